@@ -1,0 +1,40 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"streamcode/plugins"
+)
+
+// A Frame is a picture, or one frame of a video. The pipeline recycles frames:
+// a Source gets one whose fields are zero but for the memory of Image.
+type Frame struct {
+	Source string        // the file or stream, as shown to the user
+	Index  int           // counted from 0 within the source
+	Time   time.Duration // since the source began
+	Still  bool          // a picture, and no part of a video
+	Image  plugins.Image
+	Alpha  []uint8 // opacity, one byte a pixel; nil if the frame is opaque
+
+	// Load, if set, fills in the pixels. The pipeline calls it on a worker,
+	// so that pictures are decoded on all cores. Its error becomes Err.
+	Load func(*Frame) error
+
+	// Err says why there are no pixels. It fails this frame and not the run.
+	Err error
+}
+
+// A Source yields frames in order.
+type Source interface {
+	// Read fills in the next frame, or returns io.EOF after the last one.
+	// Any other error ends the run; one bad file is reported in Frame.Err.
+	Read(ctx context.Context, f *Frame) error
+}
+
+// A Sink receives every frame with its result, in order, one at a time.
+type Sink interface {
+	// Write must keep neither argument. If f.Err is set, r is nil.
+	// An error ends the run.
+	Write(f *Frame, r *Result) error
+}

@@ -1,0 +1,59 @@
+package pipeline
+
+import (
+	"image"
+
+	"streamcode/plugins"
+)
+
+// A Label is an index into a model's classes, or one of the values below.
+type Label int32
+
+const (
+	// Unknown labels what is unlike anything that the model was taught.
+	Unknown Label = -1
+	// Empty labels a fully transparent block, which counts for no class.
+	Empty Label = -2
+)
+
+// Result is what a model makes of one frame.
+type Result struct {
+	Classes    []string // the model's; shared between results
+	Label      Label
+	Confidence float64 // the estimated chance that Label is right
+	Novelty    float64 // how unlike the training data the frame is; unknown above the threshold
+	Shares     []Share // of the blocks that are not Empty, largest first
+	Regions    []Region
+	Grid       plugins.Grid
+	Blocks     []Block // row by row
+}
+
+// Block is what a model makes of one block.
+type Block struct {
+	Label   Label
+	Margin  float32 // by how much the best class outscores the next; small means unsure
+	Novelty float32 // 1 is the model's own threshold for Unknown
+}
+
+// Share is the fraction of a frame's blocks that carry a label.
+type Share struct {
+	Label    Label
+	Fraction float64
+}
+
+// Region is a significant unknown patch.
+type Region struct {
+	Box     image.Rectangle // in pixels
+	Novelty float64
+}
+
+// Name returns the name of a label: its class, "unknown", or "" for Empty.
+func (r *Result) Name(l Label) string {
+	switch l {
+	case Unknown:
+		return "unknown"
+	case Empty:
+		return ""
+	}
+	return r.Classes[l]
+}
