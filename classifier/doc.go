@@ -1,0 +1,8 @@
+// Package classifier implements a multi-class linear support vector machine
+// for sparse or dense input.
+//
+// Collect labelled [Vector] values in a [Problem], and call [Train] for a
+// [Linear] classifier. A [Trainer] does the same for a rising series of costs,
+// each starting from the last solution. [FitSharpness] and [Probabilities] turn
+// scores into calibrated chances.
+package classifier

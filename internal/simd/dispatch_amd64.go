@@ -1,0 +1,25 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+func init() {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return
+	}
+	project, dots, combine, gather = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2
+	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
+	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2
+	arc, shrink = arcAVX2, shrinkAVX2
+	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
+	unrolled = map[int]*spdKernels{
+		2: {factor2AVX2, relate2AVX2, addInverses2AVX2},
+		3: {factor3AVX2, relate3AVX2, addInverses3AVX2},
+		4: {factor4AVX2, relate4AVX2, addInverses4AVX2},
+		5: {factor5AVX2, relate5AVX2, addInverses5AVX2},
+		6: {factor6AVX2, relate6AVX2, addInverses6AVX2},
+		7: {factor7AVX2, relate7AVX2, addInverses7AVX2},
+		8: {factor8AVX2, relate8AVX2, addInverses8AVX2},
+	}
+}

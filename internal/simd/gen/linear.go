@@ -1,0 +1,102 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func linearKernels() {
+	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", func() {
+		matrixTimesVector(4, func(entry operand.Mem) operand.Op {
+			r := YMM()
+			VBROADCASTSS(entry, r)
+			return r
+		})
+	})
+	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() {
+		matrixTimesVector(vecBytes, func(entry operand.Mem) operand.Op { return entry })
+	})
+	kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
+	kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
+}
+
+// matrixTimesVector takes up to eight rows at a time, for entries of any size.
+func matrixTimesVector(entryBytes int, read func(operand.Mem) operand.Op) {
+	dst, rows, stride, triple := base("dst"), base("rows"), integer("stride"), GP64()
+	IMUL3Q(operand.U32(entryBytes), stride, stride)
+	LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, triple)
+	inGroups(length("dst"), 8, func(n int) {
+		sums, x := zeros(n), base("x")
+		quads := []operand.Mem{{Base: clone(rows.Base)}, {Base: GP64()}}
+		LEAQ(rows.Idx(stride, 4), quads[1].Base)
+		repeat(length("x"), func() {
+			factor := YMM()
+			VMOVUPS(x, factor)
+			for i, sum := range sums {
+				q := quads[i/4]
+				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4]), factor, sum)
+			}
+			advance(vecBytes, x)
+			advance(entryBytes, quads[:(n+3)/4]...)
+		})
+		for i, sum := range sums {
+			VMOVUPS(sum, vec(dst, i))
+		}
+		advance(n*vecBytes, dst)
+		LEAQ(rows.Idx(stride, 8), rows.Base)
+	})
+}
+
+func combine() {
+	dst, a, b := base("dst"), base("a"), base("b")
+	alpha, beta := YMM(), YMM()
+	VMOVUPS(pointer("alpha"), alpha)
+	VMOVUPS(pointer("beta"), beta)
+	inGroups(length("dst"), 4, func(n int) {
+		for i := range n {
+			sum := YMM()
+			VMULPS(vec(a, i), alpha, sum)
+			VFMADD231PS(vec(b, i), beta, sum)
+			VMOVUPS(sum, vec(dst, i))
+		}
+		advance(n*vecBytes, dst, a, b)
+	})
+}
+
+// gather transposes 8×4 tiles; the last one overlaps the one before it.
+func gather() {
+	dst, src, left := base("dst"), base("src"), length("dst")
+	var rows [8]operand.Mem
+	for i := range rows {
+		rows[i] = src.Idx(Load(Param("starts").Index(i), GP64()), 4)
+	}
+	Label("tile")
+	var pairs, mixed [4]reg.VecVirtual
+	for i := range pairs {
+		pairs[i], mixed[i] = YMM(), YMM()
+		VMOVUPS(rows[i], pairs[i].AsX())
+		VINSERTF128(operand.U8(1), rows[i+4], pairs[i], pairs[i])
+	}
+	for i := 0; i < 4; i += 2 {
+		VUNPCKLPS(pairs[i+1], pairs[i], mixed[i/2])
+		VUNPCKHPS(pairs[i+1], pairs[i], mixed[i/2+2])
+	}
+	for i := range 4 {
+		column := YMM()
+		VSHUFPS([]operand.U8{0x44, 0xee}[i%2], mixed[i&2+1], mixed[i&2], column)
+		VMOVUPS(column, vec(dst, i))
+	}
+	advance(4*vecBytes, dst)
+	advance(16, src)
+	SUBQ(operand.U8(4), left)
+	JZ(operand.LabelRef("done"))
+	CMPQ(left, operand.U8(4))
+	JGE(operand.LabelRef("tile"))
+	LEAQ(src.Idx(left, 4).Offset(-16), src.Base)
+	SHLQ(operand.U8(5), left)
+	LEAQ(dst.Idx(left, 1).Offset(-4*vecBytes), dst.Base)
+	MOVQ(operand.U32(4), left)
+	JMP(operand.LabelRef("tile"))
+	Label("done")
+}

@@ -1,0 +1,113 @@
+package simd
+
+var (
+	project = projectGo
+	dots    = dotsGo
+	combine = combineGo
+	gather  = gatherGo
+)
+
+// Project multiplies every lane of x by one matrix:
+// dst[i] = Σⱼ rows[i·stride+j]·x[j].
+func Project(dst []Vec, rows []float32, stride int, x []Vec) {
+	if len(dst) > 0 {
+		project(dst, rows[:(len(dst)-1)*stride+len(x)], stride, x)
+	}
+}
+
+func projectGo(dst []Vec, rows []float32, stride int, x []Vec) {
+	for i := range dst {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32
+		for j, a := range rows[i*stride:][:len(x)] {
+			v := &x[j]
+			s0, s1, s2, s3 = s0+a*v[0], s1+a*v[1], s2+a*v[2], s3+a*v[3]
+			s4, s5, s6, s7 = s4+a*v[4], s5+a*v[5], s6+a*v[6], s7+a*v[7]
+		}
+		dst[i] = Vec{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+// Dots multiplies each lane of x by its own matrix:
+// dst[i] = Σⱼ rows[i·stride+j]·x[j].
+func Dots(dst, rows []Vec, stride int, x []Vec) {
+	if len(dst) > 0 {
+		dots(dst, rows[:(len(dst)-1)*stride+len(x)], stride, x)
+	}
+}
+
+func dotsGo(dst, rows []Vec, stride int, x []Vec) {
+	for i := range dst {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32
+		row := rows[i*stride:][:len(x)]
+		for j := range row {
+			a, v := &row[j], &x[j]
+			s0, s1, s2, s3 = s0+a[0]*v[0], s1+a[1]*v[1], s2+a[2]*v[2], s3+a[3]*v[3]
+			s4, s5, s6, s7 = s4+a[4]*v[4], s5+a[5]*v[5], s6+a[6]*v[6], s7+a[7]*v[7]
+		}
+		dst[i] = Vec{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+// Gram sets the packed matrix dst to the inner products of n rows of the given length.
+func Gram(dst, rows []Vec, n, length int) {
+	for i := range n {
+		Dots(dst[Triangle(i):][:i+1], rows, length, rows[i*length:][:length])
+	}
+}
+
+// Combine sets dst[i] = alpha·a[i] + beta·b[i]. dst may be a or b.
+func Combine(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec) {
+	combine(dst, alpha, a[:len(dst)], beta, b[:len(dst)])
+}
+
+// AddScaled adds alpha·a[i] to dst[i].
+func AddScaled(dst []Vec, alpha *Vec, a []Vec) { Combine(dst, &one, dst, alpha, a) }
+
+// Scale sets dst[i] = alpha·a[i]. dst may be a.
+func Scale(dst []Vec, alpha *Vec, a []Vec) { Combine(dst, alpha, a, &zero, a) }
+
+func combineGo(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec) {
+	p, q := *alpha, *beta
+	for i := range dst {
+		d, u, v := &dst[i], &a[i], &b[i]
+		for l := range d {
+			d[l] = p[l]*u[l] + q[l]*v[l]
+		}
+	}
+}
+
+// Gather moves eight runs of numbers into lanes: dst[i][l] = src[starts[l]+i].
+func Gather(dst []Vec, src []float32, starts Ints) {
+	for _, start := range starts {
+		_ = src[start:][:len(dst)]
+	}
+	if len(dst) < 4 {
+		gatherGo(dst, src, starts)
+		return
+	}
+	gather(dst, src, starts)
+}
+
+func gatherGo(dst []Vec, src []float32, starts Ints) {
+	for l, start := range starts {
+		for i, x := range src[start:][:len(dst)] {
+			dst[i][l] = x
+		}
+	}
+}
+
+// Lane copies one lane of src to dst.
+func Lane[T float32 | float64](dst []T, src []Vec, lane int) {
+	src = src[:len(dst)]
+	for i := range dst {
+		dst[i] = T(src[i][lane%Lanes])
+	}
+}
+
+// SetLane copies src to one lane of dst.
+func SetLane[T float32 | float64](dst []Vec, src []T, lane int) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		dst[i][lane%Lanes] = float32(x)
+	}
+}

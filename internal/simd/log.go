@@ -1,0 +1,120 @@
+package simd
+
+import "math"
+
+// A logRule approximates log λ to 1e-4 by a sum of shifts, for all λ between
+// 1/√spread and √spread.
+type logRule struct {
+	spread float32
+	shifts []shift
+}
+
+// A relation describes the matrices m whose logarithms are wanted.
+type relation struct {
+	// spread is ‖m‖·‖m⁻¹‖, which bounds the ratio of m's eigenvalues.
+	spread Vec
+	// coupling is Σ mᵢᵢ·(m⁻¹)ᵢᵢ, by which rounding errors grow. It is blind to
+	// the scale of rows and columns, so it stays small for flat blocks.
+	coupling Vec
+}
+
+// maxCoupling keeps the rounding errors of Log near 1e-3.
+const maxCoupling = 1e4
+
+// Log sets dst to the logarithm of m = (wg)(wg)ᵀ, for lower triangular w and g,
+// with its off-diagonal entries times √2. It needs no eigenvectors: m is scaled
+// to centre its spectrum on 1, and then log m ≈ c·I − Σₖ αₖ(m+βₖI)⁻¹, with as few
+// terms as the widest spectrum in the batch allows.
+//
+// It returns a bit for each lane that float32 cannot resolve, and leaves those
+// lanes undefined.
+func (s *SPD) Log(dst, w, g []Vec) (failed uint8) {
+	dst, w, g = dst[:len(s.m)], w[:len(s.m)], g[:len(s.m)]
+	if s.kernels != nil {
+		s.kernels.relate(&dst[0], &s.m[0], &w[0], &g[0], &s.relation)
+	} else {
+		s.relate(dst, w, g)
+	}
+	// Positive numbers order as their bits do, and NaN comes above them all.
+	var widest uint32
+	spreadLimit := math.Float32bits(logRules[len(logRules)-1].spread)
+	for l := range Lanes {
+		spread := math.Float32bits(s.relation.spread[l])
+		if spread > spreadLimit || math.Float32bits(s.relation.coupling[l]) > math.Float32bits(maxCoupling) {
+			failed |= 1 << l
+			continue
+		}
+		widest = max(widest, spread)
+	}
+	rule := 0
+	for logRules[rule].spread < math.Float32frombits(widest) {
+		rule++
+	}
+	s.addInverses(dst, s.m, logRules[rule].shifts)
+	return failed
+}
+
+// relate fills in s.relation, sets s.m to m/c and dst to log(c)·I, where c is
+// the centre of m's spectrum.
+func (s *SPD) relate(dst, w, g []Vec) {
+	n := s.n
+	for i := range n {
+		for j := range i + 1 {
+			s.square[j*n+i] = g[Triangle(i)+j]
+		}
+	}
+	for i := range n {
+		row := s.product[i*n:][:i+1]
+		Dots(row, s.square, n, w[Triangle(i):][:i+1])
+		Dots(s.m[Triangle(i):][:i+1], s.product, n, row)
+	}
+	s.negatedInverse(s.m, 0)
+	top, inverseTop := s.norm(s.m), s.norm(s.inverse)
+	var logCentre Vec
+	for l := range Lanes {
+		s.relation.spread[l] = top[l] * inverseTop[l]
+		s.scale[l] = sqrt(inverseTop[l] / top[l])
+		logCentre[l] = float32(-math.Log(float64(s.scale[l])))
+	}
+	clear(dst)
+	s.relation.coupling = Vec{}
+	for i := range n {
+		d := Triangle(i) + i
+		dst[d] = logCentre
+		for l := range Lanes {
+			s.relation.coupling[l] += s.m[d][l] * abs(s.inverse[d][l])
+		}
+	}
+	Scale(s.m, &s.scale, s.m)
+}
+
+// norm returns the Frobenius norm of m.
+func (s *SPD) norm(m []Vec) Vec {
+	Dots(s.column[:1], m, 0, m)
+	var norm Vec
+	for l, triangle := range s.column[0] {
+		sum := 2 * triangle
+		for i := range s.n {
+			sum -= m[Triangle(i)+i][l] * m[Triangle(i)+i][l]
+		}
+		norm[l] = sqrt(sum)
+	}
+	return norm
+}
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+var arc = arcGo
+
+// Arc sets dst[i] to θ/sin θ, where cos[i] is cos θ and above −1.
+func Arc(dst, cos []Vec) { arc(dst[:len(cos)], cos) }
+
+func arcGo(dst, cos []Vec) {
+	out := Floats(dst)
+	for i, c := range Floats(cos) {
+		out[i] = 1
+		if c := float64(c); c < 1 {
+			out[i] = float32(math.Acos(c) / math.Sqrt(1-c*c))
+		}
+	}
+}

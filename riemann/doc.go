@@ -1,0 +1,31 @@
+// Package riemann implements sparse coding and dictionary learning on
+// Riemannian manifolds, after Xie, Ho and Vemuri, "On a Nonlinear
+// Generalization of Sparse Coding and Dictionary Learning", ICML 2013.
+//
+// # Points and tangents
+//
+// A [Manifold] fixes how many numbers make a point and a tangent vector.
+// Several points or tangents lie end to end in one slice. A tangent is given in
+// orthonormal coordinates at its base point, so the metric is always the plain
+// dot product. The caller owns every destination, the base point comes first,
+// and slices of the wrong length cause a panic. Numbers that are no point of
+// the manifold give NaN; [Manifold.Check] tells why.
+//
+// # Coding
+//
+// The code of a point x over the atoms aⱼ of a [Dictionary] is the w that minimises
+//
+//	‖Σⱼ wⱼ logₓ(aⱼ)‖² + Σⱼ (λ + μ·dist(x,aⱼ)²)·|wⱼ|   subject to   Σⱼ wⱼ = 1.
+//
+// A [Coder] solves this exactly over all atoms, or approximately over the few
+// that are nearest to x. [Dictionary.Decode] maps a code back to a point, and
+// a [Learner] moves the atoms to lower the sum of the objective over many points.
+//
+// # Precision
+//
+// The methods of a Manifold work in float64. A Coder and a [Chart] work in
+// float32, on eight problems at a time, with AVX2 where the processor has it.
+// Their SPD logarithm is within 0.001·(1 + distance) of the true one, for
+// matrices whose condition number, once scaled to a unit diagonal, is at most
+// 10⁶. Pairs that float32 cannot resolve are noticed and redone in float64.
+package riemann

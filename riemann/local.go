@@ -1,0 +1,74 @@
+package riemann
+
+import (
+	"math"
+
+	"streamcode/internal/simd"
+)
+
+// A localSolver codes eight points at a time, each over its own nearest atoms.
+type localSolver struct {
+	k       int
+	index   index       // the atoms in the chart
+	targets [][]float32 // for each part, atom by atom
+	search  search
+	admm    *admm
+
+	chosen, logs, partGram, gram []simd.Vec
+	squaredScale                 simd.Vec
+}
+
+func newLocalSolvers(d Dictionary, c Coding) func() solver {
+	atoms, dim := d.Len(), c.Chart.Dim(d.Manifold)
+	coordinates := make([]float32, atoms*dim)
+	c.Chart.Coordinates(d.Manifold, coordinates, Convert[float32](d.Atoms))
+	in := newIndex(coordinates, dim)
+
+	var targets [][]float32
+	for _, groups := range atomTargets(d) {
+		length := len(groups) / simd.Groups(atoms)
+		rows := make([]float32, atoms*length)
+		for j := range atoms {
+			simd.Lane(row(rows, j, length), row(groups, j/simd.Lanes, length), j)
+		}
+		targets = append(targets, rows)
+	}
+	k := min(c.Nearest, atoms)
+	return func() solver {
+		return &localSolver{
+			k: k, index: in, targets: targets, admm: newADMM(k, c),
+			partGram: make([]simd.Vec, simd.Triangle(k)), gram: make([]simd.Vec, simd.Triangle(k)),
+		}
+	}
+}
+
+func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec) {
+	s.search.run(s.index, coordinates, s.k)
+	clear(s.gram)
+	for i := range b.parts {
+		s.addGram(&b.parts[i], s.targets[i])
+	}
+	weights := s.admm.minimise(s.gram)
+	for lane := range n {
+		for j := range weights {
+			dst.add(s.search.nearest[j][lane], weights[j][lane])
+		}
+		dst.finish(float32(math.Sqrt(float64(s.search.least(lane)))))
+	}
+}
+
+// addGram adds one part's share of the inner products of the chosen atoms' logarithms.
+func (s *localSolver) addGram(p *part, targets []float32) {
+	length, dim := len(p.asBase), p.tangent.length
+	s.chosen, s.logs = resize(s.chosen, s.k*length), resize(s.logs, s.k*dim)
+	for j, starts := range s.search.nearest {
+		for lane := range starts {
+			starts[lane] *= int32(length)
+		}
+		simd.Gather(row(s.chosen, j, length), targets, starts)
+	}
+	p.geometry.log(s.logs, dim, p.asBase, s.chosen)
+	simd.Gram(s.partGram, s.logs, s.k, dim)
+	s.squaredScale = simd.Broadcast(p.scale[0] * p.scale[0])
+	simd.AddScaled(s.gram, &s.squaredScale, s.partGram)
+}
