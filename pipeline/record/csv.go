@@ -1,0 +1,107 @@
+package record
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strconv"
+
+	"streamcode/pipeline"
+)
+
+// CSV encodes a frame as one row with a column for the share of each class,
+// or, with blocks, as one row a block.
+type CSV struct {
+	header []string
+	labels labelText // as cells
+	fields labelText // as cells that are quoted for the file
+	blocks bool
+}
+
+// The columns that every row begins with.
+const (
+	colSource = iota
+	colFrame
+	colTime
+	colWidth
+	colHeight
+	colLabel
+	colConfidence
+	colNovelty
+	colError
+	frameColumns
+)
+
+// NewCSV returns a CSV encoder.
+func NewCSV(classes []string, blocks bool) *CSV {
+	e := &CSV{
+		header: []string{"source", "frame", "time", "width", "height", "label", "confidence", "novelty", "error"},
+		labels: newLabelText(classes, "", Cell),
+		fields: newLabelText(classes, "", func(s string) string { return string(joinCells(Cell(s))) }),
+		blocks: blocks,
+	}
+	if blocks {
+		e.header = append(e.header, "block_x", "block_y", "block_width", "block_height", "block_label", "block_novelty")
+		return e
+	}
+	e.header = append(e.header, "regions", "share_unknown")
+	for _, class := range classes {
+		e.header = append(e.header, "share_"+Printable(class))
+	}
+	return e
+}
+
+// Header implements Encoder.
+func (e *CSV) Header() []byte { return append(joinCells(e.header...), '\n') }
+
+// Append implements Encoder.
+func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
+	row := make([]string, len(e.header))
+	row[colSource] = Cell(f.Source)
+	if f.Err == nil || midVideo(f) {
+		row[colFrame] = strconv.Itoa(f.Index)
+	}
+	if f.Err != nil {
+		row[colError] = Cell(f.Err.Error())
+		return append(append(dst, joinCells(row...)...), '\n')
+	}
+	size := sourceSize(f)
+	row[colTime], row[colLabel] = number(f.Time.Seconds()), e.labels.of(r.Label)
+	row[colWidth], row[colHeight] = strconv.Itoa(size.X), strconv.Itoa(size.Y)
+	row[colConfidence], row[colNovelty] = number(r.Confidence), number(r.Novelty)
+	if e.blocks {
+		return e.appendBlocks(dst, joinCells(row[:frameColumns]...), f, r)
+	}
+	if len(r.Regions) > 0 {
+		row[frameColumns] = string(appendRegions(nil, f, r))
+	}
+	shares := row[frameColumns+1:]
+	for i := range shares {
+		shares[i] = "0.0"
+	}
+	for _, s := range r.Shares {
+		shares[s.Label-pipeline.Unknown] = number(s.Fraction)
+	}
+	return append(append(dst, joinCells(row...)...), '\n')
+}
+
+func (e *CSV) appendBlocks(dst, prefix []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
+	for i, block := range r.Blocks {
+		dst = append(append(dst, prefix...), ',')
+		b := toSource(f, r.Grid.Bounds(i))
+		for _, n := range [...]int{b.Min.X, b.Min.Y, b.Dx(), b.Dy()} {
+			dst = append(appendInt(dst, n), ',')
+		}
+		dst = append(append(dst, e.fields.of(block.Label)...), ',')
+		dst = append(appendFloat(dst, float64(block.Novelty)), '\n')
+	}
+	return dst
+}
+
+func number(x float64) string { return string(appendFloat(nil, x)) }
+
+// joinCells returns a row without its newline.
+func joinCells(cells ...string) []byte {
+	var row bytes.Buffer
+	_ = csv.NewWriter(&row).WriteAll([][]string{cells}) // a Buffer never fails
+	return row.Bytes()[:row.Len()-1]
+}
