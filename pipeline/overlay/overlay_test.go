@@ -53,9 +53,9 @@ func (frameLog) Close() error                 { return nil }
 func TestSinkKeepsEveryFrame(t *testing.T) {
 	img, r := sample(64, 64)
 	for out, want := range map[string][]string{
-		"o.png": {"o.png", "o-000000.png", "o-000001.png"},
-		"o.mp4": {"o.mp4", "o-2.mp4", "o-2.mp4"},
-		"o":     {"a.png.overlay.jpg", "b.avi.overlay.mp4", "b.avi.overlay.mp4"},
+		"o.png": {"o.png", "o-2.png", "o-000000.png", "o-000001.png"},
+		"o.mp4": {"o.mp4", "o.mp4", "o-2.mp4", "o-2.mp4"},
+		"o":     {"a.png.overlay.jpg", "a.png-2.overlay.jpg", "b.avi.overlay.mp4", "b.avi.overlay.mp4"},
 	} {
 		var got []string
 		s, err := NewSink(filepath.Join(t.TempDir(), out), []string{"a.png", "b.avi"}, Media{
@@ -63,7 +63,7 @@ func TestSinkKeepsEveryFrame(t *testing.T) {
 			CreateVideo:  func(path string, _ *pipeline.Frame) (Video, error) { return frameLog{&got, filepath.Base(path)}, nil },
 		})
 		require.NoError(t, err)
-		for _, f := range []pipeline.Frame{{Source: "a.png", Still: true}, {Source: "b.avi"}, {Source: "b.avi", Index: 1}} {
+		for _, f := range []pipeline.Frame{{Source: "a.png", Still: true}, {Source: "x/a.png", Still: true}, {Source: "b.avi"}, {Source: "b.avi", Index: 1}} {
 			f.Image = *img
 			require.NoError(t, s.Write(&f, r))
 		}

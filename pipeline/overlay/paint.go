@@ -32,7 +32,7 @@ func (p *Painter) Draw(img *plugins.Image, r *pipeline.Result) *plugins.Image {
 	dst := &p.canvas
 	copyAsBGR(dst, img)
 	heat := p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
-	line := 1 + min(img.Width, img.Height)/1000
+	line := 1 + min(img.Width, img.Height)/480
 	for i, b := range r.Blocks {
 		switch box := cell(r.Grid, i); {
 		case b.Label == pipeline.Empty:
@@ -51,8 +51,8 @@ func (p *Painter) Draw(img *plugins.Image, r *pipeline.Result) *plugins.Image {
 	}
 	p.legend.draw(dst, r, heat)
 	for _, region := range r.Regions {
-		border(dst, region.Box, light, 2*line+1)
-		border(dst, region.Box, alarm, 2*line)
+		border(dst, region.Box, light, line+2)
+		border(dst, region.Box, alarm, line+1)
 	}
 	return dst
 }

@@ -41,9 +41,10 @@ type Sink struct {
 	media    Media
 	taken    map[string]bool // the paths written so far
 
-	video         Video
-	source        string // of the open video
-	width, height int
+	video  Video
+	source string       // of the open video
+	slides bool         // the open video is made of pictures
+	grid   plugins.Grid // the size of its frames
 }
 
 // NewSink returns a Sink to out: a picture or a video if its extension says so,
@@ -67,7 +68,7 @@ func (s *Sink) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		return nil
 	}
 	img := s.Draw(&f.Image, r)
-	if f.Still || f.Index == 0 || f.Source != s.source || img.Width != s.width || img.Height != s.height {
+	if !s.continuesVideo(f) {
 		if err := s.Close(); err != nil {
 			return err
 		}
@@ -84,9 +85,17 @@ func (s *Sink) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		if err != nil {
 			return err
 		}
-		s.video, s.source, s.width, s.height = video, f.Source, img.Width, img.Height
+		s.video, s.source, s.slides, s.grid = video, f.Source, f.Still, img.Grid()
 	}
 	return s.video.Write(img)
+}
+
+// continuesVideo reports whether f belongs in the open video.
+func (s *Sink) continuesVideo(f *pipeline.Frame) bool {
+	if f.Image.Grid() != s.grid || f.Still != s.slides {
+		return false
+	}
+	return f.Still || f.Index > 0 && f.Source == s.source
 }
 
 // Close finishes the video that is being written, if there is one.
