@@ -1,9 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"image"
+	"slices"
 
+	"streamcode/models"
 	"streamcode/plugins"
+	"streamcode/riemann"
 )
 
 // A Label is an index into a model's classes, or one of the values below.
@@ -26,6 +30,12 @@ type Result struct {
 	Regions    []Region
 	Grid       plugins.Grid
 	Blocks     []Block // row by row
+
+	// The steps on the way to the labels, block by block.
+	Points []float32
+	Codes  riemann.Codes
+
+	novelties []float32 // scratch
 }
 
 // Block is what a model makes of one block.
@@ -51,9 +61,24 @@ type Region struct {
 func (r *Result) Name(l Label) string {
 	switch l {
 	case Unknown:
-		return "unknown"
+		return models.Unknown
 	case Empty:
 		return ""
 	}
 	return r.Classes[l]
+}
+
+// countShares sets r.Shares from r.Blocks.
+func (r *Result) countShares() {
+	counts := make([]int, len(r.Classes)-int(Empty))
+	for _, block := range r.Blocks {
+		counts[block.Label-Empty]++
+	}
+	r.Shares = r.Shares[:0]
+	for label := Unknown; int(label) < len(r.Classes); label++ {
+		if n := counts[label-Empty]; n > 0 {
+			r.Shares = append(r.Shares, Share{label, float64(n) / float64(len(r.Blocks)-counts[0])})
+		}
+	}
+	slices.SortStableFunc(r.Shares, func(a, b Share) int { return cmp.Compare(b.Fraction, a.Fraction) })
 }

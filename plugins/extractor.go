@@ -28,8 +28,8 @@ type Extractor interface {
 // defaults; an unknown or invalid setting is an error.
 type Factory func(Settings) (Extractor, error)
 
-// Settings are an extractor's options by name.
-type Settings map[string]string
+// A Finder makes the extractor of a given name.
+type Finder func(name string, settings Settings) (Extractor, error)
 
 // Manifold names the space in which an extractor's points lie.
 type Manifold string

@@ -70,7 +70,7 @@ type workspace struct {
 
 // NewCoder prepares to code over d's atoms as they are now.
 func NewCoder(d Dictionary, c Coding) (*Coder, error) {
-	if err := c.check(d); err != nil {
+	if err := c.Check(d); err != nil {
 		return nil, fmt.Errorf("riemann: %w", err)
 	}
 	newSolver := newExactSolvers
@@ -88,7 +88,8 @@ func NewCoder(d Dictionary, c Coding) (*Coder, error) {
 	return coder, nil
 }
 
-func (c Coding) check(d Dictionary) error {
+// Check reports the first reason why c cannot code over d.
+func (c Coding) Check(d Dictionary) error {
 	switch {
 	case d.Len() < 1 || d.Len() > MaxAtoms:
 		return fmt.Errorf("a dictionary has 1 to %d atoms, not %d", MaxAtoms, d.Len())

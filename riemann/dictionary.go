@@ -1,6 +1,10 @@
 package riemann
 
-import "streamcode/internal/simd"
+import (
+	"math"
+
+	"streamcode/internal/simd"
+)
 
 // MaxAtoms is the size of the largest dictionary that a Coder takes.
 const MaxAtoms = simd.MaxIndex
@@ -50,9 +54,10 @@ type Codes struct {
 	all  Code
 	ends []int
 
-	// Gaps holds each point's distance to its nearest atom: in the Coding's
-	// Chart if that picks the atoms, and otherwise along the geodesic.
-	Gaps []float32
+	// Nearest holds each point's nearest atom, and Gaps its distance: in the
+	// Coding's Chart if that picks the atoms, and otherwise along the geodesic.
+	Nearest []int32
+	Gaps    []float32
 	// Coordinates holds each point's place in the Coding's Chart, if it has one.
 	Coordinates []float32
 }
@@ -71,7 +76,7 @@ func (c *Codes) At(i int) Code {
 
 // Reset empties c and keeps its memory.
 func (c *Codes) Reset() {
-	*c = Codes{Code{c.all.Atoms[:0], c.all.Weights[:0]}, c.ends[:0], c.Gaps[:0], c.Coordinates[:0]}
+	*c = Codes{Code{c.all.Atoms[:0], c.all.Weights[:0]}, c.ends[:0], c.Nearest[:0], c.Gaps[:0], c.Coordinates[:0]}
 }
 
 // add puts a weight into the code that is being built.
@@ -82,6 +87,7 @@ func (c *Codes) add(atom int32, weight float32) {
 }
 
 // finish ends the code that is being built.
-func (c *Codes) finish(gap float32) {
-	c.ends, c.Gaps = append(c.ends, len(c.all.Atoms)), append(c.Gaps, gap)
+func (c *Codes) finish(nearest int32, squared float32) {
+	c.ends, c.Nearest = append(c.ends, len(c.all.Atoms)), append(c.Nearest, nearest)
+	c.Gaps = append(c.Gaps, float32(math.Sqrt(float64(squared))))
 }

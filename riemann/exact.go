@@ -1,10 +1,6 @@
 package riemann
 
-import (
-	"math"
-
-	"streamcode/internal/simd"
-)
+import "streamcode/internal/simd"
 
 // An exactSolver codes one point at a time over all atoms, with an atom a lane.
 type exactSolver struct {
@@ -48,6 +44,6 @@ func (s *exactSolver) solve(dst *Codes, b *batch, n int, _ []simd.Vec) {
 		for _, m := range s.set.members {
 			dst.add(int32(m.atom), float32(m.weight))
 		}
-		dst.finish(float32(math.Sqrt(float64(squared[nearest]))))
+		dst.finish(int32(nearest), squared[nearest])
 	}
 }

@@ -1,10 +1,6 @@
 package riemann
 
-import (
-	"math"
-
-	"streamcode/internal/simd"
-)
+import "streamcode/internal/simd"
 
 // A localSolver codes eight points at a time, each over its own nearest atoms.
 type localSolver struct {
@@ -53,7 +49,7 @@ func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec)
 		for j := range weights {
 			dst.add(s.search.nearest[j][lane], weights[j][lane])
 		}
-		dst.finish(float32(math.Sqrt(float64(s.search.least(lane)))))
+		dst.finish(s.search.nearest[0][lane], s.search.least(lane))
 	}
 }
 

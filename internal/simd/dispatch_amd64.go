@@ -13,6 +13,12 @@ func init() {
 	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2
 	arc, shrink = arcAVX2, shrinkAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
+	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
+	filter, compare = filterAVX2, compareAVX2
+	moments = [...]func([]int32, []int16, int){
+		2: moments2AVX2, 3: moments3AVX2, 4: moments4AVX2, 5: moments5AVX2,
+		6: moments6AVX2, 7: moments7AVX2, 8: moments8AVX2,
+	}
 	unrolled = map[int]*spdKernels{
 		2: {factor2AVX2, relate2AVX2, addInverses2AVX2},
 		3: {factor3AVX2, relate3AVX2, addInverses3AVX2},

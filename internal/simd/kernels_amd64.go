@@ -102,3 +102,42 @@ func expandLumaAVX2(dst []uint8, src []uint8)
 
 //go:noescape
 func greyFromBGRAVX2(dst []uint8, src []uint8)
+
+//go:noescape
+func loadGreyAVX2(dst []int16, pix []uint8, stride int)
+
+//go:noescape
+func loadChannelAVX2(dst []int16, pix []uint8, stride int, channel int)
+
+//go:noescape
+func halveAVX2(dst []int16, src []int16, side int)
+
+//go:noescape
+func sumAVX2(run []int16) int32
+
+//go:noescape
+func filterAVX2(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
+
+//go:noescape
+func compareAVX2(dst []int16, pixels []int16, tests []Comparison)
+
+//go:noescape
+func moments2AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments3AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments4AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments5AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments6AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments7AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments8AVX2(dst []int32, runs []int16, length int)

@@ -8598,3 +8598,1425 @@ DATA const35<>+8(SB)/8, $0x0000400000004000
 DATA const35<>+16(SB)/8, $0x0000400000004000
 DATA const35<>+24(SB)/8, $0x0000400000004000
 GLOBL const35<>(SB), RODATA|NOPTR, $32
+
+// func loadGreyAVX2(dst []int16, pix []uint8, stride int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·loadGreyAVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  pix_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	MOVQ  $0x00000020, BX
+	TESTQ BX, BX
+	JLE   done152
+
+loop151:
+	PREFETCHT0 192(CX)
+	VPMOVZXBW  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXBW  16(CX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       $0x00000040, AX
+	ADDQ       DX, CX
+	DECQ       BX
+	JNZ        loop151
+
+done152:
+	VZEROUPPER
+	RET
+
+// func loadChannelAVX2(dst []int16, pix []uint8, stride int, channel int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·loadChannelAVX2(SB), $0-64
+	MOVQ         channel+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	VPADDB       const36<>+0(SB), Y1, Y0
+	VPADDB       const37<>+0(SB), Y1, Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         pix_base+24(FP), CX
+	MOVQ         stride+48(FP), DX
+	MOVQ         $0x00000020, BX
+	TESTQ        BX, BX
+	JLE          done154
+
+loop153:
+	PREFETCHT0  192(CX)
+	VMOVDQU     (CX), X2
+	VINSERTI128 $0x01, 24(CX), Y2, Y2
+	VMOVDQU     8(CX), X3
+	VINSERTI128 $0x01, 32(CX), Y3, Y3
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y1, Y3, Y3
+	VPOR        Y3, Y2, Y2
+	VMOVDQU     Y2, (AX)
+	VMOVDQU     48(CX), X4
+	VINSERTI128 $0x01, 72(CX), Y4, Y4
+	VMOVDQU     56(CX), X5
+	VINSERTI128 $0x01, 80(CX), Y5, Y5
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y1, Y5, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, 32(AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        DX, CX
+	DECQ        BX
+	JNZ         loop153
+
+done154:
+	VZEROUPPER
+	RET
+
+DATA const36<>+0(SB)/8, $0x8009800680038000
+DATA const36<>+8(SB)/8, $0x8080808080808080
+DATA const36<>+16(SB)/8, $0x8009800680038000
+DATA const36<>+24(SB)/8, $0x8080808080808080
+GLOBL const36<>(SB), RODATA|NOPTR, $32
+
+DATA const37<>+0(SB)/8, $0x8080808080808080
+DATA const37<>+8(SB)/8, $0x800d800a80078004
+DATA const37<>+16(SB)/8, $0x8080808080808080
+DATA const37<>+24(SB)/8, $0x800d800a80078004
+GLOBL const37<>(SB), RODATA|NOPTR, $32
+
+// func halveAVX2(dst []int16, src []int16, side int)
+// Requires: AVX, AVX2
+TEXT ·halveAVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  side+48(FP), DX
+	CMPQ  DX, $0x20
+	JL    small
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x04, DX
+	TESTQ DX, DX
+	JLE   done156
+
+loop155:
+	VMOVDQU   (CX), Y0
+	VPADDW    64(CX), Y0, Y0
+	VPMADDWD  const38<>+0(SB), Y0, Y0
+	VMOVDQU   32(CX), Y1
+	VPADDW    96(CX), Y1, Y1
+	VPMADDWD  const38<>+0(SB), Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop155
+
+done156:
+	JMP end
+
+small:
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x04, DX
+	TESTQ DX, DX
+	JLE   done158
+
+loop157:
+	VMOVDQU   (CX), Y0
+	VPADDW    32(CX), Y0, Y0
+	VPMADDWD  const38<>+0(SB), Y0, Y0
+	VMOVDQU   64(CX), Y1
+	VPADDW    96(CX), Y1, Y1
+	VPMADDWD  const38<>+0(SB), Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPMULHRSW const39<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop157
+
+done158:
+end:
+	VZEROUPPER
+	RET
+
+DATA const38<>+0(SB)/8, $0x0001000100010001
+DATA const38<>+8(SB)/8, $0x0001000100010001
+DATA const38<>+16(SB)/8, $0x0001000100010001
+DATA const38<>+24(SB)/8, $0x0001000100010001
+GLOBL const38<>(SB), RODATA|NOPTR, $32
+
+DATA const39<>+0(SB)/8, $0x2000200020002000
+DATA const39<>+8(SB)/8, $0x2000200020002000
+DATA const39<>+16(SB)/8, $0x2000200020002000
+DATA const39<>+24(SB)/8, $0x2000200020002000
+GLOBL const39<>(SB), RODATA|NOPTR, $32
+
+// func sumAVX2(run []int16) int32
+// Requires: AVX, AVX2
+TEXT ·sumAVX2(SB), $0-28
+	MOVQ    run_base+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU const38<>+0(SB), Y1
+	MOVQ    run_len+8(FP), CX
+	SHRQ    $0x04, CX
+
+group159:
+	CMPQ     CX, $0x04
+	JL       fewer161
+	VPMADDWD (AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 64(AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 96(AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	ADDQ     $0x00000080, AX
+	SUBQ     $0x04, CX
+	JMP      group159
+
+fewer161:
+	CMPQ     CX, $0x03
+	JL       fewer162
+	VPMADDWD (AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 64(AX), Y1, Y1
+	VPADDD   Y1, Y0, Y0
+	ADDQ     $0x00000060, AX
+	JMP      done160
+
+fewer162:
+	CMPQ     CX, $0x02
+	JL       fewer163
+	VPMADDWD (AX), Y1, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y1, Y1
+	VPADDD   Y1, Y0, Y0
+	ADDQ     $0x00000040, AX
+	JMP      done160
+
+fewer163:
+	CMPQ     CX, $0x01
+	JL       fewer164
+	VPMADDWD (AX), Y1, Y1
+	VPADDD   Y1, Y0, Y0
+	ADDQ     $0x00000020, AX
+	JMP      done160
+
+fewer164:
+done160:
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func filterAVX2(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
+// Requires: AVX, AVX2
+TEXT ·filterAVX2(SB), $0-112
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         b_base+48(FP), DX
+	MOVQ         c_base+72(FP), BX
+	MOVQ         s+96(FP), SI
+	MOVQ         mask+104(FP), DI
+	VPBROADCASTW (SI), Y0
+	VPBROADCASTW 2(SI), Y1
+	VPBROADCASTW 4(SI), Y2
+	VMOVDQU      (DI), Y3
+	VMOVDQU      32(DI), Y4
+	XORQ         DI, DI
+	CMPB         6(SI), $0x00
+	JE           signed
+	MOVQ         dst_len+8(FP), SI
+	SHRQ         $0x04, SI
+
+group165:
+	CMPQ    SI, $0x02
+	JL      fewer167
+	VPADDW  (CX)(DI*1), Y2, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VPADDW  32(CX)(DI*1), Y2, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	ADDQ    $0x40, DI
+	SUBQ    $0x02, SI
+	JMP     group165
+
+fewer167:
+	CMPQ    SI, $0x01
+	JL      fewer168
+	VPADDW  (CX)(DI*1), Y2, Y2
+	VPMULLW (DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y2, Y2
+	VPMULLW (BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y2, Y2
+	VPABSW  Y2, Y2
+	VPAND   Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(DI*1)
+	ADDQ    $0x20, DI
+	JMP     done166
+
+fewer168:
+done166:
+	JMP end
+
+signed:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group169:
+	CMPQ    SI, $0x02
+	JL      fewer171
+	VPADDW  (CX)(DI*1), Y2, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VPADDW  32(CX)(DI*1), Y2, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	ADDQ    $0x40, DI
+	SUBQ    $0x02, SI
+	JMP     group169
+
+fewer171:
+	CMPQ    SI, $0x01
+	JL      fewer172
+	VPADDW  (CX)(DI*1), Y2, Y2
+	VPMULLW (DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y2, Y2
+	VPMULLW (BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y2, Y2
+	VPAND   Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(DI*1)
+	ADDQ    $0x20, DI
+	JMP     done170
+
+fewer172:
+done170:
+end:
+	VZEROUPPER
+	RET
+
+// func compareAVX2(dst []int16, pixels []int16, tests []Comparison)
+// Requires: AVX, AVX2
+TEXT ·compareAVX2(SB), $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ pixels_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group173:
+	CMPQ  DX, $0x06
+	JL    fewer175
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  tests_base+48(FP), BX
+	MOVQ  tests_len+56(FP), SI
+	TESTQ SI, SI
+	JLE   done177
+
+loop176:
+	MOVLQSX      (BX), DI
+	MOVLQSX      4(BX), R8
+	VPBROADCASTW 8(BX), Y6
+	VPADDW       (CX)(R8*2), Y6, Y7
+	VPSUBW       (CX)(DI*2), Y7, Y7
+	VPSRLW       $0x0f, Y7, Y7
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y7, Y0, Y0
+	VPADDW       32(CX)(R8*2), Y6, Y7
+	VPSUBW       32(CX)(DI*2), Y7, Y7
+	VPSRLW       $0x0f, Y7, Y7
+	VPADDW       Y1, Y1, Y1
+	VPOR         Y7, Y1, Y1
+	VPADDW       64(CX)(R8*2), Y6, Y7
+	VPSUBW       64(CX)(DI*2), Y7, Y7
+	VPSRLW       $0x0f, Y7, Y7
+	VPADDW       Y2, Y2, Y2
+	VPOR         Y7, Y2, Y2
+	VPADDW       96(CX)(R8*2), Y6, Y7
+	VPSUBW       96(CX)(DI*2), Y7, Y7
+	VPSRLW       $0x0f, Y7, Y7
+	VPADDW       Y3, Y3, Y3
+	VPOR         Y7, Y3, Y3
+	VPADDW       128(CX)(R8*2), Y6, Y7
+	VPSUBW       128(CX)(DI*2), Y7, Y7
+	VPSRLW       $0x0f, Y7, Y7
+	VPADDW       Y4, Y4, Y4
+	VPOR         Y7, Y4, Y4
+	VPADDW       160(CX)(R8*2), Y6, Y6
+	VPSUBW       160(CX)(DI*2), Y6, Y6
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDW       Y5, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	ADDQ         $0x0000000c, BX
+	DECQ         SI
+	JNZ          loop176
+
+done177:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	ADDQ    $0x000000c0, AX
+	ADDQ    $0x000000c0, CX
+	SUBQ    $0x06, DX
+	JMP     group173
+
+fewer175:
+	CMPQ  DX, $0x05
+	JL    fewer178
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done180
+
+loop179:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y5
+	VPADDW       (CX)(DI*2), Y5, Y6
+	VPSUBW       (CX)(SI*2), Y6, Y6
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y6, Y0, Y0
+	VPADDW       32(CX)(DI*2), Y5, Y6
+	VPSUBW       32(CX)(SI*2), Y6, Y6
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDW       Y1, Y1, Y1
+	VPOR         Y6, Y1, Y1
+	VPADDW       64(CX)(DI*2), Y5, Y6
+	VPSUBW       64(CX)(SI*2), Y6, Y6
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDW       Y2, Y2, Y2
+	VPOR         Y6, Y2, Y2
+	VPADDW       96(CX)(DI*2), Y5, Y6
+	VPSUBW       96(CX)(SI*2), Y6, Y6
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDW       Y3, Y3, Y3
+	VPOR         Y6, Y3, Y3
+	VPADDW       128(CX)(DI*2), Y5, Y5
+	VPSUBW       128(CX)(SI*2), Y5, Y5
+	VPSRLW       $0x0f, Y5, Y5
+	VPADDW       Y4, Y4, Y4
+	VPOR         Y5, Y4, Y4
+	ADDQ         $0x0000000c, DX
+	DECQ         BX
+	JNZ          loop179
+
+done180:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	ADDQ    $0x000000a0, AX
+	ADDQ    $0x000000a0, CX
+	JMP     done174
+
+fewer178:
+	CMPQ  DX, $0x04
+	JL    fewer181
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done183
+
+loop182:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y4
+	VPADDW       (CX)(DI*2), Y4, Y5
+	VPSUBW       (CX)(SI*2), Y5, Y5
+	VPSRLW       $0x0f, Y5, Y5
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDW       32(CX)(DI*2), Y4, Y5
+	VPSUBW       32(CX)(SI*2), Y5, Y5
+	VPSRLW       $0x0f, Y5, Y5
+	VPADDW       Y1, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDW       64(CX)(DI*2), Y4, Y5
+	VPSUBW       64(CX)(SI*2), Y5, Y5
+	VPSRLW       $0x0f, Y5, Y5
+	VPADDW       Y2, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDW       96(CX)(DI*2), Y4, Y4
+	VPSUBW       96(CX)(SI*2), Y4, Y4
+	VPSRLW       $0x0f, Y4, Y4
+	VPADDW       Y3, Y3, Y3
+	VPOR         Y4, Y3, Y3
+	ADDQ         $0x0000000c, DX
+	DECQ         BX
+	JNZ          loop182
+
+done183:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	JMP     done174
+
+fewer181:
+	CMPQ  DX, $0x03
+	JL    fewer184
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done186
+
+loop185:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y3
+	VPADDW       (CX)(DI*2), Y3, Y4
+	VPSUBW       (CX)(SI*2), Y4, Y4
+	VPSRLW       $0x0f, Y4, Y4
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y4, Y0, Y0
+	VPADDW       32(CX)(DI*2), Y3, Y4
+	VPSUBW       32(CX)(SI*2), Y4, Y4
+	VPSRLW       $0x0f, Y4, Y4
+	VPADDW       Y1, Y1, Y1
+	VPOR         Y4, Y1, Y1
+	VPADDW       64(CX)(DI*2), Y3, Y3
+	VPSUBW       64(CX)(SI*2), Y3, Y3
+	VPSRLW       $0x0f, Y3, Y3
+	VPADDW       Y2, Y2, Y2
+	VPOR         Y3, Y2, Y2
+	ADDQ         $0x0000000c, DX
+	DECQ         BX
+	JNZ          loop185
+
+done186:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	ADDQ    $0x00000060, AX
+	ADDQ    $0x00000060, CX
+	JMP     done174
+
+fewer184:
+	CMPQ  DX, $0x02
+	JL    fewer187
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done189
+
+loop188:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y2
+	VPADDW       (CX)(DI*2), Y2, Y3
+	VPSUBW       (CX)(SI*2), Y3, Y3
+	VPSRLW       $0x0f, Y3, Y3
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y3, Y0, Y0
+	VPADDW       32(CX)(DI*2), Y2, Y2
+	VPSUBW       32(CX)(SI*2), Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y1, Y1, Y1
+	VPOR         Y2, Y1, Y1
+	ADDQ         $0x0000000c, DX
+	DECQ         BX
+	JNZ          loop188
+
+done189:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	JMP     done174
+
+fewer187:
+	CMPQ  DX, $0x01
+	JL    fewer190
+	VPXOR Y0, Y0, Y0
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done192
+
+loop191:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y1
+	VPADDW       (CX)(DI*2), Y1, Y1
+	VPSUBW       (CX)(SI*2), Y1, Y1
+	VPSRLW       $0x0f, Y1, Y1
+	VPADDW       Y0, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	ADDQ         $0x0000000c, DX
+	DECQ         BX
+	JNZ          loop191
+
+done192:
+	VMOVDQU Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	JMP     done174
+
+fewer190:
+done174:
+	VZEROUPPER
+	RET
+
+// func moments2AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments2AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  SI, SI
+
+pixels193:
+	VMOVDQU    (DX)(SI*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(SI*1), Y8
+	VPMADDWD   (DX)(SI*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	ADDQ       $0x20, SI
+	CMPQ       SI, CX
+	JL         pixels193
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func moments3AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments3AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  DI, DI
+
+pixels194:
+	VMOVDQU    (DX)(DI*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(DI*1), Y8
+	VPMADDWD   (DX)(DI*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(DI*1), Y8
+	VPMADDWD   (DX)(DI*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(DI*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	ADDQ       $0x20, DI
+	CMPQ       DI, CX
+	JL         pixels194
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func moments4AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments4AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	LEAQ  (SI)(CX*1), DI
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  R8, R8
+
+pixels195:
+	VMOVDQU    (DX)(R8*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(R8*1), Y8
+	VPMADDWD   (DX)(R8*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(R8*1), Y8
+	VPMADDWD   (DX)(R8*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(R8*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	VMOVDQU    (DI)(R8*1), Y8
+	VPMADDWD   (DX)(R8*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (BX)(R8*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R8
+	CMPQ       R8, CX
+	JL         pixels195
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       DX, DX
+
+pixels196:
+	VMOVDQU    (DI)(DX*1), Y8
+	VPMADDWD   (SI)(DX*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y1, Y1
+	ADDQ       $0x20, DX
+	CMPQ       DX, CX
+	JL         pixels196
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+// func moments5AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments5AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	LEAQ  (SI)(CX*1), DI
+	LEAQ  (DI)(CX*1), R8
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  R9, R9
+
+pixels197:
+	VMOVDQU    (DX)(R9*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(R9*1), Y8
+	VPMADDWD   (DX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(R9*1), Y8
+	VPMADDWD   (DX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	VMOVDQU    (DI)(R9*1), Y8
+	VPMADDWD   (DX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (BX)(R9*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R9
+	CMPQ       R9, CX
+	JL         pixels197
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R9, R9
+
+pixels198:
+	VMOVDQU    (DI)(R9*1), Y8
+	VPMADDWD   (SI)(R9*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y1, Y1
+	VMOVDQU    (R8)(R9*1), Y8
+	VPMADDWD   (DX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (BX)(R9*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (SI)(R9*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   (DI)(R9*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y6, Y6
+	ADDQ       $0x20, R9
+	CMPQ       R9, CX
+	JL         pixels198
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+// func moments6AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments6AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	LEAQ  (SI)(CX*1), DI
+	LEAQ  (DI)(CX*1), R8
+	LEAQ  (R8)(CX*1), R9
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  R10, R10
+
+pixels199:
+	VMOVDQU    (DX)(R10*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(R10*1), Y8
+	VPMADDWD   (DX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(R10*1), Y8
+	VPMADDWD   (DX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	VMOVDQU    (DI)(R10*1), Y8
+	VPMADDWD   (DX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (BX)(R10*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R10
+	CMPQ       R10, CX
+	JL         pixels199
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R10, R10
+
+pixels200:
+	VMOVDQU    (DI)(R10*1), Y8
+	VPMADDWD   (SI)(R10*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y1, Y1
+	VMOVDQU    (R8)(R10*1), Y8
+	VPMADDWD   (DX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (BX)(R10*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (SI)(R10*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   (DI)(R10*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y6, Y6
+	VMOVDQU    (R9)(R10*1), Y8
+	VPMADDWD   (DX)(R10*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R10
+	CMPQ       R10, CX
+	JL         pixels200
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       DX, DX
+
+pixels201:
+	VMOVDQU    (R9)(DX*1), Y8
+	VPMADDWD   (BX)(DX*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (SI)(DX*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (DI)(DX*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (R8)(DX*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y4, Y4
+	ADDQ       $0x20, DX
+	CMPQ       DX, CX
+	JL         pixels201
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 64(AX)
+	VZEROUPPER
+	RET
+
+// func moments7AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments7AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	LEAQ  (SI)(CX*1), DI
+	LEAQ  (DI)(CX*1), R8
+	LEAQ  (R8)(CX*1), R9
+	LEAQ  (R9)(CX*1), R10
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  R11, R11
+
+pixels202:
+	VMOVDQU    (DX)(R11*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	VMOVDQU    (DI)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (BX)(R11*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R11
+	CMPQ       R11, CX
+	JL         pixels202
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R11, R11
+
+pixels203:
+	VMOVDQU    (DI)(R11*1), Y8
+	VPMADDWD   (SI)(R11*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y1, Y1
+	VMOVDQU    (R8)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (BX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (SI)(R11*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   (DI)(R11*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y6, Y6
+	VMOVDQU    (R9)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R11
+	CMPQ       R11, CX
+	JL         pixels203
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R11, R11
+
+pixels204:
+	VMOVDQU    (R9)(R11*1), Y8
+	VPMADDWD   (BX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (SI)(R11*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (DI)(R11*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (R8)(R11*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y4, Y4
+	VMOVDQU    (R10)(R11*1), Y8
+	VPMADDWD   (DX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   (BX)(R11*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (SI)(R11*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R11
+	CMPQ       R11, CX
+	JL         pixels204
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 64(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       DX, DX
+
+pixels205:
+	VMOVDQU    (R10)(DX*1), Y8
+	VPMADDWD   (DI)(DX*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (R8)(DX*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (R9)(DX*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y3, Y3
+	ADDQ       $0x20, DX
+	CMPQ       DX, CX
+	JL         pixels205
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+// func moments8AVX2(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2
+TEXT ·moments8AVX2(SB), $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  length+48(FP), CX
+	MOVQ  runs_base+24(FP), DX
+	ADDQ  CX, CX
+	LEAQ  (DX)(CX*1), BX
+	LEAQ  (BX)(CX*1), SI
+	LEAQ  (SI)(CX*1), DI
+	LEAQ  (DI)(CX*1), R8
+	LEAQ  (R8)(CX*1), R9
+	LEAQ  (R9)(CX*1), R10
+	LEAQ  (R10)(CX*1), R11
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	XORQ  R12, R12
+
+pixels206:
+	VMOVDQU    (DX)(R12*1), Y8
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y0, Y0
+	VMOVDQU    (BX)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y2, Y2
+	VMOVDQU    (SI)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (BX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y5, Y5
+	VMOVDQU    (DI)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (BX)(R12*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R12
+	CMPQ       R12, CX
+	JL         pixels206
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R12, R12
+
+pixels207:
+	VMOVDQU    (DI)(R12*1), Y8
+	VPMADDWD   (SI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y1, Y1
+	VMOVDQU    (R8)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (BX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   (SI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   (DI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y6, Y6
+	VMOVDQU    (R9)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R12
+	CMPQ       R12, CX
+	JL         pixels207
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R12, R12
+
+pixels208:
+	VMOVDQU    (R9)(R12*1), Y8
+	VPMADDWD   (BX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (SI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (DI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   (R8)(R12*1), Y8, Y9
+	VPADDD     Y9, Y3, Y3
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y4, Y4
+	VMOVDQU    (R10)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   (BX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (SI)(R12*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R12
+	CMPQ       R12, CX
+	JL         pixels208
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 64(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       R12, R12
+
+pixels209:
+	VMOVDQU    (R10)(R12*1), Y8
+	VPMADDWD   (DI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (R8)(R12*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (R9)(R12*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y3, Y3
+	VMOVDQU    (R11)(R12*1), Y8
+	VPMADDWD   (DX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y4, Y4
+	VPMADDWD   (BX)(R12*1), Y8, Y9
+	VPADDD     Y9, Y5, Y5
+	VPMADDWD   (SI)(R12*1), Y8, Y9
+	VPADDD     Y9, Y6, Y6
+	VPMADDWD   (DI)(R12*1), Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $0x20, R12
+	CMPQ       R12, CX
+	JL         pixels209
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 96(AX)
+	VPXOR      Y0, Y0, Y0
+	VPXOR      Y1, Y1, Y1
+	VPXOR      Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPXOR      Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPXOR      Y6, Y6, Y6
+	VPXOR      Y7, Y7, Y7
+	XORQ       DX, DX
+
+pixels210:
+	VMOVDQU    (R11)(DX*1), Y8
+	VPMADDWD   (R8)(DX*1), Y8, Y9
+	VPADDD     Y9, Y0, Y0
+	VPMADDWD   (R9)(DX*1), Y8, Y9
+	VPADDD     Y9, Y1, Y1
+	VPMADDWD   (R10)(DX*1), Y8, Y9
+	VPADDD     Y9, Y2, Y2
+	VPMADDWD   Y8, Y8, Y8
+	VPADDD     Y8, Y3, Y3
+	ADDQ       $0x20, DX
+	CMPQ       DX, CX
+	JL         pixels210
+	VPHADDD    Y1, Y0, Y0
+	VPHADDD    Y3, Y2, Y2
+	VPHADDD    Y5, Y4, Y4
+	VPHADDD    Y7, Y6, Y6
+	VPHADDD    Y2, Y0, Y0
+	VPHADDD    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 128(AX)
+	VZEROUPPER
+	RET

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -65,13 +64,5 @@ func mostExceeding() {
 		VPADDD(dwords(8), index, index)
 		advance(vecBytes, values, bounds)
 	})
-	other, key := XMM(), GP32()
-	VEXTRACTI128(operand.U8(1), best, other)
-	VPMAXSD(other, best.AsX(), best.AsX())
-	for _, order := range []operand.U8{0x4e, 0xb1} {
-		VPSHUFD(order, best.AsX(), other)
-		VPMAXSD(other, best.AsX(), best.AsX())
-	}
-	VMOVD(best.AsX(), key)
-	Store(key, ReturnIndex(0))
+	fold(VPMAXSD, best)
 }

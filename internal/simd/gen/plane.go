@@ -1,0 +1,235 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const side = 32
+
+func planeKernels() {
+	kernel("loadGrey", "func(dst []int16, pix []uint8, stride int)", func() {
+		loadRows(func(dst reg.VecVirtual, row operand.Mem, half int) { VPMOVZXBW(row.Offset(16*half), dst) })
+	})
+	kernel("loadChannel", "func(dst []int16, pix []uint8, stride, channel int)", loadChannel)
+	kernel("halve", "func(dst, src []int16, side int)", halve)
+	kernel("sum", "func(run []int16) int32", sum)
+	kernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", filter)
+	kernel("compare", "func(dst, pixels []int16, tests []Comparison)", compare)
+	for n := 2; n <= maxUnrolled; n++ {
+		kernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
+	}
+}
+
+// runVectors returns the number of vectors in a slice of int16.
+func runVectors(name string) reg.Register {
+	n := length(name)
+	SHRQ(operand.U8(4), n)
+	return n
+}
+
+func loadRows(load func(dst reg.VecVirtual, row operand.Mem, half int)) {
+	dst, pix, stride := base("dst"), base("pix"), integer("stride")
+	times(side, func() {
+		PREFETCHT0(pix.Offset(192)) // for the blocks to the right
+		for half := range 2 {
+			v := YMM()
+			load(v, pix, half)
+			VMOVDQU(v, vec(dst, half))
+		}
+		advance(2*vecBytes, dst)
+		ADDQ(stride, pix.Base)
+	})
+}
+
+// loadChannel picks eight pixels out of 24 bytes, by two overlapping loads.
+func loadChannel() {
+	const none = 0x80
+	early, late, channel := YMM(), YMM(), YMM()
+	VMOVQ(integer("channel"), channel.AsX())
+	VPBROADCASTW(channel.AsX(), channel)
+	VPADDB(table(0, none, 3, none, 6, none, 9, none, none, none, none, none, none, none, none, none), channel, early)
+	VPADDB(table(none, none, none, none, none, none, none, none, 4, none, 7, none, 10, none, 13, none), channel, late)
+	loadRows(func(dst reg.VecVirtual, row operand.Mem, half int) {
+		rest := YMM()
+		for i, v := range []reg.VecVirtual{dst, rest} {
+			VMOVDQU(row.Offset(48*half+8*i), v.AsX())
+			VINSERTI128(operand.U8(1), row.Offset(48*half+8*i+24), v, v)
+		}
+		VPSHUFB(early, dst, dst)
+		VPSHUFB(late, rest, rest)
+		VPOR(rest, dst, dst)
+	})
+}
+
+func halve() {
+	dst, src := base("dst"), base("src")
+	// Four vectors of src make one of dst; pairs lists those that lie above each other.
+	loop := func(pairs [2][2]int, average bool) {
+		repeat(runVectors("dst"), func() {
+			sums := []reg.VecVirtual{YMM(), YMM()}
+			for i, pair := range pairs {
+				VMOVDQU(vec(src, pair[0]), sums[i])
+				VPADDW(vec(src, pair[1]), sums[i], sums[i])
+				VPMADDWD(words(1), sums[i], sums[i])
+			}
+			VPACKSSDW(sums[1], sums[0], sums[0])
+			VPERMQ(operand.U8(0xd8), sums[0], sums[0])
+			if average {
+				VPMULHRSW(words(1<<13), sums[0], sums[0])
+			}
+			VMOVDQU(sums[0], dst)
+			advance(vecBytes, dst)
+			advance(4*vecBytes, src)
+		})
+	}
+	CMPQ(integer("side"), operand.U8(side))
+	JL(operand.LabelRef("small"))
+	loop([2][2]int{{0, 2}, {1, 3}}, false)
+	JMP(operand.LabelRef("end"))
+	Label("small")
+	loop([2][2]int{{0, 1}, {2, 3}}, true)
+	Label("end")
+}
+
+// fold returns op over the eight int32 lanes of v as the function's result.
+func fold(op instruction, v reg.VecVirtual) {
+	other, result := XMM(), GP32()
+	VEXTRACTI128(operand.U8(1), v, other)
+	op(other, v.AsX(), v.AsX())
+	for _, order := range []operand.U8{0x4e, 0xb1} {
+		VPSHUFD(order, v.AsX(), other)
+		op(other, v.AsX(), v.AsX())
+	}
+	VMOVD(v.AsX(), result)
+	Store(result, ReturnIndex(0))
+}
+
+func sum() {
+	run, total, ones := base("run"), zeros(1)[0], YMM()
+	VMOVDQU(words(1), ones)
+	inGroups(runVectors("run"), 4, func(n int) {
+		for i := range n {
+			pairs := YMM()
+			VPMADDWD(vec(run, i), ones, pairs)
+			VPADDD(pairs, total, total)
+		}
+		advance(n*vecBytes, run)
+	})
+	fold(VPADDD, total)
+}
+
+func filter() {
+	dst, a, b, c, stencil, mask := base("dst"), base("a"), base("b"), base("c"), pointer("s"), pointer("mask")
+	second, third, offset, masks := YMM(), YMM(), YMM(), []reg.VecVirtual{YMM(), YMM()}
+	for i, v := range []reg.VecVirtual{second, third, offset} {
+		VPBROADCASTW(stencil.Offset(2*i), v)
+	}
+	for i, v := range masks {
+		VMOVDQU(vec(mask, i), v)
+	}
+	position := GP64()
+	XORQ(position, position)
+	loop := func(absolute bool) {
+		inGroups(runVectors("dst"), 2, func(n int) {
+			for i := range n {
+				v, term := YMM(), YMM()
+				VPADDW(vec(a.Idx(position, 1), i), offset, v)
+				VPMULLW(vec(b.Idx(position, 1), i), second, term)
+				VPADDW(term, v, v)
+				VPMULLW(vec(c.Idx(position, 1), i), third, term)
+				VPADDW(term, v, v)
+				if absolute {
+					VPABSW(v, v)
+				}
+				VPAND(masks[i], v, v)
+				VMOVDQU(v, vec(dst.Idx(position, 1), i))
+			}
+			ADDQ(operand.U8(n*vecBytes), position)
+		})
+	}
+	CMPB(stencil.Offset(6), operand.U8(0))
+	JE(operand.LabelRef("signed"))
+	loop(true)
+	JMP(operand.LabelRef("end"))
+	Label("signed")
+	loop(false)
+	Label("end")
+}
+
+func compare() {
+	dst, pixels := base("dst"), base("pixels")
+	inGroups(runVectors("dst"), 6, func(n int) {
+		codes, tests := zeros(n), base("tests")
+		repeat(length("tests"), func() {
+			a, b, threshold := GP64(), GP64(), YMM()
+			MOVLQSX(tests, a)
+			MOVLQSX(tests.Offset(4), b)
+			VPBROADCASTW(tests.Offset(8), threshold)
+			for i, code := range codes {
+				limit := YMM()
+				VPADDW(vec(pixels.Idx(b, 2), i), threshold, limit)
+				VPSUBW(vec(pixels.Idx(a, 2), i), limit, limit)
+				VPSRLW(operand.U8(15), limit, limit)
+				VPADDW(code, code, code)
+				VPOR(limit, code, code)
+			}
+			advance(12, tests)
+		})
+		for i, code := range codes {
+			VMOVDQU(code, vec(dst, i))
+		}
+		advance(n*vecBytes, dst, pixels)
+	})
+}
+
+// moments sums eight products in each pass over the runs.
+func moments(n int) {
+	dst, bytes, runs := base("dst"), integer("length"), []operand.Mem{base("runs")}
+	ADDQ(bytes, bytes)
+	var pairs [][2]int
+	for i := range n {
+		if i > 0 {
+			runs = append(runs, operand.Mem{Base: GP64()})
+			LEAQ(runs[i-1].Idx(bytes, 1), runs[i].Base)
+		}
+		for j := range i + 1 {
+			pairs = append(pairs, [2]int{i, j})
+		}
+	}
+	for pass := 0; pass*8 < len(pairs); pass++ {
+		sums, position, top := zeros(8), GP64(), newLabel("pixels")
+		XORQ(position, position)
+		Label(top)
+		row, held := -1, YMM()
+		for k, pair := range pairs[pass*8 : min(pass*8+8, len(pairs))] {
+			if pair[0] != row {
+				row = pair[0]
+				VMOVDQU(runs[row].Idx(position, 1), held)
+			}
+			var other operand.Op = held
+			if pair[1] != row {
+				other = runs[pair[1]].Idx(position, 1)
+			}
+			product := YMM()
+			VPMADDWD(other, held, product)
+			VPADDD(product, sums[k], sums[k])
+		}
+		ADDQ(operand.U8(vecBytes), position)
+		CMPQ(position, bytes)
+		JL(operand.LabelRef(top))
+
+		for _, gap := range []int{1, 2} {
+			for k := 0; k < 8; k += 2 * gap {
+				VPHADDD(sums[k+gap], sums[k], sums[k])
+			}
+		}
+		VPERM2I128(operand.U8(0x20), sums[4], sums[0], sums[1])
+		VPERM2I128(operand.U8(0x31), sums[4], sums[0], sums[0])
+		VPADDD(sums[1], sums[0], sums[0])
+		VMOVDQU(sums[0], vec(dst, pass))
+	}
+}

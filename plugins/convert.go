@@ -1,0 +1,21 @@
+package plugins
+
+import "streamcode/internal/simd"
+
+// In returns m in the given format: m itself if it has it, and otherwise
+// buffer, set to m's converted pixels. Grey has the weights of BT.601.
+func (m *Image) In(format PixelFormat, buffer *Image) *Image {
+	if m.Format == format {
+		return m
+	}
+	buffer.Reset(format, m.Width, m.Height)
+	if format == Grey {
+		simd.GreyFromBGR(buffer.Pix, m.Pix)
+		return buffer
+	}
+	for i, v := range m.Pix {
+		pixel := buffer.Pix[3*i:][:3]
+		pixel[0], pixel[1], pixel[2] = v, v, v
+	}
+	return buffer
+}

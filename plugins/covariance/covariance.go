@@ -1,0 +1,144 @@
+// Package covariance describes a block by region covariances: the matrix
+// FFᵀ/n + σI of features F over its n inner pixels, at one or more scales.
+//
+// Its settings are:
+//
+//	features  a list of 1, I (brightness, 0 to 1), C (I less its mean), the
+//	          differences Ix, Iy, Iu, Iv and Ixx, Iyy, Iuu, Ivv (u and v are the
+//	          diagonals); or, for colour, of 1, G (green), GC (G less its mean),
+//	          RG and BG (red and blue less green). |Ix| is the absolute value.
+//	scales    a list of the reductions 1, 2 and 4; each gives one matrix.
+//	relative  true divides the features by the block's brightness.
+//	sigma     σ, which keeps the matrices of flat blocks definite.
+//
+// The defaults give the descriptor of Xie, Ho and Vemuri.
+package covariance
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"streamcode/internal/simd"
+	"streamcode/plugins"
+	"streamcode/plugins/internal/pyramid"
+)
+
+// Name is the extractor's name.
+const Name = "covariance"
+
+var defaults = plugins.Settings{"features": "I,|Ix|,|Iy|,|Ixx|,|Iyy|", "scales": "1", "relative": "false", "sigma": "1e-6"}
+
+const (
+	// loading is the share by which the diagonal is raised, so that a matrix
+	// stays definite in float32 where two features are equal.
+	loading = 1e-5
+	// darkness is added to a block's brightness before dividing by it.
+	darkness = 8
+)
+
+type extractor struct {
+	spec     plugins.Spec
+	features []feature
+	levels   []pyramid.Level
+	deepest  pyramid.Level
+	masks    [pyramid.Levels]*simd.Mask
+	relative bool
+	sigma    float32
+}
+
+// New is the extractor's [plugins.Factory].
+func New(settings plugins.Settings) (plugins.Extractor, error) {
+	settings, err := settings.WithDefaults(defaults)
+	if err != nil {
+		return nil, err
+	}
+	features, colour, err := parseFeatures(settings["features"])
+	if err != nil {
+		return nil, err
+	}
+	e := &extractor{features: features}
+	for scale := range strings.SplitSeq(settings["scales"], ",") {
+		level, err := pyramid.ParseScale(scale)
+		if err != nil {
+			return nil, err
+		}
+		e.levels, e.deepest = append(e.levels, level), max(e.deepest, level)
+		e.masks[level] = simd.InteriorMask(level.Side(), 1)
+	}
+	if e.relative, err = strconv.ParseBool(settings["relative"]); err != nil {
+		return nil, fmt.Errorf("relative is true or false, not %q", settings["relative"])
+	}
+	sigma, err := strconv.ParseFloat(settings["sigma"], 32)
+	if err != nil || !(sigma >= 1e-12 && sigma <= 1) {
+		return nil, fmt.Errorf("sigma is a number from 1e-12 to 1, not %q", settings["sigma"])
+	}
+	e.sigma = float32(sigma)
+	e.spec = plugins.Spec{
+		Name: Name, Version: "1", Settings: settings, Pixels: plugins.Grey,
+		Manifold: plugins.SPD, Size: len(features), Points: len(e.levels),
+	}
+	if colour {
+		e.spec.Pixels = plugins.BGR
+	}
+	return e, e.spec.Validate()
+}
+
+func (e *extractor) Spec() plugins.Spec { return e.spec }
+
+// scratch is the working memory of one call of Extract.
+type scratch struct {
+	channels [3]pyramid.Pyramid
+	stencil  simd.Stencil
+	runs     []int16
+	sums     []int32
+	scales   []float32
+}
+
+func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
+	n, channels := len(e.features), img.Format.Channels()
+	s := &scratch{
+		runs: make([]int16, n*simd.Side*simd.Side), sums: make([]int32, simd.Triangle(n)+simd.Lanes), scales: make([]float32, n),
+	}
+	for block := range img.Grid().Len() {
+		for c := range channels {
+			s.channels[c].Load(img, block, c, e.deepest)
+		}
+		mean := s.channels[channels/2].Mean(e.deepest) // grey or green
+		for _, level := range e.levels {
+			e.matrix(dst[:n*n], s, level, mean)
+			dst = dst[n*n:]
+		}
+	}
+	return nil
+}
+
+func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level, mean float32) {
+	n, side, unit := len(e.features), level.Side(), float32(level.Unit())
+	from, length := level.Inner(1)
+	run := func(t tap) []int16 { return s.channels[t.channel][from+t.offset.Y*side+t.offset.X:] }
+	perPixel, white := 1/float32(side-2), float32(255)
+	if e.relative {
+		white = 2 * (mean + darkness)
+	}
+	scale := perPixel / (unit * white)
+	for i := range e.features {
+		f := &e.features[i]
+		s.stencil, s.scales[i] = f.stencil, scale
+		if f.centred {
+			s.stencil.Offset = -int16(mean*unit + 0.5)
+		}
+		if f.constant {
+			s.scales[i] = perPixel
+		}
+		simd.Filter(s.runs[i*length:][:length], run(f.taps[0]), run(f.taps[1]), run(f.taps[2]), &s.stencil, e.masks[level])
+	}
+	simd.Moments(s.sums, s.runs, n, length)
+	for i, rowScale := range s.scales {
+		for j, sum := range s.sums[simd.Triangle(i):][:i+1] {
+			entry := float32(sum) * rowScale * s.scales[j]
+			dst[i*n+j], dst[j*n+i] = entry, entry
+		}
+		dst[i*n+i] = dst[i*n+i]*(1+loading) + e.sigma
+	}
+}
