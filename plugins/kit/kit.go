@@ -1,0 +1,79 @@
+// Package kit makes a streamcode plugin of an extractor. A plugin's main is:
+//
+//	func main() { kit.Serve(New) }
+//
+// where New is a [plugins.Factory]. The kit needs neither cgo nor OpenCV.
+package kit
+
+import (
+	"context"
+	"math"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"streamcode/plugins"
+	"streamcode/plugins/protocol"
+)
+
+// Serve offers factory's extractors to the streamcode that started this
+// process, until that ends it. What the plugin prints goes to streamcode's log.
+func Serve(factory plugins.Factory) {
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: protocol.Handshake,
+		Plugins:         protocol.Set(&server{factory: factory}),
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
+		},
+	})
+}
+
+type server struct {
+	protocol.UnimplementedExtractorServer
+	factory    plugins.Factory
+	extractors sync.Map // by settings: func() (plugins.Extractor, error)
+	mappings   sync.Map // by file descriptor: *protocol.Mapping
+}
+
+func (s *server) extractor(settings plugins.Settings) (plugins.Extractor, error) {
+	once, _ := s.extractors.LoadOrStore(settings.String(), sync.OnceValues(func() (plugins.Extractor, error) { return s.factory(settings) }))
+	return once.(func() (plugins.Extractor, error))()
+}
+
+func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) (*protocol.DescribeResponse, error) {
+	e, err := s.extractor(request.GetSettings())
+	if err != nil {
+		return nil, err
+	}
+	response := &protocol.DescribeResponse{Spec: protocol.EncodeSpec(e.Spec())}
+	probe := make([]byte, protocol.ProbeLen)
+	if _, err := syscall.Pread(int(request.GetProbeFd()), probe, 0); err == nil {
+		response.Probe = probe
+	}
+	return response, nil
+}
+
+func (s *server) Extract(_ context.Context, request *protocol.ExtractRequest) (*protocol.ExtractResponse, error) {
+	e, err := s.extractor(request.GetSettings())
+	if err != nil {
+		return nil, err
+	}
+	spec, shared := e.Spec(), request.GetShared()
+	img := &plugins.Image{Format: spec.Pixels, Width: int(request.GetWidth()), Height: int(request.GetHeight()), Pix: request.GetPixels()}
+	if shared == nil {
+		points := make([]float32, img.Grid().Len()*spec.BlockLen())
+		return &protocol.ExtractResponse{Points: protocol.Bytes(points)}, e.Extract(points, img)
+	}
+	mapping, _ := s.mappings.LoadOrStore(shared.GetFd(), new(protocol.Mapping))
+	memory, err := mapping.(*protocol.Mapping).Map(int(shared.GetFd()), int(shared.GetLength()))
+	if err != nil {
+		return nil, err
+	}
+	end := img.Stride() * img.Height
+	img.Pix = memory[:end:end]
+	return &protocol.ExtractResponse{}, e.Extract(protocol.Floats(memory[shared.GetPointsOffset():]), img)
+}

@@ -1,0 +1,3 @@
+package protocol
+
+//go:generate ./generate.sh
