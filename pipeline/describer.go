@@ -70,8 +70,8 @@ func (d *Describer) Descriptor() models.Descriptor { return d.descriptor }
 
 // Describe returns the joined points of img's blocks, in the memory of dst if that is large enough.
 func (d *Describer) Describe(dst []float32, img *plugins.Image) ([]float32, error) {
-	if min(img.Width, img.Height) < plugins.BlockSize {
-		return dst, fmt.Errorf("at %d×%d pixels it is smaller than a block, which is %d×%[3]d", img.Width, img.Height, plugins.BlockSize)
+	if err := img.CheckSize(); err != nil {
+		return dst, err
 	}
 	buffers := d.buffers.Get().(*describerBuffers)
 	defer d.buffers.Put(buffers)

@@ -1,5 +1,7 @@
 package plugins
 
+import "fmt"
+
 // PixelFormat says how an Image stores its pixels.
 type PixelFormat string
 
@@ -29,6 +31,14 @@ func (m *Image) Stride() int { return m.Width * m.Format.Channels() }
 
 // Grid returns the blocks that cover m.
 func (m *Image) Grid() Grid { return Grid{m.Width, m.Height} }
+
+// CheckSize returns an error if no block fits in m.
+func (m *Image) CheckSize() error {
+	if min(m.Width, m.Height) < BlockSize {
+		return fmt.Errorf("at %d×%d pixels it is smaller than a block, which is %d×%[3]d", m.Width, m.Height, BlockSize)
+	}
+	return nil
+}
 
 // Reset gives m a new format and size, reusing its memory where it can.
 // The pixels are then undefined.

@@ -66,18 +66,16 @@ func loadChannelGo(dst []int16, pix []uint8, stride, channel int) {
 	}
 }
 
-// Halve sums the 2×2 cells of a plane of side 32, or averages those of one of
-// side 16. So both smaller planes hold four times the mean of the pixels.
+// Halve reduces a plane of side 32 or 16 by 2×2 cells, such that both smaller
+// planes hold twice the mean of the block's pixels.
 func Halve(dst, src []int16, side int) { halve(dst[:side*side/4], src[:side*side], side) }
 
 func halveGo(dst, src []int16, side int) {
+	shift := Side / side
 	for y := range side / 2 {
 		top, bottom, out := src[2*y*side:][:side], src[(2*y+1)*side:][:side], dst[y*side/2:][:side/2]
 		for x := range out {
-			out[x] = top[2*x] + top[2*x+1] + bottom[2*x] + bottom[2*x+1]
-			if side < Side {
-				out[x] = (out[x] + 2) >> 2
-			}
+			out[x] = (top[2*x] + top[2*x+1] + bottom[2*x] + bottom[2*x+1] + 1<<shift>>1) >> shift
 		}
 	}
 }

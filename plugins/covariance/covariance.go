@@ -89,7 +89,9 @@ func (e *extractor) Spec() plugins.Spec { return e.spec }
 // scratch is the working memory of one call of Extract.
 type scratch struct {
 	channels [3]pyramid.Pyramid
+	terms    [2][simd.Side * simd.Side]int16
 	stencil  simd.Stencil
+	mean     float32
 	runs     []int16
 	sums     []int32
 	scales   []float32
@@ -104,34 +106,29 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 		for c := range channels {
 			s.channels[c].Load(img, block, c, e.deepest)
 		}
-		mean := s.channels[channels/2].Mean(e.deepest) // grey or green
+		s.mean = s.channels[channels/2].Mean(e.deepest) // grey or green
 		for _, level := range e.levels {
-			e.matrix(dst[:n*n], s, level, mean)
+			e.matrix(dst[:n*n], s, level)
 			dst = dst[n*n:]
 		}
 	}
 	return nil
 }
 
-func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level, mean float32) {
-	n, side, unit := len(e.features), level.Side(), float32(level.Unit())
-	from, length := level.Inner(1)
-	run := func(t tap) []int16 { return s.channels[t.channel][from+t.offset.Y*side+t.offset.X:] }
-	perPixel, white := 1/float32(side-2), float32(255)
+func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
+	n := len(e.features)
+	_, length := level.Inner(1)
+	perPixel, white := 1/float32(level.Side()-2), float32(255)
 	if e.relative {
-		white = 2 * (mean + darkness)
+		white = 2 * (s.mean + darkness)
 	}
-	scale := perPixel / (unit * white)
+	scale := perPixel / (float32(level.Unit()) * white)
 	for i := range e.features {
-		f := &e.features[i]
-		s.stencil, s.scales[i] = f.stencil, scale
-		if f.centred {
-			s.stencil.Offset = -int16(mean*unit + 0.5)
-		}
-		if f.constant {
+		s.compute(s.runs[i*length:][:length], &e.features[i], level, e.masks[level])
+		s.scales[i] = scale
+		if e.features[i].constant {
 			s.scales[i] = perPixel
 		}
-		simd.Filter(s.runs[i*length:][:length], run(f.taps[0]), run(f.taps[1]), run(f.taps[2]), &s.stencil, e.masks[level])
 	}
 	simd.Moments(s.sums, s.runs, n, length)
 	for i, rowScale := range s.scales {
@@ -141,4 +138,22 @@ func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level, mean 
 		}
 		dst[i*n+i] = dst[i*n+i]*(1+loading) + e.sigma
 	}
+}
+
+// compute sets dst to a feature of the level's inner rows.
+func (s *scratch) compute(dst []int16, f *feature, level pyramid.Level, mask *simd.Mask) {
+	from, _ := level.Inner(1)
+	var runs [3][]int16
+	for i, t := range &f.taps {
+		runs[i] = s.channels[t.channel][from+t.offset.Y*level.Side()+t.offset.X:]
+	}
+	for i := range f.terms {
+		runs[i] = s.terms[i][:len(dst)]
+		s.compute(runs[i], &f.terms[i], level, mask)
+	}
+	s.stencil = f.stencil
+	if f.centred {
+		s.stencil.Offset = -int16(s.mean*float32(level.Unit()) + 0.5)
+	}
+	simd.Filter(dst, runs[0], runs[1], runs[2], &s.stencil, mask)
 }

@@ -26,9 +26,10 @@ type tap struct {
 	offset  image.Point
 }
 
-// A feature is a stencil of three taps.
+// A feature is a stencil of three taps, or of two other features.
 type feature struct {
 	taps     [3]tap
+	terms    []feature
 	stencil  simd.Stencil
 	constant bool // it is 1, and no brightness
 	centred  bool // the block's mean is taken off
@@ -44,12 +45,25 @@ func along(dx, dy int, second, third int16) feature {
 func slope(dx, dy int) feature { return along(dx, dy, -1, 0) }
 func curve(dx, dy int) feature { return along(dx, dy, 1, -2) }
 
+func absolute(f feature) feature {
+	f.stencil.Absolute = true
+	return f
+}
+
+func combined(a feature, sign int16, b feature) feature {
+	return feature{terms: []feature{a, b}, stencil: simd.Stencil{Second: sign}}
+}
+
 // u and v are the two diagonals.
 var greyFeatures = map[string]feature{
 	"1": {stencil: simd.Stencil{Second: -1, Offset: 1}, constant: true},
 	"I": {}, "C": {centred: true},
 	"Ix": slope(1, 0), "Iy": slope(0, 1), "Iu": slope(1, 1), "Iv": slope(-1, 1),
 	"Ixx": curve(1, 0), "Iyy": curve(0, 1), "Iuu": curve(1, 1), "Ivv": curve(-1, 1),
+	"Ixy":    combined(curve(1, 1), -1, curve(-1, 1)),
+	"edge":   combined(absolute(slope(1, 0)), 1, absolute(slope(0, 1))),
+	"spot":   combined(curve(1, 0), 1, curve(0, 1)),
+	"saddle": combined(curve(1, 0), -1, curve(0, 1)),
 }
 
 var colourFeatures = map[string]feature{
@@ -73,7 +87,9 @@ func parseFeatures(list string) (features []feature, colour bool, err error) {
 			return nil, false, fmt.Errorf("%q is no feature; choose from %v or from %v",
 				name, slices.Sorted(maps.Keys(greyFeatures)), slices.Sorted(maps.Keys(colourFeatures)))
 		}
-		f.stencil.Absolute = strings.HasPrefix(name, "|")
+		if strings.HasPrefix(name, "|") {
+			f = absolute(f)
+		}
 		features = append(features, f)
 	}
 	return features, colour, nil

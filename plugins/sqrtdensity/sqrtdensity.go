@@ -78,6 +78,8 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 			})
 		case "rings", "below":
 			h.bins, h.n = binsOf(8, riu)
+		case "upc", "downc":
+			h.bins, h.n = binsOf(9, func(c int) int { return riu(c>>1)*2 + c&1 })
 		case "ringsc":
 			h.bins, h.n = binsOf(10, func(c int) int { return riu(c>>2)*3 + bits.OnesCount8(uint8(c&3)) })
 		case "cross": // ternary on 4 neighbours, rotation invariant, with centre
@@ -164,7 +166,7 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 				}
 				for i, b := range arena.p[0].Plane(2) {
 					g, r := arena.p[1].Plane(2)[i], arena.p[2].Plane(2)[i]
-					s := 1 / float32(r+g+b+120)
+					s := 1 / float32(r+g+b+60)
 					u, v := float32(r-g)*s, (float32(r+g)*.5-float32(b))*s
 					u, v = 2+2*u/(max(u, -u)+.1), 2+2*v/(max(v, -v)+.12)
 					iu, iv := int(u), int(v)
@@ -177,7 +179,7 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 				}
 			case "brightness":
 				for _, b := range p.Plane(2) {
-					u := float32(math.Sqrt(float64(b)/1021)) * 5
+					u := float32(math.Sqrt(float64(b)/511)) * 5
 					i := int(u)
 					o[i] += 1 - (u - float32(i))
 					o[i+1] += u - float32(i)
@@ -206,6 +208,15 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 					if h.kind == "ringsc" {
 						tests = append(tests, simd.Comparison{A: f, B: Z, Threshold: int32(mean*unit + dev*.6)}, simd.Comparison{A: f, B: Z, Threshold: int32(mean*unit - dev*.6)})
 					}
+				case "upc", "downc":
+					for _, n := range ring {
+						if h.kind == "upc" {
+							tests = append(tests, simd.Comparison{A: f + n, B: f, Threshold: t})
+						} else {
+							tests = append(tests, simd.Comparison{B: f + n, A: f, Threshold: t})
+						}
+					}
+					tests = append(tests, simd.Comparison{A: f, B: Z, Threshold: int32(mean * unit)})
 				case "below":
 					for _, n := range ring {
 						tests = append(tests, simd.Comparison{B: f + n, A: f, Threshold: t})

@@ -68,7 +68,7 @@ func loadChannel() {
 func halve() {
 	dst, src := base("dst"), base("src")
 	// Four vectors of src make one of dst; pairs lists those that lie above each other.
-	loop := func(pairs [2][2]int, average bool) {
+	loop := func(pairs [2][2]int, shift int) {
 		repeat(runVectors("dst"), func() {
 			sums := []reg.VecVirtual{YMM(), YMM()}
 			for i, pair := range pairs {
@@ -78,9 +78,7 @@ func halve() {
 			}
 			VPACKSSDW(sums[1], sums[0], sums[0])
 			VPERMQ(operand.U8(0xd8), sums[0], sums[0])
-			if average {
-				VPMULHRSW(words(1<<13), sums[0], sums[0])
-			}
+			VPMULHRSW(words(1<<(15-shift)), sums[0], sums[0])
 			VMOVDQU(sums[0], dst)
 			advance(vecBytes, dst)
 			advance(4*vecBytes, src)
@@ -88,10 +86,10 @@ func halve() {
 	}
 	CMPQ(integer("side"), operand.U8(side))
 	JL(operand.LabelRef("small"))
-	loop([2][2]int{{0, 2}, {1, 3}}, false)
+	loop([2][2]int{{0, 2}, {1, 3}}, 1)
 	JMP(operand.LabelRef("end"))
 	Label("small")
-	loop([2][2]int{{0, 1}, {2, 3}}, true)
+	loop([2][2]int{{0, 1}, {2, 3}}, 2)
 	Label("end")
 }
 

@@ -31,7 +31,7 @@ func ParseScale(factor string) (Level, error) {
 func (l Level) Side() int { return simd.Side >> l }
 
 // Unit returns the value that stands for one grey level.
-func (l Level) Unit() int { return 1 << (2 * min(l, 1)) }
+func (l Level) Unit() int { return 1 << min(l, 1) }
 
 // Inner returns where, in a Pyramid, the level's rows begin and how many pixels
 // they hold, less border rows at the top and at the bottom.

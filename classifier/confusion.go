@@ -1,0 +1,66 @@
+package classifier
+
+// Confusion counts examples by true class (row) and by answer (column).
+// A last column, past the classes, counts examples that got no answer.
+type Confusion [][]int
+
+// NewConfusion returns an empty table.
+func NewConfusion(classes int) Confusion {
+	c := make(Confusion, classes)
+	for i := range c {
+		c[i] = make([]int, classes+1)
+	}
+	return c
+}
+
+// Add adds the counts of a table of the same size.
+func (c Confusion) Add(other Confusion) {
+	for i, row := range other {
+		for j, n := range row {
+			c[i][j] += n
+		}
+	}
+}
+
+// Count returns the number of examples of a class.
+func (c Confusion) Count(class int) (count int) {
+	for _, n := range c[class] {
+		count += n
+	}
+	return count
+}
+
+// Total returns the number of examples.
+func (c Confusion) Total() (total int) {
+	for class := range c {
+		total += c.Count(class)
+	}
+	return total
+}
+
+// Accuracy returns the share of examples that got the right answer.
+func (c Confusion) Accuracy() float64 {
+	right := 0
+	for class := range c {
+		right += c[class][class]
+	}
+	return share(right, c.Total())
+}
+
+// Rate returns the share of a class's examples that got a given answer.
+func (c Confusion) Rate(class, answer int) float64 { return share(c[class][answer], c.Count(class)) }
+
+// Recall returns the share of a class's examples that were found.
+func (c Confusion) Recall(class int) float64 { return c.Rate(class, class) }
+
+// Precision returns the share of the answers naming a class that were right.
+func (c Confusion) Precision(class int) float64 {
+	answers := 0
+	for _, row := range c {
+		answers += row[class]
+	}
+	return share(c[class][class], answers)
+}
+
+// share is 0 where there is nothing to divide.
+func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

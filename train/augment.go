@@ -1,0 +1,189 @@
+package train
+
+import (
+	"bytes"
+	"image"
+	"image/jpeg"
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"streamcode/plugins"
+)
+
+// Augmentation says which changes a model is taught to ignore.
+type Augmentation int
+
+const (
+	// Plain shows the model the pictures as they are.
+	Plain Augmentation = iota
+	// Camera adds changes of exposure, noise, compression, small turns and grey copies.
+	Camera
+	// Full also adds any rotation, mirroring, scale, colour casts and motion blur.
+	Full
+)
+
+// A distortion is one way in which a camera might have seen a picture.
+type distortion struct {
+	across, down [2]float64 // where a step of one pixel leads in the picture
+	smear        [2]float64 // the motion during the exposure, in pixels
+	gains        [3]float32
+	noise        float32 // a standard deviation
+	quality      int     // of JPEG compression; 0 for none
+	grey         bool
+}
+
+var undistorted = distortion{across: [2]float64{1, 0}, down: [2]float64{0, 1}, gains: [3]float32{1, 1, 1}}
+
+// draw returns a random distortion.
+func (a Augmentation) draw(rng *rand.Rand) distortion {
+	between := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
+	sometimes := func(chance float64) bool { return rng.Float64() < chance }
+	d := undistorted
+	angle, zoom, mirror := 0.0, 1.0, 1.0
+	if sometimes(K("turnp", 0.6)) {
+		angle = between(-1, 1) * K("turn", 14) * math.Pi / 180
+	}
+	gain := math.Exp(between(math.Log(K("glo", 0.6)), math.Log(K("ghi", 1.3))))
+	for c := range d.gains {
+		d.gains[c] = float32(gain)
+	}
+	if sometimes(0.7) {
+		d.noise = float32(between(0, K("noise", 4.5)))
+	}
+	if sometimes(K("jp", 0.6)) {
+		d.quality = int(between(K("qlo", 40), 95))
+	}
+	d.grey = sometimes(K("grey", 0.2))
+	if a == Full {
+		angle, zoom = between(-math.Pi, math.Pi), math.Exp(between(-0.4, 0.4))
+		if sometimes(0.5) {
+			mirror = -1
+		}
+		if sometimes(0.3) {
+			sin, cos := math.Sincos(between(0, math.Pi))
+			length := between(1, 5)
+			d.smear = [2]float64{length * cos, length * sin}
+		}
+		for c := range d.gains {
+			d.gains[c] *= float32(between(0.94, 1.06))
+		}
+	}
+	sin, cos := math.Sincos(angle)
+	d.across, d.down = [2]float64{mirror * zoom * cos, mirror * zoom * sin}, [2]float64{-zoom * sin, zoom * cos}
+	return d
+}
+
+// A window is a rectangle of a picture, mirrored at its edges to fill the plane.
+type window struct {
+	picture *Picture
+	bounds  image.Rectangle
+}
+
+// reflect folds a coordinate into [low, high).
+func reflect(v, low, high int) int {
+	for v < low || v >= high {
+		if v < low {
+			v = 2*low - 1 - v
+		} else {
+			v = 2*high - 1 - v
+		}
+	}
+	return v
+}
+
+// pixel returns the index of the pixel that shows at (x, y).
+func (w window) pixel(x, y int) int {
+	return reflect(y, w.bounds.Min.Y, w.bounds.Max.Y)*w.picture.Image.Width + reflect(x, w.bounds.Min.X, w.bounds.Max.X)
+}
+
+// view returns what the distortion makes of the part box of w.
+func (d *distortion) view(w window, box image.Rectangle, rng *rand.Rand) Picture {
+	src := &w.picture.Image
+	var out Picture
+	out.Image.Reset(src.Format, box.Dx(), box.Dy())
+	if w.picture.Mask != nil {
+		out.Mask = make([]uint8, box.Dx()*box.Dy())
+	}
+	channels, noise := src.Format.Channels(), gaussians()
+	taps := 1 + int(math.Ceil(math.Hypot(d.smear[0], d.smear[1])))
+	halfX, halfY := float64(box.Dx()-1)/2, float64(box.Dy()-1)/2
+	sums := make([]float32, out.Image.Stride())
+	for y := range box.Dy() {
+		clear(sums)
+		for tap := range taps {
+			moment := (float64(tap)+0.5)/float64(taps) - 0.5
+			dx, dy := moment*d.smear[0]-halfX, moment*d.smear[1]+float64(y)-halfY
+			w.addLine(sums, float64(box.Min.X)+halfX+dx*d.across[0]+dy*d.down[0], float64(box.Min.Y)+halfY+dx*d.across[1]+dy*d.down[1], d.across)
+		}
+		row, start := out.Image.Pix[y*len(sums):][:len(sums)], rng.IntN(len(noise))
+		for c := range channels {
+			gain := d.gains[c] / float32(taps)
+			for x, i := start, c; i < len(row); x, i = x+1, i+channels {
+				row[i] = uint8(min(max(int32(gain*sums[i]+d.noise*noise[x%len(noise)]+0.5), 0), 255))
+			}
+		}
+		for x := range min(box.Dx(), len(out.Mask)) {
+			dx, dy := float64(x)-halfX, float64(y)-halfY
+			out.Mask[y*box.Dx()+x] = w.picture.Mask[w.pixel(
+				box.Min.X+int(math.Round(halfX+dx*d.across[0]+dy*d.down[0])), box.Min.Y+int(math.Round(halfY+dx*d.across[1]+dy*d.down[1])))]
+		}
+	}
+	if d.grey {
+		out.Image = *out.Image.In(plugins.Grey, new(plugins.Image))
+	}
+	if d.quality > 0 {
+		compress(&out.Image, d.quality)
+	}
+	return out
+}
+
+// addLine adds to sums the pixels from (x, y) onwards by step, interpolated.
+func (w window) addLine(sums []float32, x, y float64, step [2]float64) {
+	const one = 1 << 16 // positions are in fixed point
+	img := &w.picture.Image
+	channels, inner := img.Format.Channels(), image.Rectangle{w.bounds.Min, w.bounds.Max.Sub(image.Pt(1, 1))}
+	px, py, dx, dy := int(x*one), int(y*one), int(step[0]*one), int(step[1]*one)
+	for i := 0; i < len(sums); i, px, py = i+channels, px+dx, py+dy {
+		at := image.Pt(px>>16, py>>16)
+		a := at.Y*img.Width + at.X
+		b, c, d := a+1, a+img.Width, a+img.Width+1
+		if !at.In(inner) {
+			a, b, c, d = w.pixel(at.X, at.Y), w.pixel(at.X+1, at.Y), w.pixel(at.X, at.Y+1), w.pixel(at.X+1, at.Y+1)
+		}
+		u, v := px&(one-1), py&(one-1)
+		for k := range channels {
+			top := int(img.Pix[a*channels+k])*(one-u) + int(img.Pix[b*channels+k])*u
+			bottom := int(img.Pix[c*channels+k])*(one-u) + int(img.Pix[d*channels+k])*u
+			sums[i+k] += float32(top*(one-v)+bottom*v) / (one * one)
+		}
+	}
+}
+
+// gaussians is a stretch of noise. Each row of a view starts at a random place in it.
+var gaussians = sync.OnceValue(func() *[1 << 14]float32 {
+	rng, noise := rand.New(rand.NewPCG(0, 0)), new([1 << 14]float32)
+	for i := range noise {
+		noise[i] = float32(rng.NormFloat64())
+	}
+	return noise
+})
+
+// compress gives img's brightness the artefacts of JPEG compression.
+func compress(img *plugins.Image, quality int) {
+	luma := img.In(plugins.Grey, new(plugins.Image))
+	var file bytes.Buffer
+	before := &image.Gray{Pix: luma.Pix, Stride: luma.Width, Rect: image.Rect(0, 0, luma.Width, luma.Height)}
+	_ = jpeg.Encode(&file, before, &jpeg.Options{Quality: quality}) // a small picture into memory cannot fail
+	decoded, _ := jpeg.Decode(&file)
+	after, channels := decoded.(*image.Gray), img.Format.Channels()
+	for y := range img.Height {
+		row := img.Pix[y*img.Stride():]
+		for x, v := range after.Pix[y*after.Stride:][:img.Width] {
+			change := int(v) - int(before.Pix[y*img.Width+x])
+			for i := x * channels; i < (x+1)*channels; i++ {
+				row[i] = uint8(min(max(int(row[i])+change, 0), 255))
+			}
+		}
+	}
+}

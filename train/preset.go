@@ -1,0 +1,78 @@
+package train
+
+import (
+	"streamcode/plugins"
+	"streamcode/plugins/covariance"
+	"streamcode/plugins/sqrtdensity"
+	"streamcode/riemann"
+)
+
+// A Preset is a set of choices for the one pipeline.
+type Preset struct {
+	Name string
+
+	// Extractors describe every block. ColourExtractors join them unless the
+	// training pictures are grey.
+	Extractors, ColourExtractors []Choice
+
+	Augmentation Augmentation
+	Blocks       int // the most that are described
+
+	Coding riemann.Coding // without its Chart
+
+	// ChartDim is the dimension of the learned chart, in which the nearest atoms
+	// are found. Zero leaves the manifold and its tangents as they are.
+	ChartDim int
+	// SeesChart lets the classifiers see chart coordinates as well as codes.
+	SeesChart bool
+
+	AtomsPerClass []int // to choose from, rising
+	MaxAtoms      int
+	Rounds        int // of dictionary learning, after k-means
+}
+
+// A Choice names an extractor and its settings.
+type Choice struct {
+	Name     string
+	Settings plugins.Settings
+}
+
+// The presets.
+var (
+	// Paper is the method of Xie, Ho and Vemuri to the letter.
+	Paper = Preset{
+		Name: "paper", Extractors: []Choice{{Name: covariance.Name}},
+		Augmentation: Plain, Blocks: 30000,
+		Coding:        riemann.Coding{Lambda: 0.5},
+		AtomsPerClass: []int{5}, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
+	}
+
+	// Fast codes one small covariance over the nearest atoms.
+	Fast = Preset{
+		Name: "fast", Extractors: []Choice{relativeCovariance("1,C,|Ix|,|Iy|,|Ixx|,|Iyy|", "1")},
+		Augmentation: Camera, Blocks: 60000,
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8},
+		ChartDim: 24, SeesChart: true,
+		AtomsPerClass: []int{8, 32}, MaxAtoms: 256,
+	}
+
+	// Accurate joins covariances and densities at several scales.
+	Accurate = Preset{
+		Name: "accurate",
+		Extractors: []Choice{
+			relativeCovariance("1,C,|Ix|,|Iy|,|Ixx|,|Iyy|", "1,2"),
+			{sqrtdensity.Name, nil},
+		},
+		Augmentation: Camera, Blocks: 60000,
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8},
+		ChartDim: 64, SeesChart: true,
+		AtomsPerClass: []int{8, 48}, MaxAtoms: 512,
+	}
+
+	// Presets lists them, the default first.
+	Presets = []Preset{Accurate, Fast, Paper}
+)
+
+func relativeCovariance(features, scales string) Choice {
+	return Choice{covariance.Name, plugins.Settings{"features": features, "scales": scales, "relative": "true", "sigma": "1e-5"}}
+}

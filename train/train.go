@@ -1,0 +1,261 @@
+// Package train teaches a model from labelled pictures.
+//
+// It describes a bounded sample of blocks, some as a camera might distort them,
+// and splits the pictures into three folds. One fold picks the size of the
+// dictionary and the classifiers' costs. The other two, which had no say in
+// that, give the held-out score. All three calibrate the confidences and the
+// thresholds for unknown. The model that is returned learns from everything.
+package train
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"streamcode/classifier"
+	"streamcode/internal/parallel"
+	"streamcode/models"
+	"streamcode/pipeline"
+	"streamcode/plugins"
+)
+
+// Options say how to train.
+type Options struct {
+	Preset
+	Seed uint64
+
+	// Find makes the extractors. Nil means pipeline.FindBuiltin.
+	Find plugins.Finder
+
+	// Progress, if set, hears how many of a stage's steps are done.
+	Progress func(stage string, done, total int)
+	// Skipped, if set, hears of each item that cannot be used.
+	Skipped func(item Item, err error)
+
+	reporting *sync.Mutex // the two above are called one at a time
+}
+
+// stage starts a stage, and returns the function that counts a step.
+func (o *Options) stage(name string, total int) (advance func()) {
+	done := -1
+	advance = func() {
+		o.reporting.Lock()
+		defer o.reporting.Unlock()
+		if done++; o.Progress != nil {
+			o.Progress(name, done, total)
+		}
+	}
+	advance()
+	return advance
+}
+
+func (o *Options) skip(item Item, err error) {
+	o.reporting.Lock()
+	defer o.reporting.Unlock()
+	if o.Skipped != nil {
+		o.Skipped(item, err)
+	}
+}
+
+// maxNumbers bounds the memory of the sample, however long its descriptors are.
+const maxNumbers = 32 << 20
+
+// Train returns a model of the dataset. The same data and options give the same
+// model, on any number of cores.
+func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) {
+	if err := models.ValidateClasses(data.Classes); err != nil {
+		return nil, err
+	}
+	o.reporting = new(sync.Mutex)
+	describer, err := o.describer(data)
+	if err != nil {
+		return nil, err
+	}
+	descriptor := describer.Descriptor()
+	size, _ := descriptor.Manifold().Dims()
+	work := assign(data, min(o.Blocks, maxNumbers/(size*descriptor.Samples())), rand.New(rand.NewPCG(o.Seed, 0)))
+	s, err := collect(ctx, data.Classes, work, describer, &o)
+	if err != nil {
+		return nil, err
+	}
+	f, err := flatten(ctx, s, descriptor, o.ChartDim > 0)
+	if err != nil {
+		return nil, err
+	}
+	m, err := f.learn(ctx, data.Classes, &o)
+	if err != nil {
+		return nil, err
+	}
+	m.Card.Seed, m.Card.Augmented, m.Card.Pictures = o.Seed, o.Augmentation == Full, s.pictures
+	return m, m.Validate()
+}
+
+func (o *Options) describer(data Dataset) (*pipeline.Describer, error) {
+	choices, find := o.Extractors, o.Find
+	if len(o.ColourExtractors) > 0 && hasColour(data) {
+		choices = slices.Concat(choices, o.ColourExtractors)
+	}
+	if find == nil {
+		find = pipeline.FindBuiltin
+	}
+	extractors := make([]plugins.Extractor, len(choices))
+	for i, c := range choices {
+		var err error
+		if extractors[i], err = find(c.Name, c.Settings); err != nil {
+			return nil, fmt.Errorf("the extractor %q: %w", c.Name, err)
+		}
+	}
+	return pipeline.NewDescriber(extractors...)
+}
+
+// hasColour looks for colour in the first few pictures of each class.
+func hasColour(data Dataset) bool {
+	const perClass, tint = 2, 3
+	looked := make([]int, len(data.Classes))
+	return slices.ContainsFunc(data.Items, func(item Item) bool {
+		if looked[item.Class]++; looked[item.Class] > perClass {
+			return false
+		}
+		pictures, err := item.Load()
+		if err != nil || len(pictures) == 0 || pictures[0].Image.Format != plugins.BGR {
+			return false
+		}
+		for pixel := range slices.Chunk(pictures[0].Image.Pix, 3) {
+			if slices.Max(pixel)-slices.Min(pixel) > tint {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// learn picks the settings on the first fold, and then fits the other folds and the final model.
+func (f *space) learn(ctx context.Context, classes []string, o *Options) (*models.Model, error) {
+	var candidates []settings
+	for _, perClass := range o.AtomsPerClass {
+		candidates = append(candidates, settings{perClass: max(1, min(perClass, o.MaxAtoms/len(classes)))})
+	}
+	candidates = slices.Compact(candidates)
+	advance := o.stage("learning", len(candidates)+folds)
+
+	merits, trials := make([]float64, len(candidates)), make([]*verdict, len(candidates))
+	learn, heldOut := f.divide(0)
+	err := parallel.For(ctx, len(candidates), func(i int) error {
+		defer advance()
+		t, err := f.newFit(ctx, learn, heldOut, candidates[i].perClass, o)
+		if err == nil {
+			merits[i], err = t.tune(ctx, &candidates[i])
+		}
+		if err == nil {
+			trials[i] = t.judge()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	best := slices.Index(merits, slices.Max(merits))
+	chosen, verdicts := candidates[best], [folds]*verdict{trials[best]}
+
+	var final *fit
+	err = parallel.For(ctx, folds, func(fold int) error {
+		defer advance()
+		learn, heldOut := f.divide(fold)
+		if fold == 0 { // done already, so its turn goes to the final model
+			learn, heldOut = f.views, nil
+		}
+		t, err := f.newFit(ctx, learn, heldOut, chosen.perClass, o)
+		if err == nil {
+			err = t.classify(ctx, chosen)
+		}
+		if err != nil {
+			return err
+		}
+		if fold == 0 {
+			final = t
+		} else {
+			verdicts[fold] = t.judge()
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	m := final.model
+	m.Classes, m.Card.Cost = classes, chosen.blockCost
+	m.Card.HeldOut = merge(verdicts[1:]).report(classes, f.split)
+	final.calibrate(merge(verdicts[:]))
+	return m, nil
+}
+
+// calibrate sets the model's confidences and thresholds from held-out verdicts.
+func (t *fit) calibrate(v *verdict) {
+	m := t.model
+	m.BlockSharpness = classifier.FitSharpness(v.blocks.scores, v.blocks.labels)
+	m.FrameSharpness = m.BlockSharpness
+	if len(v.views.labels) > 0 {
+		m.FrameSharpness = classifier.FitSharpness(v.views.scores, v.views.labels)
+	}
+	if len(v.novelties) == 0 { // nothing could be held out, so allow for new blocks lying farther off
+		const allowance = 2
+		v.novelties = [][]float32{slices.Clone(t.novelties)}
+		for i := range t.novelties {
+			v.novelties[0][i] = allowance * max(t.novelties[i], 1)
+		}
+	}
+	setThresholds(&m.Novelty, v.novelties)
+}
+
+func merge(verdicts []*verdict) *verdict {
+	all := new(verdict)
+	join := func(dst *scored, src scored) {
+		dst.scores, dst.labels = append(dst.scores, src.scores...), append(dst.labels, src.labels...)
+	}
+	for _, v := range verdicts {
+		join(&all.blocks, v.blocks)
+		join(&all.views, v.views)
+		join(&all.cleanBlocks, v.cleanBlocks)
+		join(&all.pieces, v.pieces)
+		all.novelties = append(all.novelties, v.novelties...)
+	}
+	return all
+}
+
+// report sums up the clean part of v, or returns nil if there is nothing to say.
+func (v *verdict) report(classes []string, split bool) *models.HeldOut {
+	if len(v.pieces.labels) == 0 || len(classes) == 1 {
+		return nil
+	}
+	confusion := func(s scored) classifier.Confusion {
+		c := classifier.NewConfusion(len(classes))
+		for i, scores := range s.scores {
+			class, _ := classifier.Best(scores)
+			c[s.labels[i]][class]++
+		}
+		return c
+	}
+	on := "pictures"
+	if split {
+		on = "parts of pictures"
+	}
+	return Summarise(on, classes, confusion(v.pieces), confusion(v.cleanBlocks))
+}
+
+// Summarise returns a model card's score from the confusions of pictures and of blocks.
+func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
+	const worthTelling, most = 5, 5 // per cent of a class, and pairs
+	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.Accuracy(), Blocks: 100 * blocks.Accuracy()}
+	for class, name := range classes {
+		for other, takenFor := range classes {
+			if share := 100 * blocks.Rate(class, other); other != class && share >= worthTelling {
+				h.Confusions = append(h.Confusions, models.Confusion{Class: name, TakenFor: takenFor, Share: share})
+			}
+		}
+	}
+	slices.SortStableFunc(h.Confusions, func(a, b models.Confusion) int { return cmp.Compare(b.Share, a.Share) })
+	h.Confusions = h.Confusions[:min(most, len(h.Confusions))]
+	return h
+}

@@ -1,0 +1,102 @@
+package train
+
+import (
+	"image"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"streamcode/plugins"
+)
+
+const (
+	// A piece's budget goes to views of at most viewSide×viewSide blocks, of
+	// which one in cleanEvery is not distorted.
+	viewSide   = 7
+	cleanEvery = 3
+	// maxLooks limits how often each pixel is seen.
+	maxLooks = 12
+)
+
+// views yields about budget blocks of a piece, as pictures, and says whether
+// each is clean. Views are whole images so that any extractor can describe them.
+func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, bool] {
+	return func(yield func(Picture, bool) bool) {
+		blocks := 0
+		for _, w := range p.windows {
+			blocks += plugins.Grid{Width: w.bounds.Dx(), Height: w.bounds.Dy()}.Len()
+		}
+		if a == Plain && blocks <= budget {
+			for _, w := range p.windows {
+				if !yield(undistorted.view(w, w.bounds, rng), true) {
+					return
+				}
+			}
+			return
+		}
+		budget = min(budget, int(K("looks", maxLooks))*blocks)
+		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), 1), viewSide) * plugins.BlockSize
+		first := rng.IntN(len(p.windows))
+		for i := 0; budget > 0; i++ {
+			w := p.windows[(first+i*7919)%len(p.windows)] // a prime stride spreads the views over a video
+			size := image.Pt(min(side, w.bounds.Dx()), min(side, w.bounds.Dy())).Div(plugins.BlockSize)
+			budget -= size.X * size.Y
+			box, d, clean := w.place(size.Mul(plugins.BlockSize), rng), undistorted, a == Plain || i%cleanEvery == 0
+			if !clean {
+				d = a.draw(rng)
+			}
+			if clean && i > 0 && box == w.bounds { // seen already, so shift it a little
+				box = box.Add(image.Pt(rng.IntN(9)-4, rng.IntN(9)-4))
+			}
+			if !yield(d.view(w, box, rng), clean) {
+				return
+			}
+		}
+	}
+}
+
+// place returns a random box of the given size in w, about a pixel that shows the class if it finds one.
+func (w window) place(size image.Point, rng *rand.Rand) image.Rectangle {
+	var centre image.Point
+	for range 1000 {
+		centre = w.bounds.Min.Add(image.Pt(rng.IntN(w.bounds.Dx()), rng.IntN(w.bounds.Dy())))
+		if w.picture.Mask == nil || w.picture.Mask[w.pixel(centre.X, centre.Y)] != 0 {
+			break
+		}
+	}
+	jitter := image.Pt(rng.IntN(plugins.BlockSize), rng.IntN(plugins.BlockSize)).Sub(image.Pt(plugins.BlockSize/2, plugins.BlockSize/2))
+	if w.picture.Mask != nil && size.X*size.Y == plugins.BlockSize*plugins.BlockSize {
+		jitter = jitter.Div(4)
+	}
+	return around(centre.Add(jitter), size, w.bounds)
+}
+
+// Shown reports, for each block of p, whether it shows the class. Where the mask
+// fills some blocks, only those count; a mark that fills none, such as a
+// scratch, counts in the blocks that hold most of it.
+func (p *Picture) Shown() []bool {
+	const full = plugins.BlockSize * plugins.BlockSize * 97 / 100
+	grid := p.Image.Grid()
+	shown := slices.Repeat([]bool{true}, grid.Len())
+	if p.Mask == nil {
+		return shown
+	}
+	covered := make([]int, grid.Len())
+	for i := range covered {
+		box := grid.Bounds(i)
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for _, m := range p.Mask[y*grid.Width:][box.Min.X:box.Max.X] {
+				covered[i] += int(min(m, 1))
+			}
+		}
+	}
+	enough := full
+	if most := slices.Max(covered); most < full {
+		enough = max(most*6/10, 1)
+	}
+	for i := range shown {
+		shown[i] = covered[i] >= enough
+	}
+	return shown
+}
