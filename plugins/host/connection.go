@@ -123,7 +123,7 @@ func (c *connection) dial() error {
 			}
 		default:
 		}
-		return err
+		return fmt.Errorf("its handshake failed: %w; build it for version %d of the protocol", err, protocol.Handshake.ProtocolVersion)
 	}
 	service, err := client.Dispense(protocol.Service)
 	c.service, _ = service.(protocol.ExtractorClient)

@@ -36,13 +36,12 @@ func newMemory(n int) *memory {
 	return m
 }
 
-// probeFD returns the descriptor of the last file, or 0. A wrapper script may
-// use low numbers for itself, but one that closes the files closes them all.
+// probeFD returns the descriptor by which a plugin shows that it inherited the files, or 0.
 func (m *memory) probeFD() int32 {
 	if len(m.files) == 0 {
 		return 0
 	}
-	return int32(firstFD + len(m.files) - 1)
+	return firstFD
 }
 
 // load puts pixels in a slot's file, with room for count numbers after them. These

@@ -48,6 +48,7 @@ type process struct {
 func newProcess(path string, inherited []*os.File, log zerolog.Logger) *process {
 	cmd := &exec.Cmd{Path: path, Args: []string{path}, ExtraFiles: inherited, WaitDelay: time.Second}
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return !passedOn.MatchString(variable) })
+	cmd.Env = append(cmd.Env, "PYTHONUNBUFFERED=1") // or what it prints would die with it
 	return &process{cmd: cmd, output: output{log: log}, kill: func() {}, exited: make(chan struct{})}
 }
 

@@ -416,7 +416,7 @@ func (x *SharedMemory) GetPointsOffset() int64 {
 
 type ExtractResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty if they were written to shared memory.
+	// May be left empty if they were written to shared memory.
 	Points        []byte `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
