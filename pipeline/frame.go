@@ -17,6 +17,8 @@ type Frame struct {
 	Image  plugins.Image
 	Alpha  []uint8 // opacity, one byte a pixel; nil if the frame is opaque
 
+	Width, Height int // of the source, before any reduction
+
 	// Load, if set, fills in the pixels. The pipeline calls it on a worker,
 	// so that pictures are decoded on all cores. Its error becomes Err.
 	Load func(*Frame) error

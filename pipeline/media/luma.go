@@ -1,0 +1,133 @@
+package media
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"gocv.io/x/gocv"
+
+	"streamcode/internal/simd"
+	"streamcode/pipeline/media/internal/header"
+	"streamcode/plugins"
+)
+
+// lumaWorthPixels is the length of video, in pixels, from which skipping BGR
+// repays opening the file a second time: about 100 frames of 1080p.
+const lumaWorthPixels = 200e6
+
+// tryLuma switches to a capture that hands over the luma plane, if there is
+// one whose first frame matches the grey that comes by way of BGR. The
+// comparison also tells the luma's range, which OpenCV does not.
+func (v *Video) tryLuma(content *io.SectionReader) {
+	format := fourCC(v.capture.Get(gocv.VideoCaptureCodecPixelFormat))
+	if !slices.Contains([]string{"I420", "Y42B", "444P"}, format) {
+		return
+	}
+	want := new(plugins.Image)
+	if v.capture.read(want, false) != nil {
+		return
+	}
+	v.ahead = want
+
+	var luma *capture
+	if !openCVBefore(13) {
+		luma = v.openFFmpegLuma()
+	} else if format == "I420" {
+		luma = v.openGStreamer(content)
+	}
+	if luma == nil {
+		return
+	}
+	got := new(plugins.Image)
+	if luma.read(got, false) != nil || got.Format != want.Format || got.Grid() != want.Grid() || !luma.calibrate(got, want) {
+		luma.Close()
+		v.times = nil
+		return
+	}
+	v.capture.Close()
+	v.capture, v.ahead = luma, got
+}
+
+// calibrate finds the range under which luma matches grey, and converts luma
+// to it. It reports false unless one range matches and the other clearly not.
+func (c *capture) calibrate(luma, grey *plugins.Image) bool {
+	const tolerance = 3 // grey levels: rounding, clipped colours, and BT.709's weights
+	expanded := make([]uint8, len(luma.Pix))
+	simd.ExpandLuma(expanded, luma.Pix)
+	full, limited := meanDifference(luma.Pix, grey.Pix), meanDifference(expanded, grey.Pix)
+	if c.limited = limited < full; c.limited {
+		luma.Pix = expanded
+	}
+	best, other := min(full, limited), max(full, limited)
+	return best < tolerance && other > 2*best+0.5
+}
+
+func meanDifference(a, b []uint8) float64 {
+	sum := 0
+	for i, x := range a {
+		d := int(x) - int(b[i])
+		sum += max(d, -d)
+	}
+	return float64(sum) / float64(len(a))
+}
+
+func (v *Video) openFFmpegLuma() *capture {
+	c, err := v.openFFmpeg(gocv.VideoCaptureConvertRGB, 0)
+	if err != nil {
+		return nil
+	}
+	c.layout = layoutLuma
+	return c
+}
+
+// openGStreamer serves older OpenCV, whose FFmpeg back end insists on BGR.
+// GStreamer's time stamps run ahead of its frames, so it gets only MP4 files
+// whose index gives them. It sets v.times if it succeeds.
+func (v *Video) openGStreamer(content *io.SectionReader) *capture {
+	decoder, ok := map[string]string{"avc1": "h264", "h264": "h264", "hvc1": "h265", "hev1": "h265", "hevc": "h265"}[v.codec()]
+	times := header.FrameTimes(content)
+	if !ok || len(times) == 0 || len(times) != v.frames {
+		return nil
+	}
+	// The descriptor keeps the user's file name out of the pipeline's syntax.
+	c, err := openCapture(fmt.Sprintf("filesrc location=/dev/fd/%d ! qtdemux ! avdec_%s max-threads=%d"+
+		" ! capsfilter caps=video/x-raw,format=I420 ! appsink sync=false max-buffers=1",
+		v.file.Fd(), decoder, min(runtime.GOMAXPROCS(0), 8)), gocv.VideoCaptureGstreamer)
+	if err != nil {
+		return nil
+	}
+	c.layout, c.orientation, v.times = layoutI420, v.capture.orientation, times
+	return c
+}
+
+// leaveGStreamer hands over to FFmpeg when GStreamer stops early, as it may at
+// damage that FFmpeg reads past. It decodes the delivered frames into scratch.
+func (v *Video) leaveGStreamer(scratch *plugins.Image) error {
+	c, err := v.openFFmpeg()
+	if err != nil {
+		return err
+	}
+	v.capture.Close()
+	v.capture, v.times = c, nil
+	v.watch = v.watchSize()
+	for range v.index + 1 { // the watch runs one frame ahead
+		if err := v.watch.next(); err != nil {
+			return err
+		}
+	}
+	for range v.index {
+		if err := readPatiently(c, scratch, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *Video) codec() string { return fourCC(v.capture.Get(gocv.VideoCaptureFOURCC)) }
+
+func fourCC(property float64) string {
+	return string(binary.LittleEndian.AppendUint32(nil, uint32(int64(property))))
+}

@@ -1,0 +1,122 @@
+package media
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"os"
+
+	"gocv.io/x/gocv"
+
+	"streamcode/plugins"
+)
+
+func init() {
+	// Callers work on many frames at once, so OpenCV's own pool only contends.
+	gocv.SetNumThreads(1)
+
+	if os.Getenv("OPENCV_LOG_LEVEL") == "" {
+		silenceLibraries()
+	}
+}
+
+// openCVBefore reports whether the OpenCV in use is older than 4.minor.
+func openCVBefore(minor int) bool {
+	var major, have int
+	_, err := fmt.Sscanf(gocv.OpenCVVersion(), "%d.%d", &major, &have)
+	return err == nil && major == 4 && have < minor
+}
+
+// view returns a Mat that shares img's pixels. OpenCV writes straight into it
+// when a result has the same size and type. The caller closes it.
+func view(img *plugins.Image) (gocv.Mat, error) {
+	return gocv.NewMatFromBytes(img.Height, img.Width, matType(gocv.MatTypeCV8U, img.Format.Channels()), img.Pix)
+}
+
+func matType(depth gocv.MatType, channels int) gocv.MatType {
+	return depth + gocv.MatType(channels-1)*gocv.MatChannels2
+}
+
+// A raster owns a Mat and changes it step by step. After an error, further
+// steps do nothing.
+type raster struct {
+	gocv.Mat
+	err error
+}
+
+func (r *raster) close() { r.Close() }
+
+func (r *raster) size() image.Point { return image.Pt(r.Cols(), r.Rows()) }
+
+func (r *raster) depth() gocv.MatType { return r.Type() % gocv.MatChannels2 }
+
+// apply replaces the pixels by the result of step.
+func (r *raster) apply(step func(src gocv.Mat, dst *gocv.Mat) error) {
+	if r.err != nil {
+		return
+	}
+	dst := gocv.NewMat()
+	r.err = step(r.Mat, &dst)
+	r.Close()
+	r.Mat = dst
+}
+
+func (r *raster) convert(code gocv.ColorConversionCode) {
+	r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.CvtColor(src, dst, code) })
+}
+
+// scale multiplies the samples by factor and rounds them to 8 bits.
+func (r *raster) scale(factor float32) {
+	r.apply(func(src gocv.Mat, dst *gocv.Mat) error {
+		return src.ConvertToWithParams(dst, gocv.MatTypeCV8U, factor, 0)
+	})
+}
+
+func (r *raster) keepChannel(channel int) {
+	r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.ExtractChannel(src, dst, channel) })
+}
+
+// resize averages over areas.
+func (r *raster) resize(size image.Point) {
+	if size != r.size() {
+		r.apply(func(src gocv.Mat, dst *gocv.Mat) error {
+			return gocv.Resize(src, dst, size, 0, 0, gocv.InterpolationArea)
+		})
+	}
+}
+
+// orient turns pixels that are stored with an EXIF orientation upright.
+func (r *raster) orient(orientation int) {
+	if transposes(orientation) {
+		r.apply(gocv.Transpose)
+	}
+	const vertical, horizontal, both = 0, 1, -1
+	flips := map[int]int{2: horizontal, 3: both, 4: vertical, 6: horizontal, 7: both, 8: vertical}
+	if flip, ok := flips[orientation]; ok {
+		r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.Flip(src, dst, flip) })
+	}
+}
+
+// transposes reports whether an EXIF orientation swaps width and height.
+func transposes(orientation int) bool { return orientation >= 5 && orientation <= 8 }
+
+// store copies 8-bit grey or BGR pixels to img.
+func (r *raster) store(img *plugins.Image) error {
+	if r.err != nil {
+		return r.err
+	}
+	format := plugins.Grey
+	if r.Channels() == 3 {
+		format = plugins.BGR
+	}
+	pix, err := r.DataPtrUint8()
+	if err != nil {
+		return err
+	}
+	img.Reset(format, r.Cols(), r.Rows())
+	if len(pix) != len(img.Pix) {
+		return errors.New("the layout of its pixels is not supported")
+	}
+	copy(img.Pix, pix)
+	return nil
+}
