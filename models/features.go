@@ -99,14 +99,14 @@ func (p *Pool) Mean() []float32 {
 
 // Summary returns what Model.Frame sees: the mean coordinates, the square root
 // of the mean code, which lets an atom count that few blocks use, and the
-// spread of the coordinates.
+// logarithm of the coordinates' variance.
 func (p *Pool) Summary() []float32 {
 	summary := p.Mean()
 	for i, w := range summary[p.layout.Coordinates:] {
 		summary[p.layout.Coordinates+i] = float32(math.Copysign(math.Sqrt(math.Abs(float64(w))), float64(w)))
 	}
 	for i, squares := range p.squares {
-		summary = append(summary, float32(math.Sqrt(float64(max(squares/p.count-summary[i]*summary[i], 0)))))
+		summary = append(summary, float32(math.Log(float64(max(squares/p.count-summary[i]*summary[i], 0)+1e-4))))
 	}
 	return summary
 }

@@ -74,6 +74,19 @@ func (a Augmentation) draw(rng *rand.Rand) distortion {
 	return d
 }
 
+// rescaling returns the distortion of a camera that is nearer or farther.
+func rescaling(rng *rand.Rand) distortion {
+	d, zoom := undistorted, math.Exp(K("zoom", 0.5)*(2*rng.Float64()-1))
+	d.across[0], d.down[1] = zoom, zoom
+	if K("flip", 0) > 0 && rng.IntN(2) == 0 {
+		d.across[0] = -zoom
+	}
+	if K("flip", 0) > 1 && rng.IntN(2) == 0 {
+		d.across, d.down = d.down, d.across
+	}
+	return d
+}
+
 // A window is a rectangle of a picture, mirrored at its edges to fill the plane.
 type window struct {
 	picture *Picture

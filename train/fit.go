@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -30,7 +31,7 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 	var projection []float32
 	if o.ChartDim > 0 {
 		var err error
-		if projection, err = f.projection(learn, o.ChartDim); err != nil {
+		if projection, err = f.projection(forBlocks(learn), o.ChartDim); err != nil {
 			return nil, err
 		}
 	}
@@ -56,7 +57,7 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 	m := t.descriptor.Manifold()
 	atoms := make([][]float64, len(t.pictures))
 	err := parallel.For(ctx, len(atoms), func(class int) error {
-		points, _ := t.pick(slices.DeleteFunc(slices.Clone(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)
+		points, _ := t.pick(slices.DeleteFunc(forBlocks(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)
 		tangents := t.rows(points)
 		coordinates := project(tangents, projection, t.dim)
 		_, clusters := riemann.KMeans(coordinates, len(coordinates)/len(points),
@@ -74,7 +75,7 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 func (t *fit) refineAtoms(ctx context.Context, rounds int) error {
 	const maxPoints = 2000
 	if rounds > 0 {
-		chosen, _ := t.pick(t.learn, maxPoints)
+		chosen, _ := t.pick(forBlocks(t.learn), maxPoints)
 		var points []float64
 		for _, i := range chosen {
 			points = append(points, riemann.Convert[float64](t.point(i))...)
@@ -120,15 +121,16 @@ func (t *fit) encode(ctx context.Context) error {
 // blockProblem returns the blocks that the fit learns from.
 func (t *fit) blockProblem() classifier.Problem {
 	p := classifier.Problem{Classes: len(t.pictures), Features: t.model.Layout().BlockLen()}
-	for _, v := range t.learn {
+	for _, v := range forBlocks(t.learn) {
 		p.Examples = append(p.Examples, t.features[v.from:v.to]...)
 		p.Labels = append(p.Labels, slices.Repeat([]int{v.class}, v.to-v.from)...)
 	}
 	return p
 }
 
-// frameProblem returns the views that the fit learns from, each pooled.
-func (t *fit) frameProblem() classifier.Problem {
+// frameProblem returns the views that the fit learns from, each pooled and
+// standardised, and the function that makes a classifier of those take plain ones.
+func (t *fit) frameProblem() (classifier.Problem, func(*classifier.Linear) *classifier.Linear) {
 	layout := t.model.Layout()
 	p := classifier.Problem{Classes: len(t.pictures), Features: layout.FrameLen()}
 	for _, v := range t.learn {
@@ -136,7 +138,52 @@ func (t *fit) frameProblem() classifier.Problem {
 			p.Examples, p.Labels = append(p.Examples, classifier.Dense(pool.Summary())), append(p.Labels, v.class)
 		}
 	}
-	return p
+	means, scales := make([]float32, p.Features), make([]float32, p.Features)
+	n := float32(len(p.Examples))
+	for _, x := range p.Examples {
+		for i, v := range x.Values {
+			means[i] += v / n
+		}
+	}
+	for _, x := range p.Examples {
+		for i, v := range x.Values {
+			scales[i] += (v - means[i]) * (v - means[i]) / n
+		}
+	}
+	// The coordinates, the code and the variances each get a total variance of their own.
+	from := 0
+	for g, size := range []int{layout.Coordinates, layout.Atoms, layout.Coordinates} {
+		weight := []float64{K("w0", 1), K("w1", 0.5), K("w2", 0.7)}[g]
+		group := scales[from : from+size]
+		var mean float32
+		for _, v := range group {
+			mean += v / float32(size)
+		}
+		z := float32([]float64{K("z0", 0.8), 0, 0}[g])
+		for i, v := range group {
+			group[i] = float32(weight / math.Sqrt(float64(size)*float64(z*v+(1-z)*mean)+1e-9))
+		}
+		from += size
+	}
+	for _, x := range p.Examples {
+		for i, v := range x.Values {
+			x.Values[i] = (v - means[i]) * scales[i]
+		}
+	}
+	return p, func(l *classifier.Linear) *classifier.Linear {
+		weights := l.Weights()
+		biases := weights[p.Features*p.Classes:]
+		for i := range p.Features * p.Classes {
+			weights[i] *= scales[i/p.Classes]
+			biases[i%p.Classes] -= weights[i] * means[i/p.Classes]
+		}
+		return classifier.NewLinear(p.Classes, weights)
+	}
+}
+
+// forBlocks returns a copy of views without those that only frames learn from.
+func forBlocks(views []view) []view {
+	return slices.DeleteFunc(slices.Clone(views), func(v view) bool { return v.kind == rescaled })
 }
 
 func (t *fit) pool(layout models.Layout, views ...view) *models.Pool {

@@ -16,6 +16,7 @@ const neverHeldOut = -1
 type piece struct {
 	fold    int
 	windows []window
+	whole   bool // it is all of an item, in a class that has several
 }
 
 // cut splits an item's pictures into pieces. If fold is neverHeldOut, its class
@@ -31,13 +32,13 @@ func cut(pictures []Picture, fold int) []piece {
 	if len(windows) == 0 {
 		return nil
 	}
-	whole := []piece{{fold, windows}}
+	whole := []piece{{fold, windows, fold != neverHeldOut}}
 	if fold != neverHeldOut {
 		return whole
 	}
 	pieces := make([]piece, folds)
 	for f := range pieces {
-		pieces[f] = piece{f, windows[len(windows)*f/folds : len(windows)*(f+1)/folds]}
+		pieces[f] = piece{fold: f, windows: windows[len(windows)*f/folds : len(windows)*(f+1)/folds]}
 	}
 	if len(windows) >= folds {
 		return pieces
@@ -45,7 +46,7 @@ func cut(pictures []Picture, fold int) []piece {
 	pieces = pieces[:0]
 	for _, w := range windows {
 		for f, strip := range strips(w.bounds) {
-			pieces = append(pieces, piece{f, []window{{w.picture, strip}}})
+			pieces = append(pieces, piece{fold: f, windows: []window{{w.picture, strip}}})
 		}
 	}
 	if len(pieces) < 2 {

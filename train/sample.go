@@ -25,7 +25,7 @@ type sample struct {
 type view struct {
 	class, fold int
 	item, piece int // numbered across the sample
-	clean       bool
+	kind        kind
 	from, to    int
 }
 
@@ -136,7 +136,7 @@ func (s *sample) describe(pictures []Picture, a assignment, d *pipeline.Describe
 	s.split = len(pieces) > 1
 	var points []float32
 	for number, p := range pieces {
-		for picture, clean := range p.views(max(a.budget/len(pieces), 1), augment, rng) {
+		for picture, kind := range p.views(max(a.budget/len(pieces), 1), augment, rng) {
 			if points, err = d.Describe(points, &picture.Image); err != nil {
 				return fmt.Errorf("%s: %w", a.item.Name, err)
 			}
@@ -147,7 +147,7 @@ func (s *sample) describe(pictures []Picture, a assignment, d *pipeline.Describe
 				}
 			}
 			if s.blocks() > from {
-				s.views = append(s.views, view{class: a.item.Class, fold: p.fold, piece: number, clean: clean, from: from, to: s.blocks()})
+				s.views = append(s.views, view{class: a.item.Class, fold: p.fold, piece: number, kind: kind, from: from, to: s.blocks()})
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func (t *fit) measureRadii(codes *riemann.Codes) {
 	atoms := t.model.Dictionary().Len()
 	sums, counts := make([]float64, atoms), make([]float64, atoms)
 	var sum, count float64
-	for _, v := range t.learn {
+	for _, v := range forBlocks(t.learn) {
 		for i := v.from * t.samples; i < v.to*t.samples; i++ {
 			gap, atom := float64(codes.Gaps[i]), codes.Nearest[i]
 			sums[atom], counts[atom] = sums[atom]+gap, counts[atom]+1

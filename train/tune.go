@@ -25,13 +25,16 @@ var (
 // trained with them, and returns its merit.
 func (t *fit) tune(ctx context.Context, s *settings) (merit float64, err error) {
 	m := t.model
-	s.blockCost, merit, err = climb(ctx, t.blockProblem(), blockCosts, &m.Block, func() float64 { return t.judge().blockMerit() })
-	frames := t.frameProblem()
+	s.blockCost, merit, err = climb(ctx, t.blockProblem(), blockCosts, func(l *classifier.Linear) { m.Block = l }, func() float64 { return t.judge().blockMerit() })
+	if c := K("fcost", 0); c > 0 {
+		frameCosts = []float64{c}
+	}
+	frames, unscale := t.frameProblem()
 	if err != nil || !coversAll(frames) {
 		return merit, err
 	}
 	pooledMerit := t.judge().viewMerit()
-	cost, frameMerit, err := climb(ctx, frames, frameCosts, &m.Frame, func() float64 { return t.judgeFrames().viewMerit() })
+	cost, frameMerit, err := climb(ctx, frames, frameCosts, func(l *classifier.Linear) { m.Frame = unscale(l) }, func() float64 { return t.judgeFrames().viewMerit() })
 	if frameMerit > pooledMerit+K("fmargin", 0) {
 		s.frameCost = cost
 	} else {
@@ -43,20 +46,23 @@ func (t *fit) tune(ctx context.Context, s *settings) (merit float64, err error) 
 	return merit + max(pooledMerit, frameMerit), err
 }
 
-// climb trains *l with rising costs for as long as that raises its merit.
-func climb(ctx context.Context, p classifier.Problem, costs []float64, l **classifier.Linear, merit func() float64) (cost, best float64, err error) {
+// climb trains with rising costs for as long as that raises the merit, and ends
+// by using the best classifier.
+func climb(ctx context.Context, p classifier.Problem, costs []float64, use func(*classifier.Linear), merit func() float64) (cost, best float64, err error) {
 	trainer := classifier.NewTrainer(p)
-	for i, next := range costs {
-		last := *l
-		if *l, err = trainer.Train(ctx, next); err != nil {
+	var last *classifier.Linear
+	for _, next := range costs {
+		l, err := trainer.Train(ctx, next)
+		if err != nil {
 			return 0, 0, err
 		}
+		use(l)
 		m := merit()
-		if i > 0 && m < best {
-			*l = last
+		if last != nil && m < best {
+			use(last)
 			break
 		}
-		cost, best = next, m
+		cost, best, last = next, m, l
 	}
 	return cost, best, nil
 }
@@ -70,8 +76,13 @@ func (t *fit) classify(ctx context.Context, s settings) (err error) {
 	if t.model.Block, err = classifier.Train(ctx, t.blockProblem(), s.blockCost); err != nil || s.frameCost == 0 {
 		return err
 	}
-	if frames := t.frameProblem(); coversAll(frames) {
-		t.model.Frame, err = classifier.Train(ctx, frames, s.frameCost)
+	frames, unscale := t.frameProblem()
+	if !coversAll(frames) {
+		return nil
+	}
+	l, err := classifier.Train(ctx, frames, s.frameCost)
+	if err == nil {
+		t.model.Frame = unscale(l)
 	}
 	return err
 }
@@ -97,19 +108,19 @@ type verdict struct {
 
 func (t *fit) judgeFrames() *verdict {
 	v, layout := &verdict{classes: len(t.pictures)}, t.model.Layout()
-	var clean []view
+	var plain []view
 	for i, seen := range t.heldOut {
-		if pool := t.pool(layout, seen); pool.Len() >= models.MinPool {
+		if pool := t.pool(layout, seen); pool.Len() >= models.MinPool && seen.kind != rescaled {
 			scores, _ := t.model.FrameScores(pool)
 			v.views.add(scores, seen.class)
 		}
-		if seen.clean {
-			clean = append(clean, seen)
+		if seen.kind == clean {
+			plain = append(plain, seen)
 		}
-		if last := i == len(t.heldOut)-1 || t.heldOut[i+1].piece != seen.piece; last && len(clean) > 0 {
-			scores, _ := t.model.FrameScores(t.pool(layout, clean...))
+		if last := i == len(t.heldOut)-1 || t.heldOut[i+1].piece != seen.piece; last && len(plain) > 0 {
+			scores, _ := t.model.FrameScores(t.pool(layout, plain...))
 			v.pieces.add(scores, seen.class)
-			clean = clean[:0]
+			plain = plain[:0]
 		}
 	}
 	return v
@@ -117,12 +128,12 @@ func (t *fit) judgeFrames() *verdict {
 
 func (t *fit) judge() *verdict {
 	v := t.judgeFrames()
-	for _, seen := range t.heldOut {
+	for _, seen := range forBlocks(t.heldOut) {
 		v.novelties = append(v.novelties, slices.Clone(t.novelties[seen.from:seen.to]))
 		for _, x := range t.features[seen.from:seen.to] {
 			scores := t.model.Block.Scores(nil, x)
 			v.blocks.add(scores, seen.class)
-			if seen.clean {
+			if seen.kind == clean {
 				v.cleanBlocks.add(scores, seen.class)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"streamcode/models"
 	"streamcode/plugins"
 )
 
@@ -19,17 +20,26 @@ const (
 	maxLooks = 12
 )
 
-// views yields about budget blocks of a piece, as pictures, and says whether
-// each is clean. Views are whole images so that any extractor can describe them.
-func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, bool] {
-	return func(yield func(Picture, bool) bool) {
+// A kind says what was done to a view.
+type kind int
+
+const (
+	clean kind = iota
+	distorted
+	rescaled // for the frame classifier only, as blocks lose accuracy by it
+)
+
+// views yields about budget blocks of a piece, as pictures of several
+// kinds. Views are whole images so that any extractor can describe them.
+func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, kind] {
+	return func(yield func(Picture, kind) bool) {
 		blocks := 0
 		for _, w := range p.windows {
 			blocks += plugins.Grid{Width: w.bounds.Dx(), Height: w.bounds.Dy()}.Len()
 		}
 		if a == Plain && blocks <= budget {
 			for _, w := range p.windows {
-				if !yield(undistorted.view(w, w.bounds, rng), true) {
+				if !yield(undistorted.view(w, w.bounds, rng), clean) {
 					return
 				}
 			}
@@ -42,14 +52,18 @@ func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Pictu
 			w := p.windows[(first+i*7919)%len(p.windows)] // a prime stride spreads the views over a video
 			size := image.Pt(min(side, w.bounds.Dx()), min(side, w.bounds.Dy())).Div(plugins.BlockSize)
 			budget -= size.X * size.Y
-			box, d, clean := w.place(size.Mul(plugins.BlockSize), rng), undistorted, a == Plain || i%cleanEvery == 0
-			if !clean {
-				d = a.draw(rng)
+			box, d, k := w.place(size.Mul(plugins.BlockSize), rng), undistorted, clean
+			switch {
+			case a == Plain || i%cleanEvery == 0:
+			case a == Camera && p.whole && size.X*size.Y >= models.MinPool && i%cleanEvery == 2 && K("zoom", 0.5) > 0:
+				d, k = rescaling(rng), rescaled
+			default:
+				d, k = a.draw(rng), distorted
 			}
-			if clean && i > 0 && box == w.bounds { // seen already, so shift it a little
+			if k == clean && i > 0 && box == w.bounds { // seen already, so shift it a little
 				box = box.Add(image.Pt(rng.IntN(9)-4, rng.IntN(9)-4))
 			}
-			if !yield(d.view(w, box, rng), clean) {
+			if !yield(d.view(w, box, rng), k) {
 				return
 			}
 		}
