@@ -35,7 +35,7 @@ def describe(given: kit.Settings) -> pb.Spec:
 @functools.cache
 def cells(rings: int, sectors: int) -> NDArray[np.intp]:
     """Returns the cell of each frequency of a block's real Fourier transform."""
-    v, u = np.meshgrid(np.fft.fftfreq(kit.BLOCK), np.fft.rfftfreq(kit.BLOCK), indexing="ij")
+    v, u = np.meshgrid(np.fft.fftfreq(kit.BLOCK, 1), np.fft.rfftfreq(kit.BLOCK, 1), indexing="ij")
     ring = np.minimum(2 * rings * np.hypot(u, v), rings - 1).astype(np.intp)
     sector = np.round(np.arctan2(v, u) / np.pi * sectors).astype(np.intp) % sectors
     return np.ravel(ring * sectors + sector)
@@ -46,12 +46,14 @@ def extract(frame: kit.Pixels, settings: kit.Settings) -> kit.Points:
     blocks, size = kit.blocks(frame), rings * sectors
     points = np.empty((len(blocks), size), np.float32)
     for start in range(0, len(blocks), BATCH):
-        batch = blocks[start : start + BATCH]
+        part = slice(start, start + BATCH)
+        batch = blocks[part]
         spectra = np.fft.rfft2((batch - batch.mean(axis=(1, 2), keepdims=True)) * WINDOW)
         cell = np.add.outer(size * np.arange(len(batch)), cells(rings, sectors))
-        power = np.bincount(cell.ravel(), np.ravel(spectra.real**2 + spectra.imag**2), len(batch) * size)
-        shares = power.reshape(-1, size) + 1  # a flat block has no power to share
-        points[start : start + BATCH] = np.sqrt(shares / shares.sum(axis=1, keepdims=True))
+        power = spectra.real**2 + spectra.imag**2
+        sums = np.bincount(cell.ravel(), power.ravel(), len(batch) * size)
+        shares = sums.reshape(-1, size) + 1  # a flat block has no power to share
+        points[part] = np.sqrt(shares / shares.sum(axis=1, keepdims=True))
     return points
 
 

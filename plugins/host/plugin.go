@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -45,7 +46,8 @@ type Plugin struct {
 	path    string // absolute, so that it is never looked up
 	options Options
 	spec    plugins.Spec
-	slots   chan int // those not in use by a call
+	slots   chan int    // those not in use by a call
+	proven  atomic.Bool // it has described a frame, and not failed to start since
 
 	// Calls hold mu for reading. Replacing conn, or calling alone, takes it all.
 	mu             sync.RWMutex
@@ -117,9 +119,6 @@ func (p *Plugin) Close() {
 }
 
 func (p *Plugin) named(err error) error {
-	if err == nil {
-		return nil
-	}
 	return fmt.Errorf("plugin %s: %w", p.program.Path, err)
 }
 
@@ -134,5 +133,9 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	p := e.plugin
 	slot := <-p.slots
 	defer func() { p.slots <- slot }()
-	return p.named(p.supervise(func(c *connection) error { return c.extract(dst, img, e.spec, slot) }))
+	if err := p.supervise(func(c *connection) error { return c.extract(dst, img, e.spec, slot) }); err != nil {
+		return p.named(err)
+	}
+	p.proven.Store(true)
+	return nil
 }

@@ -233,19 +233,26 @@ func TestAHopelessPluginIsPausedAndThenTriedAgain(t *testing.T) {
 	p, e := open(t, script(t, ""), nil, Options{})
 	_, err := act(e, "exit")
 	require.Error(t, err)
-	p.deaths.failures.Store(100)
+	p.died(err)
+	p.deaths.failures.Store(101)
+	p.deaths.until = time.Now().Add(time.Hour)
 	_, err = act(e, "")
-	require.ErrorContains(t, err, "it is paused after 101 failures in a row; the last time, it crashed")
+	require.ErrorContains(t, err, "it is paused after 101 failures in a row; the last time, plugin")
 
 	p.deaths.until = time.Now()
 	pid(t, e)
 	assert.Zero(t, p.deaths.failures.Load())
+
+	// Now that it has managed a frame, others wait for it however often it has crashed.
+	_, _ = act(e, "exit")
+	p.deaths.failures.Store(100)
+	pid(t, e)
 }
 
 func TestThePauseDoubles(t *testing.T) {
 	var b backoff
-	for _, milliseconds := range []time.Duration{10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10000, 10000} {
-		pause, before := milliseconds*time.Millisecond, time.Now()
+	for _, milliseconds := range []int{10, 20, 40, 80, 160, 320, 640, 1000, 1000} {
+		pause, before := time.Duration(milliseconds)*time.Millisecond, time.Now()
 		b.fail()
 		assert.WithinRange(t, b.until, before.Add(pause), time.Now().Add(pause))
 	}

@@ -110,7 +110,7 @@ func explainStart(path string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("the interpreter that it names is not installed")
 	case errors.Is(err, syscall.ENOEXEC):
-		return errors.New("it is neither a program for this system nor a script that starts with #!")
+		return errors.New("it is neither a program for this system nor a script with a #! line")
 	}
 	return err
 }

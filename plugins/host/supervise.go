@@ -13,9 +13,9 @@ import (
 
 const (
 	firstPause = 10 * time.Millisecond
-	lastPause  = 10 * time.Second
-	// patience is the number of deaths in a row for which calls wait out the
-	// pause. After that they fail at once, so that a hopeless run ends.
+	lastPause  = time.Second
+	// patience is the number of deaths in a row for which calls wait out the pause
+	// of an unproven plugin. After that they fail at once, so that a hopeless run ends.
 	patience = 8
 )
 
@@ -32,12 +32,13 @@ func (b *backoff) fail() {
 // supervise makes a call on a live process, and deals with its failure.
 func (p *Plugin) supervise(call func(*connection) error) error {
 	c, err := p.together(call)
+	if errors.As(err, new(interrupted)) {
+		err = p.alone(call, c, err)
+	}
 	switch {
 	case err == nil:
 		p.deaths.failures.Store(0)
 		p.faults.failures.Store(0)
-	case errors.As(err, new(interrupted)):
-		return p.alone(call, c, err)
 	case errors.As(err, new(invalid)):
 		p.deaths.failures.Store(0)
 		p.replace(c, err)
@@ -111,7 +112,7 @@ func (p *Plugin) revive() error {
 		p.died(context.Cause(p.conn.ctx))
 	}
 	pause := time.Until(p.deaths.until)
-	if n := p.deaths.failures.Load(); n > patience && pause > 0 {
+	if n := p.deaths.failures.Load(); n > patience && pause > 0 && !p.proven.Load() {
 		return fmt.Errorf("it is paused after %d failures in a row; the last time, %w", n, p.cause)
 	}
 	select {
@@ -121,6 +122,7 @@ func (p *Plugin) revive() error {
 	}
 	err := p.start()
 	if err != nil {
+		p.proven.Store(false)
 		p.died(err)
 	}
 	return err
