@@ -3,7 +3,6 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"image"
 	"image/draw"
 	"image/gif"
@@ -75,18 +74,6 @@ func decodeBMP(p *picture) (gocv.Mat, error) {
 
 func decodeGIF(p *picture) (gocv.Mat, error) { return p.withGo(gif.Decode) }
 
-func decodeTIFF(p *picture) (gocv.Mat, error) {
-	data := p.data
-	if p.Orientation > 1 { // which OpenCV applies in some versions and layouts only
-		data = slices.Clone(data)
-		data[p.OrientationAt] = 1
-	}
-	if p.Planar && p.Depth > 8 {
-		return gocv.Mat{}, errors.New("deep TIFF files with separate colour planes are not supported: save it interleaved")
-	}
-	return p.withOpenCV(data, gocv.IMReadUnchanged)
-}
-
 // decodePNM takes binary samples as they lie, because OpenCV confuses the
 // channels of PAM files.
 func decodePNM(p *picture) (gocv.Mat, error) {
@@ -148,8 +135,5 @@ func (p *picture) fromRGB(kind gocv.MatType, samples []byte) (gocv.Mat, error) {
 	default:
 		r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return src.CopyTo(dst) })
 	}
-	if r.err != nil {
-		r.close()
-	}
-	return r.Mat, r.err
+	return r.release()
 }

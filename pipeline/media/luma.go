@@ -119,7 +119,7 @@ func (v *Video) leaveGStreamer(scratch *plugins.Image) error {
 		}
 	}
 	for range v.index {
-		if err := readPatiently(c, scratch, false); err != nil {
+		if err := v.readPatiently(scratch); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ type Options struct {
 	Colour bool
 
 	// Bits is the depth of the data in 16-bit files that declare none.
-	// If 0, it is 12 when no value reaches 4096, and otherwise 16.
+	// If 0, it is 12 when no value exceeds 4096, and otherwise 16.
 	Bits int
 
 	// MaxSide, if positive, is the longer side to which larger still pictures

@@ -46,6 +46,14 @@ type raster struct {
 
 func (r *raster) close() { r.Close() }
 
+// release hands the Mat over to the caller, or closes it after an error.
+func (r *raster) release() (gocv.Mat, error) {
+	if r.err != nil {
+		r.close()
+	}
+	return r.Mat, r.err
+}
+
 func (r *raster) size() image.Point { return image.Pt(r.Cols(), r.Rows()) }
 
 func (r *raster) depth() gocv.MatType { return r.Type() % gocv.MatChannels2 }

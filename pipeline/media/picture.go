@@ -177,7 +177,8 @@ func (p *picture) toEightBits(r *raster, bits int) {
 		} else if bits <= 0 {
 			bits = 12
 		}
-		if bits > 16 || brightest(r) >= float32(int(1)<<bits) {
+		// Dividing white by 16 rounds to 4096, so one level too many is allowed.
+		if bits > 16 || brightest(r) > float32(int(1)<<bits) {
 			bits = 16 // the samples were scaled up to fill the word
 		}
 		r.scale(255 / float32(int(1)<<bits-1))

@@ -39,7 +39,7 @@ func (w *sizeWatch) next() error {
 	if w == nil || w.packets == nil {
 		return nil
 	}
-	for misses := 0; misses < readAttempts; {
+	for misses := 0; misses < maxAttempts; {
 		if !w.packets.Read(&w.packet) {
 			misses++
 			continue

@@ -17,9 +17,14 @@ import (
 	"streamcode/plugins"
 )
 
-// readAttempts is how many reads in a row must fail before a file has ended.
-// One fails at a damaged packet, and after 512 packets of sound.
-const readAttempts = 2048
+// A read fails at the end of a file, but also at a damaged packet and after 512
+// packets of sound. So the end is a run of failures: a short one once the
+// declared frames have come, and otherwise one that grows with the file.
+const (
+	minAttempts     = 8
+	maxAttempts     = 2048
+	bytesPerAttempt = 16 << 10
+)
 
 // defaultRate stands in where a video declares no believable frame rate.
 const defaultRate = 25
@@ -28,6 +33,7 @@ const defaultRate = 25
 type Video struct {
 	path   string
 	file   *os.File
+	size   int64
 	colour bool
 	rate   float64
 	frames int
@@ -40,6 +46,7 @@ type Video struct {
 	ahead *plugins.Image // the first frame, if it has been decoded already
 	index int            // of the next frame
 	last  time.Duration  // the time of the last one
+	step  time.Duration  // between the last two
 	done  bool
 }
 
@@ -58,7 +65,7 @@ func openVideo(path string, format scan.Format, o Options, lumaFrom float64) (_ 
 	if err != nil {
 		return nil, err
 	}
-	v := &Video{path: path, file: file, colour: o.Colour}
+	v := &Video{path: path, file: file, size: size, colour: o.Colour}
 	defer func() {
 		if err != nil {
 			v.Close()
@@ -175,20 +182,24 @@ func (v *Video) next(img *plugins.Image) error {
 			return err
 		}
 	}
-	return readPatiently(v.capture, img, v.colour)
+	return v.readPatiently(img)
 }
 
-func readPatiently(c *capture, img *plugins.Image, colour bool) error {
-	for range readAttempts {
-		if err := c.read(img, colour); !errors.Is(err, io.EOF) {
+func (v *Video) readPatiently(img *plugins.Image) error {
+	attempts := int64(minAttempts)
+	if v.index != v.frames || v.index == 0 {
+		attempts = min(attempts+v.size/bytesPerAttempt, maxAttempts)
+	}
+	for range attempts {
+		if err := v.capture.read(img, v.colour); !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
 	return io.EOF
 }
 
-// stamp returns the time of the frame just read. Where time stamps are missing
-// or go back, it counts on at the frame rate.
+// stamp returns the time of the frame just read. Where a time stamp is missing
+// it repeats the last step, and where it goes back it counts on at the frame rate.
 func (v *Video) stamp() time.Duration {
 	if v.index == 0 {
 		return 0
@@ -199,10 +210,13 @@ func (v *Video) stamp() time.Duration {
 	} else {
 		t = v.capture.position()
 	}
+	if t == 0 { // the last frames, on OpenCV 4.6
+		t = v.last + v.step
+	}
 	if t <= v.last {
 		t = v.last + time.Duration(float64(time.Second)/v.rate).Round(time.Microsecond)
 	}
-	v.last = t
+	v.last, v.step = t, t-v.last
 	return t
 }
 

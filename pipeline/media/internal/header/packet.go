@@ -25,16 +25,25 @@ func SizerFor(codec string) Sizer {
 		return eachUnit(h265Size)
 	case "MPG1", "MPG2", "MPEG", "\x01", "\x02":
 		return eachUnit(mpegSize)
-	case "VP80":
-		return vp8FrameSize
-	case "VP90", "VP09":
-		return vp9Size
-	case "AV01":
-		return av1Size
-	case "MJPG":
+	case "VP80", "VP90", "VP09", "AV01", "": // OpenCV 4.6 names none of these in Matroska
+		return firstToAnswer(vp8FrameSize, vp9Size, av1Size)
+	case "MJPG", "MJPE", "JPEG":
 		return jpegSize
 	}
 	return nil
+}
+
+// firstToAnswer tries every sizer until one finds a size, and then keeps to it.
+func firstToAnswer(sizers ...Sizer) Sizer {
+	return func(packet []byte) image.Point {
+		for i, sizer := range sizers {
+			if size := sizer(packet); size != (image.Point{}) {
+				sizers = sizers[i : i+1]
+				return size
+			}
+		}
+		return image.Point{}
+	}
 }
 
 // eachUnit splits a packet at its start codes, and gives the last size declared.
@@ -78,7 +87,7 @@ func mpegSize(unit []byte) image.Point {
 }
 
 func vp8FrameSize(packet []byte) image.Point {
-	if len(packet) < 10 || packet[0]&1 != 0 {
+	if len(packet) < 10 || packet[0]&1 != 0 || string(packet[3:6]) != "\x9d\x01\x2a" {
 		return image.Point{}
 	}
 	return image.Pt(vp8Size(packet))

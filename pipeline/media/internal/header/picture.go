@@ -25,12 +25,11 @@ type Picture struct {
 
 	GreyKey bool // PNG: one grey level is transparent
 	Raster  int  // PNM: where binary samples start, or 0
-	Planes  int  // PNM, TIFF: samples a pixel
+	Planes  int  // PNM: samples a pixel
 
-	Inverted      bool // TIFF: zero is white
-	Planar        bool // TIFF: one plane a sample
-	Depth         int  // TIFF: bits a sample
-	OrientationAt int  // TIFF: the offset of Orientation's low byte, or 0
+	Inverted bool // TIFF: deep samples, of which zero is white
+	Doubled  bool // TIFF: PlainTIFF shows grey and alpha as pixels side by side
+	DeltaRun int  // TIFF: if Doubled, samples are differences within runs of this many pixels
 
 	Still []byte // WebP: the first frame of an animation, as a file of its own
 }

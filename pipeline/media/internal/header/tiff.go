@@ -2,8 +2,12 @@ package header
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"math"
+	"math/bits"
+	"slices"
 
 	"streamcode/pipeline/media/scan"
 )
@@ -19,15 +23,25 @@ const (
 	tagSamples      = 277
 	tagMaxSample    = 281
 	tagPlanar       = 284
+	tagPredictor    = 317
+	tagTileWidth    = 322
 	tagSubIFDs      = 330
 	tagExtraSamples = 338
 	tagDNGVersion   = 50706
 )
 
+// Values of tags.
+const (
+	whiteIsZero, blackIsZero, photometricRGB = 0, 1, 2
+
+	separatePlanes = 2
+	differenced    = 2
+)
+
 // A field is the first value of a TIFF tag.
 type field struct {
 	value int
-	at    int // the offset of the value's low byte
+	bytes []byte // where it lies in the file
 }
 
 func parseTIFF(data []byte) (Picture, error) {
@@ -37,28 +51,58 @@ func parseTIFF(data []byte) (Picture, error) {
 	if dng || nested && tags[tagSubfileType].value&1 != 0 { // a preview, with the sensor's data beneath
 		return Picture{}, scan.Format{Kind: scan.Picture, Name: scan.RAW}.Unsupported()
 	}
+	depth, samples := tags[tagBits].value, tags[tagSamples].value
 	photometric, declared := tags[tagPhotometric]
+	planar := samples > 1 && tags[tagPlanar].value == separatePlanes
 	p := Picture{
-		Width:         tags[tagWidth].value,
-		Height:        tags[tagHeight].value,
-		Orientation:   tags[tagOrientation].value,
-		OrientationAt: tags[tagOrientation].at,
-		Depth:         tags[tagBits].value,
-		Planes:        max(1, tags[tagSamples].value),
-		Alpha:         tags[tagExtraSamples].value != 0,
-		Inverted:      declared && photometric.value == 0,
+		Width:       tags[tagWidth].value,
+		Height:      tags[tagHeight].value,
+		Orientation: tags[tagOrientation].value,
+		Alpha:       tags[tagExtraSamples].value != 0,
+		Inverted:    depth > 8 && declared && photometric.value == whiteIsZero,
+		Doubled:     samples == 2 && photometric.value == blackIsZero && !planar && (depth == 8 || depth == 16),
 	}
-	p.Planar = p.Planes > 1 && tags[tagPlanar].value == 2
-	switch {
-	case p.Depth > 8 && p.Depth < 16: // packed samples, which OpenCV shifts up
+	if p.Doubled && tags[tagPredictor].value == differenced {
+		p.DeltaRun = cmp.Or(tags[tagTileWidth].value, p.Width)
+	}
+	switch brightest := tags[tagMaxSample].value; {
+	case depth > 8 && (planar || photometric.value > photometricRGB):
+		return p, errors.New("TIFF files of over 8 bits must be grey or interleaved RGB: export it so")
+	case depth > 8 && depth < 16: // packed samples, which OpenCV shifts up
 		p.White = math.MaxUint16
-	case p.Depth == 16 && tags[tagMaxSample].value > math.MaxUint8:
-		// Some writers store the brightest pixel here, so round up to whole bits.
-		for p.Bits = 10; p.Bits < 16 && tags[tagMaxSample].value>>p.Bits != 0; {
-			p.Bits += 2
-		}
+	case depth == 16 && brightest > math.MaxUint8:
+		// Some writers store the brightest pixel here, so round up to a usual depth.
+		p.Bits = min(16, max(10, (bits.Len(uint(brightest))+1)&^1))
 	}
 	return p, nil
+}
+
+// PlainTIFF returns a TIFF file in a form that every OpenCV reads as stored:
+// without an orientation, which only some apply, and with grey and alpha as one
+// picture of twice the width, since all drop that alpha.
+func PlainTIFF(data []byte, p Picture) []byte {
+	if p.Orientation <= 1 && !p.Doubled {
+		return data
+	}
+	data = bytes.Clone(data)
+	tags := firstDirectory(data)
+	set := func(tag, value int) {
+		word := tags[tag].bytes
+		for i := range word {
+			word[i] = byte(value >> (8 * i))
+		}
+		if data[0] == 'M' {
+			slices.Reverse(word)
+		}
+	}
+	set(tagOrientation, 1)
+	if p.Doubled {
+		set(tagWidth, 2*p.Width)
+		set(tagTileWidth, 2*tags[tagTileWidth].value)
+		set(tagSamples, 1)
+		set(tagPredictor, 1)
+	}
+	return data
 }
 
 // exifOrientation returns the orientation in an EXIF block, or 0.
@@ -108,10 +152,7 @@ func firstDirectory(data []byte) map[int]field {
 			at = read(at, word)
 		}
 		if value := read(at, size); value >= 0 {
-			if order == be {
-				at += size - 1
-			}
-			tags[tag] = field{value, at}
+			tags[tag] = field{value, data[at : at+size]}
 		}
 	}
 	return tags
