@@ -22,6 +22,18 @@ func (c Confusion) Add(other Confusion) {
 	}
 }
 
+// Trimmed returns c without its last column, if that is empty.
+func (c Confusion) Trimmed() [][]int {
+	rows := make([][]int, len(c))
+	for i, row := range c {
+		if row[len(c)] > 0 {
+			return c
+		}
+		rows[i] = row[:len(c)]
+	}
+	return rows
+}
+
 // Count returns the number of examples of a class.
 func (c Confusion) Count(class int) (count int) {
 	for _, n := range c[class] {

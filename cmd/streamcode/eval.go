@@ -1,0 +1,176 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"image/png"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"streamcode/evaluate"
+	"streamcode/internal/plot"
+	"streamcode/pipeline/media"
+	"streamcode/plugins"
+	"streamcode/train"
+	"streamcode/train/folder"
+)
+
+type evalFlags struct {
+	modelFlags
+	recipe                           recipeFlags
+	split, method, format, confusion string
+	repeats, folds                   int
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	var f evalFlags
+	cmd := &cobra.Command{
+		Use:   "eval FOLDER",
+		Short: "Score a model on a test folder, or a method over repeated splits",
+		Long: `Eval scores a model on FOLDER, which is laid out as for train. For a class that
+the model was not taught, the right answer is unknown.
+
+With --split, it trains on a part of FOLDER and scores on the rest, forcing the best class.`,
+		Example: `  streamcode eval test/ --model surfaces.model --confusion confusion.png
+  streamcode eval surfaces/ --split pictures --folds 5
+  streamcode eval surfaces/ --split blocks --repeats 10 --method all`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment"} {
+				if cmd.Flags().Changed(name) && f.split == "" {
+					return usagef("--%s needs --split", name)
+				}
+			}
+			return a.eval(cmd.Context(), args[0], &f)
+		},
+	}
+	f.register(cmd)
+	f.recipe.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.split, "split", "", "split FOLDER by blocks or pictures")
+	flags.StringVar(&f.method, "method", train.Presets[0].Name, "what to train: a preset, several with commas, or all")
+	flags.IntVar(&f.repeats, "repeats", 1, "how many times to split at random")
+	flags.IntVar(&f.folds, "folds", 1, "above 1, cross-validate; otherwise half trains and half tests")
+	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
+	flags.StringVar(&f.confusion, "confusion", "", "draw the (first method's) confusion matrix to a PNG `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("model", "split")
+	return cmd
+}
+
+func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
+	write := evaluate.Writers[f.format]
+	switch {
+	case write == nil:
+		return usagef("--format is table, jsonl or csv, not %q", f.format)
+	case f.split != "" && f.split != "blocks" && f.split != "pictures":
+		return usagef("--split is blocks or pictures, not %q", f.split)
+	case f.repeats < 1 || f.folds < 1:
+		return usagef("--repeats and --folds are at least 1")
+	case f.confusion != "" && !strings.EqualFold(filepath.Ext(f.confusion), ".png"):
+		return usagef("--confusion names a PNG file")
+	}
+	report := a.evalModel
+	if f.split != "" {
+		report = a.evalMethods
+	}
+	reports, err := report(ctx, root, f)
+	if err != nil {
+		return err
+	}
+	if err := write(a.stdout, reports); err != nil || f.confusion == "" {
+		return err
+	}
+	return saveConfusion(f.confusion, reports[0])
+}
+
+func (a *app) evalModel(ctx context.Context, root string, f *evalFlags) ([]*evaluate.Report, error) {
+	labeller, release, err := f.labeller(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if training, _ := folder.Parts(root); training != root {
+		return nil, usagef("%s is split into parts: name the one to score", root)
+	}
+	start := time.Now()
+	score, err := a.measure(ctx, labeller, root, f.reading(labeller.Model()))
+	if err != nil {
+		return nil, err
+	}
+	report := evaluate.NewReport(cmp.Or(labeller.Model().Preset, "model"), score)
+	report.TestSeconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
+	return []*evaluate.Report{report}, nil
+}
+
+func (a *app) evalMethods(ctx context.Context, root string, f *evalFlags) ([]*evaluate.Report, error) {
+	find, release, err := f.finder(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	methods, err := f.methods(find)
+	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
+		return nil, err
+	}
+	training, _ := folder.Parts(root)
+	data, err := folder.Read(training, media.Options{Bits: f.bits, MaxSide: max(f.maxSide, 0)}, a.fail)
+	if err == nil && f.split == "blocks" {
+		data, err = evaluate.Tiles(data, a.failItem)
+	}
+	if err != nil {
+		return nil, err
+	}
+	splits, err := evaluate.Splits(data, f.repeats, f.folds, f.recipe.seed)
+	if err != nil {
+		return nil, err
+	}
+	bar := a.progress("evaluating", len(methods)*len(splits))
+	reports := make([]*evaluate.Report, len(methods))
+	for i, method := range methods {
+		if reports[i], err = method.Run(ctx, splits, f.recipe.seed, a.failItem, func() { _ = bar.Add(1) }); err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
+}
+
+func (f *evalFlags) methods(find plugins.Finder) ([]evaluate.Method, error) {
+	presets := train.Presets
+	if f.method != "all" {
+		presets = nil
+		for name := range strings.SplitSeq(f.method, ",") {
+			preset, err := findPreset(name)
+			if err != nil {
+				return nil, err
+			}
+			presets = append(presets, preset)
+		}
+	}
+	var methods []evaluate.Method
+	for _, preset := range presets {
+		options, err := f.recipe.options(preset)
+		if err != nil {
+			return nil, err
+		}
+		options.Find = find
+		methods = append(methods, evaluate.PresetMethod(options))
+	}
+	return methods, nil
+}
+
+func saveConfusion(path string, r *evaluate.Report) error {
+	var classes []string
+	for _, c := range r.Classes {
+		classes = append(classes, c.Class)
+	}
+	var file bytes.Buffer
+	if err := png.Encode(&file, plot.Confusion(classes, r.Confusion.Trimmed())); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, file.Bytes(), 0o666)
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"streamcode/models"
+	"streamcode/pipeline"
+	"streamcode/pipeline/media"
+	"streamcode/plugins"
+	"streamcode/train"
+)
+
+// modelFlags are the flags of every command that runs a model.
+type modelFlags struct {
+	extractorFlags
+	path          string
+	threshold     float64
+	noUnknown     bool
+	bits, maxSide int
+}
+
+func (f *modelFlags) register(cmd *cobra.Command) {
+	f.extractorFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&f.path, "model", "m", "", "the model `FILE` (default: the embedded one)")
+	flags.Float64Var(&f.threshold, "threshold", 1, "the novelty above which a block or frame is unknown")
+	flags.BoolVar(&f.noUnknown, "no-unknown", false, "always give the best class")
+	flags.IntVar(&f.maxSide, "max-side", -1, "reduce pictures to this many `PIXELS` a side; 0 never does, -1 follows the model")
+	registerBits(cmd, &f.bits)
+	cmd.MarkFlagsMutuallyExclusive("threshold", "no-unknown")
+}
+
+func registerBits(cmd *cobra.Command, bits *int) {
+	cmd.Flags().IntVar(bits, "bits", 0, "the depth of the data in 16-bit pictures that declare none (default: 12 if it fits, else 16)")
+}
+
+func checkBits(bits int) error {
+	if bits != 0 && (bits < 8 || bits > 16) {
+		return usagef("--bits is 8 to 16, not %d", bits)
+	}
+	return nil
+}
+
+// labeller loads the model and its extractors. The caller releases them.
+func (f *modelFlags) labeller(ctx context.Context, a *app) (l *pipeline.Labeller, release func(), err error) {
+	options := pipeline.Options{Threshold: f.threshold}
+	if f.noUnknown {
+		options.Threshold = pipeline.NoUnknown
+	}
+	if !(f.threshold > 0) {
+		return nil, nil, usagef("--threshold must be positive")
+	}
+	if err := checkBits(f.bits); err != nil {
+		return nil, nil, err
+	}
+	m, err := loadModel(f.path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if options.Find, release, err = f.finder(ctx, a); err != nil {
+		return nil, nil, err
+	}
+	if l, err = pipeline.NewLabeller(m, options); err != nil {
+		release()
+	}
+	return l, release, err
+}
+
+// reading returns how frames are to be read for m.
+func (f *modelFlags) reading(m *models.Model) media.Options {
+	o := media.Options{Colour: m.Descriptor.Colour(), Bits: f.bits, MaxSide: f.maxSide}
+	if f.maxSide < 0 {
+		o.MaxSide = m.MaxSide
+	}
+	return o
+}
+
+// loadModel returns the embedded model if path is empty.
+func loadModel(path string) (*models.Model, error) {
+	if path == "" {
+		return models.Embedded()
+	}
+	return models.Load(path)
+}
+
+// recipeFlags are the flags that change a preset.
+type recipeFlags struct {
+	extractors []string
+	augment    bool
+	seed       uint64
+}
+
+func (f *recipeFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.extractors, "extractor", nil, "use `NAME[:key=value;...]` in place of the preset's extractors; repeat to join several")
+	flags.BoolVar(&f.augment, "augment", false, "also teach any rotation, scale and motion blur")
+	flags.Uint64Var(&f.seed, "seed", 0, "the same seed gives the same result")
+}
+
+// options returns the training options for a preset.
+func (f *recipeFlags) options(preset train.Preset) (train.Options, error) {
+	o := train.Options{Preset: preset, Seed: f.seed}
+	if f.augment {
+		o.Augmentation = train.Full
+	}
+	if len(f.extractors) > 0 {
+		o.Extractors, o.ColourExtractors = nil, nil
+	}
+	for _, text := range f.extractors {
+		name, list, _ := strings.Cut(text, ":")
+		settings, err := plugins.ParseSettings(list)
+		if err != nil {
+			return o, usageError{err}
+		}
+		o.Extractors = append(o.Extractors, train.Choice{Name: name, Settings: settings})
+	}
+	return o, nil
+}
+
+func findPreset(name string) (train.Preset, error) {
+	var names []string
+	for _, p := range train.Presets {
+		if p.Name == name {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return train.Preset{}, usagef("there is no preset %q; choose from %s", name, strings.Join(names, ", "))
+}

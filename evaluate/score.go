@@ -1,0 +1,86 @@
+// Package evaluate scores a model on labelled data, and compares methods over
+// repeated splits of it.
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"streamcode/classifier"
+	"streamcode/internal/parallel"
+	"streamcode/models"
+	"streamcode/pipeline"
+	"streamcode/train"
+)
+
+// A Score counts the answers for pictures and for blocks.
+type Score struct {
+	// Classes are the model's. If the data has others, they count as a last
+	// class, unknown, which is then the right answer.
+	Classes          []string
+	Pictures, Blocks classifier.Confusion
+}
+
+func newScore(classes []string) *Score {
+	return &Score{classes, classifier.NewConfusion(len(classes)), classifier.NewConfusion(len(classes))}
+}
+
+// Measure scores p, whose labels stand for the given classes, on all cores.
+// An item that cannot be read or labelled goes to skipped, one at a time.
+func Measure(ctx context.Context, p pipeline.Processor, classes []string, data train.Dataset, skipped func(train.Item, error)) (*Score, error) {
+	known, truth := len(classes), make([]int, len(data.Classes))
+	for i, name := range data.Classes {
+		if truth[i] = slices.Index(classes[:known], name); truth[i] < 0 {
+			truth[i], classes = known, append(classes[:known:known], models.Unknown)
+		}
+	}
+	if slices.Min(truth) == known && !slices.Contains(data.Classes, models.Unknown) {
+		return nil, fmt.Errorf("the model knows none of the classes %q; its own are %q", data.Classes, classes[:known])
+	}
+	column := func(l pipeline.Label) int {
+		if l == pipeline.Unknown {
+			return known
+		}
+		return int(l)
+	}
+
+	score := newScore(classes)
+	var mu sync.Mutex
+	count := func(class int, picture *train.Picture, r *pipeline.Result) {
+		shown := picture.Shown()
+		mu.Lock()
+		defer mu.Unlock()
+		if known == 1 && len(r.Regions) > 0 { // a defect detector has spoken
+			r.Label = pipeline.Unknown
+		}
+		score.Pictures[class][column(r.Label)]++
+		for i, block := range r.Blocks {
+			if shown[i] {
+				score.Blocks[class][column(block.Label)]++
+			}
+		}
+	}
+	err := parallel.For(ctx, len(data.Items), func(i int) error {
+		item := data.Items[i]
+		pictures, err := item.Load()
+		var r pipeline.Result
+		for k := 0; k < len(pictures) && err == nil; k++ {
+			if err = p.Process(&r, &pipeline.Frame{Image: pictures[k].Image, Alpha: pictures[k].Mask}); err == nil {
+				count(truth[item.Class], &pictures[k], &r)
+			}
+		}
+		if err != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			skipped(item, err)
+		}
+		return nil
+	})
+	if err == nil && score.Pictures.Total() == 0 {
+		err = errors.New("no picture could be scored")
+	}
+	return score, err
+}

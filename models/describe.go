@@ -1,0 +1,68 @@
+package models
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// String describes the model to its users.
+func (m *Model) String() string {
+	var text strings.Builder
+	if m.Card.Description != "" {
+		fmt.Fprintf(&text, "%s\n\n", plain(m.Card.Description))
+	}
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	section := func(title string, lines ...string) {
+		for _, line := range lines {
+			fmt.Fprintf(w, "%s\t%s\n", title, plain(line))
+			title = ""
+		}
+	}
+
+	var classes, extractors []string
+	for i, name := range m.Classes {
+		classes = append(classes, fmt.Sprintf("%s (%d)", name, m.Card.Pictures[i]))
+	}
+	for _, e := range m.Descriptor {
+		extractors = append(extractors, fmt.Sprintf("%s v%s: %d × %s(%d) %s", e.Name, e.Version, e.Points, e.Manifold, e.Size, e.Settings))
+	}
+	over := "exactly over all"
+	if m.Nearest > 0 {
+		over = fmt.Sprintf("over the nearest %d", m.Nearest)
+	}
+	section("Classes (pictures)", classes...)
+	section("Preset", fmt.Sprintf("%s, seed %d, augmented: %t", m.Preset, m.Card.Seed, m.Card.Augmented))
+	section("Extractors", extractors...)
+	section("Dictionary", fmt.Sprintf("%d atoms, coded %s, λ = %g, μ = %g", m.Dictionary().Len(), over, m.Lambda, m.Locality))
+	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Features(), m.Card.Cost))
+	if m.MaxSide > 0 {
+		section("Working size", fmt.Sprintf("pictures are reduced to at most %d pixels a side", m.MaxSide))
+	}
+	section("Held-out score", m.Card.HeldOut.Lines()...)
+	section("Credits", m.Card.Credits...)
+	_ = w.Flush() // into memory
+	return text.String()
+}
+
+// Lines puts the score into words. h may be nil.
+func (h *HeldOut) Lines() []string {
+	if h == nil {
+		return []string{"none: there is only one class, or too little data to hold any out"}
+	}
+	lines := []string{fmt.Sprintf("%.1f%% of %d %s right, and %.1f%% of their blocks", h.Pictures, h.Count, h.On, h.Blocks)}
+	for _, c := range h.Confusions {
+		lines = append(lines, fmt.Sprintf("%.0f%% of the blocks of %q are taken for %q", c.Share, c.Class, c.TakenFor))
+	}
+	return lines
+}
+
+// plain keeps control characters from reaching a terminal.
+func plain(s string) string {
+	if strings.ContainsFunc(s, unicode.IsControl) {
+		return strconv.Quote(s)
+	}
+	return s
+}
