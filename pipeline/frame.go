@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"image"
 	"time"
 
 	"streamcode/plugins"
@@ -17,7 +18,13 @@ type Frame struct {
 	Image  plugins.Image
 	Alpha  []uint8 // opacity, one byte a pixel; nil if the frame is opaque
 
-	Width, Height int // of the source, before any reduction
+	Width, Height int             // of the source, before any crop or reduction
+	Crop          image.Rectangle // the part of the source that Image shows; empty for all of it
+
+	// Only a live source sets these. Index counts the frames that it dropped too.
+	Captured time.Time // when the frame arrived
+	Dropped  int       // the frames so far that gave way to a newer one
+	Event    string    // Outage or Dark, with Err saying why; no failure
 
 	// Load, if set, fills in the pixels. The pipeline calls it on a worker,
 	// so that pictures are decoded on all cores. Its error becomes Err.
@@ -26,6 +33,12 @@ type Frame struct {
 	// Err says why there are no pixels. It fails this frame and not the run.
 	Err error
 }
+
+// The events of a live source. Each lasts until the source's next labelled frame.
+const (
+	Outage = "outage" // no frames arrive
+	Dark   = "dark"   // the frames show nothing
+)
 
 // A Source yields frames in order.
 type Source interface {
