@@ -1,11 +1,13 @@
 package host
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 
 	"streamcode/internal/simd"
 	"streamcode/plugins"
+	"streamcode/plugins/protocol"
 )
 
 const (
@@ -33,13 +35,19 @@ func validate(spec plugins.Spec, points []float32) error {
 // Each check returns what is wrong, if anything, and the index of a number there.
 
 func checkNumbers(x []float32) (at int, fault string) {
-	for i, v := range x {
-		switch bits := math.Float32bits(v); {
-		case bits&math.MaxInt32 <= math.Float32bits(largest):
-		case bits == unwritten:
-			return i, "too few numbers"
-		default:
-			return i, fmt.Sprint(v)
+	// A modest sum of squares clears all whole vectors at once.
+	if whole := simd.Vecs(x); len(whole) > 0 {
+		var squares [1]simd.Vec
+		if simd.Dots(squares[:], whole, 0, whole); squares[0].Sum() < largest*largest {
+			at = len(whole) * simd.Lanes
+		}
+	}
+	for ; at < len(x); at++ {
+		if math.Float32bits(x[at]) == unwritten {
+			return at, "too few numbers"
+		}
+		if !(math.Abs(float64(x[at])) <= largest) {
+			return at, fmt.Sprint(x[at])
 		}
 	}
 	return 0, ""
@@ -62,26 +70,39 @@ func checkMatrices(x []float32, n int) (at int, fault string) {
 	spd, size := simd.NewSPD(n), n*n
 	batch, g, w := make([]simd.Vec, size), make([]simd.Vec, simd.Triangle(n)), make([]simd.Vec, simd.Triangle(n))
 	for ; at < len(x); at += simd.Lanes * size {
-		lanes := min(simd.Lanes, (len(x)-at)/size)
-		for l := range lanes {
-			m := x[at+l*size:][:size]
-			for i := range n {
-				row := m[i*n:][:i+1]
-				limit := tolerance * tolerance * math.Abs(float64(row[i]))
-				for j, v := range row {
-					batch[i*n+j][l], batch[j*n+i][l] = v, v
-					if d := float64(v - m[j*n+i]); d != 0 && d*d > limit*math.Abs(float64(m[j*n+j])) {
-						return at + l*size, "a matrix that is not symmetric"
-					}
-				}
-			}
+		var starts simd.Ints // spare lanes repeat the last matrix
+		for l := range starts {
+			starts[l] = int32(min(l*size, len(x)-at-size))
+		}
+		simd.Gather(batch, x[at:], starts)
+		if l := asymmetricLane(batch, n); l >= 0 {
+			return at + int(starts[l]), "a matrix that is not symmetric"
 		}
 		spd.Factor(g, w, batch)
-		for l, pivot := range g[len(g)-1][:lanes] { // a failed pivot spoils all later ones
+		for l, pivot := range g[len(g)-1] { // a failed pivot spoils all later ones
 			if !(pivot > 0) {
-				return at + l*size, "a matrix that is not positive definite"
+				return at + int(starts[l]), "a matrix that is not positive definite"
 			}
 		}
 	}
 	return 0, ""
+}
+
+// asymmetricLane returns −1 if every matrix of the batch is symmetric up to rounding.
+func asymmetricLane(batch []simd.Vec, n int) int {
+	for i := range n {
+		for j := range i {
+			below, above := &batch[i*n+j], &batch[j*n+i]
+			if bytes.Equal(protocol.Bytes(below[:]), protocol.Bytes(above[:])) {
+				continue
+			}
+			for l := range below {
+				scale := math.Sqrt(math.Abs(float64(batch[i*n+i][l]) * float64(batch[j*n+j][l])))
+				if math.Abs(float64(below[l]-above[l])) > tolerance*scale {
+					return l
+				}
+			}
+		}
+	}
+	return -1
 }
