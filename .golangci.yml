@@ -39,6 +39,8 @@ linters:
     rules:
       - path: internal/simd/gen/ # avo is written to be dot-imported
         text: dot.imports
+      - path: pipeline/media/heif.go # in code that cgo generates
+        text: dupSubExpr
 
 formatters:
   enable: [gofmt, goimports]

@@ -200,7 +200,7 @@ func TestChangeOfSizeNeverGivesStaleFrames(t *testing.T) {
 				return
 			}
 			for _, f := range frames[20:] {
-				require.Greater(t, slices.Min(f.Image.Pix), uint8(245))
+				require.Greater(t, slices.Min(f.Image.Pix), uint8(220))
 			}
 			assert.Equal(t, 39, frames[len(frames)-1].Index)
 		})

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -43,11 +44,7 @@ func TestWalkGoesOnPastAnUnreadableFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.Mkdir("a", 0))
 	require.NoError(t, os.WriteFile("b", nil, 0o600))
-	got := map[string]error{}
-	for path, err := range Walk(".") {
-		got[path] = err
-	}
-	assert.Equal(t, map[string]error{"./a": syscall.EACCES, "./b": nil}, got)
+	assert.Equal(t, map[string]error{"./a": syscall.EACCES, "./b": nil}, maps.Collect(Walk(".")))
 }
 
 func TestSniffTrustsContentBeforeNames(t *testing.T) {

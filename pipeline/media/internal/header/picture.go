@@ -121,8 +121,10 @@ func parsePNG(data []byte) (Picture, error) {
 }
 
 func parseWebP(data []byte) (Picture, error) {
-	var p Picture
-	p.Cut = int64(le.Uint32(data[4:]))+8 > int64(len(data))
+	if len(data) < 20 {
+		return Picture{}, errDamaged
+	}
+	p := Picture{Cut: int64(le.Uint32(data[4:]))+8 > int64(len(data))}
 	uint24 := func(b []byte) int { return int(le.Uint16(b)) | int(b[2])<<16 }
 	for rest := data[12:]; len(rest) >= 8; {
 		size := int(min(int64(le.Uint32(rest[4:])), int64(len(rest)-8)))
