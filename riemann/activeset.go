@@ -2,7 +2,6 @@ package riemann
 
 import (
 	"math"
-	"slices"
 
 	"streamcode/internal/simd"
 )
@@ -13,178 +12,225 @@ import (
 // where H = TTᵀ + ρ11ᵀ; the second term is constant under the constraint and
 // makes H definite. A member leaves when its weight would change sign. An
 // outsider joins while it breaks the optimality condition |⟨tⱼ,Σwt⟩ + ρ − ν| ≤ hⱼ.
+// Either is an update of rank one to H⁻¹.
 type activeSet struct {
-	dim      int
-	rho      float64
-	members  []member
-	tangents []float64 // the members', end to end
-	gram     []float64 // H, packed
-	factor   []float64 // L with H = LLᵀ, packed, with reciprocals on the diagonal
-	goal     []float64
+	dim     int
+	rho     float64
+	members []member
+	weights []float64
 
-	sum                      []float64
-	residual, slopes, bounds []simd.Vec
+	// Rows are padded with zeros to whole vectors.
+	width, depth int       // of a row with an entry for each member, and of a tangent
+	rows         []float64 // the members' tangents
+	columns      []float64 // the same, transposed
+	inverse      []float64 // the rows H⁻¹1 and H⁻¹(h∘s), and then those of H⁻¹
+
+	tangent, products, change, factors []float64
+	residual                           []float32
+	slopes, bounds, urgency            []simd.Vec
 }
 
 type member struct {
-	atom         int
-	sign, weight float64
-	price        float64 // h·s
-	ones, prices float64 // the member's entries of L⁻¹1 and L⁻¹(h∘s)
-	bound        float32 // to be restored when it leaves
+	atom        int
+	sign, price float64 // s, and h·s
+	bound       float32 // to be restored when it leaves
 }
 
-// slack keeps float32's rounding from breaking the optimality condition.
-const slack = 1e-6
+const (
+	// slack keeps float32's rounding from breaking the optimality condition.
+	slack = 1e-6
+	// A tangent depends on the members' if less than this share of its square is new.
+	dependent = 1e-9
+	// barred is the bound of members, and of lanes without an atom.
+	barred = math.MaxFloat32
+)
 
-// minimise leaves the solution in a.members, and returns the nearest atom.
-// logs holds the tangents tⱼ in groups of eight, and squared their squared lengths.
+func newActiveSet(atoms, dim int) *activeSet {
+	groups, width, depth := simd.Groups(atoms), padded(min(atoms, dim+1)+1), padded(dim)
+	return &activeSet{
+		dim: dim, width: width, depth: depth,
+		rows: make([]float64, width*depth), columns: make([]float64, dim*width), inverse: make([]float64, (2+width)*width),
+		tangent: make([]float64, depth), residual: make([]float32, dim),
+		products: make([]float64, width), change: make([]float64, width), factors: make([]float64, 2+width),
+		slopes: make([]simd.Vec, groups), bounds: make([]simd.Vec, groups), urgency: make([]simd.Vec, groups),
+	}
+}
+
+func padded(n int) int { return simd.Groups(n) * simd.Lanes }
+
+// minimise leaves the solution in a.members and a.weights, and returns the nearest
+// atom. logs holds the tangents tⱼ in groups of eight, and squared their squared lengths.
 func (a *activeSet) minimise(logs []simd.Vec, squared []float32, c Coding) (nearest int) {
-	groups := simd.Groups(len(squared))
-	a.dim = len(logs) / groups
-	a.sum, a.residual = resize(a.sum, a.dim), resize(a.residual, a.dim)
-	a.slopes, a.bounds = resize(a.slopes, groups), resize(a.bounds, groups)
-	var total float32
-	for j, d := range squared {
-		total += d
-		if d < squared[nearest] {
-			nearest = j
-		}
+	nearest = a.reset(squared, c)
+	bounds := simd.Floats(a.bounds)
+	candidate := func(j int, sign float64) member {
+		return member{j, sign, sign * c.cost(float64(squared[j])) / 2, bounds[j]}
 	}
-	a.rho = max(float64(total)/float64(len(squared)), slack*c.Lambda, 1e-30)
-	a.bounds[groups-1] = simd.Broadcast(math.MaxFloat32)
-	bounds, tolerance := simd.Floats(a.bounds), slack*(a.rho+c.Lambda)
-	for j, d := range squared {
-		bounds[j] = float32(c.cost(float64(d))/2 + tolerance)
-	}
-
-	a.members, a.tangents, a.gram = a.members[:0], a.tangents[:0], a.gram[:0]
-	join := func(j int, sign float64) {
-		a.join(logs, member{atom: j, sign: sign, price: sign * c.cost(float64(squared[j])) / 2, bound: bounds[j]})
-		bounds[j] = math.MaxFloat32
-	}
-	join(nearest, 1)
-	a.members[0].weight = 1
-	for range 100 + 20*min(a.dim, len(squared)) { // far more than needed, unless there is a NaN
-		nu := a.aim()
-		if leaving := a.advance(); leaving >= 0 {
-			bounds[a.members[leaving].atom] = a.members[leaving].bound
+	a.join(logs, candidate(nearest, 1))
+	for range 100 + 20*a.width { // far more than needed, unless there is a NaN
+		nu, leaving := a.advance()
+		if leaving >= 0 {
 			a.leave(leaving)
 			continue
 		}
-		a.measureSlopes(logs)
+		simd.MixWide(a.tangent, a.rows, a.depth, a.weights)
+		for i := range a.residual {
+			a.residual[i] = float32(a.tangent[i])
+		}
+		simd.DotsWith(a.slopes, logs, a.dim, a.residual)
 		offset := float32(a.rho - nu)
-		j := simd.MostExceeding(a.slopes, a.bounds, offset)
-		if j < 0 || j >= len(squared) || bounds[j] == math.MaxFloat32 {
+		j := simd.MostExceeding(a.slopes, a.bounds, a.urgency, offset)
+		if j < 0 || bounds[j] == barred || !a.join(logs, candidate(j, -math.Copysign(1, float64(simd.Floats(a.slopes)[j]+offset)))) {
 			break
 		}
-		join(j, -math.Copysign(1, float64(simd.Floats(a.slopes)[j]+offset)))
 	}
 	return nearest
 }
 
-func (a *activeSet) join(logs []simd.Vec, m member) {
-	k := len(a.members)
-	a.members = append(a.members, m)
-	a.tangents = slices.Grow(a.tangents, a.dim)[:(k+1)*a.dim]
-	t := row(a.tangents, k, a.dim)
-	simd.Lane(t, row(logs, m.atom/simd.Lanes, a.dim), m.atom)
-	for i := range k + 1 {
-		a.gram = append(a.gram, a.rho+dot(t, a.tangents[i*a.dim:]))
-	}
-	a.refactor(k)
-}
-
-func (a *activeSet) leave(k int) {
-	for i := len(a.members) - 1; i > k; i-- {
-		a.gram = slices.Delete(a.gram, simd.Triangle(i)+k, simd.Triangle(i)+k+1)
-	}
-	a.gram = slices.Delete(a.gram, simd.Triangle(k), simd.Triangle(k+1))
-	a.members = slices.Delete(a.members, k, k+1)
-	a.tangents = slices.Delete(a.tangents, k*a.dim, (k+1)*a.dim)
-	a.refactor(k)
-}
-
-// refactor brings L, L⁻¹1 and L⁻¹(h∘s) up to date from the given row on.
-func (a *activeSet) refactor(from int) {
-	a.factor = append(a.factor[:simd.Triangle(from)], a.gram[simd.Triangle(from):]...)
-	for i := from; i < len(a.members); i++ {
-		l, m := a.factor[simd.Triangle(i):][:i+1], &a.members[i]
-		pivot, ones, prices := l[i], 1.0, m.price
-		for j := range i {
-			above := a.factor[simd.Triangle(j):][:j+1]
-			l[j] = (l[j] - dot(above[:j], l)) * above[j]
-			pivot -= l[j] * l[j]
-			ones -= l[j] * a.members[j].ones
-			prices -= l[j] * a.members[j].prices
+// reset empties the set, prepares the outsiders' bounds, and returns the nearest atom.
+func (a *activeSet) reset(squared []float32, c Coding) (nearest int) {
+	clear(a.inverse[:(2+len(a.members))*a.width])
+	a.members, a.weights = a.members[:0], a.weights[:0]
+	var total float32
+	least := squared[0]
+	for j, d := range squared {
+		total += d
+		if d < least {
+			nearest, least = j, d
 		}
-		// A member that depends on the others gets a tiny pivot, and so a long
-		// step that drives one of them out.
-		l[i] = 1 / math.Sqrt(max(pivot, 1e-12*l[i]))
-		m.ones, m.prices = ones*l[i], prices*l[i]
 	}
+	a.rho = max(float64(total)/float64(len(squared)), slack*c.Lambda, 1e-30)
+	a.bounds[len(a.bounds)-1] = simd.Broadcast(barred)
+	bounds, urgency := simd.Floats(a.bounds)[:len(squared)], simd.Floats(a.urgency)[:len(squared)]
+	fixed, perSquare := float32(c.Lambda/2+slack*(a.rho+c.Lambda)), float32(c.Locality/2)
+	for j, d := range squared {
+		// Far atoms break the condition most, but seldom stay; so near ones go first.
+		bounds[j], urgency[j] = fixed+perSquare*d, roughInverseRoot(d)
+	}
+	return nearest
 }
 
-// aim sets a.goal to the minimiser for the members' signs, and returns ν.
-func (a *activeSet) aim() (nu float64) {
+// roughInverseRoot is within a tenth of 1/√x, by halving the exponent.
+func roughInverseRoot(x float32) float32 {
+	return math.Float32frombits(0x5f400000 - math.Float32bits(x)>>1&(1<<30-1))
+}
+
+// join makes an outsider a member, and reports whether it could.
+func (a *activeSet) join(logs []simd.Vec, m member) bool {
+	t := a.tangent[:a.dim]
+	simd.Lane(t, row(logs, m.atom/simd.Lanes, a.dim), m.atom)
+	own := a.rho
+	for _, v := range t {
+		own += v * v
+	}
+	weight, novel := 0.0, a.explain(own)
+	for len(a.members) > a.dim || novel < dependent*own {
+		// Trading the members for the outsider leaves the residual as it is and
+		// lowers the penalty, until one of them is used up.
+		for i := range a.weights {
+			a.change[i] *= -m.sign
+		}
+		step, leaving := a.move(math.MaxFloat64)
+		if leaving < 0 {
+			return false
+		}
+		weight += step * m.sign
+		a.leave(leaving)
+		novel = a.explain(own)
+	}
+
+	k := len(a.members)
+	a.members, a.weights = append(a.members, m), append(a.weights, weight)
+	simd.Floats(a.bounds)[m.atom] = barred
+	copy(row(a.rows, k, a.depth), a.tangent)
+	for i, v := range t {
+		a.columns[i*a.width+k] = v
+	}
+	a.change[k] = -1
+	var ones, prices float64
+	scale := 1 / novel
+	for i, u := range a.change[:k+1] {
+		ones, prices, a.factors[2+i] = ones+u, prices+u*a.members[i].price, u*scale
+	}
+	a.factors[0], a.factors[1] = ones*scale, prices*scale
+	simd.AddOuterWide(a.change[:padded(k+1)], a.inverse, a.width, a.factors[:k+3])
+	return true
+}
+
+// explain sets a.change to the combination of the members that comes nearest to
+// a.tangent, whose own entry of H is given, and returns what is left of that entry.
+func (a *activeSet) explain(own float64) (novel float64) {
+	k := len(a.members)
+	simd.MixWide(a.products[:padded(k)], a.columns, a.width, a.tangent[:a.dim])
+	products := a.products[:k]
+	for i := range products {
+		products[i] += a.rho
+	}
+	simd.MixWide(a.change[:padded(k+1)], a.inverse[2*a.width:], a.width, products)
+	for i, u := range a.change[:k] {
+		own -= u * products[i]
+	}
+	return own
+}
+
+// leave drops member k, and puts the last one in its place.
+func (a *activeSet) leave(k int) {
+	last := len(a.members) - 1
+	pivotRow := a.change[:padded(last+1)]
+	copy(pivotRow, row(a.inverse, 2+k, a.width))
+	scale := -1 / pivotRow[k]
+	for i := range last + 3 {
+		a.factors[i] = a.inverse[i*a.width+k] * scale
+	}
+	simd.AddOuterWide(pivotRow, a.inverse, a.width, a.factors[:last+3])
+
+	copy(row(a.inverse, 2+k, a.width), row(a.inverse, 2+last, a.width))
+	clear(row(a.inverse, 2+last, a.width))
+	for i := range last + 2 {
+		r := row(a.inverse, i, a.width)
+		r[k] = r[last]
+		r[last] = 0
+	}
+	copy(row(a.rows, k, a.depth), row(a.rows, last, a.depth))
+	for i := range a.dim {
+		a.columns[i*a.width+k] = a.columns[i*a.width+last]
+	}
+	simd.Floats(a.bounds)[a.members[k].atom] = a.members[k].bound
+	a.members[k], a.weights[k] = a.members[last], a.weights[last]
+	a.members, a.weights = a.members[:last], a.weights[:last]
+}
+
+// advance moves the weights towards the minimiser for the members' signs. It
+// returns ν, and the member that stopped it short, or −1.
+func (a *activeSet) advance() (nu float64, leaving int) {
+	ones, prices := a.inverse[:len(a.weights)], a.inverse[a.width:][:len(a.weights)]
 	var norm, cross float64
-	for i := range a.members {
-		m := &a.members[i]
-		norm, cross = norm+m.ones*m.ones, cross+m.ones*m.prices
+	for i := range ones {
+		norm, cross = norm+ones[i], cross+prices[i]
 	}
 	nu = (1 + cross) / norm
-	a.goal = resize(a.goal, len(a.members))
-	for i := range a.goal {
-		a.goal[i] = nu*a.members[i].ones - a.members[i].prices
+	for i, w := range a.weights {
+		a.change[i] = nu*ones[i] - prices[i] - w
 	}
-	for i := len(a.goal) - 1; i >= 0; i-- {
-		l := a.factor[simd.Triangle(i):][:i+1]
-		a.goal[i] *= l[i]
-		addScaled(a.goal[:i], -a.goal[i], l)
-	}
-	return nu
+	_, leaving = a.move(1)
+	return nu, leaving
 }
 
-// advance moves the weights towards a.goal until one reaches zero, and returns
-// that member, or −1 if none does.
-func (a *activeSet) advance() (leaving int) {
-	step, leaving := 1.0, -1
-	for i, goal := range a.goal {
-		if m := &a.members[i]; goal*m.sign < 0 {
-			if reach := m.weight / (m.weight - goal); reach < step {
-				step, leaving = reach, i
-			}
+// move adds up to limit times a.change to the weights, but stops where one
+// reaches zero, and then returns its member. With no limit and no such member,
+// it does not move.
+func (a *activeSet) move(limit float64) (step float64, leaving int) {
+	step, leaving = limit, -1
+	change := a.change[:len(a.weights)]
+	for i, w := range a.weights {
+		if (w+step*change[i])*a.members[i].sign < 0 && change[i]*a.members[i].sign < 0 {
+			step, leaving = -w/change[i], i
 		}
 	}
-	for i, goal := range a.goal {
-		a.members[i].weight += step * (goal - a.members[i].weight)
+	if step < math.MaxFloat64 {
+		for i := range change {
+			a.weights[i] += step * change[i]
+		}
 	}
-	return leaving
-}
-
-// measureSlopes sets a.slopes to ⟨tⱼ, Σwt⟩ for every atom.
-func (a *activeSet) measureSlopes(logs []simd.Vec) {
-	clear(a.sum)
-	for i := range a.members {
-		addScaled(a.sum, a.members[i].weight, a.tangents[i*a.dim:])
-	}
-	for i, r := range a.sum {
-		a.residual[i] = simd.Broadcast(float32(r))
-	}
-	simd.Dots(a.slopes, logs, a.dim, a.residual)
-}
-
-// dot and addScaled inline, which beats a call into assembly at these lengths.
-
-func dot(x, y []float64) (sum float64) {
-	for i, v := range y[:len(x)] {
-		sum += x[i] * v
-	}
-	return sum
-}
-
-func addScaled(dst []float64, alpha float64, x []float64) {
-	for i, v := range x[:len(dst)] {
-		dst[i] += alpha * v
-	}
+	return step, leaving
 }

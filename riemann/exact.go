@@ -10,7 +10,7 @@ type exactSolver struct {
 	base    []simd.Vec
 	logs    []simd.Vec // a whole tangent for each group of atoms
 	squared []simd.Vec
-	set     activeSet
+	set     *activeSet
 }
 
 func newExactSolvers(d Dictionary, c Coding) func() solver {
@@ -19,7 +19,7 @@ func newExactSolvers(d Dictionary, c Coding) func() solver {
 	return func() solver {
 		groups := simd.Groups(atoms)
 		return &exactSolver{
-			coding: c, atoms: atoms, targets: targets,
+			coding: c, atoms: atoms, targets: targets, set: newActiveSet(atoms, dim),
 			logs: make([]simd.Vec, groups*dim), squared: make([]simd.Vec, groups),
 		}
 	}
@@ -31,7 +31,7 @@ func (s *exactSolver) solve(dst *Codes, b *batch, n int, _ []simd.Vec) {
 			p := &b.parts[i]
 			s.base = resize(s.base, len(p.asBase))
 			for k := range s.base {
-				s.base[k] = simd.Broadcast(p.asBase[k][lane])
+				s.base[k].Fill(p.asBase[k][lane])
 			}
 			p.log(s.logs, s.base, s.targets[i])
 		}
@@ -41,8 +41,8 @@ func (s *exactSolver) solve(dst *Codes, b *batch, n int, _ []simd.Vec) {
 		}
 		squared := simd.Floats(s.squared)[:s.atoms]
 		nearest := s.set.minimise(s.logs, squared, s.coding)
-		for _, m := range s.set.members {
-			dst.add(int32(m.atom), float32(m.weight))
+		for i, m := range s.set.members {
+			dst.add(int32(m.atom), float32(s.set.weights[i]))
 		}
 		dst.finish(int32(nearest), squared[nearest])
 	}

@@ -43,7 +43,7 @@ var (
 	Paper = Preset{
 		Name: "paper", Extractors: []Choice{{Name: covariance.Name}},
 		Augmentation: Plain, Blocks: 30000,
-		Coding:        riemann.Coding{Lambda: 0.5},
+		Coding:        riemann.Coding{Lambda: 1},
 		AtomsPerClass: []int{5}, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
 	}
 

@@ -10,6 +10,7 @@ func init() {
 	}
 	project, dots, combine, gather = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2
 	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
+	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2
 	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2
 	arc, shrink = arcAVX2, shrinkAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2

@@ -11,6 +11,9 @@ func projectAVX2(dst []Vec, rows []float32, stride int, x []Vec)
 func dotsAVX2(dst []Vec, rows []Vec, stride int, x []Vec)
 
 //go:noescape
+func dotsWithAVX2(dst []Vec, rows []Vec, stride int, x []float32)
+
+//go:noescape
 func combineAVX2(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)
 
 //go:noescape
@@ -23,10 +26,16 @@ func mixRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 func addToRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 
 //go:noescape
+func mixWideAVX2(v []float64, table []float64, stride int, weights []float64)
+
+//go:noescape
+func addOuterWideAVX2(v []float64, table []float64, stride int, weights []float64)
+
+//go:noescape
 func smallestAboveAVX2(dst *[8]Ints, values []Vec, floor *Ints)
 
 //go:noescape
-func mostExceedingAVX2(values []Vec, bounds []Vec, offset float32) int32
+func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
 
 //go:noescape
 func factor2AVX2(root *Vec, w *Vec, x *Vec)

@@ -374,14 +374,22 @@ group27:
 
 loop30:
 	VMOVUPS     (DI), Y8
-	VFMADD231PS (R8), Y8, Y0
-	VFMADD231PS (R8)(DX*1), Y8, Y1
-	VFMADD231PS (R8)(DX*2), Y8, Y2
-	VFMADD231PS (R8)(BX*1), Y8, Y3
-	VFMADD231PS (R9), Y8, Y4
-	VFMADD231PS (R9)(DX*1), Y8, Y5
-	VFMADD231PS (R9)(DX*2), Y8, Y6
-	VFMADD231PS (R9)(BX*1), Y8, Y7
+	VMOVUPS     (R8), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS     (R8)(DX*1), Y9
+	VFMADD231PS Y9, Y8, Y1
+	VMOVUPS     (R8)(DX*2), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VMOVUPS     (R8)(BX*1), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VMOVUPS     (R9), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS     (R9)(DX*1), Y9
+	VFMADD231PS Y9, Y8, Y5
+	VMOVUPS     (R9)(DX*2), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VMOVUPS     (R9)(BX*1), Y9
+	VFMADD231PS Y9, Y8, Y7
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
@@ -421,13 +429,20 @@ fewer29:
 
 loop33:
 	VMOVUPS     (SI), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS (DI)(DX*1), Y7, Y1
-	VFMADD231PS (DI)(DX*2), Y7, Y2
-	VFMADD231PS (DI)(BX*1), Y7, Y3
-	VFMADD231PS (R8), Y7, Y4
-	VFMADD231PS (R8)(DX*1), Y7, Y5
-	VFMADD231PS (R8)(DX*2), Y7, Y6
+	VMOVUPS     (DI), Y8
+	VFMADD231PS Y8, Y7, Y0
+	VMOVUPS     (DI)(DX*1), Y8
+	VFMADD231PS Y8, Y7, Y1
+	VMOVUPS     (DI)(DX*2), Y8
+	VFMADD231PS Y8, Y7, Y2
+	VMOVUPS     (DI)(BX*1), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VMOVUPS     (R8), Y8
+	VFMADD231PS Y8, Y7, Y4
+	VMOVUPS     (R8)(DX*1), Y8
+	VFMADD231PS Y8, Y7, Y5
+	VMOVUPS     (R8)(DX*2), Y8
+	VFMADD231PS Y8, Y7, Y6
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
@@ -464,12 +479,18 @@ fewer32:
 
 loop36:
 	VMOVUPS     (SI), Y6
-	VFMADD231PS (DI), Y6, Y0
-	VFMADD231PS (DI)(DX*1), Y6, Y1
-	VFMADD231PS (DI)(DX*2), Y6, Y2
-	VFMADD231PS (DI)(BX*1), Y6, Y3
-	VFMADD231PS (R8), Y6, Y4
-	VFMADD231PS (R8)(DX*1), Y6, Y5
+	VMOVUPS     (DI), Y7
+	VFMADD231PS Y7, Y6, Y0
+	VMOVUPS     (DI)(DX*1), Y7
+	VFMADD231PS Y7, Y6, Y1
+	VMOVUPS     (DI)(DX*2), Y7
+	VFMADD231PS Y7, Y6, Y2
+	VMOVUPS     (DI)(BX*1), Y7
+	VFMADD231PS Y7, Y6, Y3
+	VMOVUPS     (R8), Y7
+	VFMADD231PS Y7, Y6, Y4
+	VMOVUPS     (R8)(DX*1), Y7
+	VFMADD231PS Y7, Y6, Y5
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
@@ -504,11 +525,16 @@ fewer35:
 
 loop39:
 	VMOVUPS     (SI), Y5
-	VFMADD231PS (DI), Y5, Y0
-	VFMADD231PS (DI)(DX*1), Y5, Y1
-	VFMADD231PS (DI)(DX*2), Y5, Y2
-	VFMADD231PS (DI)(BX*1), Y5, Y3
-	VFMADD231PS (R8), Y5, Y4
+	VMOVUPS     (DI), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMOVUPS     (DI)(DX*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMOVUPS     (DI)(DX*2), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMOVUPS     (DI)(BX*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMOVUPS     (R8), Y6
+	VFMADD231PS Y6, Y5, Y4
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
@@ -541,10 +567,14 @@ fewer38:
 
 loop42:
 	VMOVUPS     (SI), Y4
-	VFMADD231PS (DI), Y4, Y0
-	VFMADD231PS (DI)(DX*1), Y4, Y1
-	VFMADD231PS (DI)(DX*2), Y4, Y2
-	VFMADD231PS (DI)(BX*1), Y4, Y3
+	VMOVUPS     (DI), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS     (DI)(DX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     (DI)(DX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (DI)(BX*1), Y5
+	VFMADD231PS Y5, Y4, Y3
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	DECQ        R8
@@ -574,9 +604,12 @@ fewer41:
 
 loop45:
 	VMOVUPS     (BX), Y3
-	VFMADD231PS (SI), Y3, Y0
-	VFMADD231PS (SI)(DX*1), Y3, Y1
-	VFMADD231PS (SI)(DX*2), Y3, Y2
+	VMOVUPS     (SI), Y4
+	VFMADD231PS Y4, Y3, Y0
+	VMOVUPS     (SI)(DX*1), Y4
+	VFMADD231PS Y4, Y3, Y1
+	VMOVUPS     (SI)(DX*2), Y4
+	VFMADD231PS Y4, Y3, Y2
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
@@ -604,8 +637,10 @@ fewer44:
 
 loop48:
 	VMOVUPS     (BX), Y2
-	VFMADD231PS (SI), Y2, Y0
-	VFMADD231PS (SI)(DX*1), Y2, Y1
+	VMOVUPS     (SI), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     (SI)(DX*1), Y3
+	VFMADD231PS Y3, Y2, Y1
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
@@ -631,7 +666,8 @@ fewer47:
 
 loop51:
 	VMOVUPS     (BX), Y1
-	VFMADD231PS (SI), Y1, Y0
+	VMOVUPS     (SI), Y2
+	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
@@ -648,6 +684,346 @@ done28:
 	VZEROUPPER
 	RET
 
+// func dotsWithAVX2(dst []Vec, rows []Vec, stride int, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotsWithAVX2(SB), $0-80
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   stride+48(FP), DX
+	IMUL3Q $0x00000020, DX, DX
+	LEAQ   (DX)(DX*2), BX
+	MOVQ   dst_len+8(FP), SI
+
+group53:
+	CMPQ  SI, $0x08
+	JL    fewer55
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  x_base+56(FP), DI
+	MOVQ  CX, R8
+	LEAQ  (CX)(DX*4), R9
+	MOVQ  x_len+64(FP), R10
+	TESTQ R10, R10
+	JLE   done57
+
+loop56:
+	VBROADCASTSS (DI), Y8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      (R8)(DX*1), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      (R8)(DX*2), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      (R8)(BX*1), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VMOVUPS      (R9), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      (R9)(DX*1), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      (R9)(DX*2), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      (R9)(BX*1), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x00000004, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	DECQ         R10
+	JNZ          loop56
+
+done57:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	LEAQ    (CX)(DX*8), CX
+	SUBQ    $0x08, SI
+	JMP     group53
+
+fewer55:
+	CMPQ  SI, $0x07
+	JL    fewer58
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  x_base+56(FP), SI
+	MOVQ  CX, DI
+	LEAQ  (CX)(DX*4), R8
+	MOVQ  x_len+64(FP), R9
+	TESTQ R9, R9
+	JLE   done60
+
+loop59:
+	VBROADCASTSS (SI), Y7
+	VMOVUPS      (DI), Y8
+	VFMADD231PS  Y8, Y7, Y0
+	VMOVUPS      (DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VMOVUPS      (DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VMOVUPS      (DI)(BX*1), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VMOVUPS      (R8), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      (R8)(DX*1), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      (R8)(DX*2), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	DECQ         R9
+	JNZ          loop59
+
+done60:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	ADDQ    $0x000000e0, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer58:
+	CMPQ  SI, $0x06
+	JL    fewer61
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  x_base+56(FP), SI
+	MOVQ  CX, DI
+	LEAQ  (CX)(DX*4), R8
+	MOVQ  x_len+64(FP), R9
+	TESTQ R9, R9
+	JLE   done63
+
+loop62:
+	VBROADCASTSS (SI), Y6
+	VMOVUPS      (DI), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VMOVUPS      (DI)(DX*1), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMOVUPS      (DI)(DX*2), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPS      (DI)(BX*1), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      (R8), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      (R8)(DX*1), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	DECQ         R9
+	JNZ          loop62
+
+done63:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	ADDQ    $0x000000c0, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer61:
+	CMPQ  SI, $0x05
+	JL    fewer64
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  x_base+56(FP), SI
+	MOVQ  CX, DI
+	LEAQ  (CX)(DX*4), R8
+	MOVQ  x_len+64(FP), R9
+	TESTQ R9, R9
+	JLE   done66
+
+loop65:
+	VBROADCASTSS (SI), Y5
+	VMOVUPS      (DI), Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VMOVUPS      (DI)(DX*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VMOVUPS      (DI)(DX*2), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VMOVUPS      (DI)(BX*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VMOVUPS      (R8), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	DECQ         R9
+	JNZ          loop65
+
+done66:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	ADDQ    $0x000000a0, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer64:
+	CMPQ  SI, $0x04
+	JL    fewer67
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  x_base+56(FP), SI
+	MOVQ  CX, DI
+	LEAQ  (CX)(DX*4), R8
+	MOVQ  x_len+64(FP), R8
+	TESTQ R8, R8
+	JLE   done69
+
+loop68:
+	VBROADCASTSS (SI), Y4
+	VMOVUPS      (DI), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPS      (DI)(DX*1), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      (DI)(DX*2), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      (DI)(BX*1), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000020, DI
+	DECQ         R8
+	JNZ          loop68
+
+done69:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer67:
+	CMPQ  SI, $0x03
+	JL    fewer70
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*4), DI
+	MOVQ  x_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done72
+
+loop71:
+	VBROADCASTSS (BX), Y3
+	VMOVUPS      (SI), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      (SI)(DX*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      (SI)(DX*2), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000020, SI
+	DECQ         DI
+	JNZ          loop71
+
+done72:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    $0x00000060, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer70:
+	CMPQ  SI, $0x02
+	JL    fewer73
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*4), DI
+	MOVQ  x_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done75
+
+loop74:
+	VBROADCASTSS (BX), Y2
+	VMOVUPS      (SI), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VMOVUPS      (SI)(DX*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000020, SI
+	DECQ         DI
+	JNZ          loop74
+
+done75:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer73:
+	CMPQ  SI, $0x01
+	JL    fewer76
+	VPXOR Y0, Y0, Y0
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*4), DI
+	MOVQ  x_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done78
+
+loop77:
+	VBROADCASTSS (BX), Y1
+	VMOVUPS      (SI), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000020, SI
+	DECQ         DI
+	JNZ          loop77
+
+done78:
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	LEAQ    (CX)(DX*8), CX
+	JMP     done54
+
+fewer76:
+done54:
+	VZEROUPPER
+	RET
+
 // func combineAVX2(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)
 // Requires: AVX, FMA3
 TEXT ·combineAVX2(SB), $0-88
@@ -660,9 +1036,9 @@ TEXT ·combineAVX2(SB), $0-88
 	VMOVUPS (BX), Y1
 	MOVQ    dst_len+8(FP), BX
 
-group53:
+group79:
 	CMPQ        BX, $0x04
-	JL          fewer55
+	JL          fewer81
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -679,11 +1055,11 @@ group53:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x04, BX
-	JMP         group53
+	JMP         group79
 
-fewer55:
+fewer81:
 	CMPQ        BX, $0x03
-	JL          fewer56
+	JL          fewer82
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -696,11 +1072,11 @@ fewer55:
 	ADDQ        $0x00000060, AX
 	ADDQ        $0x00000060, CX
 	ADDQ        $0x00000060, DX
-	JMP         done54
+	JMP         done80
 
-fewer56:
+fewer82:
 	CMPQ        BX, $0x02
-	JL          fewer57
+	JL          fewer83
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -710,21 +1086,21 @@ fewer56:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, DX
-	JMP         done54
+	JMP         done80
 
-fewer57:
+fewer83:
 	CMPQ        BX, $0x01
-	JL          fewer58
+	JL          fewer84
 	VMULPS      (CX), Y0, Y0
 	VFMADD231PS (DX), Y1, Y0
 	VMOVUPS     Y0, (AX)
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, DX
-	JMP         done54
+	JMP         done80
 
-fewer58:
-done54:
+fewer84:
+done80:
 	VZEROUPPER
 	RET
 
@@ -783,330 +1159,23 @@ done:
 // func mixRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 // Requires: AVX, FMA3
 TEXT ·mixRowsAVX2(SB), $0-96
-	MOVQ v_base+0(FP), AX
-	MOVQ table_base+24(FP), CX
-	MOVQ v_len+8(FP), DX
-	SHLQ $0x05, DX
-	MOVQ v_len+8(FP), BX
-
-group59:
-	CMPQ    BX, $0x08
-	JL      fewer61
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	VMOVUPS 192(AX), Y6
-	VMOVUPS 224(AX), Y7
-	MOVQ    rows_base+48(FP), SI
-	MOVQ    weights_base+72(FP), DI
-	MOVQ    rows_len+56(FP), R8
-	TESTQ   R8, R8
-	JLE     done63
-
-loop62:
-	MOVLQSX      (SI), R9
-	IMULQ        DX, R9
-	VBROADCASTSS (DI), Y8
-	VFMADD231PS  (CX)(R9*1), Y8, Y0
-	VFMADD231PS  32(CX)(R9*1), Y8, Y1
-	VFMADD231PS  64(CX)(R9*1), Y8, Y2
-	VFMADD231PS  96(CX)(R9*1), Y8, Y3
-	VFMADD231PS  128(CX)(R9*1), Y8, Y4
-	VFMADD231PS  160(CX)(R9*1), Y8, Y5
-	VFMADD231PS  192(CX)(R9*1), Y8, Y6
-	VFMADD231PS  224(CX)(R9*1), Y8, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000004, DI
-	DECQ         R8
-	JNZ          loop62
-
-done63:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
-	ADDQ    $0x00000100, AX
-	ADDQ    $0x00000100, CX
-	SUBQ    $0x08, BX
-	JMP     group59
-
-fewer61:
-	CMPQ    BX, $0x07
-	JL      fewer64
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	VMOVUPS 192(AX), Y6
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done66
-
-loop65:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y7
-	VFMADD231PS  (CX)(R8*1), Y7, Y0
-	VFMADD231PS  32(CX)(R8*1), Y7, Y1
-	VFMADD231PS  64(CX)(R8*1), Y7, Y2
-	VFMADD231PS  96(CX)(R8*1), Y7, Y3
-	VFMADD231PS  128(CX)(R8*1), Y7, Y4
-	VFMADD231PS  160(CX)(R8*1), Y7, Y5
-	VFMADD231PS  192(CX)(R8*1), Y7, Y6
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop65
-
-done66:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	ADDQ    $0x000000e0, AX
-	ADDQ    $0x000000e0, CX
-	JMP     done60
-
-fewer64:
-	CMPQ    BX, $0x06
-	JL      fewer67
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done69
-
-loop68:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y6
-	VFMADD231PS  (CX)(R8*1), Y6, Y0
-	VFMADD231PS  32(CX)(R8*1), Y6, Y1
-	VFMADD231PS  64(CX)(R8*1), Y6, Y2
-	VFMADD231PS  96(CX)(R8*1), Y6, Y3
-	VFMADD231PS  128(CX)(R8*1), Y6, Y4
-	VFMADD231PS  160(CX)(R8*1), Y6, Y5
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop68
-
-done69:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	ADDQ    $0x000000c0, AX
-	ADDQ    $0x000000c0, CX
-	JMP     done60
-
-fewer67:
-	CMPQ    BX, $0x05
-	JL      fewer70
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done72
-
-loop71:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y5
-	VFMADD231PS  (CX)(R8*1), Y5, Y0
-	VFMADD231PS  32(CX)(R8*1), Y5, Y1
-	VFMADD231PS  64(CX)(R8*1), Y5, Y2
-	VFMADD231PS  96(CX)(R8*1), Y5, Y3
-	VFMADD231PS  128(CX)(R8*1), Y5, Y4
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop71
-
-done72:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	ADDQ    $0x000000a0, AX
-	ADDQ    $0x000000a0, CX
-	JMP     done60
-
-fewer70:
-	CMPQ    BX, $0x04
-	JL      fewer73
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done75
-
-loop74:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  (CX)(R8*1), Y4, Y0
-	VFMADD231PS  32(CX)(R8*1), Y4, Y1
-	VFMADD231PS  64(CX)(R8*1), Y4, Y2
-	VFMADD231PS  96(CX)(R8*1), Y4, Y3
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop74
-
-done75:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	JMP     done60
-
-fewer73:
-	CMPQ    BX, $0x03
-	JL      fewer76
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done78
-
-loop77:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  (CX)(R8*1), Y3, Y0
-	VFMADD231PS  32(CX)(R8*1), Y3, Y1
-	VFMADD231PS  64(CX)(R8*1), Y3, Y2
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop77
-
-done78:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000060, CX
-	JMP     done60
-
-fewer76:
-	CMPQ    BX, $0x02
-	JL      fewer79
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done81
-
-loop80:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y2
-	VFMADD231PS  (CX)(R8*1), Y2, Y0
-	VFMADD231PS  32(CX)(R8*1), Y2, Y1
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop80
-
-done81:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, CX
-	JMP     done60
-
-fewer79:
-	CMPQ    BX, $0x01
-	JL      fewer82
-	VMOVUPS (AX), Y0
-	MOVQ    rows_base+48(FP), BX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done84
-
-loop83:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
-	VBROADCASTSS (SI), Y1
-	VFMADD231PS  (CX)(R8*1), Y1, Y0
-	ADDQ         $0x00000004, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop83
-
-done84:
-	VMOVUPS Y0, (AX)
-	ADDQ    $0x00000020, AX
-	ADDQ    $0x00000020, CX
-	JMP     done60
-
-fewer82:
-done60:
-	VZEROUPPER
-	RET
-
-// func addToRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
-// Requires: AVX, FMA3
-TEXT ·addToRowsAVX2(SB), $0-96
-	MOVQ v_base+0(FP), AX
-	MOVQ table_base+24(FP), CX
-	MOVQ v_len+8(FP), DX
-	SHLQ $0x05, DX
-	MOVQ v_len+8(FP), BX
+	MOVQ v_len+8(FP), AX
+	SHLQ $0x05, AX
+	MOVQ v_len+8(FP), CX
+	MOVQ v_base+0(FP), DX
+	MOVQ table_base+24(FP), BX
 
 group85:
-	CMPQ    BX, $0x08
+	CMPQ    CX, $0x08
 	JL      fewer87
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	VMOVUPS 192(AX), Y6
-	VMOVUPS 224(AX), Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
 	MOVQ    rows_base+48(FP), SI
 	MOVQ    weights_base+72(FP), DI
 	MOVQ    rows_len+56(FP), R8
@@ -1115,318 +1184,1243 @@ group85:
 
 loop88:
 	MOVLQSX      (SI), R9
-	IMULQ        DX, R9
+	IMULQ        AX, R9
 	VBROADCASTSS (DI), Y8
-	VMOVUPS      (CX)(R9*1), Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VMOVUPS      Y9, (CX)(R9*1)
-	VMOVUPS      32(CX)(R9*1), Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VMOVUPS      Y9, 32(CX)(R9*1)
-	VMOVUPS      64(CX)(R9*1), Y9
-	VFMADD231PS  Y2, Y8, Y9
-	VMOVUPS      Y9, 64(CX)(R9*1)
-	VMOVUPS      96(CX)(R9*1), Y9
-	VFMADD231PS  Y3, Y8, Y9
-	VMOVUPS      Y9, 96(CX)(R9*1)
-	VMOVUPS      128(CX)(R9*1), Y9
-	VFMADD231PS  Y4, Y8, Y9
-	VMOVUPS      Y9, 128(CX)(R9*1)
-	VMOVUPS      160(CX)(R9*1), Y9
-	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y9, 160(CX)(R9*1)
-	VMOVUPS      192(CX)(R9*1), Y9
-	VFMADD231PS  Y6, Y8, Y9
-	VMOVUPS      Y9, 192(CX)(R9*1)
-	VMOVUPS      224(CX)(R9*1), Y9
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      Y9, 224(CX)(R9*1)
+	VFMADD231PS  (BX)(R9*1), Y8, Y0
+	VFMADD231PS  32(BX)(R9*1), Y8, Y1
+	VFMADD231PS  64(BX)(R9*1), Y8, Y2
+	VFMADD231PS  96(BX)(R9*1), Y8, Y3
+	VFMADD231PS  128(BX)(R9*1), Y8, Y4
+	VFMADD231PS  160(BX)(R9*1), Y8, Y5
+	VFMADD231PS  192(BX)(R9*1), Y8, Y6
+	VFMADD231PS  224(BX)(R9*1), Y8, Y7
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000004, DI
 	DECQ         R8
 	JNZ          loop88
 
 done89:
-	ADDQ $0x00000100, AX
-	ADDQ $0x00000100, CX
-	SUBQ $0x08, BX
-	JMP  group85
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x08, CX
+	JMP     group85
 
 fewer87:
-	CMPQ    BX, $0x07
+	CMPQ    CX, $0x07
 	JL      fewer90
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	VMOVUPS 192(AX), Y6
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done92
 
 loop91:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y7
-	VMOVUPS      (CX)(R8*1), Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VMOVUPS      Y8, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VMOVUPS      Y8, 32(CX)(R8*1)
-	VMOVUPS      64(CX)(R8*1), Y8
-	VFMADD231PS  Y2, Y7, Y8
-	VMOVUPS      Y8, 64(CX)(R8*1)
-	VMOVUPS      96(CX)(R8*1), Y8
-	VFMADD231PS  Y3, Y7, Y8
-	VMOVUPS      Y8, 96(CX)(R8*1)
-	VMOVUPS      128(CX)(R8*1), Y8
-	VFMADD231PS  Y4, Y7, Y8
-	VMOVUPS      Y8, 128(CX)(R8*1)
-	VMOVUPS      160(CX)(R8*1), Y8
-	VFMADD231PS  Y5, Y7, Y8
-	VMOVUPS      Y8, 160(CX)(R8*1)
-	VMOVUPS      192(CX)(R8*1), Y8
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, 192(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y7, Y0
+	VFMADD231PS  32(BX)(R8*1), Y7, Y1
+	VFMADD231PS  64(BX)(R8*1), Y7, Y2
+	VFMADD231PS  96(BX)(R8*1), Y7, Y3
+	VFMADD231PS  128(BX)(R8*1), Y7, Y4
+	VFMADD231PS  160(BX)(R8*1), Y7, Y5
+	VFMADD231PS  192(BX)(R8*1), Y7, Y6
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop91
 
 done92:
-	ADDQ $0x000000e0, AX
-	ADDQ $0x000000e0, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	ADDQ    $0x000000e0, DX
+	ADDQ    $0x000000e0, BX
+	JMP     done86
 
 fewer90:
-	CMPQ    BX, $0x06
+	CMPQ    CX, $0x06
 	JL      fewer93
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	VMOVUPS 160(AX), Y5
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done95
 
 loop94:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y6
-	VMOVUPS      (CX)(R8*1), Y7
-	VFMADD231PS  Y0, Y6, Y7
-	VMOVUPS      Y7, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y7
-	VFMADD231PS  Y1, Y6, Y7
-	VMOVUPS      Y7, 32(CX)(R8*1)
-	VMOVUPS      64(CX)(R8*1), Y7
-	VFMADD231PS  Y2, Y6, Y7
-	VMOVUPS      Y7, 64(CX)(R8*1)
-	VMOVUPS      96(CX)(R8*1), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VMOVUPS      Y7, 96(CX)(R8*1)
-	VMOVUPS      128(CX)(R8*1), Y7
-	VFMADD231PS  Y4, Y6, Y7
-	VMOVUPS      Y7, 128(CX)(R8*1)
-	VMOVUPS      160(CX)(R8*1), Y7
-	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      Y7, 160(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y6, Y0
+	VFMADD231PS  32(BX)(R8*1), Y6, Y1
+	VFMADD231PS  64(BX)(R8*1), Y6, Y2
+	VFMADD231PS  96(BX)(R8*1), Y6, Y3
+	VFMADD231PS  128(BX)(R8*1), Y6, Y4
+	VFMADD231PS  160(BX)(R8*1), Y6, Y5
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop94
 
 done95:
-	ADDQ $0x000000c0, AX
-	ADDQ $0x000000c0, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	ADDQ    $0x000000c0, DX
+	ADDQ    $0x000000c0, BX
+	JMP     done86
 
 fewer93:
-	CMPQ    BX, $0x05
+	CMPQ    CX, $0x05
 	JL      fewer96
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done98
 
 loop97:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y5
-	VMOVUPS      (CX)(R8*1), Y6
-	VFMADD231PS  Y0, Y5, Y6
-	VMOVUPS      Y6, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y6
-	VFMADD231PS  Y1, Y5, Y6
-	VMOVUPS      Y6, 32(CX)(R8*1)
-	VMOVUPS      64(CX)(R8*1), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VMOVUPS      Y6, 64(CX)(R8*1)
-	VMOVUPS      96(CX)(R8*1), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VMOVUPS      Y6, 96(CX)(R8*1)
-	VMOVUPS      128(CX)(R8*1), Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VMOVUPS      Y6, 128(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y5, Y0
+	VFMADD231PS  32(BX)(R8*1), Y5, Y1
+	VFMADD231PS  64(BX)(R8*1), Y5, Y2
+	VFMADD231PS  96(BX)(R8*1), Y5, Y3
+	VFMADD231PS  128(BX)(R8*1), Y5, Y4
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop97
 
 done98:
-	ADDQ $0x000000a0, AX
-	ADDQ $0x000000a0, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	ADDQ    $0x000000a0, DX
+	ADDQ    $0x000000a0, BX
+	JMP     done86
 
 fewer96:
-	CMPQ    BX, $0x04
+	CMPQ    CX, $0x04
 	JL      fewer99
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done101
 
 loop100:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y4
-	VMOVUPS      (CX)(R8*1), Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y5
-	VFMADD231PS  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(CX)(R8*1)
-	VMOVUPS      64(CX)(R8*1), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(CX)(R8*1)
-	VMOVUPS      96(CX)(R8*1), Y5
-	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      Y5, 96(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y4, Y0
+	VFMADD231PS  32(BX)(R8*1), Y4, Y1
+	VFMADD231PS  64(BX)(R8*1), Y4, Y2
+	VFMADD231PS  96(BX)(R8*1), Y4, Y3
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop100
 
 done101:
-	ADDQ $0x00000080, AX
-	ADDQ $0x00000080, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	JMP     done86
 
 fewer99:
-	CMPQ    BX, $0x03
+	CMPQ    CX, $0x03
 	JL      fewer102
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done104
 
 loop103:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y3
-	VMOVUPS      (CX)(R8*1), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VMOVUPS      Y4, 32(CX)(R8*1)
-	VMOVUPS      64(CX)(R8*1), Y4
-	VFMADD231PS  Y2, Y3, Y4
-	VMOVUPS      Y4, 64(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y3, Y0
+	VFMADD231PS  32(BX)(R8*1), Y3, Y1
+	VFMADD231PS  64(BX)(R8*1), Y3, Y2
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop103
 
 done104:
-	ADDQ $0x00000060, AX
-	ADDQ $0x00000060, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	JMP     done86
 
 fewer102:
-	CMPQ    BX, $0x02
+	CMPQ    CX, $0x02
 	JL      fewer105
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done107
 
 loop106:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y2
-	VMOVUPS      (CX)(R8*1), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VMOVUPS      Y3, (CX)(R8*1)
-	VMOVUPS      32(CX)(R8*1), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y2, Y0
+	VFMADD231PS  32(BX)(R8*1), Y2, Y1
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop106
 
 done107:
-	ADDQ $0x00000040, AX
-	ADDQ $0x00000040, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	JMP     done86
 
 fewer105:
-	CMPQ    BX, $0x01
+	CMPQ    CX, $0x01
 	JL      fewer108
-	VMOVUPS (AX), Y0
-	MOVQ    rows_base+48(FP), BX
+	VMOVUPS (DX), Y0
+	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
 	JLE     done110
 
 loop109:
-	MOVLQSX      (BX), R8
-	IMULQ        DX, R8
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y1
-	VMOVUPS      (CX)(R8*1), Y2
-	VFMADD231PS  Y0, Y1, Y2
-	VMOVUPS      Y2, (CX)(R8*1)
-	ADDQ         $0x00000004, BX
+	VFMADD231PS  (BX)(R8*1), Y1, Y0
+	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
 	JNZ          loop109
 
 done110:
-	ADDQ $0x00000020, AX
-	ADDQ $0x00000020, CX
-	JMP  done86
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	JMP     done86
 
 fewer108:
 done86:
+	VZEROUPPER
+	RET
+
+// func addToRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
+// Requires: AVX, FMA3
+TEXT ·addToRowsAVX2(SB), $0-96
+	MOVQ v_len+8(FP), AX
+	SHLQ $0x05, AX
+	MOVQ v_len+8(FP), CX
+	MOVQ v_base+0(FP), DX
+	MOVQ table_base+24(FP), BX
+
+group111:
+	CMPQ    CX, $0x08
+	JL      fewer113
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    weights_base+72(FP), DI
+	MOVQ    rows_len+56(FP), R8
+	TESTQ   R8, R8
+	JLE     done115
+
+loop114:
+	MOVLQSX      (SI), R9
+	IMULQ        AX, R9
+	VBROADCASTSS (DI), Y8
+	VMOVUPS      (BX)(R9*1), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (BX)(R9*1)
+	VMOVUPS      32(BX)(R9*1), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(BX)(R9*1)
+	VMOVUPS      64(BX)(R9*1), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(BX)(R9*1)
+	VMOVUPS      96(BX)(R9*1), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(BX)(R9*1)
+	VMOVUPS      128(BX)(R9*1), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(BX)(R9*1)
+	VMOVUPS      160(BX)(R9*1), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(BX)(R9*1)
+	VMOVUPS      192(BX)(R9*1), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(BX)(R9*1)
+	VMOVUPS      224(BX)(R9*1), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(BX)(R9*1)
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000004, DI
+	DECQ         R8
+	JNZ          loop114
+
+done115:
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x08, CX
+	JMP  group111
+
+fewer113:
+	CMPQ    CX, $0x07
+	JL      fewer116
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done118
+
+loop117:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y7
+	VMOVUPS      (BX)(R8*1), Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      Y8, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(BX)(R8*1)
+	VMOVUPS      64(BX)(R8*1), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(BX)(R8*1)
+	VMOVUPS      96(BX)(R8*1), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(BX)(R8*1)
+	VMOVUPS      128(BX)(R8*1), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(BX)(R8*1)
+	VMOVUPS      160(BX)(R8*1), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(BX)(R8*1)
+	VMOVUPS      192(BX)(R8*1), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      Y8, 192(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop117
+
+done118:
+	ADDQ $0x000000e0, DX
+	ADDQ $0x000000e0, BX
+	JMP  done112
+
+fewer116:
+	CMPQ    CX, $0x06
+	JL      fewer119
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done121
+
+loop120:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y6
+	VMOVUPS      (BX)(R8*1), Y7
+	VFMADD231PS  Y0, Y6, Y7
+	VMOVUPS      Y7, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(BX)(R8*1)
+	VMOVUPS      64(BX)(R8*1), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(BX)(R8*1)
+	VMOVUPS      96(BX)(R8*1), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(BX)(R8*1)
+	VMOVUPS      128(BX)(R8*1), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(BX)(R8*1)
+	VMOVUPS      160(BX)(R8*1), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMOVUPS      Y7, 160(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop120
+
+done121:
+	ADDQ $0x000000c0, DX
+	ADDQ $0x000000c0, BX
+	JMP  done112
+
+fewer119:
+	CMPQ    CX, $0x05
+	JL      fewer122
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done124
+
+loop123:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y5
+	VMOVUPS      (BX)(R8*1), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(BX)(R8*1)
+	VMOVUPS      64(BX)(R8*1), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(BX)(R8*1)
+	VMOVUPS      96(BX)(R8*1), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(BX)(R8*1)
+	VMOVUPS      128(BX)(R8*1), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, 128(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop123
+
+done124:
+	ADDQ $0x000000a0, DX
+	ADDQ $0x000000a0, BX
+	JMP  done112
+
+fewer122:
+	CMPQ    CX, $0x04
+	JL      fewer125
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done127
+
+loop126:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y4
+	VMOVUPS      (BX)(R8*1), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(BX)(R8*1)
+	VMOVUPS      64(BX)(R8*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(BX)(R8*1)
+	VMOVUPS      96(BX)(R8*1), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop126
+
+done127:
+	ADDQ $0x00000080, DX
+	ADDQ $0x00000080, BX
+	JMP  done112
+
+fewer125:
+	CMPQ    CX, $0x03
+	JL      fewer128
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done130
+
+loop129:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y3
+	VMOVUPS      (BX)(R8*1), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(BX)(R8*1)
+	VMOVUPS      64(BX)(R8*1), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop129
+
+done130:
+	ADDQ $0x00000060, DX
+	ADDQ $0x00000060, BX
+	JMP  done112
+
+fewer128:
+	CMPQ    CX, $0x02
+	JL      fewer131
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done133
+
+loop132:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y2
+	VMOVUPS      (BX)(R8*1), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (BX)(R8*1)
+	VMOVUPS      32(BX)(R8*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop132
+
+done133:
+	ADDQ $0x00000040, DX
+	ADDQ $0x00000040, BX
+	JMP  done112
+
+fewer131:
+	CMPQ    CX, $0x01
+	JL      fewer134
+	VMOVUPS (DX), Y0
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done136
+
+loop135:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y1
+	VMOVUPS      (BX)(R8*1), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (BX)(R8*1)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop135
+
+done136:
+	ADDQ $0x00000020, DX
+	ADDQ $0x00000020, BX
+	JMP  done112
+
+fewer134:
+done112:
+	VZEROUPPER
+	RET
+
+// func mixWideAVX2(v []float64, table []float64, stride int, weights []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·mixWideAVX2(SB), $0-80
+	MOVQ v_len+8(FP), AX
+	MOVQ stride+48(FP), CX
+	SHRQ $0x02, AX
+	MOVQ v_base+0(FP), DX
+	MOVQ table_base+24(FP), BX
+
+group137:
+	CMPQ  AX, $0x08
+	JL    fewer139
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  BX, SI
+	MOVQ  weights_base+56(FP), DI
+	MOVQ  weights_len+64(FP), R8
+	TESTQ R8, R8
+	JLE   done141
+
+loop140:
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (SI), Y8, Y0
+	VFMADD231PD  32(SI), Y8, Y1
+	VFMADD231PD  64(SI), Y8, Y2
+	VFMADD231PD  96(SI), Y8, Y3
+	VFMADD231PD  128(SI), Y8, Y4
+	VFMADD231PD  160(SI), Y8, Y5
+	VFMADD231PD  192(SI), Y8, Y6
+	VFMADD231PD  224(SI), Y8, Y7
+	LEAQ         (SI)(CX*8), SI
+	ADDQ         $0x00000008, DI
+	DECQ         R8
+	JNZ          loop140
+
+done141:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x08, AX
+	JMP     group137
+
+fewer139:
+	CMPQ  AX, $0x07
+	JL    fewer142
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done144
+
+loop143:
+	VBROADCASTSD (SI), Y7
+	VFMADD231PD  (AX), Y7, Y0
+	VFMADD231PD  32(AX), Y7, Y1
+	VFMADD231PD  64(AX), Y7, Y2
+	VFMADD231PD  96(AX), Y7, Y3
+	VFMADD231PD  128(AX), Y7, Y4
+	VFMADD231PD  160(AX), Y7, Y5
+	VFMADD231PD  192(AX), Y7, Y6
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop143
+
+done144:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	ADDQ    $0x000000e0, DX
+	ADDQ    $0x000000e0, BX
+	JMP     done138
+
+fewer142:
+	CMPQ  AX, $0x06
+	JL    fewer145
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done147
+
+loop146:
+	VBROADCASTSD (SI), Y6
+	VFMADD231PD  (AX), Y6, Y0
+	VFMADD231PD  32(AX), Y6, Y1
+	VFMADD231PD  64(AX), Y6, Y2
+	VFMADD231PD  96(AX), Y6, Y3
+	VFMADD231PD  128(AX), Y6, Y4
+	VFMADD231PD  160(AX), Y6, Y5
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop146
+
+done147:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	ADDQ    $0x000000c0, DX
+	ADDQ    $0x000000c0, BX
+	JMP     done138
+
+fewer145:
+	CMPQ  AX, $0x05
+	JL    fewer148
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done150
+
+loop149:
+	VBROADCASTSD (SI), Y5
+	VFMADD231PD  (AX), Y5, Y0
+	VFMADD231PD  32(AX), Y5, Y1
+	VFMADD231PD  64(AX), Y5, Y2
+	VFMADD231PD  96(AX), Y5, Y3
+	VFMADD231PD  128(AX), Y5, Y4
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop149
+
+done150:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	ADDQ    $0x000000a0, DX
+	ADDQ    $0x000000a0, BX
+	JMP     done138
+
+fewer148:
+	CMPQ  AX, $0x04
+	JL    fewer151
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done153
+
+loop152:
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  (AX), Y4, Y0
+	VFMADD231PD  32(AX), Y4, Y1
+	VFMADD231PD  64(AX), Y4, Y2
+	VFMADD231PD  96(AX), Y4, Y3
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop152
+
+done153:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	JMP     done138
+
+fewer151:
+	CMPQ  AX, $0x03
+	JL    fewer154
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done156
+
+loop155:
+	VBROADCASTSD (SI), Y3
+	VFMADD231PD  (AX), Y3, Y0
+	VFMADD231PD  32(AX), Y3, Y1
+	VFMADD231PD  64(AX), Y3, Y2
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop155
+
+done156:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	JMP     done138
+
+fewer154:
+	CMPQ  AX, $0x02
+	JL    fewer157
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done159
+
+loop158:
+	VBROADCASTSD (SI), Y2
+	VFMADD231PD  (AX), Y2, Y0
+	VFMADD231PD  32(AX), Y2, Y1
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop158
+
+done159:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	JMP     done138
+
+fewer157:
+	CMPQ  AX, $0x01
+	JL    fewer160
+	VPXOR Y0, Y0, Y0
+	MOVQ  BX, AX
+	MOVQ  weights_base+56(FP), SI
+	MOVQ  weights_len+64(FP), DI
+	TESTQ DI, DI
+	JLE   done162
+
+loop161:
+	VBROADCASTSD (SI), Y1
+	VFMADD231PD  (AX), Y1, Y0
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop161
+
+done162:
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	JMP     done138
+
+fewer160:
+done138:
+	VZEROUPPER
+	RET
+
+// func addOuterWideAVX2(v []float64, table []float64, stride int, weights []float64)
+// Requires: AVX, FMA3
+TEXT ·addOuterWideAVX2(SB), $0-80
+	MOVQ v_len+8(FP), AX
+	MOVQ stride+48(FP), CX
+	SHRQ $0x02, AX
+	MOVQ v_base+0(FP), DX
+	MOVQ table_base+24(FP), BX
+
+group163:
+	CMPQ    AX, $0x08
+	JL      fewer165
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	MOVQ    BX, SI
+	MOVQ    weights_base+56(FP), DI
+	MOVQ    weights_len+64(FP), R8
+	TESTQ   R8, R8
+	JLE     done167
+
+loop166:
+	VBROADCASTSD (DI), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(SI)
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(SI)
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(SI)
+	VMOVUPS      128(SI), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(SI)
+	VMOVUPS      160(SI), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(SI)
+	VMOVUPS      192(SI), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(SI)
+	VMOVUPS      224(SI), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(SI)
+	LEAQ         (SI)(CX*8), SI
+	ADDQ         $0x00000008, DI
+	DECQ         R8
+	JNZ          loop166
+
+done167:
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x08, AX
+	JMP  group163
+
+fewer165:
+	CMPQ    AX, $0x07
+	JL      fewer168
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done170
+
+loop169:
+	VBROADCASTSD (SI), Y7
+	VMOVUPS      (AX), Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      32(AX), Y8
+	VFMADD231PD  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      64(AX), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(AX)
+	VMOVUPS      96(AX), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(AX)
+	VMOVUPS      128(AX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(AX)
+	VMOVUPS      160(AX), Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(AX)
+	VMOVUPS      192(AX), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPS      Y8, 192(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop169
+
+done170:
+	ADDQ $0x000000e0, DX
+	ADDQ $0x000000e0, BX
+	JMP  done164
+
+fewer168:
+	CMPQ    AX, $0x06
+	JL      fewer171
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done173
+
+loop172:
+	VBROADCASTSD (SI), Y6
+	VMOVUPS      (AX), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      32(AX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(AX)
+	VMOVUPS      64(AX), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(AX)
+	VMOVUPS      96(AX), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(AX)
+	VMOVUPS      128(AX), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(AX)
+	VMOVUPS      160(AX), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPS      Y7, 160(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop172
+
+done173:
+	ADDQ $0x000000c0, DX
+	ADDQ $0x000000c0, BX
+	JMP  done164
+
+fewer171:
+	CMPQ    AX, $0x05
+	JL      fewer174
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done176
+
+loop175:
+	VBROADCASTSD (SI), Y5
+	VMOVUPS      (AX), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      32(AX), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(AX)
+	VMOVUPS      64(AX), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      96(AX), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(AX)
+	VMOVUPS      128(AX), Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPS      Y6, 128(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop175
+
+done176:
+	ADDQ $0x000000a0, DX
+	ADDQ $0x000000a0, BX
+	JMP  done164
+
+fewer174:
+	CMPQ    AX, $0x04
+	JL      fewer177
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done179
+
+loop178:
+	VBROADCASTSD (SI), Y4
+	VMOVUPS      (AX), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPS      Y5, (AX)
+	VMOVUPS      32(AX), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      64(AX), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(AX)
+	VMOVUPS      96(AX), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop178
+
+done179:
+	ADDQ $0x00000080, DX
+	ADDQ $0x00000080, BX
+	JMP  done164
+
+fewer177:
+	CMPQ    AX, $0x03
+	JL      fewer180
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done182
+
+loop181:
+	VBROADCASTSD (SI), Y3
+	VMOVUPS      (AX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      32(AX), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(AX)
+	VMOVUPS      64(AX), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop181
+
+done182:
+	ADDQ $0x00000060, DX
+	ADDQ $0x00000060, BX
+	JMP  done164
+
+fewer180:
+	CMPQ    AX, $0x02
+	JL      fewer183
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done185
+
+loop184:
+	VBROADCASTSD (SI), Y2
+	VMOVUPS      (AX), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      32(AX), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop184
+
+done185:
+	ADDQ $0x00000040, DX
+	ADDQ $0x00000040, BX
+	JMP  done164
+
+fewer183:
+	CMPQ    AX, $0x01
+	JL      fewer186
+	VMOVUPS (DX), Y0
+	MOVQ    BX, AX
+	MOVQ    weights_base+56(FP), SI
+	MOVQ    weights_len+64(FP), DI
+	TESTQ   DI, DI
+	JLE     done188
+
+loop187:
+	VBROADCASTSD (SI), Y1
+	VMOVUPS      (AX), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $0x00000008, SI
+	DECQ         DI
+	JNZ          loop187
+
+done188:
+	ADDQ $0x00000020, DX
+	ADDQ $0x00000020, BX
+	JMP  done164
+
+fewer186:
+done164:
 	VZEROUPPER
 	RET
 
@@ -1448,9 +2442,9 @@ TEXT ·smallestAboveAVX2(SB), $0-40
 	VMOVDQU const0<>+0(SB), Y9
 	MOVQ    values_len+16(FP), DX
 	TESTQ   DX, DX
-	JLE     done112
+	JLE     done190
 
-loop111:
+loop189:
 	VMOVDQU  (CX), Y10
 	VPAND    const1<>+0(SB), Y10, Y10
 	VPOR     Y1, Y10, Y10
@@ -1475,9 +2469,9 @@ loop111:
 	VPADDD   const2<>+0(SB), Y1, Y1
 	ADDQ     $0x00000020, CX
 	DECQ     DX
-	JNZ      loop111
+	JNZ      loop189
 
-done112:
+done190:
 	VMOVDQU Y2, (AX)
 	VMOVDQU Y3, 32(AX)
 	VMOVDQU Y4, 64(AX)
@@ -1507,33 +2501,36 @@ DATA const2<>+16(SB)/8, $0x0000000100000001
 DATA const2<>+24(SB)/8, $0x0000000100000001
 GLOBL const2<>(SB), RODATA|NOPTR, $32
 
-// func mostExceedingAVX2(values []Vec, bounds []Vec, offset float32) int32
+// func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
 // Requires: AVX, AVX2, SSE
-TEXT ·mostExceedingAVX2(SB), $0-60
+TEXT ·mostExceedingAVX2(SB), $0-84
 	MOVQ         values_base+0(FP), AX
 	MOVQ         bounds_base+24(FP), CX
+	MOVQ         weights_base+48(FP), DX
 	VPXOR        Y2, Y2, Y2
-	MOVSS        offset+48(FP), X0
+	MOVSS        offset+72(FP), X0
 	VBROADCASTSS X0, Y0
 	VPMOVZXBD    const3<>+0(SB), Y1
-	MOVQ         values_len+8(FP), DX
-	TESTQ        DX, DX
-	JLE          done114
+	MOVQ         values_len+8(FP), BX
+	TESTQ        BX, BX
+	JLE          done192
 
-loop113:
+loop191:
 	VADDPS  (AX), Y0, Y3
 	VANDPS  const0<>+0(SB), Y3, Y3
 	VSUBPS  (CX), Y3, Y3
+	VMULPS  (DX), Y3, Y3
 	VPAND   const4<>+0(SB), Y3, Y3
 	VPOR    Y1, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
 	VPADDD  const5<>+0(SB), Y1, Y1
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
-	DECQ    DX
-	JNZ     loop113
+	ADDQ    $0x00000020, DX
+	DECQ    BX
+	JNZ     loop191
 
-done114:
+done192:
 	VEXTRACTI128 $0x01, Y2, X0
 	VPMAXSD      X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -1541,7 +2538,7 @@ done114:
 	VPSHUFD      $0xb1, X2, X0
 	VPMAXSD      X0, X2, X2
 	VMOVD        X2, AX
-	MOVL         AX, ret+56(FP)
+	MOVL         AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -1571,9 +2568,9 @@ TEXT ·factor2AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done116
+	JLE   done194
 
-loop115:
+loop193:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -1602,9 +2599,9 @@ loop115:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop115
+	JNZ          loop193
 
-done116:
+done194:
 	VZEROUPPER
 	RET
 
@@ -1771,9 +2768,9 @@ TEXT ·addInverses2AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done118
+	JLE   done196
 
-loop117:
+loop195:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y0
@@ -1800,9 +2797,9 @@ loop117:
 	VMOVUPS      Y1, 64(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop117
+	JNZ          loop195
 
-done118:
+done196:
 	VZEROUPPER
 	RET
 
@@ -1814,9 +2811,9 @@ TEXT ·factor3AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done120
+	JLE   done198
 
-loop119:
+loop197:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -1873,9 +2870,9 @@ loop119:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop119
+	JNZ          loop197
 
-done120:
+done198:
 	VZEROUPPER
 	RET
 
@@ -2014,9 +3011,9 @@ TEXT ·addInverses3AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done122
+	JLE   done200
 
-loop121:
+loop199:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -2068,9 +3065,9 @@ loop121:
 	VMOVUPS      Y1, 160(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop121
+	JNZ          loop199
 
-done122:
+done200:
 	VZEROUPPER
 	RET
 
@@ -2082,9 +3079,9 @@ TEXT ·factor4AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done124
+	JLE   done202
 
-loop123:
+loop201:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -2181,9 +3178,9 @@ loop123:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop123
+	JNZ          loop201
 
-done124:
+done202:
 	VZEROUPPER
 	RET
 
@@ -2411,9 +3408,9 @@ TEXT ·addInverses4AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done126
+	JLE   done204
 
-loop125:
+loop203:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -2504,9 +3501,9 @@ loop125:
 	VMOVUPS      Y1, 288(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop125
+	JNZ          loop203
 
-done126:
+done204:
 	VZEROUPPER
 	RET
 
@@ -2518,9 +3515,9 @@ TEXT ·factor5AVX2(SB), $64-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done128
+	JLE   done206
 
-loop127:
+loop205:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -2676,9 +3673,9 @@ loop127:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop127
+	JNZ          loop205
 
-done128:
+done206:
 	VZEROUPPER
 	RET
 
@@ -3058,9 +4055,9 @@ TEXT ·addInverses5AVX2(SB), $224-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done130
+	JLE   done208
 
-loop129:
+loop207:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -3221,9 +4218,9 @@ loop129:
 	VMOVUPS      Y0, 448(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop129
+	JNZ          loop207
 
-done130:
+done208:
 	VZEROUPPER
 	RET
 
@@ -3235,9 +4232,9 @@ TEXT ·factor6AVX2(SB), $416-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done132
+	JLE   done210
 
-loop131:
+loop209:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -3488,9 +4485,9 @@ loop131:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop131
+	JNZ          loop209
 
-done132:
+done210:
 	VZEROUPPER
 	RET
 
@@ -4078,9 +5075,9 @@ TEXT ·addInverses6AVX2(SB), $768-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done134
+	JLE   done212
 
-loop133:
+loop211:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -4352,9 +5349,9 @@ loop133:
 	VMOVUPS      Y0, 640(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop133
+	JNZ          loop211
 
-done134:
+done212:
 	VZEROUPPER
 	RET
 
@@ -4366,9 +5363,9 @@ TEXT ·factor7AVX2(SB), $992-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done136
+	JLE   done214
 
-loop135:
+loop213:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -4750,9 +5747,9 @@ loop135:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop135
+	JNZ          loop213
 
-done136:
+done214:
 	VZEROUPPER
 	RET
 
@@ -5602,9 +6599,9 @@ TEXT ·addInverses7AVX2(SB), $1408-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done138
+	JLE   done216
 
-loop137:
+loop215:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -6015,9 +7012,9 @@ loop137:
 	VMOVUPS      Y1, 864(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop137
+	JNZ          loop215
 
-done138:
+done216:
 	VZEROUPPER
 	RET
 
@@ -6029,9 +7026,9 @@ TEXT ·factor8AVX2(SB), $1536-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done140
+	JLE   done218
 
-loop139:
+loop217:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
 	VMOVUPS      const6<>+0(SB), Y1
@@ -6571,9 +7568,9 @@ loop139:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop139
+	JNZ          loop217
 
-done140:
+done218:
 	VZEROUPPER
 	RET
 
@@ -7741,9 +8738,9 @@ TEXT ·addInverses8AVX2(SB), $2112-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done142
+	JLE   done220
 
-loop141:
+loop219:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -8327,9 +9324,9 @@ loop141:
 	VMOVUPS      Y0, 1120(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop141
+	JNZ          loop219
 
-done142:
+done220:
 	VZEROUPPER
 	RET
 
@@ -8340,9 +9337,9 @@ TEXT ·arcAVX2(SB), $0-48
 	MOVQ  cos_base+24(FP), CX
 	MOVQ  cos_len+32(FP), DX
 	TESTQ DX, DX
-	JLE   done144
+	JLE   done222
 
-loop143:
+loop221:
 	VMOVUPS     const19<>+0(SB), Y0
 	VMOVUPS     const19<>+0(SB), Y1
 	VFMADD231PS (CX), Y0, Y1
@@ -8365,9 +9362,9 @@ loop143:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	DECQ        DX
-	JNZ         loop143
+	JNZ         loop221
 
-done144:
+done222:
 	VZEROUPPER
 	RET
 
@@ -8421,9 +9418,9 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done146
+	JLE   done224
 
-loop145:
+loop223:
 	VMOVUPS      const26<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
@@ -8441,9 +9438,9 @@ loop145:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop145
+	JNZ          loop223
 
-done146:
+done224:
 	VZEROUPPER
 	RET
 
@@ -8468,9 +9465,9 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done148
+	JLE   done226
 
-loop147:
+loop225:
 	VMOVDQU    (CX), Y1
 	VPSUBUSB   const28<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
@@ -8483,9 +9480,9 @@ loop147:
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop147
+	JNZ        loop225
 
-done148:
+done226:
 	VZEROUPPER
 	RET
 
@@ -8510,9 +9507,9 @@ TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done150
+	JLE       done228
 
-loop149:
+loop227:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
 	VPSHUFB     const31<>+0(SB), Y1, Y2
@@ -8557,9 +9554,9 @@ loop149:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop149
+	JNZ         loop227
 
-done150:
+done228:
 	VZEROUPPER
 	RET
 
@@ -8607,9 +9604,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done152
+	JLE   done230
 
-loop151:
+loop229:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -8618,9 +9615,9 @@ loop151:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop151
+	JNZ        loop229
 
-done152:
+done230:
 	VZEROUPPER
 	RET
 
@@ -8637,9 +9634,9 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done154
+	JLE          done232
 
-loop153:
+loop231:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -8660,9 +9657,9 @@ loop153:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop153
+	JNZ         loop231
 
-done154:
+done232:
 	VZEROUPPER
 	RET
 
@@ -8689,9 +9686,9 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done156
+	JLE   done234
 
-loop155:
+loop233:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
 	VPMADDWD  const38<>+0(SB), Y0, Y0
@@ -8705,18 +9702,18 @@ loop155:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop155
+	JNZ       loop233
 
-done156:
+done234:
 	JMP end
 
 small:
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done158
+	JLE   done236
 
-loop157:
+loop235:
 	VMOVDQU   (CX), Y0
 	VPADDW    32(CX), Y0, Y0
 	VPMADDWD  const38<>+0(SB), Y0, Y0
@@ -8730,9 +9727,9 @@ loop157:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop157
+	JNZ       loop235
 
-done158:
+done236:
 end:
 	VZEROUPPER
 	RET
@@ -8764,9 +9761,9 @@ TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group159:
+group237:
 	CMPQ     CX, $0x04
-	JL       fewer161
+	JL       fewer239
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -8777,11 +9774,11 @@ group159:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group159
+	JMP      group237
 
-fewer161:
+fewer239:
 	CMPQ     CX, $0x03
-	JL       fewer162
+	JL       fewer240
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -8789,28 +9786,28 @@ fewer161:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done160
+	JMP      done238
 
-fewer162:
+fewer240:
 	CMPQ     CX, $0x02
-	JL       fewer163
+	JL       fewer241
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done160
+	JMP      done238
 
-fewer163:
+fewer241:
 	CMPQ     CX, $0x01
-	JL       fewer164
+	JL       fewer242
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done160
+	JMP      done238
 
-fewer164:
-done160:
+fewer242:
+done238:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -8842,9 +9839,9 @@ TEXT ·filterAVX2(SB), $0-112
 	MOVQ         dst_len+8(FP), SI
 	SHRQ         $0x04, SI
 
-group165:
+group243:
 	CMPQ    SI, $0x02
-	JL      fewer167
+	JL      fewer245
 	VPADDW  (CX)(DI*1), Y2, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
 	VPADDW  Y6, Y5, Y5
@@ -8863,11 +9860,11 @@ group165:
 	VMOVDQU Y5, 32(AX)(DI*1)
 	ADDQ    $0x40, DI
 	SUBQ    $0x02, SI
-	JMP     group165
+	JMP     group243
 
-fewer167:
+fewer245:
 	CMPQ    SI, $0x01
-	JL      fewer168
+	JL      fewer246
 	VPADDW  (CX)(DI*1), Y2, Y2
 	VPMULLW (DX)(DI*1), Y0, Y0
 	VPADDW  Y0, Y2, Y2
@@ -8877,19 +9874,19 @@ fewer167:
 	VPAND   Y3, Y2, Y2
 	VMOVDQU Y2, (AX)(DI*1)
 	ADDQ    $0x20, DI
-	JMP     done166
+	JMP     done244
 
-fewer168:
-done166:
+fewer246:
+done244:
 	JMP end
 
 signed:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group169:
+group247:
 	CMPQ    SI, $0x02
-	JL      fewer171
+	JL      fewer249
 	VPADDW  (CX)(DI*1), Y2, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
 	VPADDW  Y6, Y5, Y5
@@ -8906,11 +9903,11 @@ group169:
 	VMOVDQU Y5, 32(AX)(DI*1)
 	ADDQ    $0x40, DI
 	SUBQ    $0x02, SI
-	JMP     group169
+	JMP     group247
 
-fewer171:
+fewer249:
 	CMPQ    SI, $0x01
-	JL      fewer172
+	JL      fewer250
 	VPADDW  (CX)(DI*1), Y2, Y2
 	VPMULLW (DX)(DI*1), Y0, Y0
 	VPADDW  Y0, Y2, Y2
@@ -8919,10 +9916,10 @@ fewer171:
 	VPAND   Y3, Y2, Y2
 	VMOVDQU Y2, (AX)(DI*1)
 	ADDQ    $0x20, DI
-	JMP     done170
+	JMP     done248
 
-fewer172:
-done170:
+fewer250:
+done248:
 end:
 	VZEROUPPER
 	RET
@@ -8935,9 +9932,9 @@ TEXT ·compareAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group173:
+group251:
 	CMPQ  DX, $0x06
-	JL    fewer175
+	JL    fewer253
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -8947,9 +9944,9 @@ group173:
 	MOVQ  tests_base+48(FP), BX
 	MOVQ  tests_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done177
+	JLE   done255
 
-loop176:
+loop254:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
 	VPBROADCASTW 8(BX), Y6
@@ -8985,9 +9982,9 @@ loop176:
 	VPOR         Y6, Y5, Y5
 	ADDQ         $0x0000000c, BX
 	DECQ         SI
-	JNZ          loop176
+	JNZ          loop254
 
-done177:
+done255:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -8997,11 +9994,11 @@ done177:
 	ADDQ    $0x000000c0, AX
 	ADDQ    $0x000000c0, CX
 	SUBQ    $0x06, DX
-	JMP     group173
+	JMP     group251
 
-fewer175:
+fewer253:
 	CMPQ  DX, $0x05
-	JL    fewer178
+	JL    fewer256
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -9010,9 +10007,9 @@ fewer175:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done180
+	JLE   done258
 
-loop179:
+loop257:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
@@ -9043,9 +10040,9 @@ loop179:
 	VPOR         Y5, Y4, Y4
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop179
+	JNZ          loop257
 
-done180:
+done258:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -9053,11 +10050,11 @@ done180:
 	VMOVDQU Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	ADDQ    $0x000000a0, CX
-	JMP     done174
+	JMP     done252
 
-fewer178:
+fewer256:
 	CMPQ  DX, $0x04
-	JL    fewer181
+	JL    fewer259
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -9065,9 +10062,9 @@ fewer178:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done183
+	JLE   done261
 
-loop182:
+loop260:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
@@ -9093,29 +10090,29 @@ loop182:
 	VPOR         Y4, Y3, Y3
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop182
+	JNZ          loop260
 
-done183:
+done261:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	VMOVDQU Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
-	JMP     done174
+	JMP     done252
 
-fewer181:
+fewer259:
 	CMPQ  DX, $0x03
-	JL    fewer184
+	JL    fewer262
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done186
+	JLE   done264
 
-loop185:
+loop263:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y3
@@ -9136,27 +10133,27 @@ loop185:
 	VPOR         Y3, Y2, Y2
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop185
+	JNZ          loop263
 
-done186:
+done264:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	ADDQ    $0x00000060, CX
-	JMP     done174
+	JMP     done252
 
-fewer184:
+fewer262:
 	CMPQ  DX, $0x02
-	JL    fewer187
+	JL    fewer265
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done189
+	JLE   done267
 
-loop188:
+loop266:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y2
@@ -9172,25 +10169,25 @@ loop188:
 	VPOR         Y2, Y1, Y1
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop188
+	JNZ          loop266
 
-done189:
+done267:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
-	JMP     done174
+	JMP     done252
 
-fewer187:
+fewer265:
 	CMPQ  DX, $0x01
-	JL    fewer190
+	JL    fewer268
 	VPXOR Y0, Y0, Y0
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done192
+	JLE   done270
 
-loop191:
+loop269:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y1
@@ -9201,16 +10198,16 @@ loop191:
 	VPOR         Y1, Y0, Y0
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop191
+	JNZ          loop269
 
-done192:
+done270:
 	VMOVDQU Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
-	JMP     done174
+	JMP     done252
 
-fewer190:
-done174:
+fewer268:
+done252:
 	VZEROUPPER
 	RET
 
@@ -9232,7 +10229,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels193:
+pixels271:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9243,7 +10240,7 @@ pixels193:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels193
+	JL         pixels271
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9276,7 +10273,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels194:
+pixels272:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9294,7 +10291,7 @@ pixels194:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels194
+	JL         pixels272
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9328,7 +10325,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels195:
+pixels273:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9351,7 +10348,7 @@ pixels195:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels195
+	JL         pixels273
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9372,7 +10369,7 @@ pixels195:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels196:
+pixels274:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9380,7 +10377,7 @@ pixels196:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels196
+	JL         pixels274
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9415,7 +10412,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels197:
+pixels275:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9438,7 +10435,7 @@ pixels197:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels197
+	JL         pixels275
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9459,7 +10456,7 @@ pixels197:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels198:
+pixels276:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9478,7 +10475,7 @@ pixels198:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels198
+	JL         pixels276
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9514,7 +10511,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels199:
+pixels277:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9537,7 +10534,7 @@ pixels199:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels199
+	JL         pixels277
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9558,7 +10555,7 @@ pixels199:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels200:
+pixels278:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9580,7 +10577,7 @@ pixels200:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels200
+	JL         pixels278
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9601,7 +10598,7 @@ pixels200:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels201:
+pixels279:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9615,7 +10612,7 @@ pixels201:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels201
+	JL         pixels279
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9652,7 +10649,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels202:
+pixels280:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9675,7 +10672,7 @@ pixels202:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels202
+	JL         pixels280
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9696,7 +10693,7 @@ pixels202:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels203:
+pixels281:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9718,7 +10715,7 @@ pixels203:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels203
+	JL         pixels281
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9739,7 +10736,7 @@ pixels203:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels204:
+pixels282:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9760,7 +10757,7 @@ pixels204:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels204
+	JL         pixels282
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9781,7 +10778,7 @@ pixels204:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels205:
+pixels283:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9793,7 +10790,7 @@ pixels205:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels205
+	JL         pixels283
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9831,7 +10828,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels206:
+pixels284:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -9854,7 +10851,7 @@ pixels206:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels206
+	JL         pixels284
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9875,7 +10872,7 @@ pixels206:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels207:
+pixels285:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9897,7 +10894,7 @@ pixels207:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels207
+	JL         pixels285
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9918,7 +10915,7 @@ pixels207:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels208:
+pixels286:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9939,7 +10936,7 @@ pixels208:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels208
+	JL         pixels286
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -9960,7 +10957,7 @@ pixels208:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels209:
+pixels287:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -9981,7 +10978,7 @@ pixels209:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels209
+	JL         pixels287
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10002,7 +10999,7 @@ pixels209:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels210:
+pixels288:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10014,7 +11011,7 @@ pixels210:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels210
+	JL         pixels288
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4

@@ -1,10 +1,11 @@
 package simd
 
 var (
-	project = projectGo
-	dots    = dotsGo
-	combine = combineGo
-	gather  = gatherGo
+	project  = projectGo
+	dots     = dotsGo
+	dotsWith = dotsWithGo
+	combine  = combineGo
+	gather   = gatherGo
 )
 
 // Project multiplies every lane of x by one matrix:
@@ -45,6 +46,20 @@ func dotsGo(dst, rows []Vec, stride int, x []Vec) {
 			s4, s5, s6, s7 = s4+a[4]*v[4], s5+a[5]*v[5], s6+a[6]*v[6], s7+a[7]*v[7]
 		}
 		dst[i] = Vec{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+// DotsWith multiplies one x by each lane's matrix:
+// dst[i] = Σⱼ rows[i·stride+j]·x[j].
+func DotsWith(dst, rows []Vec, stride int, x []float32) {
+	if len(dst) > 0 {
+		dotsWith(dst, rows[:(len(dst)-1)*stride+len(x)], stride, x)
+	}
+}
+
+func dotsWithGo(dst, rows []Vec, stride int, x []float32) {
+	for i := range dst {
+		projectGo(dst[i:i+1], x, 0, rows[i*stride:][:len(x)])
 	}
 }
 

@@ -58,20 +58,20 @@ func smallestAboveGo(dst *[8]Ints, values []Vec, floor *Ints) {
 }
 
 // MostExceeding looks across all lanes, and returns the index into
-// Floats(values) where |value+offset| exceeds its bound most, to 1 part in
-// 1,000. It returns −1 if it does nowhere.
-func MostExceeding(values, bounds []Vec, offset float32) int {
-	k := mostExceeding(values, bounds[:len(values)], offset)
+// Floats(values) where |value+offset| exceeds its bound most, when weighted,
+// to 1 part in 1,000. It returns −1 if it does nowhere.
+func MostExceeding(values, bounds, weights []Vec, offset float32) int {
+	k := mostExceeding(values, bounds[:len(values)], weights[:len(values)], offset)
 	if k <= indexMask {
 		return -1
 	}
 	return int(k & indexMask)
 }
 
-func mostExceedingGo(values, bounds []Vec, offset float32) (best int32) {
-	limits := Floats(bounds)
+func mostExceedingGo(values, bounds, weights []Vec, offset float32) (best int32) {
+	limits, factors := Floats(bounds), Floats(weights)
 	for i, x := range Floats(values) {
-		best = max(best, key(abs(x+offset)-limits[i], i))
+		best = max(best, key((abs(x+offset)-limits[i])*factors[i], i))
 	}
 	return best
 }

@@ -37,7 +37,7 @@ func addToRowsGo(v, table []Vec, rows []int32, weights []float32) {
 	}
 }
 
-func axpy(y []float32, a float32, x []float32) {
+func axpy[T float32 | float64](y []T, a T, x []T) {
 	for i, v := range x[:len(y)] {
 		y[i] += a * v
 	}

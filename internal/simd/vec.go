@@ -26,6 +26,11 @@ type Ints = [Lanes]int32
 // Broadcast returns x in every lane.
 func Broadcast(x float32) Vec { return Vec{x, x, x, x, x, x, x, x} }
 
+// Fill sets every lane to x, in place.
+func (v *Vec) Fill(x float32) {
+	v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] = x, x, x, x, x, x, x, x
+}
+
 // Groups returns the number of vectors that n numbers fill.
 func Groups(n int) int { return (n + Lanes - 1) / Lanes }
 

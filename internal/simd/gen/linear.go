@@ -7,22 +7,23 @@ import (
 )
 
 func linearKernels() {
-	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", func() {
-		matrixTimesVector(4, func(entry operand.Mem) operand.Op {
-			r := YMM()
-			VBROADCASTSS(entry, r)
-			return r
-		})
-	})
-	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() {
-		matrixTimesVector(vecBytes, func(entry operand.Mem) operand.Op { return entry })
-	})
+	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", func() { matrixTimesVector(4, vecBytes) })
+	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { matrixTimesVector(vecBytes, vecBytes) })
+	kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { matrixTimesVector(vecBytes, 4) })
 	kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
 	kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
 }
 
-// matrixTimesVector takes up to eight rows at a time, for entries of any size.
-func matrixTimesVector(entryBytes int, read func(operand.Mem) operand.Op) {
+// read loads a vector, or a number into every lane.
+func read(m operand.Mem, bytes int) reg.VecVirtual {
+	r := YMM()
+	map[int]instruction{4: VBROADCASTSS, 8: VBROADCASTSD, vecBytes: VMOVUPS}[bytes](m, r)
+	return r
+}
+
+// matrixTimesVector takes up to eight rows at a time. The entries of the matrix
+// and of x are numbers or vectors, as their sizes say.
+func matrixTimesVector(entryBytes, xBytes int) {
 	dst, rows, stride, triple := base("dst"), base("rows"), integer("stride"), GP64()
 	IMUL3Q(operand.U32(entryBytes), stride, stride)
 	LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, triple)
@@ -31,13 +32,12 @@ func matrixTimesVector(entryBytes int, read func(operand.Mem) operand.Op) {
 		quads := []operand.Mem{{Base: clone(rows.Base)}, {Base: GP64()}}
 		LEAQ(rows.Idx(stride, 4), quads[1].Base)
 		repeat(length("x"), func() {
-			factor := YMM()
-			VMOVUPS(x, factor)
+			factor := read(x, xBytes)
 			for i, sum := range sums {
 				q := quads[i/4]
-				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4]), factor, sum)
+				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4], entryBytes), factor, sum)
 			}
-			advance(vecBytes, x)
+			advance(xBytes, x)
 			advance(entryBytes, quads[:(n+3)/4]...)
 		})
 		for i, sum := range sums {

@@ -11,7 +11,7 @@ const indexMask = 1<<13 - 1
 
 func selectKernels() {
 	kernel("smallestAbove", "func(dst *[8]Ints, values []Vec, floor *Ints)", smallestAbove)
-	kernel("mostExceeding", "func(values, bounds []Vec, offset float32) int32", mostExceeding)
+	kernel("mostExceeding", "func(values, bounds, weights []Vec, offset float32) int32", mostExceeding)
 }
 
 // keyed keeps the given bits of v, but for the lowest, which it replaces by index.
@@ -50,7 +50,7 @@ func smallestAbove() {
 }
 
 func mostExceeding() {
-	values, bounds := base("values"), base("bounds")
+	values, bounds, weights := base("values"), base("bounds"), base("weights")
 	offset, index, best := YMM(), YMM(), zeros(1)[0]
 	VBROADCASTSS(Load(Param("offset"), XMM()), offset)
 	VPMOVZXBD(table(0, 1, 2, 3, 4, 5, 6, 7), index)
@@ -59,10 +59,11 @@ func mostExceeding() {
 		VADDPS(values, offset, excess)
 		VANDPS(dwords(math.MaxInt32), excess, excess)
 		VSUBPS(bounds, excess, excess)
+		VMULPS(weights, excess, excess)
 		keyed(excess, index, math.MaxUint32)
 		VPMAXSD(excess, best, best)
 		VPADDD(dwords(8), index, index)
-		advance(vecBytes, values, bounds)
+		advance(vecBytes, values, bounds, weights)
 	})
 	fold(VPMAXSD, best)
 }

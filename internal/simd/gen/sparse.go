@@ -7,45 +7,77 @@ import (
 )
 
 func sparseKernels() {
-	const signature = "func(v, table []Vec, rows []int32, weights []float32)"
-	kernel("mixRows", signature, func() {
-		overRows(true, func(v reg.VecVirtual, entry operand.Mem, weight reg.VecVirtual) {
-			VFMADD231PS(entry, weight, v)
-		})
-	})
-	kernel("addToRows", signature, func() {
-		overRows(false, func(v reg.VecVirtual, entry operand.Mem, weight reg.VecVirtual) {
-			sum := YMM()
-			VMOVUPS(entry, sum)
-			VFMADD231PS(v, weight, sum)
-			VMOVUPS(sum, entry)
-		})
-	})
+	const sparse, wide = "func(v, table []Vec, rows []int32, weights []float32)", "func(v, table []float64, stride int, weights []float64)"
+	kernel("mixRows", sparse, func() { overRows(chosenRows(), VFMADD231PS, addToV) })
+	kernel("addToRows", sparse, func() { overRows(chosenRows(), VFMADD231PS, addToTable) })
+	kernel("mixWide", wide, func() { overRows(allRows(), VFMADD231PD, setV) })
+	kernel("addOuterWide", wide, func() { overRows(allRows(), VFMADD231PD, addToTable) })
 }
 
-// overRows holds up to eight vectors of v in registers while visit sees the
-// matching entries of each chosen row.
-func overRows(writeBack bool, visit func(v reg.VecVirtual, entry operand.Mem, weight reg.VecVirtual)) {
-	v, table, rowBytes := base("v"), base("table"), length("v")
+// A walk visits rows of a table, each with a weight.
+type walk struct {
+	vectors reg.Register // in v
+	each    func(table operand.Mem, visit func(row operand.Mem, weight reg.VecVirtual))
+}
+
+func chosenRows() walk {
+	rowBytes := length("v")
 	SHLQ(operand.U8(5), rowBytes)
-	inGroups(length("v"), 8, func(n int) {
-		held := make([]reg.VecVirtual, n)
-		for i := range held {
-			held[i] = YMM()
-			VMOVUPS(vec(v, i), held[i])
-		}
+	return walk{length("v"), func(table operand.Mem, visit func(operand.Mem, reg.VecVirtual)) {
 		rows, weights := base("rows"), base("weights")
 		repeat(length("rows"), func() {
-			row, weight := GP64(), YMM()
+			row := GP64()
 			MOVLQSX(rows, row)
 			IMULQ(rowBytes, row)
-			VBROADCASTSS(weights, weight)
-			for i := range held {
-				visit(held[i], vec(table.Idx(row, 1), i), weight)
-			}
+			visit(table.Idx(row, 1), read(weights, 4))
 			advance(4, rows, weights)
 		})
-		if writeBack {
+	}}
+}
+
+func allRows() walk {
+	vectors, stride := length("v"), integer("stride")
+	SHRQ(operand.U8(2), vectors)
+	return walk{vectors, func(table operand.Mem, visit func(operand.Mem, reg.VecVirtual)) {
+		row, weights := operand.Mem{Base: clone(table.Base)}, base("weights")
+		repeat(length("weights"), func() {
+			visit(row, read(weights, 8))
+			LEAQ(row.Idx(stride, 8), row.Base)
+			advance(8, weights)
+		})
+	}}
+}
+
+// Where the products of weights and rows, or of weights and v, go.
+const (
+	setV = iota
+	addToV
+	addToTable
+)
+
+// overRows holds up to eight vectors of v in registers during each walk.
+func overRows(w walk, multiplyAdd instruction, mode int) {
+	v, table := base("v"), base("table")
+	inGroups(w.vectors, 8, func(n int) {
+		var held []reg.VecVirtual
+		if mode == setV {
+			held = zeros(n)
+		}
+		for i := len(held); i < n; i++ {
+			held = append(held, read(vec(v, i), vecBytes))
+		}
+		w.each(table, func(row operand.Mem, weight reg.VecVirtual) {
+			for i := range held {
+				if mode != addToTable {
+					multiplyAdd(vec(row, i), weight, held[i])
+					continue
+				}
+				sum := read(vec(row, i), vecBytes)
+				multiplyAdd(held[i], weight, sum)
+				VMOVUPS(sum, vec(row, i))
+			}
+		})
+		if mode != addToTable {
 			for i := range held {
 				VMOVUPS(held[i], vec(v, i))
 			}
