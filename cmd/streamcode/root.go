@@ -82,6 +82,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "print only warnings and errors to standard error")
 	root.AddCommand(
 		a.labelCommand(),
+		a.tagCommand(),
+		a.encodeCommand(),
 		a.trainCommand(),
 		a.evalCommand(),
 		a.modelCommand(),

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"streamcode/pipeline"
+	"streamcode/pipeline/export"
+	"streamcode/pipeline/media/scan"
+)
+
+type encodeFlags struct {
+	modelFlags
+	sources          sourceFlags
+	out, descriptors string
+	pool             bool
+}
+
+func (a *app) encodeCommand() *cobra.Command {
+	var f encodeFlags
+	cmd := &cobra.Command{
+		Use:   "encode SOURCE... --out FILE",
+		Short: "Export the sparse code of every block",
+		Long: `Encode writes a row for each block of each SOURCE: its weights over the model's atoms, with its
+frame and position. scipy.sparse.load_npz opens a .npz file, and numpy.load a .npy file.`,
+		Example: `  streamcode encode yard.mp4 --out codes.npz --descriptors points.npy
+  streamcode encode photos/ --pool --out codes.jsonl`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, sources []string) error { return a.encode(cmd.Context(), sources, &f) },
+	}
+	f.register(cmd)
+	f.sources.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&f.out, "out", "o", "", "the `FILE` of codes: .npz, .jsonl, or - for JSON lines on standard output")
+	flags.BoolVar(&f.pool, "pool", false, "write one row a frame: the mean of its blocks' codes")
+	flags.StringVar(&f.descriptors, "descriptors", "", "write each block's raw descriptor to `FILE.npy`")
+	cmd.MarkFlagsOneRequired("out", "descriptors")
+	cmd.MarkFlagsMutuallyExclusive("pool", "descriptors")
+	for _, name := range []string{"threshold", "no-unknown"} { // codes do not depend on them
+		cobra.CheckErr(flags.MarkHidden(name))
+	}
+	return cmd
+}
+
+func (f *encodeFlags) check() error {
+	switch ext := extension(f.out); {
+	case f.descriptors != "" && extension(f.descriptors) != ".npy":
+		return usagef("--descriptors ends in .npy, and %q does not", f.descriptors)
+	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors != "":
+		return nil
+	}
+	return usagef("--out is - or ends in .npz or .jsonl, unlike %q; for a .npy file, use --descriptors", f.out)
+}
+
+func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	labeller, release, err := f.labeller(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer release()
+	model := labeller.Model()
+	options := export.Options{Layout: model.Layout(), Pool: f.pool}
+
+	var files pendingFiles
+	defer files.discard()
+	var out io.Writer = a.stdout
+	if f.out != "" && f.out != "-" {
+		if out, err = files.create(f.out); err != nil {
+			return err
+		}
+	}
+	frames := 0
+	sinks := []pipeline.Sink{pipeline.SinkFunc(a.noteFailure), pipeline.SinkFunc(func(_ *pipeline.Frame, r *pipeline.Result) error {
+		if r != nil {
+			frames++
+		}
+		return nil
+	})}
+	var finishers []func() error
+	if extension(f.out) == ".npz" {
+		npz, err := export.NewNPZ(out, filepath.Dir(f.out), options)
+		if err != nil {
+			return err
+		}
+		defer npz.Close()
+		sinks, finishers = append(sinks, npz), append(finishers, npz.Finish)
+	} else if f.out != "" {
+		sinks = append(sinks, export.NewJSONL(out, options))
+	}
+	if f.descriptors != "" {
+		file, err := files.create(f.descriptors)
+		if err != nil {
+			return err
+		}
+		descriptors := export.NewDescriptors(file, model.Descriptor)
+		sinks, finishers = append(sinks, descriptors), append(finishers, descriptors.Finish)
+	}
+
+	if err := f.sources.run(ctx, a, sources, f.reading(model), labeller, sinks...); err != nil {
+		return err
+	}
+	if frames == 0 {
+		return errors.New("there was no frame to encode, so nothing was written")
+	}
+	for _, finish := range finishers {
+		if err := finish(); err != nil {
+			return err
+		}
+	}
+	return files.commit()
+}
+
+// pendingFiles appear only once all of them are complete.
+type pendingFiles []*renameio.PendingFile
+
+func (p *pendingFiles) create(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, scan.Cause(err))
+	}
+	*p = append(*p, file)
+	return file.File, nil
+}
+
+func (p *pendingFiles) commit() error {
+	for _, file := range *p {
+		if err := file.CloseAtomicallyReplace(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pendingFiles) discard() {
+	for _, file := range *p {
+		_ = file.Cleanup()
+	}
+}

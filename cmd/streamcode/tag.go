@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"streamcode/internal/tag"
+	"streamcode/pipeline"
+	"streamcode/pipeline/media"
+)
+
+type tagFlags struct {
+	modelFlags
+	out, report string
+	shard       tag.Shard
+	xmp         bool
+	xmpShare    float64
+	reportLimit int
+}
+
+func (a *app) tagCommand() *cobra.Command {
+	var f tagFlags
+	cmd := &cobra.Command{
+		Use:   "tag FOLDER --out FILE",
+		Short: "Label every picture in a folder tree, and resume where a run left off",
+		Long: `Tag writes one row for each picture under FOLDER. Run again, it labels only what is new or
+changed, and drops the rows of what has gone. It keeps its state in FILE.state.`,
+		Example: `  streamcode tag photos --out tags.csv --xmp --report tags.html
+  streamcode tag photos --out tags-3.jsonl --shard 3/8`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.tag(cmd.Context(), args[0], &f) },
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&f.out, "out", "o", "", "the `FILE` of rows: .csv or .jsonl")
+	flags.Var(&f.shard, "shard", "do only part I of N, counted from 0")
+	flags.BoolVar(&f.xmp, "xmp", false, "add keywords to sidecars, such as photo.jpg.xmp")
+	flags.Float64Var(&f.xmpShare, "xmp-share", 0.2, "the least `SHARE` of a picture for which a class becomes a keyword")
+	flags.StringVar(&f.report, "report", "", "write a contact sheet to `FILE.html`")
+	flags.IntVar(&f.reportLimit, "report-limit", 200, "the most pictures of one label in the contact sheet")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	return cmd
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func (f *tagFlags) check() error {
+	switch {
+	case tag.Formats[extension(f.out)] == "":
+		return usagef("--out ends in .csv or .jsonl, and %q does not", f.out)
+	case !(f.xmpShare >= 0 && f.xmpShare <= 1):
+		return usagef("--xmp-share is from 0 to 1, not %v", f.xmpShare)
+	case f.reportLimit < 1:
+		return usagef("--report-limit must be positive")
+	case f.report == "":
+		return nil
+	case extension(f.report) != ".html" && extension(f.report) != ".htm":
+		return usagef("--report ends in .html, and %q does not", f.report)
+	}
+	return tag.CheckReport(f.report)
+}
+
+// settings returns the flags that change a result.
+func (f *tagFlags) settings(reading media.Options) string {
+	threshold := fmt.Sprint("--threshold ", f.threshold)
+	if f.noUnknown {
+		threshold = "--no-unknown"
+	}
+	return fmt.Sprintf("%s --max-side %d --bits %d", threshold, reading.MaxSide, reading.Bits)
+}
+
+func (a *app) tag(ctx context.Context, folder string, f *tagFlags) (err error) {
+	if err := f.check(); err != nil {
+		return err
+	}
+	labeller, release, err := f.labeller(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer release()
+	reading := f.reading(labeller.Model())
+	job, err := tag.Open(tag.Options{
+		Folder: folder, Out: f.out, Shard: f.shard, Model: labeller.Model(), Settings: f.settings(reading),
+		Progress: a.stage, Fail: a.fail,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, job.Close()) }()
+
+	s, err := job.Run(ctx, labeller, func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) })
+	if err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("%s has %d rows: %d tagged, %d unchanged, %d failed; %d removed, %d other files skipped",
+		f.out, s.Tagged+s.Unchanged+s.Failed, s.Tagged, s.Unchanged, s.Failed, s.Removed, s.Skipped)
+	if f.xmp {
+		written, err := job.WriteSidecars(ctx, f.xmpShare)
+		if err != nil {
+			return err
+		}
+		summary += fmt.Sprintf("; %d sidecars written", written)
+	}
+	if f.report != "" {
+		if err := job.WriteReport(ctx, f.report, f.reportLimit, f.thumbnail); err != nil {
+			return err
+		}
+	}
+	a.log.Info().Msg(summary)
+	return nil
+}
+
+// stage shows a progress bar, unless there is nothing to do.
+func (a *app) stage(name string, total int) (step func()) {
+	if total == 0 {
+		return func() {}
+	}
+	bar := a.progress(name, total)
+	return func() { _ = bar.Add(1) }
+}
+
+func (f *tagFlags) thumbnail(path string) ([]byte, error) {
+	var frame pipeline.Frame
+	if err := media.ReadPicture(path, media.Options{Colour: true, Bits: f.bits, MaxSide: tag.ThumbnailSide}, &frame); err != nil {
+		return nil, err
+	}
+	return media.EncodeJPEG(&frame.Image, 75)
+}

@@ -1,0 +1,160 @@
+package tag
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	journalSuffix = ".state"
+	journalMagic  = "streamcode tag state 1 "
+)
+
+var errBusy = errors.New("another run is writing it")
+
+// A journal is a file of a line with the job's identity, and then a line an
+// entry. Whoever has it open holds the lock on the output.
+type journal struct {
+	*os.File
+	lines int // after the first
+}
+
+// openJournal creates the file if need be, and locks it.
+func openJournal(path string) (*journal, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if err := lock(file); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &journal{File: file}, nil
+}
+
+func lock(file *os.File) error {
+	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		return errBusy
+	} else if err != nil {
+		return fmt.Errorf("its file system cannot lock it: %w", err)
+	}
+	locked, errLocked := file.Stat()
+	current, errCurrent := os.Stat(file.Name())
+	if err := errors.Join(errLocked, errCurrent); err != nil || os.SameFile(locked, current) {
+		return err
+	}
+	return errBusy // the other run compacted the journal as it ended
+}
+
+// read returns the identity, which is nil if no run got as far as writing it,
+// and the entries, oldest first. It drops a last line that is cut short.
+func (j *journal) read() (id *identity, entries []*entry, err error) {
+	foreign := fmt.Errorf("%s was not written by this version of tag", j.Name())
+	whole, tail, err := eachLine(j, func(line []byte, at span) error {
+		if at.offset == 0 {
+			if text, ok := bytes.CutPrefix(line, []byte(journalMagic)); !ok || json.Unmarshal(text, &id) != nil {
+				return foreign
+			}
+			return nil
+		}
+		j.lines++
+		if e := parseEntry(line); e != nil {
+			entries = append(entries, e)
+		}
+		return nil
+	})
+	switch {
+	case err != nil || len(tail) == 0:
+	case whole == 0 && !beginsLike(tail, journalMagic):
+		err = foreign
+	default:
+		err = j.Truncate(whole)
+	}
+	return id, entries, err
+}
+
+// restart empties the journal for a new job.
+func (j *journal) restart(id identity) error {
+	j.lines = 0
+	if err := j.Truncate(0); err != nil {
+		return err
+	}
+	return errors.Join(writeJournal(j, id, nil), j.Sync())
+}
+
+// compact drops all but the given entries. It gives up the lock.
+func (j *journal) compact(id identity, entries []*entry) error {
+	return replace(j.Name(), func(w io.Writer) error { return writeJournal(w, id, entries) })
+}
+
+func writeJournal(w io.Writer, id identity, entries []*entry) error {
+	line, err := json.Marshal(id)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", journalMagic, line)
+	}
+	for i := 0; err == nil && i < len(entries); i++ {
+		line = entries[i].appendLine(line[:0])
+		_, err = w.Write(line)
+	}
+	return err
+}
+
+// maxLine is far above any line that tag writes.
+const maxLine = 64 << 20
+
+// eachLine visits the whole lines of r, newlines included. It returns their
+// length in all, and what follows them.
+func eachLine(r io.Reader, visit func(line []byte, at span) error) (whole int64, tail []byte, err error) {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if end := bytes.IndexByte(data, '\n') + 1; end > 0 {
+			return end, data[:end], nil
+		}
+		if atEOF {
+			tail = data
+		}
+		return 0, nil, nil
+	})
+	for lines.Scan() {
+		at := span{whole, int64(len(lines.Bytes()))}
+		if err := visit(lines.Bytes(), at); err != nil {
+			return 0, nil, err
+		}
+		whole += at.length
+	}
+	return whole, tail, lines.Err()
+}
+
+// beginsLike reports whether text, which may be cut short, begins with start.
+func beginsLike(text []byte, start string) bool {
+	n := min(len(text), len(start))
+	return string(text[:n]) == start[:n]
+}
+
+// replace writes a file atomically.
+func replace(path string, write func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // The first error is the one to report.
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}

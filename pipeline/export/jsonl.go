@@ -1,0 +1,58 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+
+	"streamcode/pipeline"
+	"streamcode/pipeline/record"
+)
+
+// JSONL writes a line of JSON for each row, and sends each frame's lines at once.
+type JSONL struct {
+	gatherer
+	out   io.Writer
+	lines []byte
+}
+
+// NewJSONL returns a writer to out.
+func NewJSONL(out io.Writer, o Options) *JSONL { return &JSONL{gatherer: newGatherer(o), out: out} }
+
+// Write implements pipeline.Sink.
+func (w *JSONL) Write(f *pipeline.Frame, r *pipeline.Result) error {
+	source, err := json.Marshal(record.Printable(f.Source))
+	if err != nil {
+		return err
+	}
+	start := fmt.Appendf(nil, `{"source":%s,"frame":%d,"time":%.6f`, source, f.Index, f.Time.Seconds())
+	w.lines = w.lines[:0]
+	for row := range w.rows(f, r) {
+		line := append(w.lines, start...)
+		line = appendList(line, "box", row.box[:], appendInt)
+		line = appendList(line, "atoms", row.atoms, appendInt)
+		line = appendList(line, "weights", row.weights, appendFloat)
+		w.lines = append(line, "}\n"...)
+	}
+	_, err = w.out.Write(w.lines)
+	return err
+}
+
+func appendList[T any](dst []byte, key string, items []T, appendItem func([]byte, T) []byte) []byte {
+	dst = append(append(append(dst, `,"`...), key...), `":[`...)
+	for i, item := range items {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendItem(dst, item)
+	}
+	return append(dst, ']')
+}
+
+func appendInt(dst []byte, n int32) []byte { return strconv.AppendInt(dst, int64(n), 10) }
+
+// appendFloat appends the fewest digits that read back as x.
+func appendFloat(dst []byte, x float32) []byte {
+	return strconv.AppendFloat(dst, float64(x), 'g', -1, 32)
+}
