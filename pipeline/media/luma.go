@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"time"
 
 	"gocv.io/x/gocv"
 
@@ -48,7 +49,7 @@ func (v *Video) tryLuma(content *io.SectionReader) {
 		return
 	}
 	v.capture.Close()
-	v.capture, v.ahead = luma, got
+	v.capture, v.ahead, v.origin = luma, got, luma.position()
 }
 
 // calibrate finds the range under which luma matches grey, and converts luma
@@ -103,8 +104,16 @@ func (v *Video) openGStreamer(content *io.SectionReader) *capture {
 	return c
 }
 
-// leaveGStreamer hands over to FFmpeg when GStreamer stops early, as it may at
-// damage that FFmpeg reads past. It decodes the delivered frames into scratch.
+// skipped reports whether GStreamer is further on than its queue explains,
+// which means that it has dropped frames and v.times no longer applies.
+func (v *Video) skipped() bool {
+	const queued = 2
+	ahead := v.index + queued
+	return ahead < len(v.times) && v.capture.position()-v.origin > v.times[ahead]+time.Millisecond
+}
+
+// leaveGStreamer hands over to FFmpeg when GStreamer stops early or drops
+// frames, as it does at damage. It decodes the delivered frames into scratch.
 func (v *Video) leaveGStreamer(scratch *plugins.Image) error {
 	c, err := v.openFFmpeg()
 	if err != nil {

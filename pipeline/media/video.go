@@ -42,12 +42,15 @@ type Video struct {
 	capture *capture
 	watch   *sizeWatch      // nil if the capture copes with a change of size
 	times   []time.Duration // of every frame, if the capture gives none
+	origin  time.Duration   // that capture's position at the first frame
 
 	ahead *plugins.Image // the first frame, if it has been decoded already
 	index int            // of the next frame
 	last  time.Duration  // the time of the last one
 	step  time.Duration  // between the last two
 	done  bool
+
+	stumbled bool // a read has failed before the end
 }
 
 // OpenVideo opens a video file. The caller closes it.
@@ -146,12 +149,7 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 	err := v.next(&f.Image)
 	v.done = err != nil
 	if errors.Is(err, io.EOF) {
-		switch {
-		case v.cut:
-			err = fmt.Errorf("the video is cut short after %d frames", v.index)
-		case v.index == 0:
-			err = errors.New("no frame of the video can be decoded")
-		default:
+		if err = v.shortfall(); err == nil {
 			return io.EOF
 		}
 	}
@@ -159,6 +157,21 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 	if err == nil {
 		f.Time, f.Width, f.Height = v.stamp(), f.Image.Width, f.Image.Height
 		v.index++
+	}
+	return nil
+}
+
+// shortfall says, at the end of the video, what it is known to lack.
+func (v *Video) shortfall() error {
+	switch {
+	case v.cut:
+		return fmt.Errorf("the video is cut short after %d frames", v.index)
+	case v.index == 0:
+		return errors.New("no frame of the video can be decoded")
+	case v.stumbled: // on sound, or on damage: only an exact count can tell
+		if all := len(header.FrameTimes(io.NewSectionReader(v.file, 0, v.size))); v.index < all {
+			return fmt.Errorf("the video is damaged: %d of its %d frames cannot be decoded", all-v.index, all)
+		}
 	}
 	return nil
 }
@@ -175,7 +188,7 @@ func (v *Video) next(img *plugins.Image) error {
 		if v.index == len(v.times) {
 			return io.EOF
 		}
-		if err := v.capture.read(img, false); !errors.Is(err, io.EOF) {
+		if err := v.capture.read(img, false); !errors.Is(err, io.EOF) && !v.skipped() {
 			return err
 		}
 		if err := v.leaveGStreamer(img); err != nil {
@@ -190,8 +203,9 @@ func (v *Video) readPatiently(img *plugins.Image) error {
 	if v.index != v.frames || v.index == 0 {
 		attempts = min(attempts+v.size/bytesPerAttempt, maxAttempts)
 	}
-	for range attempts {
+	for failures := range attempts {
 		if err := v.capture.read(img, v.colour); !errors.Is(err, io.EOF) {
+			v.stumbled = v.stumbled || failures > 0
 			return err
 		}
 	}

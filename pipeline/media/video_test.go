@@ -178,6 +178,19 @@ func TestVideoCutShortGivesItsFramesThenAnError(t *testing.T) {
 	}
 }
 
+func TestDamageInTheMiddleIsReadPastAndReported(t *testing.T) {
+	inStudio(t)
+	film(t, h264+"-g 1 a.mp4")
+	data := content(t, "a.mp4")
+	clear(data[len(data)*4/10 : len(data)*6/10])
+	save(t, "a.mp4", data)
+	onBothRoutes(t, "a.mp4", func(t *testing.T, frames []pipeline.Frame) {
+		require.Greater(t, len(frames), 12)
+		assert.Greater(t, frames[len(frames)-2].Time, 1500*time.Millisecond)
+		assert.ErrorContains(t, frames[len(frames)-1].Err, "of its 20 frames cannot be decoded")
+	})
+}
+
 func TestChangeOfSizeNeverGivesStaleFrames(t *testing.T) {
 	inStudio(t)
 	for path, codec := range map[string]string{
