@@ -34,11 +34,30 @@ type Frame struct {
 	Err error
 }
 
-// The events of a live source. Each lasts until the source's next labelled frame.
+// The events of a live source.
 const (
-	Outage = "outage" // no frames arrive
-	Dark   = "dark"   // the frames show nothing
+	Outage = "outage" // no frames arrive; this lasts until the source's next frame
+	Dark   = "dark"   // this frame shows nothing
 )
+
+// Live reports whether f comes from a live source.
+func (f *Frame) Live() bool { return !f.Captured.IsZero() }
+
+// Then adds a step to f.Load.
+func (f *Frame) Then(step func(*Frame) error) {
+	first := f.Load
+	f.Load = func(f *Frame) error {
+		if first != nil {
+			if err := first(f); err != nil {
+				return err
+			}
+		}
+		return step(f)
+	}
+}
+
+// Recycle clears f but for the memory of its Image.
+func (f *Frame) Recycle() { *f = Frame{Image: plugins.Image{Pix: f.Image.Pix[:0]}} }
 
 // A Source yields frames in order.
 type Source interface {

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
-
-	"streamcode/plugins"
 )
 
 // A Processor makes a result of a frame's pixels. A [Labeller] is one.
@@ -31,7 +30,17 @@ type job struct {
 // When ctx is done, it returns ctx's error once the sinks have finished a frame.
 func Run(ctx context.Context, src Source, p Processor, sinks ...Sink) error {
 	workers := runtime.GOMAXPROCS(0)
-	jobs := workers + min(workers, 3) // enough to keep the source and the sinks busy too
+	return run(ctx, src, p, sinks, workers, min(workers, 3)) // enough to keep the source and the sinks busy too
+}
+
+// RunLive is like Run, but reads a frame only when a worker is free to start on
+// it, so that no frame grows old in a queue.
+func RunLive(ctx context.Context, src Source, p Processor, sinks ...Sink) error {
+	return run(ctx, src, p, sinks, runtime.GOMAXPROCS(0), 0)
+}
+
+func run(ctx context.Context, src Source, p Processor, sinks []Sink, workers, ahead int) error {
+	jobs := workers + ahead
 	idle, waiting, ordered := make(chan *job, jobs), make(chan *job, jobs), make(chan *job, jobs)
 	for range jobs {
 		idle <- &job{done: make(chan struct{}, 1)}
@@ -68,7 +77,7 @@ func read(ctx context.Context, src Source, idle <-chan *job, waiting, ordered ch
 		case <-ctx.Done():
 			return ctx.Err()
 		case j := <-idle:
-			j.frame = Frame{Image: plugins.Image{Pix: j.frame.Image.Pix[:0]}}
+			j.frame.Recycle()
 			if err := src.Read(ctx, &j.frame); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
@@ -102,12 +111,47 @@ func write(ctx context.Context, sinks []Sink, ordered <-chan *job, idle chan<- *
 		if j.frame.Err != nil {
 			result = nil
 		}
-		for _, sink := range sinks {
-			if err := sink.Write(&j.frame, result); err != nil {
-				return err
-			}
+		if err := writeAll(sinks, &j.frame, result); err != nil {
+			return err
 		}
 		idle <- j
+	}
+	return nil
+}
+
+// SourceFunc makes a Source of a function.
+type SourceFunc func(context.Context, *Frame) error
+
+// Read calls s.
+func (s SourceFunc) Read(ctx context.Context, f *Frame) error { return s(ctx, f) }
+
+// Stride returns a source of every nth frame of src's videos, and all its pictures and errors.
+func Stride(src Source, n int) Source {
+	return SourceFunc(func(ctx context.Context, f *Frame) error {
+		for {
+			if err := src.Read(ctx, f); err != nil || f.Err != nil || f.Index%n == 0 {
+				return err
+			}
+			f.Recycle()
+		}
+	})
+}
+
+// Serial returns a sink that writes to sinks in turn, and that several runs may share.
+func Serial(sinks ...Sink) Sink {
+	var mu sync.Mutex
+	return SinkFunc(func(f *Frame, r *Result) error {
+		mu.Lock()
+		defer mu.Unlock()
+		return writeAll(sinks, f, r)
+	})
+}
+
+func writeAll(sinks []Sink, f *Frame, r *Result) error {
+	for _, sink := range sinks {
+		if err := sink.Write(f, r); err != nil {
+			return err
+		}
 	}
 	return nil
 }

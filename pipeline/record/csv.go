@@ -15,6 +15,7 @@ type CSV struct {
 	labels labelText // as cells
 	fields labelText // as cells that are quoted for the file
 	blocks bool
+	common int // the number of columns that describe the frame
 }
 
 // The columns that every row begins with.
@@ -31,14 +32,24 @@ const (
 	frameColumns
 )
 
+// liveColumns follow those, where a source is live.
+var liveColumns = []string{"event", "captured", "latency", "dropped"}
+
 // NewCSV returns a CSV encoder.
-func NewCSV(classes []string, blocks bool) *CSV {
+func NewCSV(classes []string, blocks bool) *CSV { return newCSV(classes, blocks, nil) }
+
+// NewLiveCSV returns a CSV encoder with columns for the fields of live frames.
+func NewLiveCSV(classes []string, blocks bool) *CSV { return newCSV(classes, blocks, liveColumns) }
+
+func newCSV(classes []string, blocks bool, more []string) *CSV {
 	e := &CSV{
 		header: []string{"source", "frame", "time", "width", "height", "label", "confidence", "novelty", "error"},
 		labels: newLabelText(classes, "", Cell),
 		fields: newLabelText(classes, "", func(s string) string { return string(joinCells(Cell(s))) }),
 		blocks: blocks,
+		common: frameColumns + len(more),
 	}
+	e.header = append(e.header, more...)
 	if blocks {
 		e.header = append(e.header, "block_x", "block_y", "block_width", "block_height", "block_label", "block_novelty")
 		return e
@@ -60,6 +71,9 @@ func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	if f.Err == nil || midVideo(f) {
 		row[colFrame] = strconv.Itoa(f.Index)
 	}
+	if f.Live() {
+		copy(row[frameColumns:e.common], []string{f.Event, string(AppendTime(nil, f.Captured)), number(latency(f)), strconv.Itoa(f.Dropped)})
+	}
 	if f.Err != nil {
 		row[colError] = Cell(f.Err.Error())
 		return append(append(dst, joinCells(row...)...), '\n')
@@ -69,12 +83,12 @@ func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	row[colWidth], row[colHeight] = strconv.Itoa(size.X), strconv.Itoa(size.Y)
 	row[colConfidence], row[colNovelty] = number(r.Confidence), number(r.Novelty)
 	if e.blocks {
-		return e.appendBlocks(dst, joinCells(row[:frameColumns]...), f, r)
+		return e.appendBlocks(dst, joinCells(row[:e.common]...), f, r)
 	}
 	if len(r.Regions) > 0 {
-		row[frameColumns] = string(appendRegions(nil, f, r))
+		row[e.common] = string(appendRegions(nil, f, r))
 	}
-	shares := row[frameColumns+1:]
+	shares := row[e.common+1:]
 	for i := range shares {
 		shares[i] = "0.0"
 	}

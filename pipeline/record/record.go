@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"time"
 
 	"streamcode/pipeline"
 )
@@ -62,14 +63,32 @@ func sourceSize(f *pipeline.Frame) image.Point {
 	return image.Pt(f.Width, f.Height)
 }
 
-// toSource maps a box in f.Image to the least box that covers it in the source.
-func toSource(f *pipeline.Frame, b image.Rectangle) image.Rectangle {
-	s, w, h := sourceSize(f), f.Image.Width, f.Image.Height
-	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h)
+// shown returns the part of the source that f.Image shows.
+func shown(f *pipeline.Frame) image.Rectangle {
+	if f.Crop.Empty() {
+		return image.Rectangle{Max: sourceSize(f)}
+	}
+	return f.Crop
 }
 
-// midVideo reports whether a failed frame follows good ones from its source.
-func midVideo(f *pipeline.Frame) bool { return !f.Still && f.Index > 0 }
+// toSource maps a box in f.Image to the least box that covers it in the source.
+func toSource(f *pipeline.Frame, b image.Rectangle) image.Rectangle {
+	s, w, h := shown(f).Size(), f.Image.Width, f.Image.Height
+	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
+}
+
+// midVideo reports whether a frame without a result has a place in its source.
+func midVideo(f *pipeline.Frame) bool {
+	return f.Event == pipeline.Dark || f.Event == "" && !f.Still && f.Index > 0
+}
+
+// AppendTime appends t as every record shows it: RFC 3339 in UTC, to the microsecond.
+func AppendTime(dst []byte, t time.Time) []byte {
+	return t.UTC().AppendFormat(dst, "2006-01-02T15:04:05.000000Z")
+}
+
+// latency returns the seconds since a live frame was captured.
+func latency(f *pipeline.Frame) float64 { return time.Since(f.Captured).Seconds() }
 
 func appendInt(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
 

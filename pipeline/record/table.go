@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -41,10 +42,13 @@ func (e *Table) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		frame = fmt.Sprint(f.Index)
 	}
 	if f.Err != nil {
-		return e.appendLine(dst, frame, time, "error", "-", "-", "-", source+": "+Printable(f.Err.Error()))
+		return e.appendLine(dst, frame, time, cmp.Or(f.Event, "error"), "-", "-", "-", source+": "+Printable(f.Err.Error()))
 	}
 	if !f.Still {
 		time = fmt.Sprintf("%.2f", f.Time.Seconds())
+	}
+	if f.Live() {
+		source += fmt.Sprintf(" (%.0f ms, %d dropped)", 1000*latency(f), f.Dropped)
 	}
 	var shares []string
 	for _, s := range r.Shares[:min(len(r.Shares), shownShares)] {

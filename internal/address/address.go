@@ -1,0 +1,83 @@
+// Package address reads URLs as users type them, and keeps their secrets out of sight.
+package address
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// secrets matches the parameters in which cameras take a password.
+var secrets = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)((?:pass\w*|pas|pwd?|psw|token|secret|key|auth)=)[^&\s]*`)
+})
+
+// IsURL reports whether text begins with a scheme and "://".
+func IsURL(text string) bool {
+	scheme, _, ok := strings.Cut(text, "://")
+	return ok && !strings.ContainsAny(scheme, `/\`)
+}
+
+// Parse returns a URL and a name for it that is safe to show. The password may
+// hold any character unescaped: it runs up to the last "@".
+func Parse(text string) (u *url.URL, name string, err error) {
+	scheme, rest, _ := strings.Cut(text, "://")
+	var user *url.Userinfo
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		if login, password, ok := strings.Cut(rest[:at], ":"); !inParameter(rest, at) && (ok || !strings.Contains(login, "/")) {
+			user, rest = url.UserPassword(unescape(login), unescape(password)), rest[at+1:]
+		} else if end := strings.LastIndexByte(rest[:strings.IndexByte(rest, '/')], '@'); end >= 0 {
+			login, password, _ = strings.Cut(rest[:end], ":")
+			user, rest = url.UserPassword(unescape(login), unescape(password)), rest[end+1:]
+		}
+	}
+	name = hide(scheme + "://" + rest)
+	if u, err = url.Parse(scheme + "://" + strings.ReplaceAll(rest, "#", "%23")); err != nil || u.Hostname() == "" {
+		return nil, name, fmt.Errorf("%q is not a valid URL", name)
+	}
+	u.User = user
+	return u, name, nil
+}
+
+// inParameter reports whether text[at] is part of a secret parameter after a slash.
+func inParameter(text string, at int) bool {
+	for _, span := range secrets().FindAllStringIndex(text, -1) {
+		if span[0] < at && at < span[1] && strings.Contains(text[:span[0]], "/") {
+			return true
+		}
+	}
+	return false
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func hide(text string) string { return secrets().ReplaceAllString(text, "${1}xxxxx") }
+
+// Cause returns what went wrong with a connection, without its URL or ports.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok {
+		err = e.Err
+	}
+	if e, ok := errors.AsType[*net.DNSError](err); ok {
+		return fmt.Errorf("cannot find the host %s", e.Name)
+	}
+	words := strings.Fields(err.Error())
+	for i, word := range words {
+		if IsURL(word) {
+			_, words[i], _ = Parse(word)
+		}
+	}
+	return errors.New(hide(strings.Join(words, " ")))
+}

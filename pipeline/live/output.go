@@ -1,0 +1,149 @@
+package live
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"streamcode/pipeline"
+)
+
+// An Output holds a camera's newest frame until it is taken or replaced.
+// It is safe for concurrent use.
+type Output struct {
+	name        string
+	stride      int
+	news, taken chan struct{}
+
+	mu      sync.Mutex
+	frame   pipeline.Frame
+	waiting bool            // frame has not been taken
+	notice  *pipeline.Frame // an outage or failure that has not been taken
+	cause   string          // of the present outage
+	ended   bool
+
+	count, dropped int
+	first, latest  time.Time // when frames were captured
+	sent, heard    time.Time // the last frame, and the last sign of life
+}
+
+// Send offers f as the newest frame, and recycles f for the next one.
+// It never waits. A frame with no capture time was captured now.
+func (o *Output) Send(f *pipeline.Frame) {
+	defer f.Recycle()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.sent, o.cause = time.Now(), ""
+	if !f.Live() {
+		f.Captured = o.sent
+	}
+	if o.first.IsZero() {
+		o.first = f.Captured
+	}
+	if !f.Captured.After(o.latest) { // frames may be shown in another order than they came
+		f.Captured = o.latest.Add(time.Microsecond)
+	}
+	o.latest = f.Captured
+	f.Source, f.Index, f.Time = o.name, o.count, f.Captured.Sub(o.first)
+	if o.count++; f.Index%o.stride != 0 {
+		return
+	}
+	if o.waiting {
+		o.dropped++
+	}
+	o.frame, *f, o.waiting = *f, o.frame, true
+	signal(o.news)
+}
+
+// Drop counts a frame that the camera gave up before decoding it.
+func (o *Output) Drop() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.count%o.stride == 0 {
+		o.dropped++
+	}
+	o.count++
+}
+
+// Alive says that data is arriving, so the connection is worth keeping even if
+// no frame has come of it yet.
+func (o *Output) Alive() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.heard = time.Now()
+}
+
+// Wait returns when the last frame has been taken, or ctx is done.
+func (o *Output) Wait(ctx context.Context) {
+	for ctx.Err() == nil {
+		o.mu.Lock()
+		waiting := o.waiting
+		o.mu.Unlock()
+		if !waiting {
+			return
+		}
+		select {
+		case <-o.taken:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// silence returns the time since the last frame, and since the last sign of life.
+func (o *Output) silence() (frames, data time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return time.Since(o.sent), min(time.Since(o.sent), time.Since(o.heard))
+}
+
+// outage reports an outage, unless it goes on for the cause last reported.
+// If onlyNew is set, any cause last reported stands.
+func (o *Output) outage(cause error, onlyNew bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.cause == cause.Error() || onlyNew && o.cause != "" {
+		return
+	}
+	o.cause = cause.Error()
+	o.notify(pipeline.Outage, cause)
+}
+
+// end says that no more frames will come. err is the failure, if there was one.
+func (o *Output) end(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.ended = true; err != nil {
+		o.notify("", err)
+	}
+	signal(o.news)
+}
+
+func (o *Output) notify(event string, err error) {
+	o.notice = &pipeline.Frame{Source: o.name, Index: o.count, Captured: time.Now(), Event: event, Err: err}
+	signal(o.news)
+}
+
+// take moves the earlier of the waiting frame and the notice into f.
+func (o *Output) take(f *pipeline.Frame) (taken, more bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch {
+	case o.waiting && (o.notice == nil || o.frame.Index < o.notice.Index):
+		o.frame, *f, o.waiting = *f, o.frame, false
+		signal(o.taken)
+	case o.notice != nil:
+		o.notice.Image.Pix = f.Image.Pix
+		*f, o.notice = *o.notice, nil
+	default:
+		return false, !o.ended
+	}
+	f.Dropped = o.dropped
+	return true, true
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

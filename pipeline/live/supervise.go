@@ -1,0 +1,82 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// DefaultStall is the silence that is an outage, unless Options say otherwise.
+const DefaultStall = 4 * time.Second
+
+// The pause before reconnecting doubles from minPause to maxPause. It starts
+// again after a connection that gave frames for steadyAfter.
+const (
+	minPause    = 100 * time.Millisecond
+	maxPause    = 5 * time.Second
+	steadyAfter = time.Second
+)
+
+var errEnded = errors.New("the stream ended")
+
+// supervise plays a camera again and again until ctx is done.
+func supervise(ctx context.Context, c Camera, out *Output, stall time.Duration) {
+	for pause := minPause; ; pause = min(2*pause, maxPause) {
+		start := time.Now()
+		err := watch(ctx, c, out, stall)
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		switch {
+		case ctx.Err() != nil:
+			return
+		case c.Once:
+			out.end(err)
+			return
+		case err == nil:
+			err = errEnded
+		}
+		out.outage(err, false)
+		if silence, _ := out.silence(); time.Since(start)-silence > steadyAfter {
+			pause = minPause
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// watch plays a camera once. It reports a stall even if Play is stuck, and
+// hangs up on a silent connection.
+func watch(ctx context.Context, c Camera, out *Output, stall time.Duration) error {
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	out.Alive()
+	done := make(chan error)
+	go func() { done <- c.Play(ctx, out) }()
+
+	stalled := fmt.Errorf("no frame for %g s", stall.Seconds())
+	ticker := time.NewTicker(max(stall/20, time.Millisecond))
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return err
+		case <-ticker.C:
+			frames, data := out.silence()
+			if frames > stall {
+				out.outage(stalled, true)
+			}
+			if data > stall && !c.Once {
+				hangUp(stalled)
+			}
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package pipeline
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"streamcode/plugins"
+)
+
+// A Smoother is a Sink that steadies labels over time, for the sinks after it.
+// Each block, and the frame, takes the label that it has had most of lately.
+// Regions stay as they are, so that a passing defect is not averaged away.
+type Smoother struct {
+	span      time.Duration
+	histories PerSource[history]
+}
+
+// A history holds moving averages of how much each label was given.
+type history struct {
+	classes []string
+	grid    plugins.Grid
+	time    time.Duration
+	novelty float64
+	votes   []float32 // from Unknown up: for the frame, then for each block
+}
+
+// NewSmoother returns a Smoother in which a frame's weight falls to 1/e in span.
+func NewSmoother(span time.Duration) *Smoother { return &Smoother{span: span} }
+
+// Write implements Sink. It changes r.
+func (s *Smoother) Write(f *Frame, r *Result) error {
+	if f.Err != nil || f.Still {
+		return nil
+	}
+	h, labels := s.histories.Of(f), len(r.Classes)-int(Unknown)
+	weight := -math.Expm1(-float64(f.Time-h.time) / float64(s.span))
+	if h.votes == nil || h.grid != r.Grid || !slices.Equal(h.classes, r.Classes) {
+		*h, weight = history{classes: r.Classes, grid: r.Grid, votes: make([]float32, (1+len(r.Blocks))*labels)}, 1
+	}
+	h.time, h.novelty = f.Time, h.novelty+weight*(r.Novelty-h.novelty)
+	for i, v := range h.votes {
+		if v *= float32(1 - weight); v < 1e-20 {
+			v = 0 // before it is subnormal, and slow
+		}
+		h.votes[i] = v
+	}
+	r.Label = vote(h.votes[:labels], r.Label, weight*r.Confidence)
+	r.Confidence, r.Novelty = min(1, float64(h.votes[r.Label-Unknown])), h.novelty
+	for i := range r.Blocks {
+		if b := &r.Blocks[i]; b.Label != Empty {
+			b.Label = vote(h.votes[(1+i)*labels:][:labels], b.Label, weight)
+		}
+	}
+	r.countShares()
+	return nil
+}
+
+// vote adds weight to a label, and returns the leader.
+func vote(votes []float32, l Label, weight float64) Label {
+	votes[l-Unknown] += float32(weight)
+	for i, v := range votes {
+		if v > votes[l-Unknown] {
+			l = Label(i) + Unknown
+		}
+	}
+	return l
+}
+
+// PerSource holds a sink's state for each live source, and for the file that is
+// being read. The zero value is ready for use.
+type PerSource[T any] struct {
+	live map[string]*T
+	file T
+}
+
+// Of returns the state of f's source, which is zero at its first frame.
+func (p *PerSource[T]) Of(f *Frame) *T {
+	if !f.Live() {
+		if f.Index == 0 {
+			p.file = *new(T)
+		}
+		return &p.file
+	}
+	if p.live == nil {
+		p.live = map[string]*T{}
+	}
+	if p.live[f.Source] == nil {
+		p.live[f.Source] = new(T)
+	}
+	return p.live[f.Source]
+}
