@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// With this variable set, the test binary is streamcode, for tests that need a process.
+const beStreamcode = "STREAMCODE_TEST_BE_MAIN"
+
+func init() {
+	if os.Getenv(beStreamcode) != "" {
+		main()
+	}
+}
+
+// A workshop is a working folder with a tree named photos.
+type workshop struct{ *testing.T }
+
+func newWorkshop(t *testing.T, pictures int) workshop {
+	t.Chdir(t.TempDir())
+	w := workshop{t}
+	for i := range pictures {
+		w.picture(fmt.Sprintf("photos/%d/%04d.png", i%3, i), 72, 40, 0)
+	}
+	return w
+}
+
+// picture writes noise that differs from path to path, and is transparent left of edge.
+func (w workshop) picture(path string, width, height, edge int) {
+	var seed [32]byte
+	copy(seed[:], path)
+	img, random := image.NewNRGBA(image.Rect(0, 0, width, height)), rand.New(rand.NewChaCha8(seed))
+	for y := range height {
+		for x := edge; x < width; x++ {
+			img.Set(x, y, color.Gray{uint8(90 + random.IntN(20+x%64))})
+		}
+	}
+	var file bytes.Buffer
+	require.NoError(w, png.Encode(&file, img))
+	w.write(path, file.String())
+}
+
+func (w workshop) write(path, content string) {
+	require.NoError(w, os.MkdirAll(filepath.Dir(path), 0o777))
+	require.NoError(w, os.WriteFile(path, []byte(content), 0o666))
+}
+
+func (w workshop) read(path string) string {
+	data, err := os.ReadFile(path)
+	require.NoError(w, err)
+	return string(data)
+}
+
+// expect runs a command line, and returns its standard output and error.
+func (w workshop) expect(status int, line string) (string, string) {
+	var stdout, stderr strings.Builder
+	require.Equal(w, status, run(w.Context(), strings.Fields(line), &stdout, &stderr), "%s\n%s", line, &stderr)
+	return stdout.String(), stderr.String()
+}
+
+// shell returns a command in which $STREAMCODE is the program.
+func (w workshop) shell(script string) *exec.Cmd {
+	self, err := os.Executable()
+	require.NoError(w, err)
+	cmd := exec.CommandContext(w.Context(), "bash", "-c", script)
+	cmd.Env = append(os.Environ(), beStreamcode+"=1", "STREAMCODE="+self, "PARALLEL_HOME="+w.TempDir())
+	return cmd
+}
+
+func TestTagWritesTheRecordsOfLabel(t *testing.T) {
+	w := newWorkshop(t, 4)
+	w.picture("photos/caf\xe9.png", 1500, 40, 0)
+	w.write("photos/raw.nef", "II*\x00")
+	w.write("photos/notes.txt", "hello")
+	for _, format := range []string{"csv", "jsonl"} {
+		want, _ := w.expect(exitFailed, "label photos --format "+format)
+		for _, summary := range []string{"5 tagged, 0 unchanged, 1 failed", "0 tagged, 5 unchanged, 1 failed"} {
+			_, log := w.expect(exitFailed, "tag photos --out tags."+format)
+			assert.Contains(t, log, summary)
+			assert.Equal(t, want, w.read("tags."+format))
+		}
+	}
+	for _, flag := range []string{"--no-unknown", "--threshold 2", "--max-side 64", "--bits 10", "--shard 0/2"} {
+		_, log := w.expect(exitFailed, "tag photos --out tags.csv "+flag)
+		assert.Contains(t, log, "choose another --out")
+	}
+	for _, flags := range []string{"", "-o tags.txt", "-o t.csv --shard 2/2", "-o t.csv --xmp-share 20", "-o t.csv --report --xmp"} {
+		w.expect(exitUsage, "tag photos "+flags)
+	}
+}
+
+func TestTagSidecarsAndReport(t *testing.T) {
+	w := newWorkshop(t, 1)
+	const picture = "photos/0/0000.png"
+	original := w.read(picture)
+	w.expect(exitOK, "tag photos --out tags.jsonl --no-unknown --xmp --xmp-share 0.1 --report tags.html")
+	var row struct{ Shares map[string]float64 }
+	require.NoError(t, json.Unmarshal([]byte(w.read("tags.jsonl")), &row))
+	keywords, err := exec.Command("exiftool", "-b", "-xmp-dc:subject", picture+".xmp").Output()
+	require.NoError(t, err)
+	assert.Len(t, strings.Fields(string(keywords)), len(row.Shares))
+	for keyword := range strings.FieldsSeq(string(keywords)) {
+		assert.Contains(t, row.Shares, keyword)
+	}
+	assert.Equal(t, original, w.read(picture))
+	assert.Contains(t, w.read("tags.html"), `src="data:image/jpeg;base64,/9j/`)
+}
+
+func TestTagAsAProcess(t *testing.T) {
+	w := newWorkshop(t, 300)
+	want, _ := w.expect(exitOK, "label photos --format jsonl")
+
+	t.Run("under GNU parallel", func(t *testing.T) {
+		rows, err := w.shell(`seq 0 2 | parallel "$STREAMCODE" tag photos -q --shard {}/3 --out part-{}.jsonl && cat part-*.jsonl`).Output()
+		require.NoError(t, err)
+		assert.Equal(t, slices.Sorted(strings.Lines(want)), slices.Sorted(strings.Lines(string(rows))))
+		assert.InDelta(t, 100, strings.Count(w.read("part-1.jsonl"), "\n"), 30)
+	})
+	t.Run("after a kill", func(t *testing.T) {
+		cmd := w.shell(`exec "$STREAMCODE" tag photos --out killed.jsonl`)
+		require.NoError(t, cmd.Start())
+		assert.Eventually(t, func() bool {
+			info, err := os.Stat("killed.jsonl")
+			return err == nil && info.Size() > 0
+		}, time.Minute, time.Millisecond)
+		require.NoError(t, cmd.Process.Kill())
+		_ = cmd.Wait()
+		w.expect(exitOK, "tag photos --out killed.jsonl")
+		assert.Equal(t, want, w.read("killed.jsonl"))
+	})
+	t.Run("after running out of room", func(t *testing.T) {
+		for _, kibibytes := range []int{4, 40} { // the journal does not fit, and then the rows
+			log, err := w.shell(fmt.Sprintf(`ulimit -f %d; "$STREAMCODE" tag photos --out full.jsonl`, kibibytes)).CombinedOutput()
+			assert.Error(t, err)
+			assert.Contains(t, string(log), "file too large")
+		}
+		w.expect(exitOK, "tag photos --out full.jsonl")
+		assert.Equal(t, want, w.read("full.jsonl"))
+	})
+}
