@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -13,6 +12,7 @@ import (
 
 	"streamcode/pipeline"
 	"streamcode/pipeline/export"
+	"streamcode/pipeline/live"
 	"streamcode/pipeline/media/scan"
 )
 
@@ -53,6 +53,8 @@ func (f *encodeFlags) check() error {
 	switch ext := extension(f.out); {
 	case f.descriptors != "" && extension(f.descriptors) != ".npy":
 		return usagef("--descriptors ends in .npy, and %q does not", f.descriptors)
+	case f.out == "-" && f.sources.events:
+		return usagef("--events and --out - cannot share standard output")
 	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors != "":
 		return nil
 	}
@@ -73,7 +75,7 @@ func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) erro
 
 	var files pendingFiles
 	defer files.discard()
-	var out io.Writer = a.stdout
+	out := live.Interruptible(ctx, a.stdout)
 	if f.out != "" && f.out != "-" {
 		if out, err = files.create(f.out); err != nil {
 			return err

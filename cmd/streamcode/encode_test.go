@@ -64,6 +64,12 @@ func TestEncodeLoadsInSciPy(t *testing.T) {
 	assert.Equal(t, w.read("blocks.jsonl"), lines)
 }
 
+func TestEncodeBoxesAreInTheSourcesPixels(t *testing.T) {
+	w := newWorkshop(t, 1)
+	lines, _ := w.expect(exitOK, "encode photos --crop 10,4,32,16 --scale 2 --out -")
+	assert.Regexp(t, `^.*"box":\[10,4,16,16\].*\n.*"box":\[26,4,16,16\].*\n$`, lines)
+}
+
 func TestEncodeThatFailsLosesNothing(t *testing.T) {
 	w := newWorkshop(t, 1)
 	w.write("codes.npz", "earlier")

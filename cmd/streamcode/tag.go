@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"streamcode/internal/tag"
@@ -84,9 +86,11 @@ func (a *app) tag(ctx context.Context, folder string, f *tagFlags) (err error) {
 	}
 	defer release()
 	reading := f.reading(labeller.Model())
+	show := &stages{app: a}
+	defer show.clear()
 	job, err := tag.Open(tag.Options{
 		Folder: folder, Out: f.out, Shard: f.shard, Model: labeller.Model(), Settings: f.settings(reading),
-		Progress: a.stage, Fail: a.fail,
+		Progress: show.start, Fail: show.fail,
 	})
 	if err != nil {
 		return err
@@ -115,13 +119,35 @@ func (a *app) tag(ctx context.Context, folder string, f *tagFlags) (err error) {
 	return nil
 }
 
-// stage shows a progress bar, unless there is nothing to do.
-func (a *app) stage(name string, total int) (step func()) {
-	if total == 0 {
-		return func() {}
+// stages shows one progress bar after another, and keeps messages off their line.
+type stages struct {
+	app   *app
+	mutex sync.Mutex // the bar's own does not cover Clear
+	bar   *progressbar.ProgressBar
+}
+
+func (s *stages) start(name string, total int) (step func()) {
+	if total > 0 {
+		s.bar = s.app.progress(name, total)
 	}
-	bar := a.progress(name, total)
-	return func() { _ = bar.Add(1) }
+	return func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		_ = s.bar.Add(1)
+	}
+}
+
+func (s *stages) fail(path string, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.clear()
+	s.app.fail(path, err)
+}
+
+func (s *stages) clear() {
+	if s.bar != nil && !s.app.quiet {
+		_ = s.bar.Clear()
+	}
 }
 
 func (f *tagFlags) thumbnail(path string) ([]byte, error) {

@@ -48,7 +48,7 @@ func BenchmarkTag(b *testing.B) {
 		require.NoError(b, err, "%s", output)
 		kibibytes, err := os.ReadFile(usage)
 		require.NoError(b, err)
-		return wall, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), parseNumber(b, kibibytes) * 1024 / 1e6
+		return wall, cpuSeconds(cmd), parseNumber(b, kibibytes) * 1024 / 1e6
 	}
 	fresh := func(b *testing.B) string { return filepath.Join(b.TempDir(), "tags.csv") }
 
@@ -81,7 +81,7 @@ func BenchmarkTag(b *testing.B) {
 				seconds, err := cmd.CombinedOutput()
 				require.NoError(b, err, "%s", seconds)
 				b.ReportMetric(count/parseNumber(b, seconds), "opencv-"+strings.ToLower(mode)+"-pictures/s")
-				b.ReportMetric(cmd.ProcessState.UserTime().Seconds()/count*1e3, "opencv-"+strings.ToLower(mode)+"-cpu-ms/picture")
+				b.ReportMetric(cpuSeconds(cmd)/count*1e3, "opencv-"+strings.ToLower(mode)+"-cpu-ms/picture")
 			}
 		}
 	})
@@ -100,6 +100,10 @@ func BenchmarkTag(b *testing.B) {
 			}
 		})
 	}
+}
+
+func cpuSeconds(cmd *exec.Cmd) float64 {
+	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
 
 func parseNumber(b *testing.B, text []byte) float64 {

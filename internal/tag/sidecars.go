@@ -21,7 +21,10 @@ const sidecarWriters = 16
 // WriteSidecars gives each picture that Run labelled, now or before, a keyword
 // for each class with at least minShare of it. It returns how many files changed.
 func (j *Job) WriteSidecars(ctx context.Context, minShare float64) (int, error) {
-	var changed atomic.Int64
+	var (
+		updater xmp.Updater
+		changed atomic.Int64
+	)
 	step := j.Progress("sidecars", len(j.pictures))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(sidecarWriters)
@@ -34,8 +37,8 @@ func (j *Job) WriteSidecars(ctx context.Context, minShare float64) (int, error) 
 			if !pic.labelled() {
 				return nil
 			}
-			path := xmp.Sidecar(j.path(pic.name))
-			switch wrote, err := xmp.Update(path, j.keywords(pic.entry, minShare)); {
+			path := j.path(pic.name) + xmp.Suffix
+			switch wrote, err := updater.Update(path, j.keywords(pic.entry, minShare)); {
 			case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EROFS):
 				return fmt.Errorf("%s: %w", record.Printable(path), scan.Cause(err))
 			case err != nil:

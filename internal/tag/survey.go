@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"streamcode/internal/parallel"
+	"streamcode/internal/xmp"
 	"streamcode/pipeline/media/scan"
 )
 
@@ -42,10 +43,11 @@ func (j *Job) survey(ctx context.Context) (Summary, error) {
 		return Summary{}, fmt.Errorf("found no pictures in %s", j.Folder)
 	}
 	step := j.Progress("scanning", len(j.pictures))
-	err := parallel.For(ctx, len(j.pictures), func(i int) error {
-		j.examine(&j.pictures[i])
-		step()
-		return nil
+	err := parallel.Split(ctx, len(j.pictures), func(_, from, to int) {
+		for i := from; i < to && ctx.Err() == nil; i++ {
+			j.examine(&j.pictures[i])
+			step()
+		}
 	})
 	files := len(j.pictures)
 	j.pictures = slices.DeleteFunc(j.pictures, func(p picture) bool { return p.skip })
@@ -58,11 +60,15 @@ func (j *Job) survey(ctx context.Context) (Summary, error) {
 	return summary, err
 }
 
-// examine opens a file only if it has no current row.
+// examine opens a file only if it has no current row, and is no picture's sidecar.
 func (j *Job) examine(pic *picture) {
-	path := j.path(pic.name)
+	path, e := j.path(pic.name), j.store.found[pic.name]
+	if owner, ok := strings.CutSuffix(pic.name, xmp.Suffix); ok && e == nil && pic.err == nil && j.store.found[owner] != nil {
+		pic.skip = true
+		return
+	}
 	pic.stamp = stamp(path)
-	if e := j.store.found[pic.name]; e != nil && e.stamp == pic.stamp && (pic.err == nil || e.failed()) {
+	if e != nil && e.stamp == pic.stamp && (pic.err == nil || e.failed()) {
 		pic.entry = e
 	} else {
 		pic.skip = pic.err == nil && !isPicture(path)

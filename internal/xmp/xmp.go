@@ -12,6 +12,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/beevik/etree"
 	"github.com/google/renameio/v2"
@@ -41,17 +43,22 @@ var (
 	}
 )
 
-// Sidecar returns the path of a picture's sidecar, as digiKam and darktable name it.
-func Sidecar(picture string) string { return picture + ".xmp" }
+// Suffix follows a picture's whole name in that of its sidecar, as digiKam and darktable expect.
+const Suffix = ".xmp"
+
+// An Updater updates sidecar files. The zero value is ready, and safe for concurrent use.
+type Updater struct {
+	plain sync.Map // by keywords: the sidecar that holds nothing else, as most do
+}
 
 // Update applies [Merge] to a file, atomically, and reports whether it changed.
-func Update(path string, keywords []string) (changed bool, err error) {
+func (u *Updater) Update(path string, keywords []string) (changed bool, err error) {
 	old, err := read(path)
 	exists := err == nil
 	if !exists && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	merged, err := Merge(old, keywords)
+	merged, err := u.merge(old, keywords)
 	if err != nil || bytes.Equal(merged, old) {
 		return false, err
 	}
@@ -65,6 +72,23 @@ func Update(path string, keywords []string) (changed bool, err error) {
 	}
 	err = renameio.WriteFile(path, merged, 0o666, renameio.WithTempDir(filepath.Dir(path)))
 	return err == nil, err
+}
+
+// merge is Merge without the parsing, where a sidecar is absent or plain.
+func (u *Updater) merge(sidecar []byte, keywords []string) ([]byte, error) {
+	key := strings.Join(keywords, "\x00")
+	plain, known := u.plain.Load(key)
+	if !known {
+		made, err := Merge(nil, keywords)
+		if err != nil {
+			return nil, err
+		}
+		plain, _ = u.plain.LoadOrStore(key, made)
+	}
+	if plain := plain.([]byte); len(sidecar) == 0 || bytes.Equal(sidecar, plain) {
+		return plain, nil
+	}
+	return Merge(sidecar, keywords)
 }
 
 func read(path string) ([]byte, error) {

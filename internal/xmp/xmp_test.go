@@ -37,13 +37,13 @@ func exiftool(t *testing.T, path string) map[string]any {
 }
 
 func update(t *testing.T, path string, keywords ...string) bool {
-	changed, err := Update(path, keywords)
+	changed, err := new(Updater).Update(path, keywords)
 	require.NoError(t, err)
 	return changed
 }
 
 func TestNewSidecar(t *testing.T) {
-	path := Sidecar(filepath.Join(t.TempDir(), "a.jpg"))
+	path := filepath.Join(t.TempDir(), "a.jpg"+Suffix)
 	assert.False(t, update(t, path))
 	assert.NoFileExists(t, path)
 	assert.True(t, update(t, path, "<sand> & 砂", "moss"))

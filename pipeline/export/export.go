@@ -4,6 +4,7 @@
 package export
 
 import (
+	"cmp"
 	"image"
 	"iter"
 	"slices"
@@ -95,9 +96,7 @@ func visible(r *pipeline.Result) iter.Seq[int] {
 
 // inSource maps a box in f.Image to the least box that covers it in the source.
 func inSource(f *pipeline.Frame, b image.Rectangle) image.Rectangle {
-	if f.Width == 0 {
-		return b
-	}
 	w, h := f.Image.Width, f.Image.Height
-	return image.Rect(b.Min.X*f.Width/w, b.Min.Y*f.Height/h, (b.Max.X*f.Width+w-1)/w, (b.Max.Y*f.Height+h-1)/h)
+	s := cmp.Or(f.Crop.Size(), image.Pt(f.Width, f.Height), image.Pt(w, h))
+	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
 }

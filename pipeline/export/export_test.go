@@ -26,7 +26,7 @@ func TestABlocksSamplesAreAveraged(t *testing.T) {
 		true:  {{0.3875, 0.2875, 0.325}},
 	} {
 		g, n := newGatherer(Options{models.Layout{Samples: 2, Atoms: 3}, pool}), 0
-		for row := range g.rows(new(pipeline.Frame), r) {
+		for row := range g.rows(&pipeline.Frame{Image: plugins.Image{Width: 64, Height: 32}}, r) {
 			assert.Equal(t, []int32{0, 1, 2}, row.atoms)
 			assert.InDeltaSlice(t, want[n], row.weights, 0.01)
 			n++
