@@ -27,13 +27,9 @@ func IsURL(text string) bool {
 func Parse(text string) (u *url.URL, name string, err error) {
 	scheme, rest, _ := strings.Cut(text, "://")
 	var user *url.Userinfo
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		if login, password, ok := strings.Cut(rest[:at], ":"); !inParameter(rest, at) && (ok || !strings.Contains(login, "/")) {
-			user, rest = url.UserPassword(unescape(login), unescape(password)), rest[at+1:]
-		} else if end := strings.LastIndexByte(rest[:strings.IndexByte(rest, '/')], '@'); end >= 0 {
-			login, password, _ = strings.Cut(rest[:end], ":")
-			user, rest = url.UserPassword(unescape(login), unescape(password)), rest[end+1:]
-		}
+	if at := loginEnd(rest); at >= 0 {
+		login, password, _ := strings.Cut(rest[:at], ":")
+		user, rest = url.UserPassword(unescape(login), unescape(password)), rest[at+1:]
 	}
 	name = hide(scheme + "://" + rest)
 	if u, err = url.Parse(scheme + "://" + strings.ReplaceAll(rest, "#", "%23")); err != nil || u.Hostname() == "" {
@@ -43,14 +39,19 @@ func Parse(text string) (u *url.URL, name string, err error) {
 	return u, name, nil
 }
 
-// inParameter reports whether text[at] is part of a secret parameter after a slash.
-func inParameter(text string, at int) bool {
-	for _, span := range secrets().FindAllStringIndex(text, -1) {
-		if span[0] < at && at < span[1] && strings.Contains(text[:span[0]], "/") {
-			return true
+// loginEnd returns the place of the "@" that ends the login, or −1. A later one
+// may be in a path that follows no colon, or in a secret in the query.
+func loginEnd(text string) int {
+	if before, query, ok := strings.Cut(text, "?"); ok && strings.Contains(before, "/") {
+		if at := strings.LastIndexByte(text, '@'); at > len(before) && !strings.Contains(hide(query), "@") {
+			text = before
 		}
 	}
-	return false
+	at := strings.LastIndexByte(text, '@')
+	if login, _, _ := strings.Cut(text[:max(at, 0)], ":"); strings.Contains(login, "/") {
+		return strings.LastIndexByte(text[:strings.IndexByte(text, '/')], '@')
+	}
+	return at
 }
 
 func unescape(text string) string {

@@ -1,11 +1,9 @@
 package media
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -16,39 +14,49 @@ import (
 	"streamcode/plugins"
 )
 
-// OpenCV decodes only containers, so a StreamDecoder pipes it one: IVF, which
-// adds a size and a time stamp to each frame. FFmpeg studies five seconds of a
-// container before it gives a frame, and OpenCV meanwhile opens no other. So the
-// stream begins with primers, copies of its first frame that claim to be long.
+// A Codec is a way to compress a stream, by its name in Matroska.
+type Codec string
+
+// The codecs of a StreamDecoder.
 const (
-	ivfTick     = 10   // seconds, as FFmpeg is told; a tick really is a microsecond
-	primers     = 4    // and the first true time stamp
+	H264 Codec = "V_MPEG4/ISO/AVC"
+	H265 Codec = "V_MPEGH/ISO/HEVC"
+)
+
+// OpenCV decodes only containers, so a StreamDecoder pipes it one, with each
+// frame's arrival as its time stamp. FFmpeg studies five seconds of a container
+// before it gives a frame, and OpenCV meanwhile opens no other. So the stream
+// begins with primers: copies of its first frame that claim to be long.
+const (
+	claimedTick = 2 * time.Second // what FFmpeg is told that a microsecond is
+	primers     = 8
 	primerBytes = 2048 // what FFmpeg reads to tell the container
+	epochLead   = 365 * 24 * time.Hour
 
 	maxDamaged  = 300 // frames in a row
 	propThreads = gocv.VideoCaptureProperties(70)
 )
 
-// A StreamDecoder decodes H.264 or H.265 frames of one size as they arrive.
+// A StreamDecoder decodes frames of one size as they arrive.
 type StreamDecoder struct {
-	fourCC string
+	codec  Codec
 	pipe   *os.File
-	start  time.Time // when the first frame arrived
-	buffer []byte
+	epoch  time.Time // so long ago that no true time stamp is near a primer's
+	primed bool
 	closed atomic.Bool
 	done   chan struct{}
 	err    error // why decoding stopped, once done is closed
 }
 
-// NewStreamDecoder starts a decoder for the codec "H264" or "HEVC". From a
-// goroutine of its own it calls deliver, which may exchange the image for another,
-// with each picture and the time that its data arrived. The caller closes it.
-func NewStreamDecoder(fourCC string, o Options, deliver func(*plugins.Image, time.Time)) (*StreamDecoder, error) {
+// NewStreamDecoder starts a decoder. From a goroutine of its own it calls deliver,
+// which may exchange the image for another, with each picture and the time that
+// its data arrived, or zero if that is lost. The caller closes the decoder.
+func NewStreamDecoder(codec Codec, o Options, deliver func(*plugins.Image, time.Time)) (*StreamDecoder, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	d := &StreamDecoder{fourCC: fourCC, pipe: w, start: time.Now(), done: make(chan struct{})}
+	d := &StreamDecoder{codec: codec, pipe: w, epoch: time.Now().Add(-epochLead), done: make(chan struct{})}
 	go func() {
 		defer close(d.done)
 		defer r.Close()
@@ -60,29 +68,19 @@ func NewStreamDecoder(fourCC string, o Options, deliver func(*plugins.Image, tim
 // Write takes a frame in Annex B form, of which the first must be a key frame
 // with its parameter sets. It waits while the decoder is far behind.
 func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
-	le, b := binary.LittleEndian, d.buffer[:0]
-	add := func(data []byte, stamp int64) {
-		b = append(le.AppendUint64(le.AppendUint32(b, uint32(len(data))), uint64(stamp)), data...)
-	}
-	if d.buffer == nil {
-		b = append(b, "DKIF\x00\x00\x20\x00"+d.fourCC+"\x00\x00\x00\x00"...)
-		b = le.AppendUint64(le.AppendUint32(le.AppendUint32(b, 1), ivfTick), 0)
-		primer := slices.Concat(frame, make([]byte, primerBytes))
+	var data []byte
+	if !d.primed {
+		d.primed, data = true, mkvStart(d.codec, claimedTick)
 		for stamp := range int64(primers) {
-			add(primer, stamp)
+			data = append(data, mkvFrame(stamp, slices.Concat(frame, make([]byte, primerBytes)))...)
 		}
 	}
-	add(frame, primers+arrived.Sub(d.epoch()).Microseconds())
-	d.buffer = b
-	if _, err := d.pipe.Write(b); err != nil {
+	if _, err := d.pipe.Write(append(data, mkvFrame(arrived.Sub(d.epoch).Microseconds(), frame)...)); err != nil {
 		<-d.done
 		return d.err
 	}
 	return nil
 }
-
-// epoch precedes the arrival of any frame.
-func (d *StreamDecoder) epoch() time.Time { return d.start.Add(-time.Minute) }
 
 func (d *StreamDecoder) decode(r *os.File, colour bool, deliver func(*plugins.Image, time.Time)) error {
 	var params []gocv.VideoCaptureProperties
@@ -99,7 +97,7 @@ func (d *StreamDecoder) decode(r *os.File, colour bool, deliver func(*plugins.Im
 		return err
 	}
 	var img plugins.Image
-	for damaged := 0; damaged < maxDamaged; {
+	for frames, damaged := 0, 0; damaged < maxDamaged; frames++ {
 		switch err := c.read(&img, colour); {
 		case d.closed.Load():
 			return nil
@@ -107,14 +105,20 @@ func (d *StreamDecoder) decode(r *os.File, colour bool, deliver func(*plugins.Im
 			damaged++
 		case err != nil:
 			return err
-		default:
+		case frames >= primers:
 			damaged = 0
-			if stamp := math.Round(c.Get(gocv.VideoCapturePosMsec)/1000/ivfTick) - primers; stamp >= 0 {
-				deliver(&img, d.epoch().Add(time.Duration(stamp)*time.Microsecond))
-			}
+			deliver(&img, d.arrival(c))
 		}
 	}
 	return errDamaged
+}
+
+func (d *StreamDecoder) arrival(c *capture) time.Time {
+	since := time.Duration(c.Get(gocv.VideoCapturePosMsec)/float64(claimedTick.Milliseconds())) * time.Microsecond
+	if t := d.epoch.Add(since); time.Since(t).Abs() < time.Hour {
+		return t
+	}
+	return time.Time{}
 }
 
 // Close stops the decoder, and discards the frames that it still holds.

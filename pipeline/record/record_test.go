@@ -1,13 +1,16 @@
 package record
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -89,4 +92,22 @@ func BenchmarkJSONL1080p(b *testing.B) {
 	for b.Loop() {
 		buf = e.Append(buf[:0], f, r)
 	}
+}
+
+func TestLiveRecords(t *testing.T) {
+	f, r := sample()
+	f.Captured, f.Dropped, f.Crop = time.Unix(1, 5000), 3, image.Rect(10, 20, 106, 52)
+	r.Classes = []string{"taught", "since"}
+	e := NewJSONL(classes, true)
+	require.Regexp(t, `"captured":"1970-01-01T00:00:01.000005Z","latency":[\d.]+,"dropped":3,"width":192,"height":64,"crop":\[10,20,96,32\],`+
+		`"label":"taught".*"box":\[42,20,32,32\].*"size":32,"cols"`, string(e.Append(nil, f, r)))
+
+	outage := &pipeline.Frame{Source: "belt", Index: 7, Captured: f.Captured, Event: pipeline.Outage, Err: errors.New("gone")}
+	require.JSONEq(t, `{"source":"belt","event":"outage","error":"gone","captured":"1970-01-01T00:00:01.000005Z","dropped":0}`, string(e.Append(nil, outage, nil)))
+
+	c := NewLiveCSV(classes, false)
+	rows, err := csv.NewReader(bytes.NewReader(c.Append(c.Append(c.Header(), f, r), outage, nil))).ReadAll()
+	require.NoError(t, err)
+	require.Equal(t, "3", rows[1][slices.Index(rows[0], "dropped")])
+	require.Equal(t, "outage", rows[2][slices.Index(rows[0], "event")])
 }

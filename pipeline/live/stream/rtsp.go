@@ -48,11 +48,11 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	if err != nil {
 		return err
 	}
-	if _, err := client.Setup(session.BaseURL, t.media, 0, 0); err != nil {
+	if _, err := client.Setup(session.BaseURL, t.video, 0, 0); err != nil {
 		return err
 	}
 	units := make(chan unit, unitBacklog)
-	client.OnPacketRTP(t.media, t.format, func(packet *rtp.Packet) {
+	client.OnPacketRTP(t.video, t.format, func(packet *rtp.Packet) {
 		if u, ok := t.assemble(packet); ok {
 			u.arrived = time.Now()
 			select {
@@ -66,7 +66,7 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	}
 	go func() { stop(client.Wait()) }()
 
-	p := player{fourCC: t.fourCC, options: o, out: out}
+	p := player{codec: t.codec, options: o, out: out}
 	defer p.close()
 	for {
 		select {
@@ -83,7 +83,7 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 // A player decodes units. It starts at a key frame, and skips to the next one
 // if decoding falls behind.
 type player struct {
-	fourCC  string
+	codec   media.Codec
 	options media.Options
 	out     *live.Output
 
@@ -94,7 +94,7 @@ type player struct {
 
 func (p *player) play(u unit) (err error) {
 	p.out.Alive()
-	if p.fourCC == "" {
+	if p.codec == "" {
 		var f pipeline.Frame
 		loadJPEG(&f, u.data, p.options)
 		p.out.Send(&f)
@@ -109,7 +109,7 @@ func (p *player) play(u unit) (err error) {
 	}
 	if p.decoder == nil || u.key && !bytes.Equal(u.sequence, p.sequence) {
 		p.close()
-		if p.decoder, err = media.NewStreamDecoder(p.fourCC, p.options, p.send); err != nil {
+		if p.decoder, err = media.NewStreamDecoder(p.codec, p.options, p.send); err != nil {
 			return err
 		}
 		p.sequence = u.sequence

@@ -8,6 +8,8 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/pion/rtp"
+
+	"streamcode/pipeline/media"
 )
 
 // A unit is one coded frame.
@@ -20,9 +22,9 @@ type unit struct {
 
 // A track is the video of an RTSP session.
 type track struct {
-	media    *description.Media
+	video    *description.Media
 	format   format.Format
-	fourCC   string                         // empty for JPEG
+	codec    media.Codec                    // empty for JPEG
 	assemble func(*rtp.Packet) (unit, bool) // reports whether the packet ends a unit
 }
 
@@ -34,11 +36,11 @@ func findTrack(session *description.Session) (track, error) {
 			case *format.H264:
 				d, err := f.CreateDecoder()
 				a := assembler{decode: d.Decode, kind: h264Kind, sets: [...][]byte{nil, f.SPS, f.PPS}}
-				return track{m, f, "H264", a.add}, err
+				return track{m, f, media.H264, a.add}, err
 			case *format.H265:
 				d, err := f.CreateDecoder()
 				a := assembler{decode: d.Decode, kind: h265Kind, sets: [...][]byte{f.VPS, f.SPS, f.PPS}}
-				return track{m, f, "HEVC", a.add}, err
+				return track{m, f, media.H265, a.add}, err
 			case *format.MJPEG:
 				d, err := f.CreateDecoder()
 				return track{m, f, "", func(p *rtp.Packet) (unit, bool) {

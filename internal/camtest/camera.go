@@ -1,0 +1,117 @@
+// Package camtest runs network cameras and an MQTT broker on loopback, for tests
+// and benchmarks. It needs ffmpeg and mosquitto.
+package camtest
+
+import (
+	"bytes"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The login that every camera demands. The password is one that URL parsers trip over.
+const (
+	User     = "admin"
+	Password = "s3c@ret#w/rd"
+)
+
+// A Kind is a protocol and a codec.
+type Kind string
+
+// The kinds of camera.
+const (
+	HTTP     Kind = "http-mjpeg"
+	RTSPH264 Kind = "rtsp-h264"
+	RTSPH265 Kind = "rtsp-h265"
+	RTSPJPEG Kind = "rtsp-mjpeg"
+)
+
+// Footage is a run of coded frames that can be played in a loop.
+type Footage [][]byte
+
+// Film encodes what ffmpeg makes of the arguments in input, for a kind of camera.
+func Film(t testing.TB, kind Kind, input string) Footage {
+	codec, start := "-c:v mjpeg -huffman default -q:v 4 -pix_fmt yuvj420p -force_duplicated_matrix 1 -f mjpeg", "\xff\xd8\xff"
+	switch kind {
+	case RTSPH264:
+		codec, start = "-c:v libx264 -pix_fmt yuv420p -preset veryfast -bf 0 -g 30 -aud 1 -f h264", "\x00\x00\x00\x01\x09"
+	case RTSPH265:
+		codec, start = "-c:v libx265 -pix_fmt yuv420p -preset ultrafast -x265-params aud=1:bframes=0:keyint=30:log-level=none -f hevc", "\x00\x00\x00\x01\x46"
+	}
+	var footage Footage
+	for _, frame := range bytes.Split(FFmpeg(t, input+" "+codec+" -"), []byte(start))[1:] {
+		footage = append(footage, append([]byte(start), frame...))
+	}
+	require.NotEmpty(t, footage)
+	return footage
+}
+
+// FFmpeg runs ffmpeg with arguments that hold no spaces, and returns its output.
+func FFmpeg(t testing.TB, args string) []byte {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "ffmpeg", strings.Fields("-v error -y "+args)...)
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	require.NoError(t, err, "%s", &stderr)
+	return output
+}
+
+// A Camera serves footage at a steady rate.
+type Camera struct {
+	*port
+	Stalled atomic.Bool // keeps the connections open, and sends nothing
+
+	t        testing.TB
+	kind     Kind
+	interval time.Duration
+	footage  atomic.Pointer[Footage]
+}
+
+// Start starts a camera, which stops with the test.
+func Start(t testing.TB, kind Kind, footage Footage, rate float64) *Camera {
+	c := &Camera{t: t, kind: kind, port: listen(t), interval: time.Duration(float64(time.Second) / rate)}
+	c.Show(footage)
+	if kind == HTTP {
+		c.serveHTTP()
+	} else {
+		c.serveRTSP()
+	}
+	return c
+}
+
+// Name returns the camera's URL without a login.
+func (c *Camera) Name() string {
+	return string(c.kind[:len("http")]) + "://" + c.Addr().String() + "/belt"
+}
+
+// URL returns the camera's URL with a password, unescaped.
+func (c *Camera) URL(password string) string {
+	return strings.Replace(c.Name(), "://", "://"+User+":"+password+"@", 1)
+}
+
+// Show changes the footage, without ending any connection.
+func (c *Camera) Show(footage Footage) { c.footage.Store(&footage) }
+
+// play calls send with each frame when it is due, until send fails or done closes.
+func (c *Camera) play(done <-chan struct{}, send func([]byte) error) {
+	ticker := time.NewTicker(c.interval)
+	defer ticker.Stop()
+	var footage *Footage
+	for i := 0; ; i++ {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+		}
+		if now := c.footage.Load(); now != footage {
+			footage, i = now, 0
+		}
+		if !c.Stalled.Load() && send((*footage)[i%len(*footage)]) != nil {
+			return
+		}
+	}
+}

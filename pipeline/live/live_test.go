@@ -1,0 +1,149 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streamcode/pipeline"
+	"streamcode/plugins"
+)
+
+// steady returns a camera that sends n frames, one each interval, and then falls silent.
+func steady(name string, interval time.Duration, n int) Camera {
+	return Camera{Name: name, Play: func(ctx context.Context, out *Output) error {
+		for ; n > 0 && ctx.Err() == nil; n-- {
+			out.Send(new(pipeline.Frame))
+			time.Sleep(interval)
+		}
+		<-ctx.Done()
+		return ctx.Err()
+	}}
+}
+
+// slow is a Processor that takes its time, and checks that no frame has waited.
+type slow struct {
+	t            *testing.T
+	cost, oldest time.Duration
+}
+
+func (s slow) Process(_ *pipeline.Result, f *pipeline.Frame) error {
+	assert.LessOrEqual(s.t, time.Since(f.Captured), s.oldest)
+	time.Sleep(s.cost)
+	return nil
+}
+
+// watchFor returns the frames of a run that lasts for span.
+func watchFor(t *testing.T, span time.Duration, o Options, p slow, cameras ...Camera) (frames []pipeline.Frame) {
+	ctx, cancel := context.WithTimeout(t.Context(), span)
+	defer cancel()
+	feed := Open(cameras, o)
+	defer feed.Close()
+	err := pipeline.RunLive(ctx, feed, p, pipeline.SinkFunc(func(f *pipeline.Frame, _ *pipeline.Result) error {
+		frames = append(frames, *f)
+		return nil
+	}))
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	return frames
+}
+
+func TestWorkersTakeTheNewestFrameOfEachCameraInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const ms = time.Millisecond
+		given := map[string]int{}
+		for _, f := range watchFor(t, time.Minute, Options{}, slow{t, time.Second, 4 * ms}, steady("a", ms, 1e6), steady("b", 4*ms, 1e6)) {
+			require.Equal(t, f.Index, given[f.Source]+f.Dropped)
+			given[f.Source]++
+		}
+		require.InEpsilon(t, given["a"], given["b"], 0.1)
+	})
+}
+
+func TestStrideIsNoDrop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		frames := watchFor(t, time.Second, Options{Stride: 3}, slow{t: t}, steady("a", time.Millisecond, 10))
+		require.Len(t, frames, 4)
+		require.Equal(t, 9, frames[3].Index)
+		require.Zero(t, frames[3].Dropped)
+	})
+}
+
+func TestAStuckCameraIsOneOutageAndHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		stuck := Camera{Name: "stuck", Play: func(context.Context, *Output) error { <-t.Context().Done(); return nil }}
+		frames := watchFor(t, time.Minute, Options{}, slow{t: t}, stuck, steady("fine", 100*time.Millisecond, 1e6))
+		require.Less(t, time.Since(start), time.Minute+time.Second)
+		var outages []time.Duration
+		for _, f := range frames {
+			if require.Zero(t, f.Dropped); f.Event == pipeline.Outage {
+				outages = append(outages, f.Captured.Sub(start))
+			}
+		}
+		require.Len(t, outages, 1)
+		require.Less(t, outages[0], 5*time.Second)
+		require.InDelta(t, 601, len(frames), 1)
+	})
+}
+
+func TestReconnectsWithBackOffForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		back, attempts := time.Now().Add(time.Hour), 0
+		camera := steady("a", time.Millisecond, 1)
+		play := camera.Play
+		camera.Play = func(ctx context.Context, out *Output) error {
+			if time.Now().Before(back) {
+				attempts++
+				return errors.New("refused")
+			}
+			return play(ctx, out)
+		}
+		frames := watchFor(t, time.Hour+maxPause, Options{}, slow{t: t}, camera)
+		require.EqualError(t, frames[0].Err, "refused")
+		require.NoError(t, frames[1].Err)
+		require.InDelta(t, 725, attempts, 5)
+	})
+}
+
+func TestLens(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, c := range map[string]struct {
+		pixel func(x, y int) int
+		want  error
+	}{
+		"capped":            {func(int, int) int { return random.IntN(24) }, errDark},
+		"capped, and dated": {func(_, y int) int { return 255 * min(1, 20/(y+1)) }, errDark},
+		"taped over":        {func(int, int) int { return 90 + random.IntN(4) }, errBlank},
+		"dim texture":       {func(int, int) int { return random.IntN(60) }, nil},
+		"fine stripes":      {func(x, _ int) int { return 100 + x%2*20 }, nil},
+		"speck on black":    {func(x, y int) int { return map[bool]int{true: 200}[x/16 == 9 && y/16 == 7] }, nil},
+	} {
+		var f pipeline.Frame
+		f.Image.Reset(plugins.Grey, 320, 240)
+		for i := range f.Image.Pix {
+			f.Image.Pix[i] = uint8(c.pixel(i%320, i/320))
+		}
+		require.Equal(t, c.want, checkLens(&f, DefaultDark), name)
+		require.Equal(t, c.want != nil, f.Event == pipeline.Dark, name)
+	}
+}
+
+func TestABlockedReaderDoesNotOutlastAnInterrupt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := io.Pipe()
+		defer r.Close()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		start := time.Now()
+		_, err := Interruptible(ctx, w).Write([]byte("record"))
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		require.Equal(t, time.Hour+grace, time.Since(start))
+	})
+}
