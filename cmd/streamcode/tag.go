@@ -145,7 +145,7 @@ func (s *stages) fail(path string, err error) {
 }
 
 func (s *stages) clear() {
-	if s.bar != nil && !s.app.quiet {
+	if s.bar != nil && !s.app.quiet && !s.bar.IsFinished() {
 		_ = s.bar.Clear()
 	}
 }

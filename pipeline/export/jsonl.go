@@ -29,11 +29,11 @@ func (w *JSONL) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	start := fmt.Appendf(nil, `{"source":%s,"frame":%d,"time":%.6f`, source, f.Index, f.Time.Seconds())
 	w.lines = w.lines[:0]
 	for row := range w.rows(f, r) {
-		line := append(w.lines, start...)
-		line = appendList(line, "box", row.box[:], appendInt)
-		line = appendList(line, "atoms", row.atoms, appendInt)
-		line = appendList(line, "weights", row.weights, appendFloat)
-		w.lines = append(line, "}\n"...)
+		w.lines = append(w.lines, start...)
+		w.lines = appendList(w.lines, "box", row.box[:], appendInt)
+		w.lines = appendList(w.lines, "atoms", row.atoms, appendInt)
+		w.lines = appendList(w.lines, "weights", row.weights, appendFloat)
+		w.lines = append(w.lines, "}\n"...)
 	}
 	_, err = w.out.Write(w.lines)
 	return err
