@@ -16,16 +16,29 @@ type Novelty struct {
 	// Frame is the median novelty of its blocks at which a large frame is unknown.
 	Frame float64 `json:"frame"`
 
-	// Tail describes taught surfaces: of their blocks, a share of about
-	// BlockAlarms·exp(−log(t)/Tail) has a novelty above t.
-	Tail float64 `json:"tail"`
+	// Blocks describes the novelty of taught blocks, and Contrast its ratio to the
+	// median of their frame, from which a change of light or focus cancels out.
+	Blocks   Tail `json:"blocks"`
+	Contrast Tail `json:"contrast"`
+}
+
+// A Tail describes the high values of a quantity: a share BlockAlarms of them
+// lie above Start, and e times fewer for each further factor of e^Width.
+type Tail struct {
+	Start float64 `json:"start"`
+	Width float64 `json:"width"`
 }
 
 // The false alarm rates that training aims at, on surfaces that were taught.
 const (
-	BlockAlarms  = 0.02  // blocks called unknown
-	RegionAlarms = 0.002 // frames with a region
+	BlockAlarms  = 0.03  // blocks called unknown, under the distortions of training
+	RegionAlarms = 0.005 // frames with a region
 )
+
+// Worst returns what the largest of so many values exceeds in a share RegionAlarms of cases.
+func (t Tail) Worst(count int) float64 {
+	return t.Start * math.Pow(float64(count)*BlockAlarms/RegionAlarms, t.Width)
+}
 
 // OfBlock returns the novelty of a block, which has the given number of samples.
 func (n *Novelty) OfBlock(codes *riemann.Codes, block, samples int) float32 {
@@ -36,17 +49,20 @@ func (n *Novelty) OfBlock(codes *riemann.Codes, block, samples int) float32 {
 	return sum / float32(samples)
 }
 
-// OfFrame returns the novelty of a frame from those of its blocks, which it
-// reorders. The median of many blocks is steadier than that of few, so the more
-// there are, the less it takes to be unknown.
-func (n *Novelty) OfFrame(blocks []float32) float64 {
-	return Median(blocks) / (n.Frame + (1-n.Frame)/float64(len(blocks)))
+// OfFrame returns the novelty of a frame from the median of its blocks. That of
+// many is steadier than that of few, so it then takes less to be unknown.
+func (n *Novelty) OfFrame(median float64, blocks int) float64 {
+	return median / (n.Frame + (1-n.Frame)/float64(blocks))
 }
 
-// OfRegion returns the novelty that the worst of so many taught blocks exceeds
-// in a share RegionAlarms of frames.
-func (n *Novelty) OfRegion(blocks int) float64 {
-	return math.Pow(max(1, float64(blocks)*BlockAlarms/RegionAlarms), n.Tail)
+// RegionSeed returns the novelty at which a block starts a region, in a frame
+// of so many blocks with the given median.
+func (n *Novelty) RegionSeed(median float64, blocks int) float64 {
+	if blocks < MinPool {
+		return n.Blocks.Worst(blocks)
+	}
+	const leastMedian = 0.3 // below it, a frame is so even that ratios mean nothing
+	return min(n.Blocks.Worst(blocks), max(median, leastMedian)*n.Contrast.Worst(blocks))
 }
 
 // Median returns the lower median of values, which it reorders.

@@ -83,7 +83,8 @@ func (m *Model) Validate() error {
 		return errors.New("the classifier does not fit the atoms and the classes")
 	case len(m.Novelty.Radii) != layout.Atoms || !positive(riemann.Convert[float64](m.Novelty.Radii)...):
 		return errors.New("the radii do not fit the atoms")
-	case !positive(m.Novelty.Frame, m.Novelty.Tail, m.BlockSharpness, m.FrameSharpness) || m.MaxSide < 0:
+	case !positive(m.Novelty.Frame, m.Novelty.Blocks.Start, m.Novelty.Blocks.Width, m.Novelty.Contrast.Start, m.Novelty.Contrast.Width,
+		m.BlockSharpness, m.FrameSharpness) || m.MaxSide < 0:
 		return errors.New("a threshold or a size is not positive")
 	case len(m.Card.Pictures) != len(m.Classes):
 		return errors.New("the card does not fit the classes")

@@ -90,8 +90,15 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	if pool.Len() == 0 {
 		return errors.New("the picture is wholly transparent")
 	}
+	median := models.Median(r.novelties)
+	r.Novelty = l.model.Novelty.OfFrame(median, pool.Len())
+	seed := l.model.Novelty.RegionSeed(median, pool.Len())
+	edge := min(1, (median+seed)/2)
+	if len(r.Classes) > 1 { // where surfaces meet, blocks stand out without being faults
+		edge, seed = 1, l.model.Novelty.Blocks.Worst(pool.Len())
+	}
+	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
 	r.countShares()
-	r.findRegions(l.threshold, l.threshold*float32(l.model.Novelty.OfRegion(pool.Len())))
 	l.labelFrame(r, pool, best)
 	return nil
 }
@@ -99,8 +106,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 // labelFrame picks among the classes that are best for at least one block, as a
 // mixture of two classes may well look like a third on average.
 func (l *Labeller) labelFrame(r *Result, pool *models.Pool, candidates []bool) {
-	r.Novelty = l.model.Novelty.OfFrame(r.novelties)
-	known := 1 / (1 + math.Pow(r.Novelty/float64(l.threshold), 1/l.model.Novelty.Tail))
+	known := 1 / (1 + math.Pow(r.Novelty/float64(l.threshold), 1/l.model.Novelty.Blocks.Width))
 	if r.Novelty > float64(l.threshold) {
 		r.Label, r.Confidence = Unknown, 1-known
 		return

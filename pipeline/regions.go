@@ -8,6 +8,7 @@ import (
 
 // findRegions starts a region at each block whose novelty is above seed, which
 // few taught frames have, and grows it over the neighbours above edge.
+// A region's blocks are Unknown.
 func (r *Result) findRegions(edge, seed float32) {
 	r.Regions = r.Regions[:0]
 	cols, all := r.Grid.Cols(), image.Rect(0, 0, r.Grid.Cols(), r.Grid.Rows())
@@ -24,6 +25,7 @@ func (r *Result) findRegions(edge, seed float32) {
 		taken[start], queue = true, append(queue[:0], start)
 		for next := 0; next < len(queue); next++ {
 			i := queue[next]
+			r.Blocks[i].Label = Unknown
 			region.Box = region.Box.Union(r.Grid.Bounds(i))
 			region.Novelty = max(region.Novelty, float64(r.Blocks[i].Novelty))
 			around := image.Rect(i%cols-1, i/cols-1, i%cols+2, i/cols+2).Intersect(all)

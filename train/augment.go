@@ -110,37 +110,37 @@ func (w window) pixel(x, y int) int {
 	return reflect(y, w.bounds.Min.Y, w.bounds.Max.Y)*w.picture.Image.Width + reflect(x, w.bounds.Min.X, w.bounds.Max.X)
 }
 
-// view returns what the distortion makes of the part box of w.
+// view returns what the distortion makes of the part box of w. Its mask leaves
+// out what lies beyond w, where the mirroring makes seams.
 func (d *distortion) view(w window, box image.Rectangle, rng *rand.Rand) Picture {
 	src := &w.picture.Image
-	var out Picture
+	out := Picture{Mask: make([]uint8, box.Dx()*box.Dy())}
 	out.Image.Reset(src.Format, box.Dx(), box.Dy())
-	if w.picture.Mask != nil {
-		out.Mask = make([]uint8, box.Dx()*box.Dy())
-	}
 	channels, noise := src.Format.Channels(), gaussians()
 	taps := 1 + int(math.Ceil(math.Hypot(d.smear[0], d.smear[1])))
 	halfX, halfY := float64(box.Dx()-1)/2, float64(box.Dy()-1)/2
+	// lineAt returns where row y runs in the picture at a moment of the exposure.
+	lineAt := func(y int, moment float64) line {
+		dx, dy := moment*d.smear[0]-halfX, moment*d.smear[1]+float64(y)-halfY
+		return line{
+			x: fixed(float64(box.Min.X) + halfX + dx*d.across[0] + dy*d.down[0]), dx: fixed(d.across[0]),
+			y: fixed(float64(box.Min.Y) + halfY + dx*d.across[1] + dy*d.down[1]), dy: fixed(d.across[1]),
+		}
+	}
 	sums := make([]float32, out.Image.Stride())
 	for y := range box.Dy() {
 		clear(sums)
 		for tap := range taps {
-			moment := (float64(tap)+0.5)/float64(taps) - 0.5
-			dx, dy := moment*d.smear[0]-halfX, moment*d.smear[1]+float64(y)-halfY
-			w.addLine(sums, float64(box.Min.X)+halfX+dx*d.across[0]+dy*d.down[0], float64(box.Min.Y)+halfY+dx*d.across[1]+dy*d.down[1], d.across)
+			w.addLine(sums, lineAt(y, (float64(tap)+0.5)/float64(taps)-0.5))
 		}
-		row, start := out.Image.Pix[y*len(sums):][:len(sums)], rng.IntN(len(noise))
+		row, start := out.Image.Pix[y*len(sums):][:len(sums)], rng.UintN(uint(len(noise)))
 		for c := range channels {
 			gain := d.gains[c] / float32(taps)
 			for x, i := start, c; i < len(row); x, i = x+1, i+channels {
-				row[i] = uint8(min(max(int32(gain*sums[i]+d.noise*noise[x%len(noise)]+0.5), 0), 255))
+				row[i] = uint8(min(max(int32(gain*sums[i]+d.noise*noise[x%uint(len(noise))]+0.5), 0), 255))
 			}
 		}
-		for x := range min(box.Dx(), len(out.Mask)) {
-			dx, dy := float64(x)-halfX, float64(y)-halfY
-			out.Mask[y*box.Dx()+x] = w.picture.Mask[w.pixel(
-				box.Min.X+int(math.Round(halfX+dx*d.across[0]+dy*d.down[0])), box.Min.Y+int(math.Round(halfY+dx*d.across[1]+dy*d.down[1])))]
-		}
+		w.maskLine(out.Mask[y*box.Dx():][:box.Dx()], lineAt(y, 0))
 	}
 	if d.grey {
 		out.Image = *out.Image.In(plugins.Grey, new(plugins.Image))
@@ -151,13 +151,28 @@ func (d *distortion) view(w window, box image.Rectangle, rng *rand.Rand) Picture
 	return out
 }
 
-// addLine adds to sums the pixels from (x, y) onwards by step, interpolated.
-func (w window) addLine(sums []float32, x, y float64, step [2]float64) {
-	const one = 1 << 16 // positions are in fixed point
+// A line is a start and a step, in fixed point.
+type line struct{ x, y, dx, dy int }
+
+const one = 1 << 16
+
+func fixed(v float64) int { return int(math.Round(v * one)) }
+
+// maskLine marks the pixels along l that lie in w and show the class.
+func (w window) maskLine(mask []uint8, l line) {
+	for i := range mask {
+		at := image.Pt((l.x+i*l.dx+one/2)>>16, (l.y+i*l.dy+one/2)>>16)
+		if at.In(w.bounds) && (w.picture.Mask == nil || w.picture.Mask[at.Y*w.picture.Image.Width+at.X] != 0) {
+			mask[i] = 1
+		}
+	}
+}
+
+// addLine adds the pixels along l to sums, interpolated.
+func (w window) addLine(sums []float32, l line) {
 	img := &w.picture.Image
 	channels, inner := img.Format.Channels(), image.Rectangle{w.bounds.Min, w.bounds.Max.Sub(image.Pt(1, 1))}
-	px, py, dx, dy := int(x*one), int(y*one), int(step[0]*one), int(step[1]*one)
-	for i := 0; i < len(sums); i, px, py = i+channels, px+dx, py+dy {
+	for i, px, py := 0, l.x, l.y; i < len(sums); i, px, py = i+channels, px+l.dx, py+l.dy {
 		at := image.Pt(px>>16, py>>16)
 		a := at.Y*img.Width + at.X
 		b, c, d := a+1, a+img.Width, a+img.Width+1

@@ -17,6 +17,7 @@ type fit struct {
 	*space
 	model          *models.Model
 	learn, heldOut []view
+	atomClasses    []int // from which each atom was seeded
 	features       []classifier.Vector
 	novelties      []float32
 }
@@ -68,6 +69,9 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 		return nil
 	})
 	t.model.Atoms = slices.Concat(atoms...)
+	for class := range atoms {
+		t.atomClasses = append(t.atomClasses, slices.Repeat([]int{class}, len(atoms[class])/t.size)...)
+	}
 	return err
 }
 

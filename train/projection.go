@@ -36,7 +36,7 @@ func (f *space) projection(views []view, dimension int) ([]float32, error) {
 	nuisance.ScaleSym(between, nuisance)
 	withinItems.ScaleSym(1-between, withinItems)
 	nuisance.AddSym(nuisance, withinItems)
-	ridge := K("gamma", 0.01) * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
+	ridge := K("gamma", 0.05) * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
 	for i := range f.dim {
 		nuisance.SetSym(i, i, nuisance.At(i, i)+ridge)
 	}

@@ -33,12 +33,17 @@ func (s *sample) blocks() int { return len(s.points) / s.blockLen }
 
 // An assignment is an item's part in a sample.
 type assignment struct {
-	item         Item
-	fold, budget int
+	item          Item
+	fold          int
+	least, budget int // blocks
 }
 
-// minItemBlocks is the least that an item is worth decoding for.
-const minItemBlocks = 12
+const (
+	// minItemBlocks is the least that an item is worth decoding for.
+	minItemBlocks = 12
+	// minSample is the blocks that it takes to learn a chart, however few the pictures.
+	minSample = 6000
+)
 
 // assign shares a budget of blocks evenly among the classes, and among a random
 // choice of each class's items.
@@ -53,7 +58,7 @@ func assign(data Dataset, budget int, rng *rand.Rand) []assignment {
 		rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 		items = items[:min(len(items), max(share/minItemBlocks, folds))]
 		for i, item := range items {
-			a := assignment{item, i % folds, max(share/len(items), 1)}
+			a := assignment{item, i % folds, int(K("least", minSample)) / len(data.Classes) / len(items), max(share/len(items), 1)}
 			if len(items) < folds {
 				a.fold = neverHeldOut
 			}
@@ -136,7 +141,7 @@ func (s *sample) describe(pictures []Picture, a assignment, d *pipeline.Describe
 	s.split = len(pieces) > 1
 	var points []float32
 	for number, p := range pieces {
-		for picture, kind := range p.views(max(a.budget/len(pieces), 1), augment, rng) {
+		for picture, kind := range p.views(a.least/len(pieces), max(a.budget/len(pieces), 1), augment, rng) {
 			if points, err = d.Describe(points, &picture.Image); err != nil {
 				return fmt.Errorf("%s: %w", a.item.Name, err)
 			}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 // points that are nearest to it, and each block's novelty in those units.
 // Validation later scales the radii so that a novelty of 1 is the threshold.
 func (t *fit) measureRadii(codes *riemann.Codes) {
-	prior := K("prior", 20) // points' worth of the typical distance over all atoms
+	prior := K("prior", 100) // points' worth of the typical distance over all atoms
 	atoms := t.model.Dictionary().Len()
 	sums, counts := make([]float64, atoms), make([]float64, atoms)
 	var sum, count float64
@@ -34,38 +35,120 @@ func (t *fit) measureRadii(codes *riemann.Codes) {
 	}
 }
 
-// setThresholds calibrates n from the novelties of views that its model's
-// forerunners had not seen, a list for each view.
-func setThresholds(n *models.Novelty, views [][]float32) {
-	blocks := slices.Concat(views...)
-	slices.Sort(blocks)
-	quantile := func(sorted []float32, above float64) float64 {
-		return float64(sorted[int(float64(len(sorted))*(1-above))])
-	}
-	// No threshold lies closer to the typical distance than this, however little was held out.
-	const least = 1.2
-	threshold := max(quantile(blocks, models.BlockAlarms), least)
-	for j := range n.Radii {
-		n.Radii[j] *= float32(threshold)
-	}
+// A sighting holds the novelties of one view's blocks.
+type sighting struct {
+	view
+	novelties []float32
+}
 
-	// Hill's estimate of the tail's thickness, over the top tenth.
-	const tail = 0.1
-	start, sum := max(quantile(blocks, tail), 1e-3), 0.0
-	for _, novelty := range blocks {
-		sum += math.Log(max(float64(novelty)/start, 1))
+func (t *fit) sightings(views []view) (seen []sighting) {
+	for _, v := range forBlocks(views) {
+		seen = append(seen, sighting{v, slices.Clone(t.novelties[v.from:v.to])})
 	}
-	n.Tail = max(sum/(tail*float64(len(blocks))), 0.03)
+	return seen
+}
 
-	// Invert OfFrame, for the setting at which each view would just be unknown.
-	var settings []float32
-	for _, v := range views {
-		if count := float64(len(v)); count >= models.MinPool {
-			settings = append(settings, float32((models.Median(v)/threshold*count-1)/(count-1)))
+// leastThreshold is the nearest that a threshold lies to the typical value,
+// however even the data.
+const leastThreshold = 1.15
+
+// setThresholds calibrates the model's novelty on views that its forerunners had not seen.
+func (t *fit) setThresholds(heldOut []sighting) {
+	n, own := &t.model.Novelty, t.sightings(t.learn)
+	if len(heldOut) == 0 { // so allow for new blocks lying farther off
+		const allowance = 2
+		heldOut = t.sightings(t.learn)
+		for _, s := range heldOut {
+			for i, novelty := range s.novelties {
+				s.novelties[i] = allowance * max(novelty, 1)
+			}
 		}
 	}
-	n.Frame = 1
-	if slices.Sort(settings); len(settings) > 0 {
-		n.Frame = min(max(quantile(settings, K("falarm", 0.01)), (1+least)/2/threshold), 1)
+	thresholds := classThresholds(heldOut, len(t.pictures))
+	for j, class := range t.atomClasses {
+		n.Radii[j] *= thresholds[class]
 	}
+
+	var blocks, frames []float32
+	for _, s := range heldOut {
+		for i := range s.novelties {
+			s.novelties[i] /= thresholds[s.class]
+		}
+		blocks = append(blocks, s.novelties...)
+		if count := float64(len(s.novelties)); count >= models.MinPool {
+			// The inverse of OfFrame: the setting at which the view is just unknown.
+			frames = append(frames, float32((models.Median(s.novelties)*count-1)/(count-1)))
+		}
+	}
+	n.Blocks, n.Frame = fitTail(blocks, 1), 1
+	if len(frames) > 0 {
+		n.Frame = min(max(exceededBy(frames, K("falarm", 0.04)), leastThreshold/float64(slices.Min(thresholds))*K("ffloor", 1)), 1)
+	}
+
+	// A fold that holds the odd corner of a surface overstates the tail, since
+	// the final model has seen that corner. So the mildest fold counts, unless
+	// the training blocks themselves are wilder.
+	n.Contrast = models.Tail{Start: float64(slices.Max(thresholds)), Width: n.Blocks.Width}
+	const typicalFrame = 300 // blocks
+	milder := func(a, b models.Tail) int { return cmp.Compare(a.Worst(typicalFrame), b.Worst(typicalFrame)) }
+	var tails []models.Tail
+	for fold := range folds {
+		if c := contrasts(slices.DeleteFunc(slices.Clone(heldOut), func(s sighting) bool { return s.fold != fold })); len(c) > 0 {
+			tails = append(tails, fitTail(c, leastThreshold))
+		}
+	}
+	if len(tails) > 0 {
+		n.Contrast = slices.MaxFunc([]models.Tail{slices.MinFunc(tails, milder), fitTail(contrasts(own), leastThreshold)}, milder)
+	}
+}
+
+// classThresholds returns the novelty that few blocks of each class exceed.
+// A class with few blocks leans on the others.
+func classThresholds(seen []sighting, classes int) []float32 {
+	prior := K("cprior", 100) // blocks' worth of the threshold over all classes
+	byClass := make([][]float32, classes)
+	for _, s := range seen {
+		byClass[s.class] = append(byClass[s.class], s.novelties...)
+	}
+	overall, thresholds := exceededBy(slices.Concat(byClass...), models.BlockAlarms), make([]float32, classes)
+	for class, novelties := range byClass {
+		threshold := overall
+		if n := float64(len(novelties)); n > 0 {
+			threshold = (n*exceededBy(novelties, models.BlockAlarms) + prior*overall) / (n + prior)
+		}
+		thresholds[class] = float32(max(threshold, leastThreshold))
+	}
+	return thresholds
+}
+
+// contrasts returns each block's novelty over the median of its view.
+func contrasts(seen []sighting) (ratios []float32) {
+	for _, s := range seen {
+		if len(s.novelties) >= models.MinPool {
+			median := float32(max(models.Median(s.novelties), 0.1))
+			for _, novelty := range s.novelties {
+				ratios = append(ratios, novelty/median)
+			}
+		}
+	}
+	return ratios
+}
+
+// fitTail takes Hill's estimate of the tail's width, over the top tenth of values.
+func fitTail(values []float32, leastStart float64) models.Tail {
+	const top, leastWidth = 0.1, 0.03
+	from, sum := max(exceededBy(values, top), 1e-3), 0.0
+	for _, v := range values {
+		sum += math.Log(max(float64(v)/from, 1))
+	}
+	return models.Tail{
+		Start: max(exceededBy(values, models.BlockAlarms), leastStart),
+		Width: max(K("tw", 1)*sum/(top*float64(len(values))), leastWidth),
+	}
+}
+
+// exceededBy sorts values, and returns the one that a given share of them exceed.
+func exceededBy(values []float32, share float64) float64 {
+	slices.Sort(values)
+	return float64(values[int(float64(len(values))*(1-share))])
 }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -199,14 +200,14 @@ func (t *fit) calibrate(v *verdict) {
 	if len(v.views.labels) > 0 {
 		m.FrameSharpness = classifier.FitSharpness(v.views.scores, v.views.labels)
 	}
-	if len(v.novelties) == 0 { // nothing could be held out, so allow for new blocks lying farther off
-		const allowance = 2
-		v.novelties = [][]float32{slices.Clone(t.novelties)}
-		for i := range t.novelties {
-			v.novelties[0][i] = allowance * max(t.novelties[i], 1)
+	if k := K("kappa", 0); k > 0 && m.Frame != nil {
+		w := m.Frame.Weights()
+		for c, n := range t.pictures {
+			w[len(w)-len(t.pictures)+c] += float32(k * math.Log(float64(n)) / m.FrameSharpness)
 		}
+		m.Frame = classifier.NewLinear(len(t.pictures), w)
 	}
-	setThresholds(&m.Novelty, v.novelties)
+	t.setThresholds(v.sightings)
 }
 
 func merge(verdicts []*verdict) *verdict {
@@ -219,7 +220,7 @@ func merge(verdicts []*verdict) *verdict {
 		join(&all.views, v.views)
 		join(&all.cleanBlocks, v.cleanBlocks)
 		join(&all.pieces, v.pieces)
-		all.novelties = append(all.novelties, v.novelties...)
+		all.sightings = append(all.sightings, v.sightings...)
 	}
 	return all
 }

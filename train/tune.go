@@ -103,7 +103,7 @@ type verdict struct {
 	blocks, views scored // distorted ones too
 	cleanBlocks   scored
 	pieces        scored // pooled over their clean views
-	novelties     [][]float32
+	sightings     []sighting
 }
 
 func (t *fit) judgeFrames() *verdict {
@@ -128,8 +128,8 @@ func (t *fit) judgeFrames() *verdict {
 
 func (t *fit) judge() *verdict {
 	v := t.judgeFrames()
+	v.sightings = t.sightings(t.heldOut)
 	for _, seen := range forBlocks(t.heldOut) {
-		v.novelties = append(v.novelties, slices.Clone(t.novelties[seen.from:seen.to]))
 		for _, x := range t.features[seen.from:seen.to] {
 			scores := t.model.Block.Scores(nil, x)
 			v.blocks.add(scores, seen.class)

@@ -16,7 +16,7 @@ const (
 	// which one in cleanEvery is not distorted.
 	viewSide   = 7
 	cleanEvery = 3
-	// maxLooks limits how often each pixel is seen.
+	// maxLooks limits how often each pixel is seen, unless the sample would be small.
 	maxLooks = 12
 )
 
@@ -31,7 +31,7 @@ const (
 
 // views yields about budget blocks of a piece, as pictures of several
 // kinds. Views are whole images so that any extractor can describe them.
-func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, kind] {
+func (p piece) views(least, budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, kind] {
 	return func(yield func(Picture, kind) bool) {
 		blocks := 0
 		for _, w := range p.windows {
@@ -45,12 +45,16 @@ func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Pictu
 			}
 			return
 		}
-		budget = min(budget, int(K("looks", maxLooks))*blocks)
-		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), 1), viewSide) * plugins.BlockSize
+		budget = min(budget, max(int(K("looks", maxLooks))*blocks, least))
+		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), 1), viewSide)
 		first := rng.IntN(len(p.windows))
 		for i := 0; budget > 0; i++ {
 			w := p.windows[(first+i*7919)%len(p.windows)] // a prime stride spreads the views over a video
-			size := image.Pt(min(side, w.bounds.Dx()), min(side, w.bounds.Dy())).Div(plugins.BlockSize)
+			room := w.bounds.Size()
+			if i > 0 { // mostly leave room for the grid to shift
+				room = room.Sub(image.Pt(rng.IntN(3), rng.IntN(3)).Mul(plugins.BlockSize / 4))
+			}
+			size := image.Pt(min(max(room.X/plugins.BlockSize, 1), side), min(max(room.Y/plugins.BlockSize, 1), side))
 			budget -= size.X * size.Y
 			box, d, k := w.place(size.Mul(plugins.BlockSize), rng), undistorted, clean
 			switch {
@@ -60,7 +64,7 @@ func (p piece) views(budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Pictu
 			default:
 				d, k = a.draw(rng), distorted
 			}
-			if k == clean && i > 0 && box == w.bounds { // seen already, so shift it a little
+			if k == clean && i > 0 && w.bounds.Size() == image.Pt(plugins.BlockSize, plugins.BlockSize) { // a tile that was seen already, so shift it a little
 				box = box.Add(image.Pt(rng.IntN(9)-4, rng.IntN(9)-4))
 			}
 			if !yield(d.view(w, box, rng), k) {

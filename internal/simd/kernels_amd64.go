@@ -131,6 +131,9 @@ func filterAVX2(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *
 func compareAVX2(dst []int16, pixels []int16, tests []Comparison)
 
 //go:noescape
+func tallyAVX2(t *Tally, bins *Bins, codes []int16, side int)
+
+//go:noescape
 func moments2AVX2(dst []int32, runs []int16, length int)
 
 //go:noescape

@@ -9950,36 +9950,32 @@ loop254:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
 	VPBROADCASTW 8(BX), Y6
-	VPADDW       (CX)(R8*2), Y6, Y7
-	VPSUBW       (CX)(DI*2), Y7, Y7
-	VPSRLW       $0x0f, Y7, Y7
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y7, Y0, Y0
-	VPADDW       32(CX)(R8*2), Y6, Y7
-	VPSUBW       32(CX)(DI*2), Y7, Y7
-	VPSRLW       $0x0f, Y7, Y7
-	VPADDW       Y1, Y1, Y1
-	VPOR         Y7, Y1, Y1
-	VPADDW       64(CX)(R8*2), Y6, Y7
-	VPSUBW       64(CX)(DI*2), Y7, Y7
-	VPSRLW       $0x0f, Y7, Y7
-	VPADDW       Y2, Y2, Y2
-	VPOR         Y7, Y2, Y2
-	VPADDW       96(CX)(R8*2), Y6, Y7
-	VPSUBW       96(CX)(DI*2), Y7, Y7
-	VPSRLW       $0x0f, Y7, Y7
-	VPADDW       Y3, Y3, Y3
-	VPOR         Y7, Y3, Y3
-	VPADDW       128(CX)(R8*2), Y6, Y7
-	VPSUBW       128(CX)(DI*2), Y7, Y7
-	VPSRLW       $0x0f, Y7, Y7
-	VPADDW       Y4, Y4, Y4
-	VPOR         Y7, Y4, Y4
-	VPADDW       160(CX)(R8*2), Y6, Y6
-	VPSUBW       160(CX)(DI*2), Y6, Y6
-	VPSRLW       $0x0f, Y6, Y6
-	VPADDW       Y5, Y5, Y5
-	VPOR         Y6, Y5, Y5
+	VPSIGNW      const41<>+0(SB), Y6, Y6
+	VPBROADCASTW 10(BX), Y7
+	VPADDW       (CX)(DI*2), Y6, Y8
+	VPCMPGTW     (CX)(R8*2), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPADDW       Y8, Y0, Y0
+	VPADDW       32(CX)(DI*2), Y6, Y8
+	VPCMPGTW     32(CX)(R8*2), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPADDW       Y8, Y1, Y1
+	VPADDW       64(CX)(DI*2), Y6, Y8
+	VPCMPGTW     64(CX)(R8*2), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPADDW       Y8, Y2, Y2
+	VPADDW       96(CX)(DI*2), Y6, Y8
+	VPCMPGTW     96(CX)(R8*2), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPADDW       Y8, Y3, Y3
+	VPADDW       128(CX)(DI*2), Y6, Y8
+	VPCMPGTW     128(CX)(R8*2), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPADDW       Y8, Y4, Y4
+	VPADDW       160(CX)(DI*2), Y6, Y6
+	VPCMPGTW     160(CX)(R8*2), Y6, Y6
+	VPAND        Y7, Y6, Y6
+	VPADDW       Y6, Y5, Y5
 	ADDQ         $0x0000000c, BX
 	DECQ         SI
 	JNZ          loop254
@@ -10013,31 +10009,28 @@ loop257:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
-	VPADDW       (CX)(DI*2), Y5, Y6
-	VPSUBW       (CX)(SI*2), Y6, Y6
-	VPSRLW       $0x0f, Y6, Y6
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y6, Y0, Y0
-	VPADDW       32(CX)(DI*2), Y5, Y6
-	VPSUBW       32(CX)(SI*2), Y6, Y6
-	VPSRLW       $0x0f, Y6, Y6
-	VPADDW       Y1, Y1, Y1
-	VPOR         Y6, Y1, Y1
-	VPADDW       64(CX)(DI*2), Y5, Y6
-	VPSUBW       64(CX)(SI*2), Y6, Y6
-	VPSRLW       $0x0f, Y6, Y6
-	VPADDW       Y2, Y2, Y2
-	VPOR         Y6, Y2, Y2
-	VPADDW       96(CX)(DI*2), Y5, Y6
-	VPSUBW       96(CX)(SI*2), Y6, Y6
-	VPSRLW       $0x0f, Y6, Y6
-	VPADDW       Y3, Y3, Y3
-	VPOR         Y6, Y3, Y3
-	VPADDW       128(CX)(DI*2), Y5, Y5
-	VPSUBW       128(CX)(SI*2), Y5, Y5
-	VPSRLW       $0x0f, Y5, Y5
-	VPADDW       Y4, Y4, Y4
-	VPOR         Y5, Y4, Y4
+	VPSIGNW      const41<>+0(SB), Y5, Y5
+	VPBROADCASTW 10(DX), Y6
+	VPADDW       (CX)(SI*2), Y5, Y7
+	VPCMPGTW     (CX)(DI*2), Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VPADDW       Y7, Y0, Y0
+	VPADDW       32(CX)(SI*2), Y5, Y7
+	VPCMPGTW     32(CX)(DI*2), Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VPADDW       Y7, Y1, Y1
+	VPADDW       64(CX)(SI*2), Y5, Y7
+	VPCMPGTW     64(CX)(DI*2), Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VPADDW       Y7, Y2, Y2
+	VPADDW       96(CX)(SI*2), Y5, Y7
+	VPCMPGTW     96(CX)(DI*2), Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VPADDW       Y7, Y3, Y3
+	VPADDW       128(CX)(SI*2), Y5, Y5
+	VPCMPGTW     128(CX)(DI*2), Y5, Y5
+	VPAND        Y6, Y5, Y5
+	VPADDW       Y5, Y4, Y4
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
 	JNZ          loop257
@@ -10068,26 +10061,24 @@ loop260:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
-	VPADDW       (CX)(DI*2), Y4, Y5
-	VPSUBW       (CX)(SI*2), Y5, Y5
-	VPSRLW       $0x0f, Y5, Y5
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y5, Y0, Y0
-	VPADDW       32(CX)(DI*2), Y4, Y5
-	VPSUBW       32(CX)(SI*2), Y5, Y5
-	VPSRLW       $0x0f, Y5, Y5
-	VPADDW       Y1, Y1, Y1
-	VPOR         Y5, Y1, Y1
-	VPADDW       64(CX)(DI*2), Y4, Y5
-	VPSUBW       64(CX)(SI*2), Y5, Y5
-	VPSRLW       $0x0f, Y5, Y5
-	VPADDW       Y2, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPADDW       96(CX)(DI*2), Y4, Y4
-	VPSUBW       96(CX)(SI*2), Y4, Y4
-	VPSRLW       $0x0f, Y4, Y4
-	VPADDW       Y3, Y3, Y3
-	VPOR         Y4, Y3, Y3
+	VPSIGNW      const41<>+0(SB), Y4, Y4
+	VPBROADCASTW 10(DX), Y5
+	VPADDW       (CX)(SI*2), Y4, Y6
+	VPCMPGTW     (CX)(DI*2), Y6, Y6
+	VPAND        Y5, Y6, Y6
+	VPADDW       Y6, Y0, Y0
+	VPADDW       32(CX)(SI*2), Y4, Y6
+	VPCMPGTW     32(CX)(DI*2), Y6, Y6
+	VPAND        Y5, Y6, Y6
+	VPADDW       Y6, Y1, Y1
+	VPADDW       64(CX)(SI*2), Y4, Y6
+	VPCMPGTW     64(CX)(DI*2), Y6, Y6
+	VPAND        Y5, Y6, Y6
+	VPADDW       Y6, Y2, Y2
+	VPADDW       96(CX)(SI*2), Y4, Y4
+	VPCMPGTW     96(CX)(DI*2), Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VPADDW       Y4, Y3, Y3
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
 	JNZ          loop260
@@ -10116,21 +10107,20 @@ loop263:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y3
-	VPADDW       (CX)(DI*2), Y3, Y4
-	VPSUBW       (CX)(SI*2), Y4, Y4
-	VPSRLW       $0x0f, Y4, Y4
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y4, Y0, Y0
-	VPADDW       32(CX)(DI*2), Y3, Y4
-	VPSUBW       32(CX)(SI*2), Y4, Y4
-	VPSRLW       $0x0f, Y4, Y4
-	VPADDW       Y1, Y1, Y1
-	VPOR         Y4, Y1, Y1
-	VPADDW       64(CX)(DI*2), Y3, Y3
-	VPSUBW       64(CX)(SI*2), Y3, Y3
-	VPSRLW       $0x0f, Y3, Y3
-	VPADDW       Y2, Y2, Y2
-	VPOR         Y3, Y2, Y2
+	VPSIGNW      const41<>+0(SB), Y3, Y3
+	VPBROADCASTW 10(DX), Y4
+	VPADDW       (CX)(SI*2), Y3, Y5
+	VPCMPGTW     (CX)(DI*2), Y5, Y5
+	VPAND        Y4, Y5, Y5
+	VPADDW       Y5, Y0, Y0
+	VPADDW       32(CX)(SI*2), Y3, Y5
+	VPCMPGTW     32(CX)(DI*2), Y5, Y5
+	VPAND        Y4, Y5, Y5
+	VPADDW       Y5, Y1, Y1
+	VPADDW       64(CX)(SI*2), Y3, Y3
+	VPCMPGTW     64(CX)(DI*2), Y3, Y3
+	VPAND        Y4, Y3, Y3
+	VPADDW       Y3, Y2, Y2
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
 	JNZ          loop263
@@ -10157,16 +10147,16 @@ loop266:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y2
-	VPADDW       (CX)(DI*2), Y2, Y3
-	VPSUBW       (CX)(SI*2), Y3, Y3
-	VPSRLW       $0x0f, Y3, Y3
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y3, Y0, Y0
-	VPADDW       32(CX)(DI*2), Y2, Y2
-	VPSUBW       32(CX)(SI*2), Y2, Y2
-	VPSRLW       $0x0f, Y2, Y2
-	VPADDW       Y1, Y1, Y1
-	VPOR         Y2, Y1, Y1
+	VPSIGNW      const41<>+0(SB), Y2, Y2
+	VPBROADCASTW 10(DX), Y3
+	VPADDW       (CX)(SI*2), Y2, Y4
+	VPCMPGTW     (CX)(DI*2), Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPADDW       Y4, Y0, Y0
+	VPADDW       32(CX)(SI*2), Y2, Y2
+	VPCMPGTW     32(CX)(DI*2), Y2, Y2
+	VPAND        Y3, Y2, Y2
+	VPADDW       Y2, Y1, Y1
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
 	JNZ          loop266
@@ -10191,11 +10181,12 @@ loop269:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y1
-	VPADDW       (CX)(DI*2), Y1, Y1
-	VPSUBW       (CX)(SI*2), Y1, Y1
-	VPSRLW       $0x0f, Y1, Y1
-	VPADDW       Y0, Y0, Y0
-	VPOR         Y1, Y0, Y0
+	VPSIGNW      const41<>+0(SB), Y1, Y1
+	VPBROADCASTW 10(DX), Y2
+	VPADDW       (CX)(SI*2), Y1, Y1
+	VPCMPGTW     (CX)(DI*2), Y1, Y1
+	VPAND        Y2, Y1, Y1
+	VPADDW       Y1, Y0, Y0
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
 	JNZ          loop269
@@ -10208,6 +10199,239 @@ done270:
 
 fewer268:
 done252:
+	VZEROUPPER
+	RET
+
+DATA const41<>+0(SB)/8, $0xffffffffffffffff
+DATA const41<>+8(SB)/8, $0xffffffffffffffff
+DATA const41<>+16(SB)/8, $0xffffffffffffffff
+DATA const41<>+24(SB)/8, $0xffffffffffffffff
+GLOBL const41<>(SB), RODATA|NOPTR, $32
+
+// func tallyAVX2(t *Tally, bins *Bins, codes []int16, side int)
+// Requires: AVX
+TEXT ·tallyAVX2(SB), $0-48
+	MOVQ  t+0(FP), AX
+	MOVQ  bins+8(FP), CX
+	MOVQ  codes_base+16(FP), DX
+	MOVQ  side+40(FP), BX
+	CMPQ  BX, $0x20
+	JNE   other271
+	MOVQ  codes_len+24(FP), SI
+	SHRQ  $0x05, SI
+	TESTQ SI, SI
+	JLE   done273
+
+loop272:
+	MOVL    2(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    6(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    10(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    14(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    18(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    22(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    26(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    30(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    34(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    38(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    42(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    46(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    50(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    54(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    58(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	ADDQ    $0x00000040, DX
+	DECQ    SI
+	JNZ     loop272
+
+done273:
+other271:
+	CMPQ  BX, $0x10
+	JNE   other274
+	MOVQ  codes_len+24(FP), SI
+	SHRQ  $0x04, SI
+	TESTQ SI, SI
+	JLE   done276
+
+loop275:
+	MOVL    2(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    6(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    10(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    14(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    18(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    22(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	MOVL    26(DX), R8
+	MOVWLZX R8, DI
+	SHRL    $0x10, R8
+	MOVBLZX (CX)(DI*1), DI
+	INCL    (AX)(DI*8)
+	MOVBLZX (CX)(R8*1), R8
+	INCL    4(AX)(R8*8)
+	ADDQ    $0x00000020, DX
+	DECQ    SI
+	JNZ     loop275
+
+done276:
+other274:
+	CMPQ  BX, $0x08
+	JNE   other277
+	MOVQ  codes_len+24(FP), BX
+	SHRQ  $0x03, BX
+	TESTQ BX, BX
+	JLE   done279
+
+loop278:
+	MOVL    2(DX), DI
+	MOVWLZX DI, SI
+	SHRL    $0x10, DI
+	MOVBLZX (CX)(SI*1), SI
+	INCL    (AX)(SI*8)
+	MOVBLZX (CX)(DI*1), DI
+	INCL    4(AX)(DI*8)
+	MOVL    6(DX), DI
+	MOVWLZX DI, SI
+	SHRL    $0x10, DI
+	MOVBLZX (CX)(SI*1), SI
+	INCL    (AX)(SI*8)
+	MOVBLZX (CX)(DI*1), DI
+	INCL    4(AX)(DI*8)
+	MOVL    10(DX), DI
+	MOVWLZX DI, SI
+	SHRL    $0x10, DI
+	MOVBLZX (CX)(SI*1), SI
+	INCL    (AX)(SI*8)
+	MOVBLZX (CX)(DI*1), DI
+	INCL    4(AX)(DI*8)
+	ADDQ    $0x00000010, DX
+	DECQ    BX
+	JNZ     loop278
+
+done279:
+other277:
 	VZEROUPPER
 	RET
 
@@ -10229,7 +10453,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels271:
+pixels280:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10240,7 +10464,7 @@ pixels271:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels271
+	JL         pixels280
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10273,7 +10497,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels272:
+pixels281:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10291,7 +10515,7 @@ pixels272:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels272
+	JL         pixels281
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10325,7 +10549,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels273:
+pixels282:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10348,7 +10572,7 @@ pixels273:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels273
+	JL         pixels282
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10369,7 +10593,7 @@ pixels273:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels274:
+pixels283:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10377,7 +10601,7 @@ pixels274:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels274
+	JL         pixels283
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10412,7 +10636,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels275:
+pixels284:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10435,7 +10659,7 @@ pixels275:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels275
+	JL         pixels284
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10456,7 +10680,7 @@ pixels275:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels276:
+pixels285:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10475,7 +10699,7 @@ pixels276:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels276
+	JL         pixels285
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10511,7 +10735,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels277:
+pixels286:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10534,7 +10758,7 @@ pixels277:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels277
+	JL         pixels286
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10555,7 +10779,7 @@ pixels277:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels278:
+pixels287:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10577,7 +10801,7 @@ pixels278:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels278
+	JL         pixels287
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10598,7 +10822,7 @@ pixels278:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels279:
+pixels288:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10612,7 +10836,7 @@ pixels279:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels279
+	JL         pixels288
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10649,7 +10873,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels280:
+pixels289:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10672,7 +10896,7 @@ pixels280:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels280
+	JL         pixels289
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10693,7 +10917,7 @@ pixels280:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels281:
+pixels290:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10715,7 +10939,7 @@ pixels281:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels281
+	JL         pixels290
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10736,7 +10960,7 @@ pixels281:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels282:
+pixels291:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10757,7 +10981,7 @@ pixels282:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels282
+	JL         pixels291
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10778,7 +11002,7 @@ pixels282:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels283:
+pixels292:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10790,7 +11014,7 @@ pixels283:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels283
+	JL         pixels292
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10828,7 +11052,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels284:
+pixels293:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10851,7 +11075,7 @@ pixels284:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels284
+	JL         pixels293
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10872,7 +11096,7 @@ pixels284:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels285:
+pixels294:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10894,7 +11118,7 @@ pixels285:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels285
+	JL         pixels294
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10915,7 +11139,7 @@ pixels285:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels286:
+pixels295:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10936,7 +11160,7 @@ pixels286:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels286
+	JL         pixels295
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10957,7 +11181,7 @@ pixels286:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels287:
+pixels296:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10978,7 +11202,7 @@ pixels287:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels287
+	JL         pixels296
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10999,7 +11223,7 @@ pixels287:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels288:
+pixels297:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11011,7 +11235,7 @@ pixels288:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels288
+	JL         pixels297
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4

@@ -28,8 +28,11 @@ type Stencil struct {
 	Absolute              bool
 }
 
-// A Comparison is the test pixels[A+i] − pixels[B+i] > Threshold.
-type Comparison struct{ A, B, Threshold int32 }
+// A Comparison is worth Weight where pixels[A+i] − pixels[B+i] > Threshold.
+type Comparison struct {
+	A, B              int32
+	Threshold, Weight int16
+}
 
 var (
 	loadGrey    = loadGreyGo
@@ -38,6 +41,7 @@ var (
 	sum         = sumGo
 	filter      = filterGo
 	compare     = compareGo
+	tally       = tallyGo
 	moments     = [9]func(dst []int32, runs []int16, length int){} // by the number of runs
 )
 
@@ -127,7 +131,7 @@ func Moments(dst []int32, runs []int16, n, length int) {
 	}
 }
 
-// Compare sets dst[i] to the outcomes of up to 15 tests, the first in the highest bit.
+// Compare sets dst[i] to the sum of what the tests are worth at i.
 func Compare(dst, pixels []int16, tests []Comparison) {
 	for _, t := range tests {
 		_, _ = pixels[t.A:][len(dst)-1], pixels[t.B:][len(dst)-1]
@@ -140,35 +144,30 @@ func compareGo(dst, pixels []int16, tests []Comparison) {
 	for _, t := range tests {
 		a, b := pixels[t.A:][:len(dst)], pixels[t.B:][:len(dst)]
 		for i := range dst {
-			dst[i] = 2*dst[i] - (int16(t.Threshold)-(a[i]-b[i]))>>15
+			dst[i] += t.Weight & ((t.Threshold - (a[i] - b[i])) >> 15)
 		}
 	}
 }
 
 // A Tally counts pixels by bin. Neighbours, which often share a bin, count in
 // different columns, so that they need not wait for each other.
-type Tally [256][4]uint16
+type Tally [256][2]uint32
 
 // Count returns the number of pixels in a bin.
-func (t *Tally) Count(bin int) int { return int(t[bin][0] + t[bin][1] + t[bin][2] + t[bin][3]) }
+func (t *Tally) Count(bin int) uint32 { return t[bin][0] + t[bin][1] }
 
-// Bins maps the outcomes of up to 12 comparisons to bins.
-type Bins [1 << 12]uint8
+// Bins maps the codes that Compare gives to bins.
+type Bins [1 << 16]uint8
 
-// Add counts the codes in rows of the given side, leaving out border columns
-// on each side.
-func (t *Tally) Add(bins *Bins, codes []int16, side, border int) {
-	const mask = len(bins) - 1
-	for ; len(codes) >= side; codes = codes[side:] {
-		row := codes[border : side-border]
-		for ; len(row) >= 4; row = row[4:] {
-			t[bins[int(row[0])&mask]][0]++
-			t[bins[int(row[1])&mask]][1]++
-			t[bins[int(row[2])&mask]][2]++
-			t[bins[int(row[3])&mask]][3]++
-		}
-		for x, code := range row {
-			t[bins[int(code)&mask]][x%4]++
+// Add counts the codes in rows of the given side, but for the first and the last of each.
+func (t *Tally) Add(bins *Bins, codes []int16, side int) {
+	tally(t, bins, codes[:len(codes)/side*side], side)
+}
+
+func tallyGo(t *Tally, bins *Bins, codes []int16, side int) {
+	for ; len(codes) > 0; codes = codes[side:] {
+		for x, code := range codes[1 : side-1] {
+			t[bins[uint16(code)]][x&1]++
 		}
 	}
 }

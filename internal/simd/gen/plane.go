@@ -19,6 +19,7 @@ func planeKernels() {
 	kernel("sum", "func(run []int16) int32", sum)
 	kernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", filter)
 	kernel("compare", "func(dst, pixels []int16, tests []Comparison)", compare)
+	kernel("tally", "func(t *Tally, bins *Bins, codes []int16, side int)", tally)
 	for n := 2; n <= maxUnrolled; n++ {
 		kernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
 	}
@@ -163,17 +164,18 @@ func compare() {
 	inGroups(runVectors("dst"), 6, func(n int) {
 		codes, tests := zeros(n), base("tests")
 		repeat(length("tests"), func() {
-			a, b, threshold := GP64(), GP64(), YMM()
+			a, b, threshold, weight := GP64(), GP64(), YMM(), YMM()
 			MOVLQSX(tests, a)
 			MOVLQSX(tests.Offset(4), b)
 			VPBROADCASTW(tests.Offset(8), threshold)
+			VPSIGNW(words(0xffff), threshold, threshold)
+			VPBROADCASTW(tests.Offset(10), weight)
 			for i, code := range codes {
-				limit := YMM()
-				VPADDW(vec(pixels.Idx(b, 2), i), threshold, limit)
-				VPSUBW(vec(pixels.Idx(a, 2), i), limit, limit)
-				VPSRLW(operand.U8(15), limit, limit)
-				VPADDW(code, code, code)
-				VPOR(limit, code, code)
+				worth := YMM()
+				VPADDW(vec(pixels.Idx(a, 2), i), threshold, worth)
+				VPCMPGTW(vec(pixels.Idx(b, 2), i), worth, worth)
+				VPAND(weight, worth, worth)
+				VPADDW(worth, code, code)
 			}
 			advance(12, tests)
 		})
@@ -182,6 +184,33 @@ func compare() {
 		}
 		advance(n*vecBytes, dst, pixels)
 	})
+}
+
+// tally is scalar, with each row unrolled. It reads two codes at a time, since
+// loads are what limits it.
+func tally() {
+	counts, bins, codes, width := pointer("t"), pointer("bins"), base("codes"), integer("side")
+	for shift := 5; shift >= 3; shift-- {
+		other := newLabel("other")
+		CMPQ(width, operand.U8(1<<shift))
+		JNE(operand.LabelRef(other))
+		rows := length("codes")
+		SHRQ(operand.U8(shift), rows)
+		repeat(rows, func() {
+			for x := 1; x < 1<<shift-1; x += 2 {
+				first, second := GP64(), GP64()
+				MOVL(codes.Offset(2*x), second.As32())
+				MOVWLZX(second.As16(), first.As32())
+				SHRL(operand.U8(16), second.As32())
+				for column, code := range []reg.GPVirtual{first, second} {
+					MOVBLZX(bins.Idx(code, 1), code.As32())
+					INCL(counts.Idx(code, 8).Offset(4 * column))
+				}
+			}
+			advance(2<<shift, codes)
+		})
+		Label(other)
+	}
 }
 
 // moments sums eight products in each pass over the runs.

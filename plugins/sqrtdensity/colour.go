@@ -1,0 +1,52 @@
+package sqrtdensity
+
+import "math"
+
+// These histograms count the 64 cells of the deepest level. A cell is shared
+// between the nearest bins, so that a small change has a small effect.
+
+const (
+	brightnessBins = 6
+	colourSide     = 5
+)
+
+// brightnessPlace maps a cell's value to its place among the bins, which are
+// even in the square root of the brightness.
+var brightnessPlace = func() (place [512]float32) {
+	for value := range place {
+		place[value] = float32(math.Sqrt(float64(value)/512)) * (brightnessBins - 1)
+	}
+	return place
+}()
+
+func countBrightness(dst []float32, b *block) {
+	clear(dst)
+	for _, value := range b.pyramid(intensity).Plane(deepest) {
+		place := brightnessPlace[value]
+		bin := int(place)
+		dst[bin] += float32(bin+1) - place
+		dst[bin+1] += place - float32(bin)
+	}
+}
+
+// countColours places a cell by how much redder than green and yellower than
+// blue it is for its brightness, with the finest bins near grey.
+func countColours(dst []float32, b *block) {
+	const darkness, paleness = 60, 0.1
+	place := func(tint float32) (bin int, beyond float32) {
+		p := (colourSide - 1) / 2 * (1 + tint/(max(tint, -tint)+paleness))
+		return int(p), p - float32(int(p))
+	}
+	clear(dst)
+	blues, reds := b.pyramid(blue).Plane(deepest), b.pyramid(red).Plane(deepest)
+	for i, g := range b.pyramid(intensity).Plane(deepest) {
+		scale := 1 / float32(reds[i]+g+blues[i]+darkness)
+		row, u := place(float32(reds[i]-g) * scale)
+		column, v := place(float32(reds[i]+g-2*blues[i]) * scale / 2)
+		cell := dst[row*colourSide+column:][:colourSide+2]
+		cell[0] += (1 - u) * (1 - v)
+		cell[1] += (1 - u) * v
+		cell[colourSide] += u * (1 - v)
+		cell[colourSide+1] += u * v
+	}
+}
