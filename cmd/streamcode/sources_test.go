@@ -91,8 +91,8 @@ func TestCropScaleAndStride(t *testing.T) {
 		stdin, err := os.Open(file)
 		require.NoError(t, err)
 		defer stdin.Close()
-		defer func(before *os.File) { os.Stdin = before }(os.Stdin) //nolint:reassign // as a shell would
-		os.Stdin = stdin                                            //nolint:reassign // likewise
+		defer func(before *os.File) { os.Stdin = before }(os.Stdin)
+		os.Stdin = stdin
 		return slices.Collect(follow(t, "label - -f jsonl --blocks "+flags))
 	}
 	want, got := label("part.y4m", "--scale 2"), label("whole.y4m", "--crop 10,20,96,64 --scale 2 --stride 4")

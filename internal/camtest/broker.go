@@ -1,3 +1,4 @@
+//nolint:misspell // mosquitto is the name of the broker
 package camtest
 
 import (

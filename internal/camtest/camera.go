@@ -1,5 +1,5 @@
 // Package camtest runs network cameras and an MQTT broker on loopback, for tests
-// and benchmarks. It needs ffmpeg and mosquitto.
+// and benchmarks. It needs the programs that `scripts/setup test` installs.
 package camtest
 
 import (
@@ -34,6 +34,7 @@ const (
 type Footage [][]byte
 
 // Film encodes what ffmpeg makes of the arguments in input, for a kind of camera.
+// H.264 and H.265 have no B-frames unless input ends in "-bf N".
 func Film(t testing.TB, kind Kind, input string) Footage {
 	codec, start := "-c:v mjpeg -huffman default -q:v 4 -pix_fmt yuvj420p -force_duplicated_matrix 1 -f mjpeg", "\xff\xd8\xff"
 	switch kind {
@@ -41,6 +42,9 @@ func Film(t testing.TB, kind Kind, input string) Footage {
 		codec, start = "-c:v libx264 -pix_fmt yuv420p -preset veryfast -bf 0 -g 30 -aud 1 -f h264", "\x00\x00\x00\x01\x09"
 	case RTSPH265:
 		codec, start = "-c:v libx265 -pix_fmt yuv420p -preset ultrafast -x265-params aud=1:bframes=0:keyint=30:log-level=none -f hevc", "\x00\x00\x00\x01\x46"
+	}
+	if strings.Contains(input, "-bf ") {
+		codec = strings.NewReplacer("-bf 0", "", "bframes=0:", "").Replace(codec)
 	}
 	var footage Footage
 	for _, frame := range bytes.Split(FFmpeg(t, input+" "+codec+" -"), []byte(start))[1:] {

@@ -22,6 +22,7 @@ func TestOnlyLastingChangesAreEvents(t *testing.T) {
 		}
 		require.NoError(t, d.Write(f, r))
 	}
+	//nolint:testifylint // several lines of JSON
 	require.Equal(t, `{"source":"belt","event":"changed","frame":0,"time":0,"label":"a","confidence":0.9}
 {"source":"belt","event":"changed","frame":10,"time":10,"label":"b","confidence":0.9,"previous":"a"}
 {"source":"belt","event":"outage","previous":"b","error":"why"}

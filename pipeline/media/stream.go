@@ -1,10 +1,12 @@
 package media
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -23,6 +25,10 @@ const (
 	H265 Codec = "V_MPEGH/ISO/HEVC"
 )
 
+// emptyFrames hold only an access unit delimiter. FFmpeg takes that for an
+// error in H.264, but for this prefix.
+var emptyFrames = map[Codec]string{H264: "Q264\x00\x00\x00\x01\x09\xf0", H265: "\x00\x00\x00\x01\x46\x01\x50"}
+
 // OpenCV decodes only containers, so a StreamDecoder pipes it one, with each
 // frame's arrival as its time stamp. FFmpeg studies five seconds of a container
 // before it gives a frame, and OpenCV meanwhile opens no other. So the stream
@@ -33,8 +39,9 @@ const (
 	primerBytes = 2048 // what FFmpeg reads to tell the container
 	epochLead   = 365 * 24 * time.Hour
 
-	maxDamaged  = 300 // frames in a row
-	propThreads = gocv.VideoCaptureProperties(70)
+	maxDamaged    = 300 // frames in a row
+	streamThreads = 4
+	propThreads   = gocv.VideoCaptureProperties(70) // from OpenCV 4.7; before, there is one a core
 )
 
 // A StreamDecoder decodes frames of one size as they arrive.
@@ -43,6 +50,7 @@ type StreamDecoder struct {
 	pipe   *os.File
 	epoch  time.Time // so long ago that no true time stamp is near a primer's
 	primed bool
+	stamp  int64 // of the last frame
 	closed atomic.Bool
 	done   chan struct{}
 	err    error // why decoding stopped, once done is closed
@@ -75,7 +83,23 @@ func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
 			data = append(data, mkvFrame(stamp, slices.Concat(frame, make([]byte, primerBytes)))...)
 		}
 	}
-	if _, err := d.pipe.Write(append(data, mkvFrame(arrived.Sub(d.epoch).Microseconds(), frame)...)); err != nil {
+	d.stamp = arrived.Sub(d.epoch).Microseconds()
+	return d.send(append(data, mkvFrame(d.stamp, frame)...))
+}
+
+// Flush hurries the last frame out. Each of FFmpeg's threads after the first holds
+// back a frame until it is given more work, so Flush gives them empty frames. The
+// threads then take turns: call it only when no other frame is waiting.
+func (d *StreamDecoder) Flush() error {
+	threads := streamThreads
+	if openCVBefore(7) {
+		threads = runtime.NumCPU()
+	}
+	return d.send(bytes.Repeat(mkvFrame(d.stamp, []byte(emptyFrames[d.codec])), threads-1))
+}
+
+func (d *StreamDecoder) send(data []byte) error {
+	if _, err := d.pipe.Write(data); err != nil {
 		<-d.done
 		return d.err
 	}
@@ -85,7 +109,7 @@ func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
 func (d *StreamDecoder) decode(r *os.File, colour bool, deliver func(*plugins.Image, time.Time)) error {
 	var params []gocv.VideoCaptureProperties
 	if !openCVBefore(7) {
-		params = append(params, propThreads, 2) // each further thread holds back a frame
+		params = append(params, propThreads, streamThreads)
 	}
 	errDamaged := errors.New("the stream cannot be decoded")
 	c, err := openCapture(fmt.Sprint("pipe:", r.Fd()), gocv.VideoCaptureFFmpeg, params...)

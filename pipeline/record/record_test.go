@@ -40,6 +40,7 @@ func written(t *testing.T, e Encoder) string {
 }
 
 func TestJSONL(t *testing.T) {
+	//nolint:testifylint // several lines of JSON, byte for byte
 	require.Equal(t, `{"source":"yard.mp4","frame":0,"time":0.0,"width":192,"height":64,"label":"gravel","confidence":0.97,"novelty":0.5,`+
 		`"shares":{"gravel":0.5,"=a,b":0.5},"regions":[{"box":[64,0,64,64],"novelty":4.2}],`+
 		`"blocks":{"size":32,"scale":0.5,"cols":3,"rows":1,"labels":["gravel","=a,b",null]}}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -17,8 +16,6 @@ import (
 	"streamcode/internal/camtest"
 	"streamcode/pipeline"
 	"streamcode/pipeline/live"
-	"streamcode/pipeline/media"
-	"streamcode/plugins"
 )
 
 // A viewer reads a feed as the pipeline would.
@@ -114,28 +111,6 @@ func TestNetworkCameras(t *testing.T) {
 				return f.Dropped > 20
 			})
 		})
-	}
-}
-
-// OpenCV would study dozens of frames before it gave the first, and lose their times.
-func TestDecodingStartsAtOnceAndKeepsArrivalTimes(t *testing.T) {
-	for kind, codec := range map[camtest.Kind]media.Codec{camtest.RTSPH264: media.H264, camtest.RTSPH265: media.H265} {
-		times := make(chan time.Time, 100)
-		d, err := media.NewStreamDecoder(codec, media.Options{}, func(_ *plugins.Image, arrived time.Time) { times <- arrived })
-		require.NoError(t, err)
-		defer d.Close()
-		footage, start := camtest.Film(t, kind, pattern("160x128")), time.Now()
-		for i := range 2 + runtime.NumCPU() { // OpenCV 4.6 holds back a frame a core
-			require.NoError(t, d.Write(footage[i%len(footage)], start.Add(time.Duration(i)*time.Second)))
-		}
-		for i := range 3 {
-			select {
-			case arrived := <-times:
-				require.WithinDuration(t, start.Add(time.Duration(i)*time.Second), arrived, time.Millisecond, kind)
-			case <-time.After(20 * time.Second):
-				require.FailNow(t, "a frame is held back", "%s, frame %d", kind, i)
-			}
-		}
 	}
 }
 

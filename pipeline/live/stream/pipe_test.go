@@ -37,7 +37,7 @@ func drain(t *testing.T, src pipeline.Source, pause time.Duration) (frames []*pi
 }
 
 func TestPipedPixelsMatchFFmpeg(t *testing.T) {
-	const input = "-f lavfi -i nullsrc=s=128x80:d=0.12,format=gbrp,geq=r=200-X:g=60+Y:b=40+X+Y,crop=97:65:0:0 "
+	const input = "-f lavfi -i nullsrc=s=128x80:d=0.12,format=gbrp,geq=r=200-X:g=60+Y:b=40+X+Y,format=yuv444p,crop=97:65:0:0 "
 	for _, format := range []string{
 		"-pix_fmt yuv420p -f yuv4mpegpipe", "-pix_fmt yuv422p -f yuv4mpegpipe", "-pix_fmt yuvj444p -strict -1 -f yuv4mpegpipe",
 		"-q:v 1 -f mjpeg", "-q:v 1 -f mpjpeg",

@@ -71,7 +71,7 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	for {
 		select {
 		case u := <-units:
-			if err := p.play(u); err != nil {
+			if err := p.play(u, len(units) == 0); err != nil {
 				return err
 			}
 		case <-ctx.Done():
@@ -92,7 +92,8 @@ type player struct {
 	skipping bool
 }
 
-func (p *player) play(u unit) (err error) {
+// play decodes u, at once if it is the newest.
+func (p *player) play(u unit, newest bool) (err error) {
 	p.out.Alive()
 	if p.codec == "" {
 		var f pipeline.Frame
@@ -114,7 +115,10 @@ func (p *player) play(u unit) (err error) {
 		}
 		p.sequence = u.sequence
 	}
-	return p.decoder.Write(u.data, u.arrived)
+	if err := p.decoder.Write(u.data, u.arrived); err != nil || !newest {
+		return err
+	}
+	return p.decoder.Flush()
 }
 
 func (p *player) send(img *plugins.Image, arrived time.Time) {
