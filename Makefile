@@ -47,6 +47,7 @@ lint: setup
 	for module in $(MODULES); do (cd $$module && "$(CURDIR)/scripts/golangci-lint" run --config "$(CURDIR)/.golangci.yml") || exit; done
 	git grep -lE '^#!.*\b(ba)?sh$$' -- ':!*.go' ':!*.md' | xargs shellcheck
 	cd examples/spectrum && /usr/bin/python3 -m flake8 && /usr/bin/python3 -m mypy
+	cd internal/serve && npm ci --no-audit --no-fund && npm run lint
 
 generate: setup
 	@scripts/setup generate

@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.labelCommand(),
 		a.tagCommand(),
 		a.encodeCommand(),
+		a.serveCommand(),
 		a.trainCommand(),
 		a.evalCommand(),
 		a.modelCommand(),

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"streamcode/internal/camtest"
+	"streamcode/internal/teach"
+)
+
+// BenchmarkServe labels cameras at 30 frames a second while a viewer asks for
+// previews as the page does. An iteration is a frame: run it with -benchtime 600x.
+func BenchmarkServe(b *testing.B) {
+	measure := func(cameras int, size string) func(*testing.B) {
+		return func(b *testing.B) {
+			s, previews := serveClip(b, cameras, size)
+			const warmUp = 30
+			var latencies []float64
+			dropped, before := 0, map[string]int{}
+			for r := range s.records() {
+				require.Empty(b, r.Error)
+				if last, seen := before[r.Source]; !seen || r.Frame < warmUp {
+					previews.Store(0)
+				} else {
+					latencies, dropped = append(latencies, 1000*r.Latency), dropped+r.Dropped-last
+					if len(latencies)%cameras == 0 && !b.Loop() {
+						break
+					}
+				}
+				before[r.Source] = r.Dropped
+			}
+			slices.Sort(latencies)
+			b.ReportMetric(float64(dropped), "dropped")
+			b.ReportMetric(latencies[len(latencies)/2], "p50-ms")
+			b.ReportMetric(latencies[len(latencies)*99/100], "p99-ms")
+			b.ReportMetric(float64(previews.Load())/b.Elapsed().Seconds(), "previews/s")
+		}
+	}
+	b.Run("1080p", measure(1, "1920x1080"))
+	b.Run("4x480p", measure(4, "640x480"))
+}
+
+// BenchmarkTeach times a stroke on a 1080p stream, from the request to the first
+// record of the retrained model. Each iteration adds a frame with 300 blocks of
+// one of five classes: run it with -benchtime 20x.
+func BenchmarkTeach(b *testing.B) {
+	s, _ := serveClip(b, 1, "1920x1080")
+	var worst time.Duration
+	for i := 0; b.Loop(); i++ {
+		var frozen struct{ ID string }
+		require.NoError(b, json.Unmarshal(s.ask("POST /api/sources/0/freeze", nil), &frozen))
+		stroke := teach.Stroke{Class: fmt.Sprint("class ", i%5)}
+		for block := range 300 {
+			stroke.Blocks = append(stroke.Blocks, block/12*60+i%5*12+block%12)
+		}
+		body, err := json.Marshal([]teach.Stroke{stroke})
+		require.NoError(b, err)
+
+		start := time.Now()
+		s.ask("POST /api/examples/"+frozen.ID+"/paint", body)
+		var trained time.Time
+		for r := range s.records() {
+			if !trained.IsZero() && r.Captured.After(trained) {
+				break
+			}
+			if trained.IsZero() && strings.Contains(string(s.ask("GET /api/state", nil)), `"training":false`) {
+				trained = time.Now()
+			}
+		}
+		worst = max(worst, time.Since(start))
+	}
+	b.ReportMetric(worst.Seconds(), "worst-s")
+}
+
+// serveClip replays copies of a clip to a viewer, and counts its previews.
+func serveClip(b *testing.B, copies int, size string) (s *served, previews *atomic.Int64) {
+	footage := benchFootage(size, 10)
+	b.Chdir(b.TempDir())
+	camtest.FFmpeg(b, footage+" -pix_fmt yuv420p -preset veryfast clip.mp4")
+	s, previews = startServe(b, strings.Repeat(" clip.mp4", copies)), new(atomic.Int64)
+	for range s.records() {
+		break
+	}
+	go func() {
+		for view := (struct{ Serial int }{}); ; {
+			response, err := http.Get(fmt.Sprint(s.url, "/api/sources/0/view?seen=", view.Serial))
+			if err != nil {
+				return // the server has stopped
+			}
+			if json.NewDecoder(response.Body).Decode(&view) == nil {
+				previews.Add(1)
+			}
+			response.Body.Close()
+		}
+	}()
+	return s, previews
+}

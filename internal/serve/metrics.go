@@ -1,0 +1,55 @@
+package serve
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"streamcode/pipeline"
+)
+
+// metrics all have the label "source".
+type metrics struct {
+	registry                 *prometheus.Registry
+	frames, dropped, outages *prometheus.CounterVec
+	up                       *prometheus.GaugeVec
+	latency                  *prometheus.HistogramVec
+}
+
+func newMetrics() *metrics {
+	registry, source := prometheus.NewRegistry(), []string{"source"}
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	counter := func(name, help string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, source)
+	}
+	return &metrics{
+		registry: registry,
+		frames:   counter("streamcode_frames_total", "Frames labelled."),
+		dropped:  counter("streamcode_dropped_frames_total", "Frames that gave way to a newer one."),
+		outages:  counter("streamcode_outages_total", "Times that frames stopped arriving."),
+		up:       factory.NewGaugeVec(prometheus.GaugeOpts{Name: "streamcode_source_up", Help: "0 during an outage, darkness or a failure."}, source),
+		latency: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "streamcode_latency_seconds", Help: "From a live frame's capture to its record.",
+			Buckets: []float64{0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25, 0.5, 1},
+		}, source),
+	}
+}
+
+// health fails while any live source gives no frames.
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	feeds, out := s.allFeeds(), 0
+	for _, feed := range feeds {
+		if feed.status().State == pipeline.Outage {
+			out++
+		}
+	}
+	if out > 0 {
+		http.Error(w, fmt.Sprintf("outage in %d of %d sources", out, len(feeds)), http.StatusServiceUnavailable)
+		return
+	}
+	write(w, "text/plain; charset=utf-8", []byte("ok\n"))
+}
