@@ -8,16 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 	"github.com/google/renameio/v2"
-	"gonum.org/v1/gonum/mat"
-
-	"streamcode/classifier"
-	"streamcode/riemann"
 )
 
 const (
@@ -66,27 +62,19 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	}
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	entry, err := archive.Create(manifestName)
-	if err == nil {
-		_, err = entry.Write(manifest)
-	}
-	add := func(name string, columns int, values []float64) {
-		if err == nil && len(values) > 0 {
-			if entry, err = archive.Create(name + ".npy"); err == nil {
-				err = npy.Write(entry, mat.NewDense(len(values)/columns, columns, values))
-			}
+	add := func(name string, write func(io.Writer) error) error {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name}) // stored as it is, to load quickly
+		if err != nil {
+			return err
 		}
+		return write(entry)
 	}
-	size, dim := m.Descriptor.Manifold().Dims()
-	add("atoms", size, m.Atoms)
-	add("radii", 1, riemann.Convert[float64](m.Novelty.Radii))
-	add("block_weights", len(m.Classes), riemann.Convert[float64](m.Block.Weights()))
-	if m.Frame != nil {
-		add("frame_weights", len(m.Classes), riemann.Convert[float64](m.Frame.Weights()))
-	}
-	if m.Chart != nil {
-		add("origin", size, m.Chart.Origin)
-		add("projection", dim, riemann.Convert[float64](m.Chart.Projection))
+	err = add(manifestName, func(w io.Writer) error { _, err := w.Write(manifest); return err })
+	arrays := m.arrays()
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		if len(arrays[name]) > 0 {
+			err = errors.Join(err, add(name+".npy", func(w io.Writer) error { return npy.Write(w, arrays[name]) }))
+		}
 	}
 	err = errors.Join(err, archive.Close())
 	return file.Bytes(), err
@@ -167,58 +155,4 @@ func unpack(archive *zip.Reader) (map[string][]byte, error) {
 		entries[f.Name] = data
 	}
 	return entries, nil
-}
-
-func decode(entries map[string][]byte) (*Model, error) {
-	m := new(Model)
-	if err := json.Unmarshal(entries[manifestName], m); err != nil {
-		return nil, err
-	}
-	arrays := map[string][]float64{}
-	for entry, data := range entries {
-		if entry == manifestName {
-			continue
-		}
-		name := strings.TrimSuffix(entry, ".npy")
-		if !slices.Contains([]string{"atoms", "radii", "block_weights", "frame_weights", "origin", "projection"}, name) {
-			return nil, fmt.Errorf("it has an entry %q that no model has", entry)
-		}
-		var err error
-		if arrays[name], err = decodeArray(data); err != nil {
-			return nil, fmt.Errorf("%s: %w", entry, err)
-		}
-	}
-	linear := func(weights []float64) *classifier.Linear {
-		if weights == nil || len(m.Classes) == 0 {
-			return nil
-		}
-		return classifier.NewLinear(len(m.Classes), riemann.Convert[float32](weights))
-	}
-	m.Atoms, m.Novelty.Radii = arrays["atoms"], riemann.Convert[float32](arrays["radii"])
-	m.Block, m.Frame = linear(arrays["block_weights"]), linear(arrays["frame_weights"])
-	if origin := arrays["origin"]; origin != nil {
-		m.Chart = &riemann.Chart{Origin: origin}
-		if projection := arrays["projection"]; projection != nil {
-			m.Chart.Projection = riemann.Convert[float32](projection)
-		}
-	}
-	return m, m.Validate()
-}
-
-func decodeArray(data []byte) (values []float64, err error) {
-	defer func() {
-		if recover() != nil { // npy panics on some malformed headers
-			err = npy.ErrInvalidNumPyFormat
-		}
-	}()
-	r, err := npy.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	shape := r.Header.Descr.Shape
-	if len(shape) != 2 || r.Header.Descr.Fortran || min(shape[0], shape[1]) < 1 || shape[0] > len(data)/8/shape[1] {
-		return nil, fmt.Errorf("its shape %v does not fit its size", shape)
-	}
-	err = r.Read(&values)
-	return values, err
 }

@@ -40,7 +40,7 @@ type Model struct {
 	Atoms []float64          `json:"-"`
 	Chart *riemann.Chart     `json:"-"` // nil where neither the coder nor the classifiers need one
 	Block *classifier.Linear `json:"-"`
-	Frame *classifier.Linear `json:"-"` // nil where Block labels frames too
+	Frame *FrameClassifier   `json:"-"` // nil where Block labels frames too
 }
 
 // Dictionary returns the model's atoms on their manifold.
@@ -50,7 +50,7 @@ func (m *Model) Dictionary() riemann.Dictionary {
 
 // Coding returns how the model codes a point.
 func (m *Model) Coding() riemann.Coding {
-	return riemann.Coding{Lambda: m.Lambda, Locality: m.Locality, Nearest: m.Nearest, Chart: m.Chart}
+	return riemann.Coding{Lambda: m.Lambda, Locality: m.Locality, Nearest: m.Nearest, Chart: m.Chart, KeepTangents: m.Frame != nil}
 }
 
 // Card tells users what a model was taught, and how well.

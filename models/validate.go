@@ -79,7 +79,9 @@ func (m *Model) Validate() error {
 		return l != nil && l.Classes() == len(m.Classes) && l.Features() == features && finite(l.Weights())
 	}
 	switch {
-	case !fits(m.Block, layout.BlockLen()), m.Frame != nil && !fits(m.Frame, layout.FrameLen()):
+	case m.Frame != nil && (m.Chart == nil || !m.Frame.fits(dim)):
+		return errors.New("the exemplars do not fit the extractors")
+	case !fits(m.Block, layout.BlockLen()), m.Frame != nil && !fits(m.Frame.Linear, len(m.Frame.Exemplars)/(2*dim)+layout.Atoms):
 		return errors.New("the classifier does not fit the atoms and the classes")
 	case len(m.Novelty.Radii) != layout.Atoms || !positive(riemann.Convert[float64](m.Novelty.Radii)...):
 		return errors.New("the radii do not fit the atoms")

@@ -63,7 +63,8 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
 	r.Blocks, r.novelties = resize(r.Blocks, r.Grid.Len()), r.novelties[:0]
-	pool, best := l.layout.NewPool(), make([]bool, len(r.Classes))
+	pool, best := l.model.NewPool(), make([]bool, len(r.Classes))
+	perBlock := len(r.Codes.Tangents) / len(r.Blocks)
 	var (
 		features classifier.Vector
 		scores   []float32
@@ -84,7 +85,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 		if novelty > l.threshold {
 			r.Blocks[i].Label = Unknown
 		}
-		pool.Add(features)
+		pool.Add(features, r.Codes.Tangents[i*perBlock:][:perBlock])
 		best[class], r.novelties = true, append(r.novelties, novelty)
 	}
 	if pool.Len() == 0 {

@@ -1,6 +1,10 @@
 package riemann
 
-import "streamcode/internal/simd"
+import (
+	"slices"
+
+	"streamcode/internal/simd"
+)
 
 // A batch holds up to eight points, one a lane, prepared for taking logarithms.
 // It splits a Product into its factors, so that each is worked on while it is
@@ -55,6 +59,14 @@ func loadLanes(dst []simd.Vec, rows []float32) int {
 	}
 	simd.Gather(dst, rows, starts)
 	return n
+}
+
+// appendLanes appends the first n lanes of src to dst, as rows.
+func appendLanes(dst []float32, src []simd.Vec, n int) []float32 {
+	from := len(dst)
+	dst = slices.Grow(dst, simd.Lanes*len(src))
+	simd.Scatter(dst[from:from+simd.Lanes*len(src)], src)
+	return dst[:from+n*len(src)]
 }
 
 // log writes the part's share of the tangents from base to each of targets.

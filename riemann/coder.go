@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -28,6 +27,9 @@ type Coding struct {
 
 	// Chart is needed where Nearest is positive.
 	Chart *Chart
+
+	// KeepTangents asks for Codes.Tangents, which needs Chart.
+	KeepTangents bool
 }
 
 // cost returns the price of a unit of weight on an atom at the given squared distance.
@@ -54,7 +56,8 @@ func (c Coding) evaluate(d Dictionary, x []float64, code Code) (objective float6
 
 // A Coder codes points over a dictionary. It is safe for concurrent use.
 type Coder struct {
-	workspaces sync.Pool
+	workspaces   sync.Pool
+	keepTangents bool
 }
 
 // A solver codes the points of a batch, given their chart coordinates if any.
@@ -77,7 +80,7 @@ func NewCoder(d Dictionary, c Coding) (*Coder, error) {
 	if c.Nearest > 0 {
 		newSolver = newLocalSolvers
 	}
-	solvers, coder := newSolver(d, c), new(Coder)
+	solvers, coder := newSolver(d, c), &Coder{keepTangents: c.KeepTangents}
 	coder.workspaces.New = func() any {
 		w := &workspace{batch: newBatch(d.Manifold), solver: solvers()}
 		if c.Chart != nil {
@@ -120,10 +123,9 @@ func (c *Coder) Encode(dst *Codes, points []float32) {
 		var coordinates []simd.Vec
 		if w.mapper != nil {
 			coordinates = w.mapper.locate(w.batch)
-			from, dim := len(dst.Coordinates), len(coordinates)
-			dst.Coordinates = slices.Grow(dst.Coordinates, n*dim)[:from+n*dim]
-			for lane := range n {
-				simd.Lane(row(dst.Coordinates[from:], lane, dim), coordinates, lane)
+			dst.Coordinates = appendLanes(dst.Coordinates, coordinates, n)
+			if c.keepTangents {
+				dst.Tangents = appendLanes(dst.Tangents, w.mapper.tangent, n)
 			}
 		}
 		w.solver.solve(dst, w.batch, n, coordinates)

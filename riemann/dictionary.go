@@ -60,6 +60,8 @@ type Codes struct {
 	Gaps    []float32
 	// Coordinates holds each point's place in the Coding's Chart, if it has one.
 	Coordinates []float32
+	// Tangents holds each point's logarithm at the Chart's origin, if the Coding asks for it.
+	Tangents []float32
 }
 
 // Len returns the number of codes.
@@ -76,7 +78,7 @@ func (c *Codes) At(i int) Code {
 
 // Reset empties c and keeps its memory.
 func (c *Codes) Reset() {
-	*c = Codes{Code{c.all.Atoms[:0], c.all.Weights[:0]}, c.ends[:0], c.Nearest[:0], c.Gaps[:0], c.Coordinates[:0]}
+	*c = Codes{Code{c.all.Atoms[:0], c.all.Weights[:0]}, c.ends[:0], c.Nearest[:0], c.Gaps[:0], c.Coordinates[:0], c.Tangents[:0]}
 }
 
 // add puts a weight into the code that is being built.

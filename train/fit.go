@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -32,7 +31,11 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 	var projection []float32
 	if o.ChartDim > 0 {
 		var err error
-		if projection, err = f.projection(forBlocks(learn), o.ChartDim); err != nil {
+		dimension := o.ChartDim
+		if len(f.pictures) == 1 { // a defect may show in any direction
+			dimension *= 2
+		}
+		if projection, err = f.projection(forBlocks(learn), dimension); err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +94,7 @@ func (t *fit) refineAtoms(ctx context.Context, rounds int) error {
 			}
 		}
 	}
-	t.model.Atoms = riemann.Convert[float64](riemann.Convert[float32](t.model.Atoms))
+	t.model.Atoms = rounded(t.model.Atoms)
 	return nil
 }
 
@@ -132,69 +135,17 @@ func (t *fit) blockProblem() classifier.Problem {
 	return p
 }
 
-// frameProblem returns the views that the fit learns from, each pooled and
-// standardised, and the function that makes a classifier of those take plain ones.
-func (t *fit) frameProblem() (classifier.Problem, func(*classifier.Linear) *classifier.Linear) {
-	layout := t.model.Layout()
-	p := classifier.Problem{Classes: len(t.pictures), Features: layout.FrameLen()}
-	for _, v := range t.learn {
-		if pool := t.pool(layout, v); pool.Len() >= models.MinPool {
-			p.Examples, p.Labels = append(p.Examples, classifier.Dense(pool.Summary())), append(p.Labels, v.class)
-		}
-	}
-	means, scales := make([]float32, p.Features), make([]float32, p.Features)
-	n := float32(len(p.Examples))
-	for _, x := range p.Examples {
-		for i, v := range x.Values {
-			means[i] += v / n
-		}
-	}
-	for _, x := range p.Examples {
-		for i, v := range x.Values {
-			scales[i] += (v - means[i]) * (v - means[i]) / n
-		}
-	}
-	// The coordinates, the code and the variances each get a total variance of their own.
-	from := 0
-	for g, size := range []int{layout.Coordinates, layout.Atoms, layout.Coordinates} {
-		weight := []float64{K("w0", 1), K("w1", 0.5), K("w2", 0.7)}[g]
-		group := scales[from : from+size]
-		var mean float32
-		for _, v := range group {
-			mean += v / float32(size)
-		}
-		z := float32([]float64{K("z0", 0.8), 0, 0}[g])
-		for i, v := range group {
-			group[i] = float32(weight / math.Sqrt(float64(size)*float64(z*v+(1-z)*mean)+1e-9))
-		}
-		from += size
-	}
-	for _, x := range p.Examples {
-		for i, v := range x.Values {
-			x.Values[i] = (v - means[i]) * scales[i]
-		}
-	}
-	return p, func(l *classifier.Linear) *classifier.Linear {
-		weights := l.Weights()
-		biases := weights[p.Features*p.Classes:]
-		for i := range p.Features * p.Classes {
-			weights[i] *= scales[i/p.Classes]
-			biases[i%p.Classes] -= weights[i] * means[i/p.Classes]
-		}
-		return classifier.NewLinear(p.Classes, weights)
-	}
-}
-
 // forBlocks returns a copy of views without those that only frames learn from.
 func forBlocks(views []view) []view {
 	return slices.DeleteFunc(slices.Clone(views), func(v view) bool { return v.kind == rescaled })
 }
 
-func (t *fit) pool(layout models.Layout, views ...view) *models.Pool {
-	pool := layout.NewPool()
+// pool pools the blocks of some views.
+func (t *fit) pool(views ...view) *models.Pool {
+	pool, perBlock := t.model.NewPool(), t.samples*t.dim
 	for _, v := range views {
-		for _, x := range t.features[v.from:v.to] {
-			pool.Add(x)
+		for block := v.from; block < v.to; block++ {
+			pool.Add(t.features[block], t.tangents[block*perBlock:][:perBlock])
 		}
 	}
 	return pool

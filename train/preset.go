@@ -51,7 +51,7 @@ var (
 	Fast = Preset{
 		Name: "fast", Extractors: []Choice{relativeCovariance("1,C,|Ix|,|Iy|,|Ixx|,|Iyy|", "1")},
 		Augmentation: Camera, Blocks: 60000,
-		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8},
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 24, SeesChart: true,
 		AtomsPerClass: []int{8, 32}, MaxAtoms: 256,
 	}
@@ -61,10 +61,13 @@ var (
 		Name: "accurate",
 		Extractors: []Choice{
 			relativeCovariance("1,C,|Ix|,|Iy|,|Ixx|,|Iyy|", "1,2"),
-			{sqrtdensity.Name, nil},
+			relativeCovariance("1,C,|C|,edge,spot,|saddle|", "1,2"),
+			relativeCovariance("C,Ix,Iy,Ixx,Iyy,Ixy", "1"),
+			{Name: sqrtdensity.Name},
 		},
-		Augmentation: Camera, Blocks: 60000,
-		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8},
+		ColourExtractors: []Choice{relativeCovariance("1,GC,RG,BG", "4")},
+		Augmentation:     Camera, Blocks: 60000,
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 64, SeesChart: true,
 		AtomsPerClass: []int{8, 48}, MaxAtoms: 512,
 	}

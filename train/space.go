@@ -37,6 +37,7 @@ func flatten(ctx context.Context, s *sample, d models.Descriptor, balance bool) 
 	}
 	f.origin = make([]float64, f.size)
 	_ = riemann.Mean(m, f.origin, some, nil) // a rough one will do
+	f.origin = rounded(f.origin)
 
 	f.tangents = make([]float32, n*f.dim)
 	chart := &riemann.Chart{Origin: f.origin}
@@ -53,6 +54,11 @@ func flatten(ctx context.Context, s *sample, d models.Descriptor, balance bool) 
 		f.balance()
 	}
 	return f, nil
+}
+
+// rounded returns points as a model file keeps them.
+func rounded(points []float64) []float64 {
+	return riemann.Convert[float64](riemann.Convert[float32](points))
 }
 
 func (f *space) point(i int) []float32   { return f.points[i*f.size:][:f.size] }

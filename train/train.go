@@ -8,15 +8,12 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
-	"streamcode/classifier"
 	"streamcode/internal/parallel"
 	"streamcode/models"
 	"streamcode/pipeline"
@@ -139,6 +136,10 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 	for _, perClass := range o.AtomsPerClass {
 		candidates = append(candidates, settings{perClass: max(1, min(perClass, o.MaxAtoms/len(classes)))})
 	}
+	if len(classes) == 1 { // no errors to choose by; few atoms leave a defect nowhere to hide
+		const blocksEach = 1500
+		candidates = []settings{{perClass: min(max(f.blocks()/blocksEach, 4), o.MaxAtoms)}}
+	}
 	candidates = slices.Compact(candidates)
 	advance := o.stage("learning", len(candidates)+folds)
 
@@ -148,7 +149,7 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 		defer advance()
 		t, err := f.newFit(ctx, learn, heldOut, candidates[i].perClass, o)
 		if err == nil {
-			merits[i], err = t.tune(ctx, &candidates[i])
+			merits[i], err = t.tune(ctx, &candidates[i], o.Seed)
 		}
 		if err == nil {
 			trials[i] = t.judge()
@@ -170,7 +171,7 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 		}
 		t, err := f.newFit(ctx, learn, heldOut, chosen.perClass, o)
 		if err == nil {
-			err = t.classify(ctx, chosen)
+			err = t.classify(ctx, chosen, o.Seed)
 		}
 		if err != nil {
 			return err
@@ -190,73 +191,4 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 	m.Card.HeldOut = merge(verdicts[1:]).report(classes, f.split)
 	final.calibrate(merge(verdicts[:]))
 	return m, nil
-}
-
-// calibrate sets the model's confidences and thresholds from held-out verdicts.
-func (t *fit) calibrate(v *verdict) {
-	m := t.model
-	m.BlockSharpness = classifier.FitSharpness(v.blocks.scores, v.blocks.labels)
-	m.FrameSharpness = m.BlockSharpness
-	if len(v.views.labels) > 0 {
-		m.FrameSharpness = classifier.FitSharpness(v.views.scores, v.views.labels)
-	}
-	if k := K("kappa", 0); k > 0 && m.Frame != nil {
-		w := m.Frame.Weights()
-		for c, n := range t.pictures {
-			w[len(w)-len(t.pictures)+c] += float32(k * math.Log(float64(n)) / m.FrameSharpness)
-		}
-		m.Frame = classifier.NewLinear(len(t.pictures), w)
-	}
-	t.setThresholds(v.sightings)
-}
-
-func merge(verdicts []*verdict) *verdict {
-	all := new(verdict)
-	join := func(dst *scored, src scored) {
-		dst.scores, dst.labels = append(dst.scores, src.scores...), append(dst.labels, src.labels...)
-	}
-	for _, v := range verdicts {
-		join(&all.blocks, v.blocks)
-		join(&all.views, v.views)
-		join(&all.cleanBlocks, v.cleanBlocks)
-		join(&all.pieces, v.pieces)
-		all.sightings = append(all.sightings, v.sightings...)
-	}
-	return all
-}
-
-// report sums up the clean part of v, or returns nil if there is nothing to say.
-func (v *verdict) report(classes []string, split bool) *models.HeldOut {
-	if len(v.pieces.labels) == 0 || len(classes) == 1 {
-		return nil
-	}
-	confusion := func(s scored) classifier.Confusion {
-		c := classifier.NewConfusion(len(classes))
-		for i, scores := range s.scores {
-			class, _ := classifier.Best(scores)
-			c[s.labels[i]][class]++
-		}
-		return c
-	}
-	on := "pictures"
-	if split {
-		on = "parts of pictures"
-	}
-	return Summarise(on, classes, confusion(v.pieces), confusion(v.cleanBlocks))
-}
-
-// Summarise returns a model card's score from the confusions of pictures and of blocks.
-func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
-	const worthTelling, most = 5, 5 // per cent of a class, and pairs
-	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.Accuracy(), Blocks: 100 * blocks.Accuracy()}
-	for class, name := range classes {
-		for other, takenFor := range classes {
-			if share := 100 * blocks.Rate(class, other); other != class && share >= worthTelling {
-				h.Confusions = append(h.Confusions, models.Confusion{Class: name, TakenFor: takenFor, Share: share})
-			}
-		}
-	}
-	slices.SortStableFunc(h.Confusions, func(a, b models.Confusion) int { return cmp.Compare(b.Share, a.Share) })
-	h.Confusions = h.Confusions[:min(most, len(h.Confusions))]
-	return h
 }

@@ -8,7 +8,7 @@ func init() {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return
 	}
-	project, dots, combine, gather = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2
+	project, dots, combine, gather, scatter = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2, scatterAVX2
 	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
 	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2
 	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2

@@ -20,6 +20,9 @@ func combineAVX2(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)
 func gatherAVX2(dst []Vec, src []float32, starts [8]int32)
 
 //go:noescape
+func scatterAVX2(dst []float32, src []Vec)
+
+//go:noescape
 func mixRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 
 //go:noescape

@@ -1109,48 +1109,108 @@ done80:
 TEXT ·gatherAVX2(SB), $0-80
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	MOVQ    dst_len+8(FP), DX
-	MOVLQSX starts_0+48(FP), BX
-	MOVLQSX starts_1+52(FP), SI
-	MOVLQSX starts_2+56(FP), DI
-	MOVLQSX starts_3+60(FP), R8
-	MOVLQSX starts_4+64(FP), R9
-	MOVLQSX starts_5+68(FP), R10
-	MOVLQSX starts_6+72(FP), R11
-	MOVLQSX starts_7+76(FP), R12
+	MOVLQSX starts_0+48(FP), DX
+	MOVLQSX starts_1+52(FP), BX
+	MOVLQSX starts_2+56(FP), SI
+	MOVLQSX starts_3+60(FP), DI
+	MOVLQSX starts_4+64(FP), R8
+	MOVLQSX starts_5+68(FP), R9
+	MOVLQSX starts_6+72(FP), R10
+	MOVLQSX starts_7+76(FP), R11
+	MOVQ    dst_len+8(FP), R12
 
 tile:
-	VMOVUPS     (CX)(BX*4), X0
-	VINSERTF128 $0x01, (CX)(R9*4), Y0, Y0
+	VMOVUPS     (CX)(DX*4), X0
+	VINSERTF128 $0x01, (CX)(R8*4), Y0, Y0
+	VMOVUPS     (CX)(BX*4), X1
+	VINSERTF128 $0x01, (CX)(R9*4), Y1, Y1
 	VMOVUPS     (CX)(SI*4), X2
 	VINSERTF128 $0x01, (CX)(R10*4), Y2, Y2
-	VMOVUPS     (CX)(DI*4), X4
-	VINSERTF128 $0x01, (CX)(R11*4), Y4, Y4
-	VMOVUPS     (CX)(R8*4), X6
-	VINSERTF128 $0x01, (CX)(R12*4), Y6, Y6
-	VUNPCKLPS   Y2, Y0, Y1
-	VUNPCKHPS   Y2, Y0, Y5
-	VUNPCKLPS   Y6, Y4, Y3
-	VUNPCKHPS   Y6, Y4, Y7
-	VSHUFPS     $0x44, Y3, Y1, Y8
+	VMOVUPS     (CX)(DI*4), X3
+	VINSERTF128 $0x01, (CX)(R11*4), Y3, Y3
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKHPS   Y1, Y0, Y6
+	VUNPCKLPS   Y3, Y2, Y5
+	VUNPCKHPS   Y3, Y2, Y7
+	VSHUFPS     $0x44, Y5, Y4, Y8
+	VSHUFPS     $0xee, Y5, Y4, Y4
+	VSHUFPS     $0x44, Y7, Y6, Y5
+	VSHUFPS     $0xee, Y7, Y6, Y6
 	VMOVUPS     Y8, (AX)
-	VSHUFPS     $0xee, Y3, Y1, Y1
-	VMOVUPS     Y1, 32(AX)
-	VSHUFPS     $0x44, Y7, Y5, Y1
-	VMOVUPS     Y1, 64(AX)
-	VSHUFPS     $0xee, Y7, Y5, Y1
-	VMOVUPS     Y1, 96(AX)
+	VMOVUPS     Y4, 32(AX)
+	VMOVUPS     Y5, 64(AX)
+	VMOVUPS     Y6, 96(AX)
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000010, CX
-	SUBQ        $0x04, DX
+	SUBQ        $0x04, R12
 	JZ          done
-	CMPQ        DX, $0x04
+	CMPQ        R12, $0x04
 	JGE         tile
-	LEAQ        -16(CX)(DX*4), CX
-	SHLQ        $0x05, DX
-	LEAQ        -128(AX)(DX*1), AX
-	MOVQ        $0x00000004, DX
+	LEAQ        -16(CX)(R12*4), CX
+	SHLQ        $0x05, R12
+	LEAQ        -128(AX)(R12*1), AX
+	MOVQ        $0x00000004, R12
 	JMP         tile
+
+done:
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(dst []float32, src []Vec)
+// Requires: AVX
+TEXT ·scatterAVX2(SB), $0-48
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   src_len+32(FP), DX
+	IMUL3Q $0x00000000, DX, DX
+	MOVQ   src_len+32(FP), BX
+	IMUL3Q $0x00000001, BX, BX
+	MOVQ   src_len+32(FP), SI
+	IMUL3Q $0x00000002, SI, SI
+	MOVQ   src_len+32(FP), DI
+	IMUL3Q $0x00000003, DI, DI
+	MOVQ   src_len+32(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	MOVQ   src_len+32(FP), R9
+	IMUL3Q $0x00000005, R9, R9
+	MOVQ   src_len+32(FP), R10
+	IMUL3Q $0x00000006, R10, R10
+	MOVQ   src_len+32(FP), R11
+	IMUL3Q $0x00000007, R11, R11
+	MOVQ   src_len+32(FP), R12
+
+tile:
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y1
+	VMOVUPS      64(CX), Y2
+	VMOVUPS      96(CX), Y3
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y1
+	VUNPCKLPS    Y3, Y2, Y0
+	VUNPCKHPS    Y3, Y2, Y2
+	VSHUFPS      $0x44, Y0, Y4, Y3
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0x44, Y2, Y1, Y4
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VMOVUPS      X3, (AX)(DX*4)
+	VEXTRACTF128 $0x01, Y3, (AX)(R8*4)
+	VMOVUPS      X0, (AX)(BX*4)
+	VEXTRACTF128 $0x01, Y0, (AX)(R9*4)
+	VMOVUPS      X4, (AX)(SI*4)
+	VEXTRACTF128 $0x01, Y4, (AX)(R10*4)
+	VMOVUPS      X1, (AX)(DI*4)
+	VEXTRACTF128 $0x01, Y1, (AX)(R11*4)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000010, AX
+	SUBQ         $0x04, R12
+	JZ           done
+	CMPQ         R12, $0x04
+	JGE          tile
+	LEAQ         -16(AX)(R12*4), AX
+	SHLQ         $0x05, R12
+	LEAQ         -128(CX)(R12*1), CX
+	MOVQ         $0x00000004, R12
+	JMP          tile
 
 done:
 	VZEROUPPER

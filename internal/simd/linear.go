@@ -5,6 +5,7 @@ var (
 	dots     = dotsGo
 	dotsWith = dotsWithGo
 	combine  = combineGo
+	scatter  = scatterGo
 	gather   = gatherGo
 )
 
@@ -108,6 +109,22 @@ func gatherGo(dst []Vec, src []float32, starts Ints) {
 		for i, x := range src[start:][:len(dst)] {
 			dst[i][l] = x
 		}
+	}
+}
+
+// Scatter moves the lanes of src into eight rows: dst[l·len(src)+i] = src[i][l].
+func Scatter(dst []float32, src []Vec) {
+	dst = dst[:Lanes*len(src)]
+	if len(src) < 4 {
+		scatterGo(dst, src)
+		return
+	}
+	scatter(dst, src)
+}
+
+func scatterGo(dst []float32, src []Vec) {
+	for lane := range Lanes {
+		Lane(dst[lane*len(src):][:len(src)], src, lane)
 	}
 }
 

@@ -3,9 +3,6 @@ package tag
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -30,21 +27,10 @@ func identify(o Options) (identity, error) {
 	return identity{model, o.Settings, o.Shard.String(), []byte(folder), []byte(prefix(o.Folder))}, errors.Join(errModel, errFolder)
 }
 
-// fingerprint hashes what a model's file holds, without the cost of compressing it.
+// fingerprint hashes a model's file.
 func fingerprint(m *models.Model) (string, error) {
-	arrays := []any{m.Atoms, m.Novelty.Radii, m.Block.Weights()}
-	if m.Frame != nil {
-		arrays = append(arrays, m.Frame.Weights())
-	}
-	if m.Chart != nil {
-		arrays = append(arrays, m.Chart.Origin, m.Chart.Projection)
-	}
-	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode(m)
-	for _, array := range arrays {
-		err = errors.Join(err, binary.Write(hash, binary.LittleEndian, array))
-	}
-	return hex.EncodeToString(hash.Sum(nil)), err
+	file, err := m.MarshalBinary()
+	return fmt.Sprintf("%x", sha256.Sum256(file)), err
 }
 
 // conflict says what the output of id holds that a run of next must not add to.

@@ -12,6 +12,7 @@ func linearKernels() {
 	kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { matrixTimesVector(vecBytes, 4) })
 	kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
 	kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
+	kernel("scatter", "func(dst []float32, src []Vec)", scatter)
 }
 
 // read loads a vector, or a number into every lane.
@@ -64,38 +65,73 @@ func combine() {
 	})
 }
 
-// gather transposes 8×4 tiles; the last one overlaps the one before it.
 func gather() {
-	dst, src, left := base("dst"), base("src"), length("dst")
+	lanes, src := base("dst"), base("src")
 	var rows [8]operand.Mem
 	for i := range rows {
 		rows[i] = src.Idx(Load(Param("starts").Index(i), GP64()), 4)
 	}
-	Label("tile")
-	var pairs, mixed [4]reg.VecVirtual
-	for i := range pairs {
-		pairs[i], mixed[i] = YMM(), YMM()
-		VMOVUPS(rows[i], pairs[i].AsX())
-		VINSERTF128(operand.U8(1), rows[i+4], pairs[i], pairs[i])
+	overTiles(lanes, src, length("dst"), func() {
+		var pairs [4]reg.VecVirtual
+		for i := range pairs {
+			pairs[i] = YMM()
+			VMOVUPS(rows[i], pairs[i].AsX())
+			VINSERTF128(operand.U8(1), rows[i+4], pairs[i], pairs[i])
+		}
+		for i, column := range transpose(pairs) {
+			VMOVUPS(column, vec(lanes, i))
+		}
+	})
+}
+
+func scatter() {
+	dst, lanes := base("dst"), base("src")
+	var rows [8]operand.Mem
+	for i := range rows {
+		start := GP64()
+		IMUL3Q(operand.U32(i), length("src"), start)
+		rows[i] = dst.Idx(start, 4)
 	}
+	overTiles(lanes, dst, length("src"), func() {
+		var columns [4]reg.VecVirtual
+		for i := range columns {
+			columns[i] = read(vec(lanes, i), vecBytes)
+		}
+		for i, pair := range transpose(columns) {
+			VMOVUPS(pair.AsX(), rows[i])
+			VEXTRACTF128(operand.U8(1), pair, rows[i+4])
+		}
+	})
+}
+
+// transpose turns the 4×4 matrix in each half of four vectors.
+func transpose(in [4]reg.VecVirtual) (out [4]reg.VecVirtual) {
+	mixed := [4]reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	for i := 0; i < 4; i += 2 {
-		VUNPCKLPS(pairs[i+1], pairs[i], mixed[i/2])
-		VUNPCKHPS(pairs[i+1], pairs[i], mixed[i/2+2])
+		VUNPCKLPS(in[i+1], in[i], mixed[i/2])
+		VUNPCKHPS(in[i+1], in[i], mixed[i/2+2])
 	}
-	for i := range 4 {
-		column := YMM()
-		VSHUFPS([]operand.U8{0x44, 0xee}[i%2], mixed[i&2+1], mixed[i&2], column)
-		VMOVUPS(column, vec(dst, i))
+	for i := range out {
+		out[i] = YMM()
+		VSHUFPS([]operand.U8{0x44, 0xee}[i%2], mixed[i&2+1], mixed[i&2], out[i])
 	}
-	advance(4*vecBytes, dst)
-	advance(16, src)
+	return out
+}
+
+// overTiles moves along vectors and rows by four at a time. The last tile
+// overlaps the one before it.
+func overTiles(lanes, rows operand.Mem, left reg.Register, tile func()) {
+	Label("tile")
+	tile()
+	advance(4*vecBytes, lanes)
+	advance(16, rows)
 	SUBQ(operand.U8(4), left)
 	JZ(operand.LabelRef("done"))
 	CMPQ(left, operand.U8(4))
 	JGE(operand.LabelRef("tile"))
-	LEAQ(src.Idx(left, 4).Offset(-16), src.Base)
+	LEAQ(rows.Idx(left, 4).Offset(-16), rows.Base)
 	SHLQ(operand.U8(5), left)
-	LEAQ(dst.Idx(left, 1).Offset(-4*vecBytes), dst.Base)
+	LEAQ(lanes.Idx(left, 1).Offset(-4*vecBytes), lanes.Base)
 	MOVQ(operand.U32(4), left)
 	JMP(operand.LabelRef("tile"))
 	Label("done")

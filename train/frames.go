@@ -1,0 +1,132 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"streamcode/classifier"
+	"streamcode/models"
+	"streamcode/plugins"
+	"streamcode/riemann"
+)
+
+// A frameProblem is what a FrameClassifier learns from: the views, each pooled.
+//
+// Its likenesses are whitened by their own table K = UᵀU among the exemplars,
+// so that the SVM's regulariser is that of the Gaussian kernel (Nyström's method).
+type frameProblem struct {
+	classifier.Problem
+	frame  models.FrameClassifier
+	factor blas32.Triangular // U
+}
+
+// frameProblem returns nil if the block classifier is to label frames too, as
+// where one picture of a class says nothing of how its pictures vary.
+func (t *fit) frameProblem(seed uint64) *frameProblem {
+	const maxViews = 4000
+	p := &frameProblem{Problem: classifier.Problem{Classes: len(t.pictures)}}
+	if t.model.Chart == nil || p.Classes == 1 || t.split {
+		return nil
+	}
+	views := slices.DeleteFunc(slices.Clone(t.learn), func(v view) bool { return v.to-v.from < models.MinPool })
+	var pools []*models.Pool
+	var profiles [][]float32
+	for i := range min(len(views), maxViews) {
+		v := views[i*len(views)/min(len(views), maxViews)]
+		pools, p.Labels = append(pools, t.pool(v)), append(p.Labels, v.class)
+		profiles = append(profiles, pools[i].Profile())
+	}
+	if len(slices.Compact(slices.Clone(p.Labels))) < p.Classes {
+		return nil
+	}
+	p.standardise(profiles, t.descriptor)
+	if !p.chooseExemplars(profiles, rand.New(rand.NewPCG(seed, 0))) {
+		return nil
+	}
+	for _, pool := range pools {
+		x := p.frame.Features(pool)
+		blas32.Trsv(blas.Trans, p.factor, blas32.Vector{N: p.factor.N, Inc: 1, Data: x})
+		for i := range x[p.factor.N:] {
+			x[p.factor.N+i] *= codeWeight
+		}
+		p.Examples, p.Features = append(p.Examples, classifier.Dense(x)), len(x)
+	}
+	return p
+}
+
+var codeWeight = float32(K("codew", 0.3))
+
+// standardise sets the profiles' centre and scale, and applies them. Colour
+// counts for more than its few coordinates would, and variances for less than means.
+func (p *frameProblem) standardise(profiles [][]float32, d models.Descriptor) {
+	shares := map[plugins.PixelFormat][2]float64{plugins.Grey: {1, 0.5}, plugins.BGR: {K("colw", 0.6), 0.1}}
+	var formats []plugins.PixelFormat // of each tangent coordinate
+	counts := map[plugins.PixelFormat]float64{}
+	for _, e := range d {
+		_, dim := models.ManifoldOf(e.Spec).Dims()
+		formats = append(formats, slices.Repeat([]plugins.PixelFormat{e.Pixels}, dim*len(e.Scales))...)
+		counts[e.Pixels] += float64(dim * len(e.Scales))
+	}
+	column := make([]float64, len(profiles))
+	for i := range 2 * len(formats) {
+		for k, profile := range profiles {
+			column[k] = float64(profile[i])
+		}
+		mean, variance := stat.PopMeanVariance(column, nil)
+		format := formats[i%len(formats)]
+		p.frame.Centre = append(p.frame.Centre, float32(mean))
+		p.frame.Scale = append(p.frame.Scale, float32(math.Sqrt(shares[format][i/len(formats)]/counts[format]/(variance+1e-7))))
+	}
+	for _, profile := range profiles {
+		p.frame.Standardise(profile)
+	}
+}
+
+// chooseExemplars clusters each class's profiles, and reports whether K has a factor.
+func (p *frameProblem) chooseExemplars(profiles [][]float32, rng *rand.Rand) bool {
+	const viewsEach, lloydRounds, jitter = 2, 3, 1e-3
+	maxExemplars := int(K("exemplars", 400))
+	length := len(profiles[0])
+	for from, to := 0, 0; from < len(profiles); from = to {
+		for to < len(profiles) && p.Labels[to] == p.Labels[from] {
+			to++
+		}
+		k := max(1, min((to-from)/viewsEach, maxExemplars/p.Classes))
+		centres, _ := riemann.KMeans(slices.Concat(profiles[from:to]...), length, k, lloydRounds, rng)
+		p.frame.Exemplars = append(p.frame.Exemplars, centres...)
+	}
+	for exemplar := range slices.Chunk(p.frame.Exemplars, length) {
+		models.Normalise(exemplar)
+	}
+	n := len(p.frame.Exemplars) / length
+	table := make([]float64, 0, n*n)
+	for j := range n {
+		table = append(table, riemann.Convert[float64](p.frame.Likenesses(p.frame.Exemplars[j*length:][:length]))...)
+		table[j*n+j] = 1 + jitter
+	}
+	var cholesky mat.Cholesky
+	if !cholesky.Factorize(mat.NewSymDense(n, table)) {
+		return false
+	}
+	upper := riemann.Convert[float32](cholesky.RawU().(mat.RawTriangular).RawTriangular().Data)
+	p.factor = blas32.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: n, Stride: n, Data: upper}
+	return true
+}
+
+// classifier turns a solution of the problem into one that takes plain features.
+func (p *frameProblem) classifier(l *classifier.Linear) *models.FrameClassifier {
+	weights, n := l.Weights(), p.factor.N
+	blas32.Trsm(blas.Left, blas.NoTrans, 1, p.factor, blas32.General{Rows: n, Cols: p.Classes, Stride: p.Classes, Data: weights})
+	for i := n * p.Classes; i < p.Features*p.Classes; i++ {
+		weights[i] *= codeWeight
+	}
+	frame := p.frame
+	frame.Linear = classifier.NewLinear(p.Classes, weights)
+	return &frame
+}
