@@ -89,6 +89,13 @@ func (o *Output) Wait(ctx context.Context) {
 	}
 }
 
+// frames returns how many frames have come.
+func (o *Output) frames() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.count
+}
+
 // silence returns the time since the last frame, and since the last sign of life.
 func (o *Output) silence() (frames, data time.Duration) {
 	o.mu.Lock()

@@ -12,11 +12,11 @@ import (
 const DefaultStall = 4 * time.Second
 
 // The pause before reconnecting doubles from minPause to maxPause. It starts
-// again after a connection that gave frames for steadyAfter.
+// again after a connection that gave steadyFrames.
 const (
-	minPause    = 100 * time.Millisecond
-	maxPause    = 5 * time.Second
-	steadyAfter = time.Second
+	minPause     = 100 * time.Millisecond
+	maxPause     = 5 * time.Second
+	steadyFrames = 10
 )
 
 var errEnded = errors.New("the stream ended")
@@ -24,7 +24,7 @@ var errEnded = errors.New("the stream ended")
 // supervise plays a camera again and again until ctx is done.
 func supervise(ctx context.Context, c Camera, out *Output, stall time.Duration) {
 	for pause := minPause; ; pause = min(2*pause, maxPause) {
-		start := time.Now()
+		before := out.frames()
 		err := watch(ctx, c, out, stall)
 		if errors.Is(err, io.EOF) {
 			err = nil
@@ -39,7 +39,7 @@ func supervise(ctx context.Context, c Camera, out *Output, stall time.Duration) 
 			err = errEnded
 		}
 		out.outage(err, false)
-		if silence, _ := out.silence(); time.Since(start)-silence > steadyAfter {
+		if out.frames()-before >= steadyFrames {
 			pause = minPause
 		}
 		select {

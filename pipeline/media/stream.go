@@ -34,10 +34,11 @@ var emptyFrames = map[Codec]string{H264: "Q264\x00\x00\x00\x01\x09\xf0", H265: "
 // before it gives a frame, and OpenCV meanwhile opens no other. So the stream
 // begins with primers: copies of its first frame that claim to be long.
 const (
-	claimedTick = 2 * time.Second // what FFmpeg is told that a microsecond is
+	tick        = 10 * time.Microsecond // of the time stamps; a finer one overflows in FFmpeg within weeks
+	claimedTick = 2 * time.Second       // what FFmpeg is told that a tick is
 	primers     = 8
 	primerBytes = 2048 // what FFmpeg reads to tell the container
-	epochLead   = 365 * 24 * time.Hour
+	epochLead   = 2 * time.Hour
 
 	maxDamaged    = 300 // frames in a row
 	streamThreads = 4
@@ -83,7 +84,7 @@ func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
 			data = append(data, mkvFrame(stamp, slices.Concat(frame, make([]byte, primerBytes)))...)
 		}
 	}
-	d.stamp = arrived.Sub(d.epoch).Microseconds()
+	d.stamp = int64(arrived.Sub(d.epoch) / tick)
 	return d.send(append(data, mkvFrame(d.stamp, frame)...))
 }
 
@@ -138,8 +139,8 @@ func (d *StreamDecoder) decode(r *os.File, colour bool, deliver func(*plugins.Im
 }
 
 func (d *StreamDecoder) arrival(c *capture) time.Time {
-	since := time.Duration(c.Get(gocv.VideoCapturePosMsec)/float64(claimedTick.Milliseconds())) * time.Microsecond
-	if t := d.epoch.Add(since); time.Since(t).Abs() < time.Hour {
+	since := time.Duration(c.Get(gocv.VideoCapturePosMsec)/float64(claimedTick.Milliseconds())) * tick
+	if t := d.epoch.Add(since); time.Since(t).Abs() < epochLead/2 {
 		return t
 	}
 	return time.Time{}

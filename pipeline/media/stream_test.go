@@ -42,7 +42,7 @@ func TestAStreamGivesEachFrameBeforeTheNextArrives(t *testing.T) {
 					case f := <-frames:
 						require.Less(t, meanDifference(f.Image.Pix, want), 2.0, "frame %d", i)
 						if want = want[len(f.Image.Pix):]; reordered == 0 {
-							require.WithinDuration(t, arrived, f.Captured, 20*time.Microsecond)
+							require.WithinDuration(t, arrived, f.Captured, (primers+2)*tick)
 						}
 					case <-time.After(20 * time.Second):
 						require.FailNow(t, "a frame is held back", "frame %d", i)
