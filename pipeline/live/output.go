@@ -51,6 +51,7 @@ func (o *Output) Send(f *pipeline.Frame) {
 	if o.waiting {
 		o.dropped++
 	}
+	f.Dropped = o.dropped
 	o.frame, *f, o.waiting = *f, o.frame, true
 	signal(o.news)
 }
@@ -126,7 +127,7 @@ func (o *Output) end(err error) {
 }
 
 func (o *Output) notify(event string, err error) {
-	o.notice = &pipeline.Frame{Source: o.name, Index: o.count, Captured: time.Now(), Event: event, Err: err}
+	o.notice = &pipeline.Frame{Source: o.name, Index: o.count, Captured: time.Now(), Dropped: o.dropped, Event: event, Err: err}
 	signal(o.news)
 }
 
@@ -144,7 +145,6 @@ func (o *Output) take(f *pipeline.Frame) (taken, more bool) {
 	default:
 		return false, !o.ended
 	}
-	f.Dropped = o.dropped
 	return true, true
 }
 
