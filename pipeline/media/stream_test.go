@@ -17,9 +17,9 @@ import (
 
 func TestAStreamGivesEachFrameBeforeTheNextArrives(t *testing.T) {
 	for kind, codec := range map[camtest.Kind]Codec{camtest.RTSPH264: H264, camtest.RTSPH265: H265} {
-		for options, reordered := range map[string]int{"": 0, " -bf 2": 2} {
+		for options, reordered := range map[string]int{"": 0, "-bf 2": 2} {
 			t.Run(string(kind)+options, func(t *testing.T) {
-				footage := camtest.Film(t, kind, "-f lavfi -i testsrc2=d=2:s=160x128"+options)
+				footage := camtest.Film(t, kind, "-f lavfi -i testsrc2=d=2:s=160x128 "+options)
 				path := filepath.Join(t.TempDir(), "clip."+strings.TrimPrefix(string(kind), "rtsp-"))
 				require.NoError(t, os.WriteFile(path, bytes.Join(footage, nil), 0o600))
 				want := camtest.FFmpeg(t, "-i "+path+" -pix_fmt gray -f rawvideo -")
