@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"streamcode/riemann"
 )
 
 // String describes the model to its users.
@@ -29,14 +31,19 @@ func (m *Model) String() string {
 	for _, e := range m.Descriptor {
 		extractors = append(extractors, fmt.Sprintf("%s v%s: %d × %s(%d) %s", e.Name, e.Version, e.Points, e.Manifold, e.Size, e.Settings))
 	}
-	over := "exactly over all"
-	if m.Nearest > 0 {
-		over = fmt.Sprintf("over the nearest %d", m.Nearest)
+	coding := fmt.Sprintf("exactly over all, λ = %g, μ = %g", m.Lambda, m.Locality)
+	switch {
+	case m.Rule == riemann.Lasso:
+		coding = fmt.Sprintf("by the lasso, λ = %g", m.Lambda)
+	case m.Rule != riemann.Affine:
+		coding = "by " + string(m.Rule)
+	case m.Nearest > 0:
+		coding = fmt.Sprintf("over the nearest %d, λ = %g, μ = %g", m.Nearest, m.Lambda, m.Locality)
 	}
 	section("Classes (pictures)", classes...)
 	section("Preset", fmt.Sprintf("%s, seed %d, augmented: %t", m.Preset, m.Card.Seed, m.Card.Augmented))
 	section("Extractors", extractors...)
-	section("Dictionary", fmt.Sprintf("%d atoms, coded %s, λ = %g, μ = %g", m.Dictionary().Len(), over, m.Lambda, m.Locality))
+	section("Dictionary", fmt.Sprintf("%d atoms, coded %s", m.Dictionary().Len(), coding))
 	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Features(), m.Card.Cost))
 	if m.MaxSide > 0 {
 		section("Working size", fmt.Sprintf("pictures are reduced to at most %d pixels a side", m.MaxSide))

@@ -24,8 +24,8 @@ func (m *Model) Layout() Layout {
 // BlockLen returns the number of features that Model.Block sees.
 func (l Layout) BlockLen() int { return l.Coordinates + l.Atoms }
 
-// Features returns the features of a block. It reuses the memory of x, which is
-// empty or an earlier result.
+// Features returns the features of a block, from codes that are pooled by block.
+// It reuses the memory of x, which is empty or an earlier result.
 func (l Layout) Features(x classifier.Vector, codes *riemann.Codes, block int) classifier.Vector {
 	for i := len(x.Features); i < l.Coordinates; i++ {
 		x.Features = append(x.Features, int32(i))
@@ -33,22 +33,18 @@ func (l Layout) Features(x classifier.Vector, codes *riemann.Codes, block int) c
 	x.Features = x.Features[:l.Coordinates]
 	first := block * l.Samples
 	x.Values = append(x.Values[:0], codes.Coordinates[first*l.Coordinates:][:l.Coordinates]...)
-	for i := first; i < first+l.Samples; i++ {
-		if i > first {
-			for k, v := range codes.Coordinates[i*l.Coordinates:][:l.Coordinates] {
-				x.Values[k] += v
-			}
-		}
-		code := codes.At(i)
-		x.Values = append(x.Values, code.Weights...)
-		for _, atom := range code.Atoms {
-			x.Features = append(x.Features, int32(l.Coordinates)+atom)
-		}
-	}
 	if l.Samples > 1 {
+		for i := l.Coordinates; i < l.Samples*l.Coordinates; i++ {
+			x.Values[i%l.Coordinates] += codes.Coordinates[first*l.Coordinates+i]
+		}
 		for k := range x.Values {
 			x.Values[k] /= float32(l.Samples)
 		}
+	}
+	code := codes.At(block)
+	x.Values = append(x.Values, code.Weights...)
+	for _, atom := range code.Atoms {
+		x.Features = append(x.Features, int32(l.Coordinates)+atom)
 	}
 	return x
 }

@@ -23,9 +23,10 @@ type Model struct {
 	MaxSide int `json:"max_side,omitempty"`
 
 	// The settings of a riemann.Coding.
-	Lambda   float64 `json:"lambda"`
-	Locality float64 `json:"locality"`
-	Nearest  int     `json:"nearest"`
+	Rule     riemann.Rule `json:"coder,omitempty"`
+	Lambda   float64      `json:"lambda"`
+	Locality float64      `json:"locality"`
+	Nearest  int          `json:"nearest"`
 
 	// SeesChart says that the classifiers see a block's chart coordinates after its code.
 	SeesChart bool `json:"sees_chart"`
@@ -50,7 +51,10 @@ func (m *Model) Dictionary() riemann.Dictionary {
 
 // Coding returns how the model codes a point.
 func (m *Model) Coding() riemann.Coding {
-	return riemann.Coding{Lambda: m.Lambda, Locality: m.Locality, Nearest: m.Nearest, Chart: m.Chart, KeepTangents: m.Frame != nil}
+	return riemann.Coding{
+		Rule: m.Rule, Pool: m.Descriptor.Samples(), Lambda: m.Lambda, Locality: m.Locality, Nearest: m.Nearest,
+		Chart: m.Chart, KeepTangents: m.Frame != nil,
+	}
 }
 
 // Card tells users what a model was taught, and how well.

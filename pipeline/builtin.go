@@ -5,12 +5,14 @@ import (
 
 	"streamcode/plugins"
 	"streamcode/plugins/covariance"
+	"streamcode/plugins/patches"
 	"streamcode/plugins/sqrtdensity"
 )
 
 // Builtins holds the extractors that come with streamcode, by name.
 var Builtins = map[string]plugins.Factory{
 	covariance.Name:  covariance.New,
+	patches.Name:     patches.New,
 	sqrtdensity.Name: sqrtdensity.New,
 }
 

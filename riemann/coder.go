@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +14,14 @@ import (
 
 // Coding says which code a point gets; see the package comment for the objective.
 type Coding struct {
+	// Rule is the kind of code. The Euclidean ones need Chart, and ignore
+	// Locality and Nearest.
+	Rule Rule
+
+	// Pool, if above 1, gives each run of that many points one code: the mean
+	// of theirs or, for the Lasso, whose signs would cancel, of their magnitudes.
+	Pool int
+
 	// Lambda is λ, the weight of ‖w‖₁. As the weights sum to 1, it only
 	// discourages negative ones. 0.5 to 1 suits region covariances.
 	Lambda float64
@@ -56,6 +65,8 @@ func (c Coding) evaluate(d Dictionary, x []float64, code Code) (objective float6
 
 // A Coder codes points over a dictionary. It is safe for concurrent use.
 type Coder struct {
+	pool         int
+	magnitudes   bool
 	workspaces   sync.Pool
 	keepTangents bool
 }
@@ -69,6 +80,7 @@ type workspace struct {
 	batch  *batch
 	mapper *mapper // nil without a chart
 	solver solver
+	pooler pooler
 }
 
 // NewCoder prepares to code over d's atoms as they are now.
@@ -77,12 +89,14 @@ func NewCoder(d Dictionary, c Coding) (*Coder, error) {
 		return nil, fmt.Errorf("riemann: %w", err)
 	}
 	newSolver := newExactSolvers
-	if c.Nearest > 0 {
+	if c.Rule != Affine {
+		newSolver = newFlatSolvers
+	} else if c.Nearest > 0 {
 		newSolver = newLocalSolvers
 	}
-	solvers, coder := newSolver(d, c), &Coder{keepTangents: c.KeepTangents}
+	solvers, coder := newSolver(d, c), &Coder{pool: c.Pool, magnitudes: c.Rule == Lasso, keepTangents: c.KeepTangents}
 	coder.workspaces.New = func() any {
-		w := &workspace{batch: newBatch(d.Manifold), solver: solvers()}
+		w := &workspace{batch: newBatch(d.Manifold), solver: solvers(), pooler: pooler{sums: make([]float32, d.Len())}}
 		if c.Chart != nil {
 			w.mapper = newMapper(c.Chart, d.Manifold, w.batch)
 		}
@@ -98,6 +112,10 @@ func (c Coding) Check(d Dictionary) error {
 		return fmt.Errorf("a dictionary has 1 to %d atoms, not %d", MaxAtoms, d.Len())
 	case !(c.Lambda >= 0 && c.Locality >= 0 && c.Nearest >= 0):
 		return errors.New("a coding's settings cannot be negative")
+	case c.Rule != Affine && !slices.Contains(FlatRules, c.Rule):
+		return fmt.Errorf("there is no coder %q", c.Rule)
+	case c.Rule != Affine && c.Chart == nil:
+		return fmt.Errorf("the coder %q needs a chart", c.Rule)
 	case c.Nearest > 0 && c.Chart == nil:
 		return errors.New("coding over the nearest atoms needs a chart")
 	}
@@ -118,6 +136,17 @@ func (c Coding) Check(d Dictionary) error {
 func (c *Coder) Encode(dst *Codes, points []float32) {
 	w := c.workspaces.Get().(*workspace)
 	defer c.workspaces.Put(w)
+	if c.pool <= 1 {
+		c.encode(w, dst, points)
+		return
+	}
+	for run := range slices.Chunk(points, c.pool*w.batch.size) {
+		c.encode(w, &w.pooler.single, run)
+		w.pooler.pool(dst, c.magnitudes)
+	}
+}
+
+func (c *Coder) encode(w *workspace, dst *Codes, points []float32) {
 	for len(points) > 0 {
 		n := w.batch.load(points)
 		var coordinates []simd.Vec

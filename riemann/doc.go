@@ -21,6 +21,9 @@
 // that are nearest to x. [Dictionary.Decode] maps a code back to a point, and
 // a [Learner] moves the atoms to lower the sum of the objective over many points.
 //
+// A [Coding] may instead name a Euclidean [Rule], for comparison: k-means, its
+// soft "triangle" form, or the lasso. [Coding.LearnFlat] learns their atoms.
+//
 // # Precision
 //
 // The methods of a Manifold work in float64. A Coder and a [Chart] work in

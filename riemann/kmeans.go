@@ -5,11 +5,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"streamcode/internal/simd"
 )
 
 // KMeans groups vectors of length dim, such as a Chart's coordinates, into at
-// most k clusters, by k-means++ and up to the given rounds of Lloyd's algorithm.
+// most k clusters, by greedy k-means++ and up to the given rounds of Lloyd's algorithm.
 // It returns the centres and each vector's cluster. No cluster is empty, so
 // there are fewer than k where the vectors are too few or too alike.
 func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []float32, clusters []int) {
@@ -18,51 +20,69 @@ func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []fl
 	for g := range simd.Groups(n) {
 		loadLanes(row(lanes, g, dim), vectors[g*simd.Lanes*dim:])
 	}
+	centres = spread(vectors, lanes, dim, k, rng)
+
 	var s search
-	// assign visits each vector with the nearest of the given centres.
-	assign := func(centres []float32, visit func(i, centre int, squared float32)) {
-		in := newIndex(centres, dim)
-		for i := range n {
-			lane := i % simd.Lanes
-			if lane == 0 {
-				s.run(in, row(lanes, i/simd.Lanes, dim), 1)
-			}
-			visit(i, int(s.nearest[0][lane]), s.least(lane))
-		}
-	}
-
-	gaps := slices.Repeat([]float32{math.MaxFloat32}, n)
-	for next := rng.IntN(n); next >= 0 && len(centres) < k*dim; next = draw(gaps, rng) {
-		centres = append(centres, row(vectors, next, dim)...)
-		assign(row(vectors, next, dim), func(i, _ int, squared float32) { gaps[i] = min(gaps[i], squared) })
-	}
-
 	clusters = make([]int, n)
 	for round, moved := 0, true; round <= rounds && moved; round++ {
 		moved = round == 0
-		assign(centres, func(i, centre int, _ float32) {
-			moved = moved || clusters[i] != centre
-			clusters[i] = centre
-		})
+		in := newIndex(centres, dim)
+		for g := range simd.Groups(n) {
+			s.run(in, row(lanes, g, dim), min(3, count(centres, dim)))
+			for lane, centre := range s.nearest[0][:min(simd.Lanes, n-g*simd.Lanes)] {
+				for _, next := range s.nearest[1:] { // near ties come in any order, and would stall the rounds
+					if s.squared[next[lane]][lane] < s.squared[centre][lane] {
+						centre = next[lane]
+					}
+				}
+				moved = moved || clusters[g*simd.Lanes+lane] != int(centre)
+				clusters[g*simd.Lanes+lane] = int(centre)
+			}
+		}
 		renumber(clusters, count(centres, dim))
 		centres = Centroids(vectors, dim, clusters)
 	}
 	return centres, clusters
 }
 
-// draw picks an index with a chance in proportion to its weight, or −1 if all are zero.
-func draw(weights []float32, rng *rand.Rand) int {
-	var total float64
-	for _, w := range weights {
-		total += float64(w)
-	}
-	left := rng.Float64() * total
-	for i, w := range weights {
-		if left -= float64(w); left < 0 {
-			return i
+// spread picks up to k of the vectors, which lanes holds in groups of eight. For
+// each it draws a few, in proportion to their squared gap from those before,
+// and takes the one that closes the gaps most.
+func spread(vectors []float32, lanes []simd.Vec, dim, k int, rng *rand.Rand) (centres []float32) {
+	const trials = 8
+	n := count(vectors, dim)
+	gaps, sums := slices.Repeat([]float32{math.MaxFloat32}, n), make([]float64, n)
+	table := make([]simd.Vec, simd.Groups(n)*trials) // the gaps that each candidate would leave
+	candidates := slices.Clone(row(vectors, rng.IntN(n), dim))
+	var s search
+	for {
+		in, left := newIndex(candidates, dim), make([]float64, count(candidates, dim))
+		for g := range simd.Groups(n) {
+			s.run(in, row(lanes, g, dim), 0)
+			for c := range left {
+				var sum float32
+				for lane, gap := range gaps[g*simd.Lanes : min((g+1)*simd.Lanes, n)] {
+					gap = min(gap, max(s.squared[c][lane], 0))
+					table[g*trials+c][lane], sum = gap, sum+gap
+				}
+				left[c] += float64(sum)
+			}
+		}
+		best, total := floats.MinIdx(left), 0.0
+		for i := range gaps {
+			gaps[i] = table[i/simd.Lanes*trials+best][i%simd.Lanes]
+			total += float64(gaps[i])
+			sums[i] = total
+		}
+		if centres = append(centres, row(candidates, best, dim)...); len(centres) >= k*dim || !(total > 0) {
+			return centres
+		}
+		candidates = candidates[:0]
+		for range trials {
+			i, _ := slices.BinarySearch(sums, (1-rng.Float64())*total)
+			candidates = append(candidates, row(vectors, i, dim)...)
 		}
 	}
-	return -1
 }
 
 // renumber closes the gaps that empty clusters leave among k.

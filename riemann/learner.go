@@ -27,10 +27,11 @@ type Learner struct {
 	objectives []float64 // for each point
 }
 
-// NewLearner prepares to learn. Its rounds change d's atoms in place.
+// NewLearner prepares to learn for the Affine rule. Its rounds change d's atoms in place.
 func NewLearner(d Dictionary, c Coding, points []float64) *Learner {
 	size, dim := d.Manifold.Dims()
 	n := count(points, size)
+	c.Pool = 0
 	return &Learner{d, c, points, size, dim, make([]Code, n), slices.Repeat([]float64{math.Inf(1)}, n)}
 }
 

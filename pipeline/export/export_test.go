@@ -16,7 +16,7 @@ import (
 
 func TestABlocksSamplesAreAveraged(t *testing.T) {
 	dictionary := riemann.Dictionary{Manifold: riemann.Euclidean(2), Atoms: []float64{0, 0, 1, 0, 0, 1}}
-	coder, err := riemann.NewCoder(dictionary, riemann.Coding{Lambda: 0.1})
+	coder, err := riemann.NewCoder(dictionary, riemann.Coding{Lambda: 0.1, Pool: 2})
 	require.NoError(t, err)
 	r := &pipeline.Result{Grid: plugins.Grid{Width: 64, Height: 32}, Blocks: make([]pipeline.Block, 2)}
 	coder.Encode(&r.Codes, []float32{0.5, 0.25, 0.25, 0.25, 0.1, 0.2, 0.3, 0.6})

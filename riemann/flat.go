@@ -1,0 +1,102 @@
+package riemann
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"streamcode/internal/simd"
+	"streamcode/internal/sparse"
+)
+
+// A Rule says what kind of code a point gets. All but Affine are Euclidean,
+// after Coates and Ng: they see the point x and the atoms aⱼ in a Chart.
+type Rule string
+
+// The rules.
+const (
+	Affine   Rule = ""                // the Riemannian code of the package comment
+	OneHot   Rule = "kmeans"          // 1 for the nearest atom
+	Triangle Rule = "kmeans-triangle" // wⱼ = max(0, mean(z) − zⱼ), with zⱼ = ‖x − aⱼ‖
+	Lasso    Rule = "lasso"           // the w that minimises ½‖x − Σ wⱼaⱼ‖² + λ‖w‖₁
+)
+
+// FlatRules lists the Euclidean rules.
+var FlatRules = []Rule{OneHot, Triangle, Lasso}
+
+// LearnFlat returns at most k atoms that suit a Euclidean rule, for vectors of
+// length dim: centroids or, for the Lasso, atoms of length at most 1.
+func (c Coding) LearnFlat(ctx context.Context, vectors []float32, dim, k int, rng *rand.Rand) ([]float32, error) {
+	const lloydRounds, lassoRounds = 20, 150
+	if c.Rule != Lasso {
+		centres, _ := KMeans(vectors, dim, k, lloydRounds, rng)
+		return centres, ctx.Err()
+	}
+	var atoms []float32
+	for range k {
+		atoms = append(atoms, row(vectors, rng.IntN(count(vectors, dim)), dim)...)
+	}
+	return atoms, sparse.LearnLasso(ctx, atoms, vectors, dim, c.Lambda, lassoRounds, rng)
+}
+
+// A flatSolver codes by a Euclidean rule.
+type flatSolver struct {
+	coding  Coding
+	index   index
+	search  search
+	pursuit *sparse.Pursuit // for the Lasso
+	x, z    []float32
+}
+
+func newFlatSolvers(d Dictionary, c Coding) func() solver {
+	dim := c.Chart.Dim(d.Manifold)
+	atoms := make([]float32, d.Len()*dim)
+	c.Chart.Coordinates(d.Manifold, atoms, Convert[float32](d.Atoms))
+	in := newIndex(atoms, dim)
+	var linear *sparse.Dictionary
+	if c.Rule == Lasso {
+		linear = sparse.NewDictionary(atoms, dim)
+	}
+	return func() solver {
+		s := &flatSolver{coding: c, index: in, x: make([]float32, dim), z: make([]float32, d.Len())}
+		if linear != nil {
+			s.pursuit = linear.NewPursuit()
+		}
+		return s
+	}
+}
+
+func (s *flatSolver) solve(dst *Codes, _ *batch, n int, coordinates []simd.Vec) {
+	s.search.run(s.index, coordinates, 1)
+	for lane := range n {
+		nearest := s.search.nearest[0][lane]
+		switch s.coding.Rule {
+		case Triangle:
+			s.triangle(dst, lane)
+		case Lasso:
+			simd.Lane(s.x, coordinates, lane)
+			atoms, weights := s.pursuit.Lasso(s.x, s.coding.Lambda)
+			for i, j := range atoms {
+				dst.add(j, weights[i])
+			}
+		default:
+			dst.add(nearest, 1)
+		}
+		dst.finish(nearest, s.search.least(lane))
+	}
+}
+
+func (s *flatSolver) triangle(dst *Codes, lane int) {
+	simd.Lane(s.z, s.search.squared, lane)
+	var mean float32
+	for j, squared := range s.z {
+		s.z[j] = float32(math.Sqrt(math.Abs(float64(squared)))) // rounding may leave it just below 0
+		mean += s.z[j]
+	}
+	mean /= float32(len(s.z))
+	for j, z := range s.z {
+		if z < mean {
+			dst.add(int32(j), mean-z)
+		}
+	}
+}

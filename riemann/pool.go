@@ -1,0 +1,28 @@
+package riemann
+
+import "math"
+
+// A pooler gives a run of points one code: the mean of theirs.
+type pooler struct {
+	single Codes
+	sums   []float32 // for each atom
+}
+
+// pool appends the mean of the single codes to dst, with all else that is known of their points.
+func (p *pooler) pool(dst *Codes, magnitudes bool) {
+	for i, j := range p.single.all.Atoms {
+		w := p.single.all.Weights[i]
+		if magnitudes {
+			w = float32(math.Abs(float64(w)))
+		}
+		p.sums[j] += w
+	}
+	for j, sum := range p.sums {
+		dst.add(int32(j), sum/float32(p.single.Len()))
+	}
+	dst.ends = append(dst.ends, len(dst.all.Atoms))
+	dst.Nearest, dst.Gaps = append(dst.Nearest, p.single.Nearest...), append(dst.Gaps, p.single.Gaps...)
+	dst.Coordinates, dst.Tangents = append(dst.Coordinates, p.single.Coordinates...), append(dst.Tangents, p.single.Tangents...)
+	clear(p.sums)
+	p.single.Reset()
+}
