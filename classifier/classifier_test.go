@@ -107,3 +107,22 @@ func TestFitSharpnessRecoversTheTruth(t *testing.T) {
 	Probabilities(chances, []float32{1, 0}, FitSharpness([][]float32{{1, 0}, {0, 1}}, []int{0, 1}))
 	assert.InDelta(t, 0.75, chances[0], 0.01, "two right answers are no proof")
 }
+
+func TestLeastSquaresZeroesItsGradient(t *testing.T) {
+	const cost = 50
+	sizes, importance := []int{30, 5, 12}, []float64{2, 1, 1}
+	p := blobs(rand.New(rand.NewPCG(1, 2)), 0.4, sizes...)
+	l, err := NewLeastSquares(p, importance).Train(cost)
+	require.NoError(t, err)
+	gradient := l.Weights()
+	for i, x := range p.Examples {
+		misses, y := l.Scores(nil, x), p.Labels[i]
+		misses[y]--
+		for k, miss := range misses {
+			for f, v := range append(x.Values, 1) {
+				gradient[f*p.Classes+k] += cost * float32(importance[y]) / 4 / float32(sizes[y]) * miss * v
+			}
+		}
+	}
+	assert.InDeltaSlice(t, make([]float32, len(gradient)), gradient, 1e-4)
+}

@@ -3,6 +3,7 @@
 //
 // Collect labelled [Vector] values in a [Problem], and call [Train] for a
 // [Linear] classifier. A [Trainer] does the same for a rising series of costs,
-// each starting from the last solution. [FitSharpness] and [Probabilities] turn
+// each starting from the last solution. [LeastSquares] is the variant for few,
+// noisy examples. [FitSharpness] and [Probabilities] turn
 // scores into calibrated chances.
 package classifier

@@ -32,6 +32,7 @@ type Tail struct {
 // The false alarm rates that training aims at, on surfaces that were taught.
 const (
 	BlockAlarms  = 0.03  // blocks called unknown, under the distortions of training
+	FrameAlarms  = 0.04  // frames likewise
 	RegionAlarms = 0.005 // frames with a region
 )
 

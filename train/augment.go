@@ -41,20 +41,20 @@ func (a Augmentation) draw(rng *rand.Rand) distortion {
 	sometimes := func(chance float64) bool { return rng.Float64() < chance }
 	d := undistorted
 	angle, zoom, mirror := 0.0, 1.0, 1.0
-	if sometimes(K("turnp", 0.6)) {
-		angle = between(-1, 1) * K("turn", 14) * math.Pi / 180
+	if sometimes(0.6) {
+		angle = between(-14, 14) * math.Pi / 180
 	}
-	gain := math.Exp(between(math.Log(K("glo", 0.6)), math.Log(K("ghi", 1.3))))
+	gain := math.Exp(between(math.Log(0.6), math.Log(1.3)))
 	for c := range d.gains {
 		d.gains[c] = float32(gain)
 	}
 	if sometimes(0.7) {
-		d.noise = float32(between(0, K("noise", 4.5)))
+		d.noise = float32(between(0, 4.5))
 	}
-	if sometimes(K("jp", 0.6)) {
-		d.quality = int(between(K("qlo", 40), 95))
+	if sometimes(0.6) {
+		d.quality = int(between(40, 95))
 	}
-	d.grey = sometimes(K("grey", 0.2))
+	d.grey = sometimes(0.2)
 	if a == Full {
 		angle, zoom = between(-math.Pi, math.Pi), math.Exp(between(-0.4, 0.4))
 		if sometimes(0.5) {
@@ -76,14 +76,8 @@ func (a Augmentation) draw(rng *rand.Rand) distortion {
 
 // rescaling returns the distortion of a camera that is nearer or farther.
 func rescaling(rng *rand.Rand) distortion {
-	d, zoom := undistorted, math.Exp(K("zoom", 0.5)*(2*rng.Float64()-1))
+	d, zoom := undistorted, math.Exp(rng.Float64()-0.5)
 	d.across[0], d.down[1] = zoom, zoom
-	if K("flip", 0) > 0 && rng.IntN(2) == 0 {
-		d.across[0] = -zoom
-	}
-	if K("flip", 0) > 1 && rng.IntN(2) == 0 {
-		d.across, d.down = d.down, d.across
-	}
 	return d
 }
 

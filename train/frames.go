@@ -19,9 +19,10 @@ import (
 // A frameProblem is what a FrameClassifier learns from: the views, each pooled.
 //
 // Its likenesses are whitened by their own table K = UᵀU among the exemplars,
-// so that the SVM's regulariser is that of the Gaussian kernel (Nyström's method).
+// so that the classifier's regulariser is that of the Gaussian kernel (Nyström's method).
 type frameProblem struct {
 	classifier.Problem
+	solver *classifier.LeastSquares
 	frame  models.FrameClassifier
 	factor blas32.Triangular // U
 }
@@ -57,15 +58,23 @@ func (t *fit) frameProblem(seed uint64) *frameProblem {
 		}
 		p.Examples, p.Features = append(p.Examples, classifier.Dense(x)), len(x)
 	}
+	// Each class has as many views as any other. One with more pictures behind
+	// them counts for more, though not so much more as to drown a rare one.
+	importance := make([]float64, p.Classes)
+	for class, pictures := range t.pictures {
+		importance[class] = math.Sqrt(float64(pictures))
+	}
+	p.solver = classifier.NewLeastSquares(p.Problem, importance)
 	return p
 }
 
-var codeWeight = float32(K("codew", 0.3))
+// codeWeight is the length of the pooled code beside that of the likenesses.
+const codeWeight = 0.3
 
 // standardise sets the profiles' centre and scale, and applies them. Colour
 // counts for more than its few coordinates would, and variances for less than means.
 func (p *frameProblem) standardise(profiles [][]float32, d models.Descriptor) {
-	shares := map[plugins.PixelFormat][2]float64{plugins.Grey: {1, 0.5}, plugins.BGR: {K("colw", 0.6), 0.1}}
+	shares := map[plugins.PixelFormat][2]float64{plugins.Grey: {1, 0.5}, plugins.BGR: {0.6, 0.1}}
 	var formats []plugins.PixelFormat // of each tangent coordinate
 	counts := map[plugins.PixelFormat]float64{}
 	for _, e := range d {
@@ -90,8 +99,7 @@ func (p *frameProblem) standardise(profiles [][]float32, d models.Descriptor) {
 
 // chooseExemplars clusters each class's profiles, and reports whether K has a factor.
 func (p *frameProblem) chooseExemplars(profiles [][]float32, rng *rand.Rand) bool {
-	const viewsEach, lloydRounds, jitter = 2, 3, 1e-3
-	maxExemplars := int(K("exemplars", 400))
+	const maxExemplars, viewsEach, lloydRounds, jitter = 400, 2, 3, 1e-3
 	length := len(profiles[0])
 	for from, to := 0, 0; from < len(profiles); from = to {
 		for to < len(profiles) && p.Labels[to] == p.Labels[from] {
@@ -119,8 +127,12 @@ func (p *frameProblem) chooseExemplars(profiles [][]float32, rng *rand.Rand) boo
 	return true
 }
 
-// classifier turns a solution of the problem into one that takes plain features.
-func (p *frameProblem) classifier(l *classifier.Linear) *models.FrameClassifier {
+// solve returns the classifier for a cost, which takes plain features.
+func (p *frameProblem) solve(cost float64) (*models.FrameClassifier, error) {
+	l, err := p.solver.Train(cost)
+	if err != nil {
+		return nil, err
+	}
 	weights, n := l.Weights(), p.factor.N
 	blas32.Trsm(blas.Left, blas.NoTrans, 1, p.factor, blas32.General{Rows: n, Cols: p.Classes, Stride: p.Classes, Data: weights})
 	for i := n * p.Classes; i < p.Features*p.Classes; i++ {
@@ -128,5 +140,5 @@ func (p *frameProblem) classifier(l *classifier.Linear) *models.FrameClassifier 
 	}
 	frame := p.frame
 	frame.Linear = classifier.NewLinear(p.Classes, weights)
-	return &frame
+	return &frame, nil
 }

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
-	"streamcode/internal/simd"
+	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
 
@@ -21,22 +21,26 @@ import (
 // rows are the leading solutions of Tv = λ(N+γI)v, where T is the whole scatter.
 // They are scaled so that N becomes about I/dimension.
 func (f *space) projection(views []view, dimension int) ([]float32, error) {
-	points, from := f.pick(views, int(K("covn", 12000)))
+	const (
+		maxPoints = 12000
+		between   = 0.3  // the share of the scatter between a class's pictures that is in N
+		shrinkage = 0.05 // γ, as a share of N's mean eigenvalue
+	)
+	points, from := f.pick(views, maxPoints)
 	rows := f.rows(points)
 	blocks := slices.Clone(rows)
 	items, classes := groupsOf(from, func(v view) int { return v.item }), groupsOf(from, func(v view) int { return v.class })
 	subtractMeans(blocks, f.dim, items)
-	withinItems := scatter(blocks, f.dim)
+	withinItems := linalg.Scatter(blocks, f.dim)
 	subtractMeans(rows, f.dim, make([]int, len(points)))
-	total := scatter(rows, f.dim)
+	total := linalg.Scatter(rows, f.dim)
 	subtractMeans(rows, f.dim, classes)
-	nuisance := scatter(rows, f.dim)
+	nuisance := linalg.Scatter(rows, f.dim)
 
-	between := K("beta", 0.3)
 	nuisance.ScaleSym(between, nuisance)
 	withinItems.ScaleSym(1-between, withinItems)
 	nuisance.AddSym(nuisance, withinItems)
-	ridge := K("gamma", 0.05) * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
+	ridge := shrinkage * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
 	for i := range f.dim {
 		nuisance.SetSym(i, i, nuisance.At(i, i)+ridge)
 	}
@@ -59,35 +63,6 @@ func (f *space) projection(views []view, dimension int) ([]float32, error) {
 	leading := mat.DenseCopyOf(vectors.Slice(0, f.dim, f.dim-dimension, f.dim).T())
 	blas64.Trsm(blas.Right, blas.Trans, 1/math.Sqrt(float64(dimension)), upper, leading.RawMatrix())
 	return riemann.Convert[float32](leading.RawMatrix().Data), nil
-}
-
-// scatter returns the mean of xxᵀ over the rows x.
-func scatter(rows []float32, dim int) *mat.SymDense {
-	const chunk = 256 // rows, summed in float32
-	n, sums := len(rows)/dim, make([]float64, dim*dim)
-	columns, products := make([]simd.Vec, dim*chunk/simd.Lanes), make([]simd.Vec, dim)
-	across := make([]simd.Vec, chunk)
-	for part := range slices.Chunk(rows, chunk*dim) {
-		count, flat := len(part)/dim, simd.Floats(columns)
-		for i := range count {
-			for j, v := range part[i*dim:][:dim] {
-				flat[j*chunk+i] = v
-			}
-		}
-		for first := 0; first < dim; first += simd.Lanes {
-			width := min(simd.Lanes, dim-first)
-			for i := range count {
-				copy(across[i][:width], part[i*dim+first:])
-			}
-			simd.Project(products[:first+width], flat, chunk, across[:count])
-			for i := range first + width {
-				for lane, v := range products[i][:width] {
-					sums[i*dim+first+lane] += float64(v) / float64(n)
-				}
-			}
-		}
-	}
-	return mat.NewSymDense(dim, sums)
 }
 
 // project returns the rows of length dim times a projection, which may be nil.

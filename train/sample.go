@@ -58,7 +58,7 @@ func assign(data Dataset, budget int, rng *rand.Rand) []assignment {
 		rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 		items = items[:min(len(items), max(share/minItemBlocks, folds))]
 		for i, item := range items {
-			a := assignment{item, i % folds, int(K("least", minSample)) / len(data.Classes) / len(items), max(share/len(items), 1)}
+			a := assignment{item, i % folds, minSample / len(data.Classes) / len(items), max(share/len(items), 1)}
 			if len(items) < folds {
 				a.fold = neverHeldOut
 			}

@@ -13,7 +13,7 @@ import (
 // points that are nearest to it, and each block's novelty in those units.
 // Validation later scales the radii so that a novelty of 1 is the threshold.
 func (t *fit) measureRadii(codes *riemann.Codes) {
-	prior := K("prior", 100) // points' worth of the typical distance over all atoms
+	const prior = 100 // points' worth of the typical distance over all atoms
 	atoms := t.model.Dictionary().Len()
 	sums, counts := make([]float64, atoms), make([]float64, atoms)
 	var sum, count float64
@@ -82,7 +82,7 @@ func (t *fit) setThresholds(heldOut []sighting) {
 	}
 	n.Blocks, n.Frame = fitTail(blocks, 1), 1
 	if len(frames) > 0 {
-		n.Frame = min(max(exceededBy(frames, K("falarm", 0.04)), leastThreshold/float64(slices.Min(thresholds))*K("ffloor", 1)), 1)
+		n.Frame = min(max(exceededBy(frames, models.FrameAlarms), leastThreshold/float64(slices.Min(thresholds))), 1)
 	}
 
 	// A fold that holds the odd corner of a surface overstates the tail, since
@@ -105,7 +105,7 @@ func (t *fit) setThresholds(heldOut []sighting) {
 // classThresholds returns the novelty that few blocks of each class exceed.
 // A class with few blocks leans on the others.
 func classThresholds(seen []sighting, classes int) []float32 {
-	prior := K("cprior", 100) // blocks' worth of the threshold over all classes
+	const prior = 100 // blocks' worth of the threshold over all classes
 	byClass := make([][]float32, classes)
 	for _, s := range seen {
 		byClass[s.class] = append(byClass[s.class], s.novelties...)
@@ -143,7 +143,7 @@ func fitTail(values []float32, leastStart float64) models.Tail {
 	}
 	return models.Tail{
 		Start: max(exceededBy(values, models.BlockAlarms), leastStart),
-		Width: max(K("tw", 1)*sum/(top*float64(len(values))), leastWidth),
+		Width: max(sum/(top*float64(len(values))), leastWidth),
 	}
 }
 

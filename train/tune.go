@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"streamcode/classifier"
+	"streamcode/models"
 )
 
 // settings are what training picks from the data.
@@ -16,14 +17,16 @@ type settings struct {
 // The costs to choose from, rising.
 var (
 	blockCosts = []float64{3, 30, 300, 3000}
-	frameCosts = []float64{10, 100, 1000}
+	frameCosts = []float64{1e3, 1e4, 1e5}
 )
 
 // tune picks the costs that do best on the held-out views, leaves the model
 // trained with them, and returns its merit.
 func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64, err error) {
 	m := t.model
-	s.blockCost, merit, err = climb(ctx, t.blockProblem(), blockCosts, func(l *classifier.Linear) float64 {
+	trainer := classifier.NewTrainer(t.blockProblem())
+	train := func(cost float64) (*classifier.Linear, error) { return trainer.Train(ctx, cost) }
+	s.blockCost, merit, err = climb(blockCosts, train, func(l *classifier.Linear) float64 {
 		m.Block = l
 		return t.scoreBlocks(t.heldOut).merit()
 	})
@@ -31,17 +34,11 @@ func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64
 	if err != nil || frames == nil {
 		return merit, err
 	}
-	if c := K("fcost", 0); c > 0 {
-		frameCosts = []float64{c}
-	}
 	pooledMerit := t.scoreViews().merit()
-	cost, frameMerit, err := climb(ctx, frames.Problem, frameCosts, func(l *classifier.Linear) float64 {
-		m.Frame = frames.classifier(l)
+	cost, frameMerit, err := climb(frameCosts, frames.solve, func(f *models.FrameClassifier) float64 {
+		m.Frame = f
 		return t.scoreViews().merit()
 	})
-	if K("v", 0) > 0 {
-		println("perclass", s.perClass, "cost", int(s.blockCost), "merit", int(merit*1e4), "pooled", int(pooledMerit*1e4), "frame", int(cost), int(frameMerit*1e4))
-	}
 	// One fold is a noisy judge, so the frame classifier goes only if it errs clearly more.
 	const clearly = 1.25
 	if s.frameCost = cost; 1-frameMerit > clearly*(1-pooledMerit) {
@@ -52,11 +49,10 @@ func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64
 
 // climb tries classifiers of rising cost for as long as their merit rises.
 // The best is the last that it tries.
-func climb(ctx context.Context, p classifier.Problem, costs []float64, try func(*classifier.Linear) float64) (cost, best float64, err error) {
-	trainer := classifier.NewTrainer(p)
-	var last *classifier.Linear
+func climb[T any](costs []float64, train func(cost float64) (*T, error), try func(*T) float64) (cost, best float64, err error) {
+	var last *T
 	for _, next := range costs {
-		l, err := trainer.Train(ctx, next)
+		l, err := train(next)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -75,11 +71,7 @@ func (t *fit) classify(ctx context.Context, s settings, seed uint64) (err error)
 		return err
 	}
 	if frames := t.frameProblem(seed); frames != nil {
-		l, err := classifier.Train(ctx, frames.Problem, s.frameCost)
-		if err != nil {
-			return err
-		}
-		t.model.Frame = frames.classifier(l)
+		t.model.Frame, err = frames.solve(s.frameCost)
 	}
-	return nil
+	return err
 }

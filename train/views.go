@@ -45,7 +45,7 @@ func (p piece) views(least, budget int, a Augmentation, rng *rand.Rand) iter.Seq
 			}
 			return
 		}
-		budget = min(budget, max(int(K("looks", maxLooks))*blocks, least))
+		budget = min(budget, max(maxLooks*blocks, least))
 		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), 1), viewSide)
 		first := rng.IntN(len(p.windows))
 		for i := 0; budget > 0; i++ {
@@ -59,7 +59,7 @@ func (p piece) views(least, budget int, a Augmentation, rng *rand.Rand) iter.Seq
 			box, d, k := w.place(size.Mul(plugins.BlockSize), rng), undistorted, clean
 			switch {
 			case a == Plain || i%cleanEvery == 0:
-			case a == Camera && p.whole && size.X*size.Y >= models.MinPool && i%cleanEvery == 2 && K("zoom", 0.5) > 0:
+			case a == Camera && p.whole && size.X*size.Y >= models.MinPool && i%cleanEvery == 2:
 				d, k = rescaling(rng), rescaled
 			default:
 				d, k = a.draw(rng), distorted
