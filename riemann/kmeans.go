@@ -28,13 +28,8 @@ func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []fl
 		moved = round == 0
 		in := newIndex(centres, dim)
 		for g := range simd.Groups(n) {
-			s.run(in, row(lanes, g, dim), min(3, count(centres, dim)))
+			s.run(in, row(lanes, g, dim), 1)
 			for lane, centre := range s.nearest[0][:min(simd.Lanes, n-g*simd.Lanes)] {
-				for _, next := range s.nearest[1:] { // near ties come in any order, and would stall the rounds
-					if s.squared[next[lane]][lane] < s.squared[centre][lane] {
-						centre = next[lane]
-					}
-				}
 				moved = moved || clusters[g*simd.Lanes+lane] != int(centre)
 				clusters[g*simd.Lanes+lane] = int(centre)
 			}

@@ -16,7 +16,7 @@ type fit struct {
 	*space
 	model          *models.Model
 	learn, heldOut []view
-	atomClasses    []int // from which each atom was seeded
+	atomClasses    []int // from which each atom was seeded; nil if the classes share them
 	features       []classifier.Vector
 	novelties      []float32
 }
@@ -25,9 +25,15 @@ type fit struct {
 func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int, o *Options) (*fit, error) {
 	m := &models.Model{
 		Preset: o.Name, Descriptor: f.descriptor, SeesChart: o.SeesChart,
-		Lambda: o.Coding.Lambda, Locality: o.Coding.Locality, Nearest: o.Coding.Nearest,
+		Rule: o.Coding.Rule, Lambda: o.Coding.Lambda, Locality: o.Coding.Locality, Nearest: o.Coding.Nearest,
 	}
 	t := &fit{space: f, model: m, learn: learn, heldOut: heldOut}
+	if m.Rule != riemann.Affine {
+		if err := t.learnFlat(ctx, o); err != nil {
+			return nil, err
+		}
+		return t, t.encode(ctx)
+	}
 	var projection []float32
 	if o.ChartDim > 0 {
 		var err error

@@ -32,7 +32,7 @@ type frameProblem struct {
 func (t *fit) frameProblem(seed uint64) *frameProblem {
 	const maxViews = 4000
 	p := &frameProblem{Problem: classifier.Problem{Classes: len(t.pictures)}}
-	if t.model.Chart == nil || p.Classes == 1 || t.split {
+	if t.model.Chart == nil || t.model.Rule != riemann.Affine || p.Classes == 1 || t.split {
 		return nil
 	}
 	views := slices.DeleteFunc(slices.Clone(t.learn), func(v view) bool { return v.to-v.from < models.MinPool })

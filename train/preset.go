@@ -25,8 +25,10 @@ type Preset struct {
 	ChartDim int
 	// SeesChart lets the classifiers see chart coordinates as well as codes.
 	SeesChart bool
+	// Whiten whitens the chart of a Euclidean rule.
+	Whiten bool
 
-	AtomsPerClass []int // to choose from, rising
+	AtomsPerClass []int // to choose from, rising; a Euclidean rule shares MaxAtoms
 	MaxAtoms      int
 	Rounds        int // of dictionary learning, after k-means
 }
@@ -41,9 +43,9 @@ type Choice struct {
 var (
 	// Paper is the method of Xie, Ho and Vemuri to the letter.
 	Paper = Preset{
-		Name: "paper", Extractors: []Choice{{Name: covariance.Name}},
+		Name: "paper", Extractors: []Choice{{covariance.Name, plugins.Settings{"sigma": "1e-3"}}},
 		Augmentation: Plain, Blocks: 30000,
-		Coding:        riemann.Coding{Lambda: 1},
+		Coding:        riemann.Coding{Lambda: 0.1},
 		AtomsPerClass: []int{5}, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
 	}
 

@@ -65,6 +65,12 @@ func (t *fit) setThresholds(heldOut []sighting) {
 		}
 	}
 	thresholds := classThresholds(heldOut, len(t.pictures))
+	if t.atomClasses == nil { // shared atoms must allow for the most varied class
+		thresholds = slices.Repeat([]float32{slices.Max(thresholds)}, len(thresholds))
+		for j := range n.Radii {
+			n.Radii[j] *= thresholds[0]
+		}
+	}
 	for j, class := range t.atomClasses {
 		n.Radii[j] *= thresholds[class]
 	}

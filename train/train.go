@@ -68,7 +68,7 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 		return nil, err
 	}
 	o.reporting = new(sync.Mutex)
-	describer, err := o.describer(data)
+	describer, err := o.Describer(data)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,8 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 	return m, m.Validate()
 }
 
-func (o *Options) describer(data Dataset) (*pipeline.Describer, error) {
+// Describer joins the extractors that o names for a dataset.
+func (o *Options) Describer(data Dataset) (*pipeline.Describer, error) {
 	choices, find := o.Extractors, o.Find
 	if len(o.ColourExtractors) > 0 && hasColour(data) {
 		choices = slices.Concat(choices, o.ColourExtractors)

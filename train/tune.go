@@ -24,9 +24,7 @@ var (
 // trained with them, and returns its merit.
 func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64, err error) {
 	m := t.model
-	trainer := classifier.NewTrainer(t.blockProblem())
-	train := func(cost float64) (*classifier.Linear, error) { return trainer.Train(ctx, cost) }
-	s.blockCost, merit, err = climb(blockCosts, train, func(l *classifier.Linear) float64 {
+	s.blockCost, merit, err = climb(blockCosts, t.blockTrainer(ctx), func(l *classifier.Linear) float64 {
 		m.Block = l
 		return t.scoreBlocks(t.heldOut).merit()
 	})
@@ -67,7 +65,7 @@ func climb[T any](costs []float64, train func(cost float64) (*T, error), try fun
 
 // classify trains the model's classifiers with given costs.
 func (t *fit) classify(ctx context.Context, s settings, seed uint64) (err error) {
-	if t.model.Block, err = classifier.Train(ctx, t.blockProblem(), s.blockCost); err != nil || s.frameCost == 0 {
+	if t.model.Block, err = t.blockTrainer(ctx)(s.blockCost); err != nil || s.frameCost == 0 {
 		return err
 	}
 	if frames := t.frameProblem(seed); frames != nil {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"image"
 	"image/png"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"streamcode/internal/plot"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/riemann"
 	"streamcode/train"
 	"streamcode/train/folder"
 )
@@ -41,7 +44,7 @@ With --split, it trains on a part of FOLDER and scores on the rest, forcing the 
   streamcode eval surfaces/ --split blocks --repeats 10 --method all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment"} {
+			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment", "whiten"} {
 				if cmd.Flags().Changed(name) && f.split == "" {
 					return usagef("--%s needs --split", name)
 				}
@@ -53,7 +56,8 @@ With --split, it trains on a part of FOLDER and scores on the rest, forcing the 
 	f.recipe.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.split, "split", "", "split FOLDER by blocks or pictures")
-	flags.StringVar(&f.method, "method", train.Presets[0].Name, "what to train: a preset, several with commas, or all")
+	flags.StringVar(&f.method, "method", train.Presets[0].Name,
+		"what to train: accurate, fast, paper, svm, ksvd-svm, gknn, kmeans, kmeans-triangle, lasso; several with commas; or all")
 	flags.IntVar(&f.repeats, "repeats", 1, "how many times to split at random")
 	flags.IntVar(&f.folds, "folds", 1, "above 1, cross-validate; otherwise half trains and half tests")
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
@@ -71,7 +75,7 @@ func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
 		return usagef("--split is blocks or pictures, not %q", f.split)
 	case f.repeats < 1 || f.folds < 1:
 		return usagef("--repeats and --folds are at least 1")
-	case f.confusion != "" && !strings.EqualFold(filepath.Ext(f.confusion), ".png"):
+	case f.confusion != "" && !isPNG(f.confusion):
 		return usagef("--confusion names a PNG file")
 	}
 	report := a.evalModel
@@ -139,28 +143,40 @@ func (a *app) evalMethods(ctx context.Context, root string, f *evalFlags) ([]*ev
 	return reports, nil
 }
 
+// methods returns those that --method names. The baselines take the paper's descriptor.
 func (f *evalFlags) methods(find plugins.Finder) ([]evaluate.Method, error) {
-	presets := train.Presets
-	if f.method != "all" {
-		presets = nil
-		for name := range strings.SplitSeq(f.method, ",") {
-			preset, err := findPreset(name)
-			if err != nil {
-				return nil, err
-			}
-			presets = append(presets, preset)
-		}
+	presets := []train.Preset{train.Paper}
+	for _, rule := range riemann.FlatRules {
+		presets = append(presets, train.Flat(rule))
 	}
-	var methods []evaluate.Method
-	for _, preset := range presets {
+	var all []evaluate.Method
+	for _, preset := range append(presets, train.Fast, train.Accurate) {
 		options, err := f.recipe.options(preset)
 		if err != nil {
 			return nil, err
 		}
 		options.Find = find
-		methods = append(methods, evaluate.PresetMethod(options))
+		if preset.Name == train.Paper.Name {
+			all = evaluate.BaselineMethods(options)
+		}
+		all = append(all, evaluate.PresetMethod(options))
 	}
-	return methods, nil
+	if f.method == "all" {
+		return all, nil
+	}
+	var names []string
+	for _, m := range all {
+		names = append(names, m.Name)
+	}
+	var chosen []evaluate.Method
+	for name := range strings.SplitSeq(f.method, ",") {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, usagef("there is no method %q; choose from %s, or all", name, strings.Join(names, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
 }
 
 func saveConfusion(path string, r *evaluate.Report) error {
@@ -168,8 +184,14 @@ func saveConfusion(path string, r *evaluate.Report) error {
 	for _, c := range r.Classes {
 		classes = append(classes, c.Class)
 	}
+	return savePNG(path, plot.Confusion(classes, r.Confusion.Trimmed()))
+}
+
+func isPNG(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") }
+
+func savePNG(path string, img image.Image) error {
 	var file bytes.Buffer
-	if err := png.Encode(&file, plot.Confusion(classes, r.Confusion.Trimmed())); err != nil {
+	if err := png.Encode(&file, img); err != nil {
 		return err
 	}
 	return renameio.WriteFile(path, file.Bytes(), 0o666)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/riemann"
 	"streamcode/train"
 )
 
@@ -88,14 +90,16 @@ func loadModel(path string) (*models.Model, error) {
 
 // recipeFlags are the flags that change a preset.
 type recipeFlags struct {
-	extractors []string
-	augment    bool
-	seed       uint64
+	extractors      []string
+	coder           string // only train has this flag
+	augment, whiten bool
+	seed            uint64
 }
 
 func (f *recipeFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.extractors, "extractor", nil, "use `NAME[:key=value;...]` in place of the preset's extractors; repeat to join several")
+	flags.BoolVar(&f.whiten, "whiten", true, "whiten the points that kmeans, kmeans-triangle or lasso codes")
 	flags.BoolVar(&f.augment, "augment", false, "also teach any rotation, scale and motion blur")
 	flags.Uint64Var(&f.seed, "seed", 0, "the same seed gives the same result")
 }
@@ -103,6 +107,14 @@ func (f *recipeFlags) register(cmd *cobra.Command) {
 // options returns the training options for a preset.
 func (f *recipeFlags) options(preset train.Preset) (train.Options, error) {
 	o := train.Options{Preset: preset, Seed: f.seed}
+	if rule := riemann.Rule(f.coder); rule != riemann.Affine {
+		if !slices.Contains(riemann.FlatRules, rule) {
+			return o, usagef("--coder is one of %v, not %q", riemann.FlatRules, f.coder)
+		}
+		o.Preset = train.Flat(rule)
+		o.Augmentation = preset.Augmentation
+	}
+	o.Whiten = f.whiten
 	if f.augment {
 		o.Augmentation = train.Full
 	}

@@ -1,15 +1,21 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"image"
 
 	"github.com/spf13/cobra"
+
+	"streamcode/internal/gallery"
+	"streamcode/train/folder"
 )
 
 func (a *app) modelCommand() *cobra.Command {
 	return group("model", "Look inside a model",
 		a.modelShowCommand(),
+		a.modelAtomsCommand(),
 	)
 }
 
@@ -34,4 +40,58 @@ func (a *app) modelShowCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the manifest as JSON")
 	return cmd
+}
+
+func (a *app) modelAtomsCommand() *cobra.Command {
+	var f modelFlags
+	var data, out string
+	cmd := &cobra.Command{
+		Use:   "atoms [FILE]",
+		Short: "Draw a model's atoms as a gallery",
+		Long: `Atoms draws the dictionary of the model in FILE, or of the embedded model.
+Patch atoms are drawn as filters. Any other atom is drawn as the four blocks
+nearest to it among the pictures of --data, grouped by class.`,
+		Example: "  streamcode model atoms surfaces.model --data surfaces/ --out atoms.png",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !isPNG(out) {
+				return usagef("--out names a PNG file")
+			}
+			f.path, f.threshold, f.maxSide = append(args, "")[0], 1, -1
+			img, err := a.drawAtoms(cmd.Context(), &f, data)
+			if err == nil {
+				err = savePNG(out, img)
+			}
+			if err == nil {
+				a.log.Info().Msgf("wrote %s", out)
+			}
+			return err
+		},
+	}
+	f.extractorFlags.register(cmd)
+	registerBits(cmd, &f.bits)
+	cmd.Flags().StringVar(&data, "data", "", "the training `FOLDER`, whose blocks stand for the atoms")
+	cmd.Flags().StringVarP(&out, "out", "o", "atoms.png", "the `PNG` file to write")
+	return cmd
+}
+
+func (a *app) drawAtoms(ctx context.Context, f *modelFlags, root string) (image.Image, error) {
+	labeller, release, err := f.labeller(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	m := labeller.Model()
+	if gallery.OfPatches(m) {
+		return gallery.Filters(m), nil
+	}
+	if root == "" {
+		return nil, usagef("this model's atoms are not pictures: name a folder with --data, and its nearest blocks will stand for them")
+	}
+	training, _ := folder.Parts(root)
+	data, err := folder.Read(training, f.reading(m), a.fail)
+	if err != nil {
+		return nil, err
+	}
+	return gallery.Blocks(ctx, labeller, data, a.failItem)
 }

@@ -46,6 +46,7 @@ detector. FOLDER may also hold train/ and val/, or images/, masks/ and classes.t
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the model `FILE` to write")
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "accurate, fast or paper")
+	flags.StringVar(&f.recipe.coder, "coder", "", "code patches, or the points of --extractor, by kmeans, kmeans-triangle or lasso")
 	flags.IntVar(&f.reading.MaxSide, "max-side", 0, "reduce pictures to this many `PIXELS` a side, now and whenever the model is used")
 	flags.StringVar(&f.description, "description", "", "`TEXT` for the model's card")
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")

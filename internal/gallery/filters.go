@@ -1,0 +1,61 @@
+// Package gallery draws a model's atoms.
+package gallery
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"streamcode/internal/plot"
+	"streamcode/models"
+	"streamcode/plugins/patches"
+	"streamcode/riemann"
+)
+
+// OfPatches reports whether m's atoms are patches, which Filters can draw.
+func OfPatches(m *models.Model) bool {
+	return len(m.Descriptor) == 1 && m.Descriptor[0].Name == patches.Name
+}
+
+// Filters draws patch atoms as their coder sees them, so whitened if it whitens.
+// Zero is mid grey, and each atom has full contrast.
+func Filters(m *models.Model) image.Image {
+	spec, atoms := m.Descriptor[0].Spec, riemann.Convert[float32](m.Atoms)
+	if m.Rule != riemann.Affine {
+		atoms = coordinates(m, atoms)
+	}
+	channels := spec.Pixels.Channels()
+	side := int(math.Sqrt(float64(spec.Size / channels)))
+	var shelf plot.Shelf
+	for atom := range slices.Chunk(atoms, spec.Size) {
+		peak := max(slices.Max(atom), -slices.Min(atom), 1e-20)
+		pixels := make([]uint8, len(atom))
+		for i, v := range atom {
+			pixels[i] = uint8(128 + 127*v/peak)
+		}
+		shelf.Pictures = append(shelf.Pictures, square(pixels, side, side*channels, channels))
+	}
+	return plot.Gallery([]plot.Shelf{shelf}, 40)
+}
+
+// coordinates returns those of points in m's chart.
+func coordinates(m *models.Model, points []float32) []float32 {
+	manifold := m.Descriptor.Manifold()
+	size, _ := manifold.Dims()
+	dst := make([]float32, len(points)/size*m.Chart.Dim(manifold))
+	m.Chart.Coordinates(manifold, dst, points)
+	return dst
+}
+
+// square copies a square of grey or BGR pixels, whose rows are stride apart.
+func square(pixels []uint8, side, stride, channels int) *image.RGBA {
+	img := image.NewRGBA(image.Rect(0, 0, side, side))
+	for y := range side {
+		for x := range side {
+			p := pixels[y*stride+x*channels:]
+			img.SetRGBA(x, y, color.RGBA{p[channels-1], p[channels/2], p[0], 255})
+		}
+	}
+	return img
+}
