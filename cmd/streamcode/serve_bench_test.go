@@ -14,20 +14,24 @@ import (
 
 	"streamcode/internal/camtest"
 	"streamcode/internal/teach"
+	"streamcode/plugins"
 )
 
-// BenchmarkServe labels cameras at 30 frames a second while a viewer asks for
-// previews as the page does. An iteration is a frame: run it with -benchtime 600x.
+// BenchmarkServe labels cameras at 30 frames a second, with a taught model of the
+// default preset, while a viewer asks for previews as the page does.
+// An iteration is a frame: run it with -benchtime 600x.
 func BenchmarkServe(b *testing.B) {
 	measure := func(cameras int, size string) func(*testing.B) {
 		return func(b *testing.B) {
 			s, previews := serveClip(b, cameras, size)
-			const warmUp = 30
+			for stripe := range 5 {
+				s.teachStripe(stripe)
+			}
 			var latencies []float64
 			dropped, before := 0, map[string]int{}
 			for r := range s.records() {
 				require.Empty(b, r.Error)
-				if last, seen := before[r.Source]; !seen || r.Frame < warmUp {
+				if last, seen := before[r.Source]; !seen {
 					previews.Store(0)
 				} else {
 					latencies, dropped = append(latencies, 1000*r.Latency), dropped+r.Dropped-last
@@ -49,35 +53,47 @@ func BenchmarkServe(b *testing.B) {
 }
 
 // BenchmarkTeach times a stroke on a 1080p stream, from the request to the first
-// record of the retrained model. Each iteration adds a frame with 300 blocks of
-// one of five classes: run it with -benchtime 20x.
+// record of the retrained model. Each iteration adds a frame, a fifth of which is
+// painted with one of five classes: run it with -benchtime 20x.
 func BenchmarkTeach(b *testing.B) {
 	s, _ := serveClip(b, 1, "1920x1080")
 	var worst time.Duration
 	for i := 0; b.Loop(); i++ {
-		var frozen struct{ ID string }
-		require.NoError(b, json.Unmarshal(s.ask("POST /api/sources/0/freeze", nil), &frozen))
-		stroke := teach.Stroke{Class: fmt.Sprint("class ", i%5)}
-		for block := range 300 {
-			stroke.Blocks = append(stroke.Blocks, block/12*60+i%5*12+block%12)
-		}
-		body, err := json.Marshal([]teach.Stroke{stroke})
-		require.NoError(b, err)
-
-		start := time.Now()
-		s.ask("POST /api/examples/"+frozen.ID+"/paint", body)
-		var trained time.Time
-		for r := range s.records() {
-			if !trained.IsZero() && r.Captured.After(trained) {
-				break
-			}
-			if trained.IsZero() && strings.Contains(string(s.ask("GET /api/state", nil)), `"training":false`) {
-				trained = time.Now()
-			}
-		}
-		worst = max(worst, time.Since(start))
+		worst = max(worst, s.teachStripe(i%5))
 	}
 	b.ReportMetric(worst.Seconds(), "worst-s")
+}
+
+// teachStripe paints a class on one of five stripes of a new frame, and returns
+// the time until a record comes from the retrained model.
+func (s *served) teachStripe(stripe int) time.Duration {
+	var example struct {
+		ID            string
+		Width, Height int
+	}
+	require.NoError(s.t, json.Unmarshal(s.ask("POST /api/sources/0/freeze", nil), &example))
+	require.NoError(s.t, json.Unmarshal(s.ask("GET /api/examples/"+example.ID, nil), &example))
+	grid, stroke := plugins.Grid{Width: example.Width, Height: example.Height}, teach.Stroke{Class: fmt.Sprint("stripe ", stripe)}
+	for block := range grid.Len() {
+		if block%grid.Cols()*5/grid.Cols() == stripe {
+			stroke.Blocks = append(stroke.Blocks, block)
+		}
+	}
+	body, err := json.Marshal([]teach.Stroke{stroke})
+	require.NoError(s.t, err)
+
+	start := time.Now()
+	s.ask("POST /api/examples/"+example.ID+"/paint", body)
+	var trained time.Time
+	for r := range s.records() {
+		if !trained.IsZero() && r.Captured.After(trained) {
+			break
+		}
+		if trained.IsZero() && strings.Contains(string(s.ask("GET /api/state", nil)), `"taught":true,"threshold":1,"training":false`) {
+			trained = time.Now()
+		}
+	}
+	return time.Since(start)
 }
 
 // serveClip replays copies of a clip to a viewer, and counts its previews.
