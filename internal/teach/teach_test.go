@@ -58,7 +58,9 @@ func start(t *testing.T, path, modelPath string) *lesson {
 	require.NoError(t, err)
 	l := &lesson{t: t, mosaic: mosaic}
 	folder := &Folder{Path: path, ReadPicture: readGrey, WritePicture: writeGrey, Skipped: func(path string, _ error) { l.skipped = append(l.skipped, path) }}
-	l.Teacher, err = New(t.Context(), folder, Options{Model: m, ModelPath: modelPath, Threshold: 1, Training: train.Options{Preset: train.Fast}})
+	quick := train.Options{Preset: train.Fast}
+	quick.Augmentation = train.Plain
+	l.Teacher, err = New(t.Context(), folder, Options{Model: m, ModelPath: modelPath, Threshold: 1, Training: quick})
 	require.NoError(t, err)
 	t.Cleanup(l.Close)
 	return l

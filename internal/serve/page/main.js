@@ -283,6 +283,7 @@ button("#save").onclick = () =>
 
 sources.onchange = () => {
   live = undefined;
+  if (!frozen) canvas("#picture").getContext("2d")?.reset();
   clearShares();
   show();
 };
