@@ -29,8 +29,8 @@ type Preset struct {
 	Whiten bool
 
 	AtomsPerClass []int // to choose from, rising; a Euclidean rule shares MaxAtoms
-	MaxAtoms      int
-	Rounds        int // of dictionary learning, after k-means
+	MaxAtoms      int   // unless the first of AtomsPerClass gives more
+	Rounds        int   // of dictionary learning, after k-means
 }
 
 // A Choice names an extractor and its settings.
@@ -71,7 +71,7 @@ var (
 		Augmentation:     Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 64, SeesChart: true,
-		AtomsPerClass: []int{8, 48}, MaxAtoms: 512,
+		AtomsPerClass: []int{8, 48}, MaxAtoms: 320,
 	}
 
 	// Presets lists them, the default first.

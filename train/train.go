@@ -18,6 +18,7 @@ import (
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
+	"streamcode/riemann"
 )
 
 // Options say how to train.
@@ -135,7 +136,7 @@ func hasColour(data Dataset) bool {
 func (f *space) learn(ctx context.Context, classes []string, o *Options) (*models.Model, error) {
 	var candidates []settings
 	for _, perClass := range o.AtomsPerClass {
-		candidates = append(candidates, settings{perClass: max(1, min(perClass, o.MaxAtoms/len(classes)))})
+		candidates = append(candidates, settings{perClass: min(perClass, max(o.MaxAtoms/len(classes), min(o.AtomsPerClass[0], riemann.MaxAtoms/len(classes))))})
 	}
 	if len(classes) == 1 { // no errors to choose by; few atoms leave a defect nowhere to hide
 		const blocksEach = 1500

@@ -12,7 +12,7 @@ func init() {
 	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
 	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2
 	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2
-	arc, shrink = arcAVX2, shrinkAVX2
+	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
 	filter, compare, tally = filterAVX2, compareAVX2, tallyAVX2

@@ -107,6 +107,9 @@ func addInverses8AVX2(dst *Vec, m *Vec, shifts []shift)
 func arcAVX2(dst []Vec, cos []Vec)
 
 //go:noescape
+func rootsAVX2(x []Vec, offset float32, scale float32)
+
+//go:noescape
 func shrinkAVX2(pull []Vec, w []Vec, state []Split)
 
 //go:noescape

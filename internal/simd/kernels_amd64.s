@@ -9470,6 +9470,31 @@ DATA const25<>+16(SB)/8, $0x3bae968c3bae968c
 DATA const25<>+24(SB)/8, $0x3bae968c3bae968c
 GLOBL const25<>(SB), RODATA|NOPTR, $32
 
+// func rootsAVX2(x []Vec, offset float32, scale float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·rootsAVX2(SB), $0-32
+	MOVQ         x_base+0(FP), AX
+	MOVSS        offset+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        scale+28(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_len+8(FP), CX
+	TESTQ        CX, CX
+	JLE          done224
+
+loop223:
+	VADDPS  (AX), Y0, Y2
+	VMULPS  Y1, Y2, Y2
+	VSQRTPS Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     loop223
+
+done224:
+	VZEROUPPER
+	RET
+
 // func shrinkAVX2(pull []Vec, w []Vec, state []Split)
 // Requires: AVX, FMA3
 TEXT ·shrinkAVX2(SB), $0-72
@@ -9478,9 +9503,9 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done224
+	JLE   done226
 
-loop223:
+loop225:
 	VMOVUPS      const26<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
@@ -9498,9 +9523,9 @@ loop223:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop223
+	JNZ          loop225
 
-done224:
+done226:
 	VZEROUPPER
 	RET
 
@@ -9525,9 +9550,9 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done226
+	JLE   done228
 
-loop225:
+loop227:
 	VMOVDQU    (CX), Y1
 	VPSUBUSB   const28<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
@@ -9540,9 +9565,9 @@ loop225:
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop225
+	JNZ        loop227
 
-done226:
+done228:
 	VZEROUPPER
 	RET
 
@@ -9567,9 +9592,9 @@ TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done228
+	JLE       done230
 
-loop227:
+loop229:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
 	VPSHUFB     const31<>+0(SB), Y1, Y2
@@ -9614,9 +9639,9 @@ loop227:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop227
+	JNZ         loop229
 
-done228:
+done230:
 	VZEROUPPER
 	RET
 
@@ -9664,9 +9689,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done230
+	JLE   done232
 
-loop229:
+loop231:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9675,9 +9700,9 @@ loop229:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop229
+	JNZ        loop231
 
-done230:
+done232:
 	VZEROUPPER
 	RET
 
@@ -9694,9 +9719,9 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done232
+	JLE          done234
 
-loop231:
+loop233:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9717,9 +9742,9 @@ loop231:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop231
+	JNZ         loop233
 
-done232:
+done234:
 	VZEROUPPER
 	RET
 
@@ -9746,9 +9771,9 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done234
+	JLE   done236
 
-loop233:
+loop235:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
 	VPMADDWD  const38<>+0(SB), Y0, Y0
@@ -9762,18 +9787,18 @@ loop233:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop233
+	JNZ       loop235
 
-done234:
+done236:
 	JMP end
 
 small:
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done236
+	JLE   done238
 
-loop235:
+loop237:
 	VMOVDQU   (CX), Y0
 	VPADDW    32(CX), Y0, Y0
 	VPMADDWD  const38<>+0(SB), Y0, Y0
@@ -9787,9 +9812,9 @@ loop235:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop235
+	JNZ       loop237
 
-done236:
+done238:
 end:
 	VZEROUPPER
 	RET
@@ -9821,9 +9846,9 @@ TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group237:
+group239:
 	CMPQ     CX, $0x04
-	JL       fewer239
+	JL       fewer241
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9834,11 +9859,11 @@ group237:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group237
+	JMP      group239
 
-fewer239:
+fewer241:
 	CMPQ     CX, $0x03
-	JL       fewer240
+	JL       fewer242
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9846,28 +9871,28 @@ fewer239:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done238
+	JMP      done240
 
-fewer240:
+fewer242:
 	CMPQ     CX, $0x02
-	JL       fewer241
+	JL       fewer243
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done238
+	JMP      done240
 
-fewer241:
+fewer243:
 	CMPQ     CX, $0x01
-	JL       fewer242
+	JL       fewer244
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done238
+	JMP      done240
 
-fewer242:
-done238:
+fewer244:
+done240:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -9894,92 +9919,929 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      (DI), Y3
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
+	CMPL         (SI), $+65535
+	JNE          other245
+	CMPW         4(SI), $0x00
+	JNE          other245
 	CMPB         6(SI), $0x00
-	JE           signed
-	MOVQ         dst_len+8(FP), SI
-	SHRQ         $0x04, SI
-
-group243:
-	CMPQ    SI, $0x02
-	JL      fewer245
-	VPADDW  (CX)(DI*1), Y2, Y5
-	VPMULLW (DX)(DI*1), Y0, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (BX)(DI*1), Y1, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VPAND   Y3, Y5, Y5
-	VMOVDQU Y5, (AX)(DI*1)
-	VPADDW  32(CX)(DI*1), Y2, Y5
-	VPMULLW 32(DX)(DI*1), Y0, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(BX)(DI*1), Y1, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VPAND   Y4, Y5, Y5
-	VMOVDQU Y5, 32(AX)(DI*1)
-	ADDQ    $0x40, DI
-	SUBQ    $0x02, SI
-	JMP     group243
-
-fewer245:
-	CMPQ    SI, $0x01
-	JL      fewer246
-	VPADDW  (CX)(DI*1), Y2, Y2
-	VPMULLW (DX)(DI*1), Y0, Y0
-	VPADDW  Y0, Y2, Y2
-	VPMULLW (BX)(DI*1), Y1, Y0
-	VPADDW  Y0, Y2, Y2
-	VPABSW  Y2, Y2
-	VPAND   Y3, Y2, Y2
-	VMOVDQU Y2, (AX)(DI*1)
-	ADDQ    $0x20, DI
-	JMP     done244
-
-fewer246:
-done244:
-	JMP end
-
-signed:
-	MOVQ dst_len+8(FP), SI
-	SHRQ $0x04, SI
+	JE           signed246
+	MOVQ         dst_len+8(FP), BX
+	SHRQ         $0x04, BX
 
 group247:
-	CMPQ    SI, $0x02
+	CMPQ    BX, $0x04
 	JL      fewer249
-	VPADDW  (CX)(DI*1), Y2, Y5
-	VPMULLW (DX)(DI*1), Y0, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (BX)(DI*1), Y1, Y6
-	VPADDW  Y6, Y5, Y5
-	VPAND   Y3, Y5, Y5
-	VMOVDQU Y5, (AX)(DI*1)
-	VPADDW  32(CX)(DI*1), Y2, Y5
-	VPMULLW 32(DX)(DI*1), Y0, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(BX)(DI*1), Y1, Y6
-	VPADDW  Y6, Y5, Y5
-	VPAND   Y4, Y5, Y5
-	VMOVDQU Y5, 32(AX)(DI*1)
-	ADDQ    $0x40, DI
-	SUBQ    $0x02, SI
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPSUBW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
 	JMP     group247
 
 fewer249:
-	CMPQ    SI, $0x01
+	CMPQ    BX, $0x03
 	JL      fewer250
-	VPADDW  (CX)(DI*1), Y2, Y2
-	VPMULLW (DX)(DI*1), Y0, Y0
-	VPADDW  Y0, Y2, Y2
-	VPMULLW (BX)(DI*1), Y1, Y0
-	VPADDW  Y0, Y2, Y2
-	VPAND   Y3, Y2, Y2
-	VMOVDQU Y2, (AX)(DI*1)
-	ADDQ    $0x20, DI
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
 	JMP     done248
 
 fewer250:
+	CMPQ    BX, $0x02
+	JL      fewer251
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done248
+
+fewer251:
+	CMPQ    BX, $0x01
+	JL      fewer252
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done248
+
+fewer252:
 done248:
+	JMP end
+
+signed246:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group253:
+	CMPQ    BX, $0x04
+	JL      fewer255
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPSUBW  96(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group253
+
+fewer255:
+	CMPQ    BX, $0x03
+	JL      fewer256
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done254
+
+fewer256:
+	CMPQ    BX, $0x02
+	JL      fewer257
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done254
+
+fewer257:
+	CMPQ    BX, $0x01
+	JL      fewer258
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done254
+
+fewer258:
+done254:
+	JMP end
+
+other245:
+	CMPL (SI), $-131071
+	JNE  other259
+	CMPW 4(SI), $0x00
+	JNE  other259
+	CMPB 6(SI), $0x00
+	JE   signed260
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group261:
+	CMPQ    SI, $0x04
+	JL      fewer263
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPMULLW 96(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group261
+
+fewer263:
+	CMPQ    SI, $0x03
+	JL      fewer264
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done262
+
+fewer264:
+	CMPQ    SI, $0x02
+	JL      fewer265
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done262
+
+fewer265:
+	CMPQ    SI, $0x01
+	JL      fewer266
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done262
+
+fewer266:
+done262:
+	JMP end
+
+signed260:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group267:
+	CMPQ    SI, $0x04
+	JL      fewer269
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPMULLW 96(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group267
+
+fewer269:
+	CMPQ    SI, $0x03
+	JL      fewer270
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done268
+
+fewer270:
+	CMPQ    SI, $0x02
+	JL      fewer271
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done268
+
+fewer271:
+	CMPQ    SI, $0x01
+	JL      fewer272
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done268
+
+fewer272:
+done268:
+	JMP end
+
+other259:
+	CMPL (SI), $+0
+	JNE  other273
+	CMPB 6(SI), $0x00
+	JE   signed274
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group275:
+	CMPQ    DX, $0x04
+	JL      fewer277
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, DX
+	JMP     group275
+
+fewer277:
+	CMPQ    DX, $0x03
+	JL      fewer278
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done276
+
+fewer278:
+	CMPQ    DX, $0x02
+	JL      fewer279
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done276
+
+fewer279:
+	CMPQ    DX, $0x01
+	JL      fewer280
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done276
+
+fewer280:
+done276:
+	JMP end
+
+signed274:
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group281:
+	CMPQ    DX, $0x04
+	JL      fewer283
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, DX
+	JMP     group281
+
+fewer283:
+	CMPQ    DX, $0x03
+	JL      fewer284
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done282
+
+fewer284:
+	CMPQ    DX, $0x02
+	JL      fewer285
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done282
+
+fewer285:
+	CMPQ    DX, $0x01
+	JL      fewer286
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done282
+
+fewer286:
+done282:
+	JMP end
+
+other273:
+	CMPL (SI), $+1
+	JNE  other287
+	CMPW 4(SI), $0x00
+	JNE  other287
+	CMPB 6(SI), $0x00
+	JE   signed288
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group289:
+	CMPQ    BX, $0x04
+	JL      fewer291
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group289
+
+fewer291:
+	CMPQ    BX, $0x03
+	JL      fewer292
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done290
+
+fewer292:
+	CMPQ    BX, $0x02
+	JL      fewer293
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done290
+
+fewer293:
+	CMPQ    BX, $0x01
+	JL      fewer294
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done290
+
+fewer294:
+done290:
+	JMP end
+
+signed288:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group295:
+	CMPQ    BX, $0x04
+	JL      fewer297
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group295
+
+fewer297:
+	CMPQ    BX, $0x03
+	JL      fewer298
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done296
+
+fewer298:
+	CMPQ    BX, $0x02
+	JL      fewer299
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done296
+
+fewer299:
+	CMPQ    BX, $0x01
+	JL      fewer300
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done296
+
+fewer300:
+done296:
+	JMP end
+
+other287:
+	CMPB 6(SI), $0x00
+	JE   signed302
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group303:
+	CMPQ    SI, $0x04
+	JL      fewer305
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 64(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 96(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 96(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group303
+
+fewer305:
+	CMPQ    SI, $0x03
+	JL      fewer306
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y4
+	VPADDW  Y2, Y4, Y4
+	VPMULLW 64(DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y4, Y4
+	VPMULLW 64(BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y4, Y4
+	VPABSW  Y4, Y4
+	VPAND   Y3, Y4, Y4
+	VMOVDQU Y4, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done304
+
+fewer306:
+	CMPQ    SI, $0x02
+	JL      fewer307
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y3
+	VPADDW  Y2, Y3, Y3
+	VPMULLW 32(DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y3, Y3
+	VPMULLW 32(BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y3, Y3
+	VPABSW  Y3, Y3
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done304
+
+fewer307:
+	CMPQ    SI, $0x01
+	JL      fewer308
+	VMOVUPS (CX)(DI*1), Y4
+	VPADDW  Y2, Y4, Y4
+	VPMULLW (DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y4, Y4
+	VPMULLW (BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y4, Y4
+	VPABSW  Y4, Y4
+	VPAND   Y3, Y4, Y4
+	VMOVDQU Y4, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done304
+
+fewer308:
+done304:
+	JMP end
+
+signed302:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group309:
+	CMPQ    SI, $0x04
+	JL      fewer311
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 64(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 96(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 96(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group309
+
+fewer311:
+	CMPQ    SI, $0x03
+	JL      fewer312
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW 32(DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VMOVDQU Y5, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y4
+	VPADDW  Y2, Y4, Y4
+	VPMULLW 64(DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y4, Y4
+	VPMULLW 64(BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y4, Y4
+	VPAND   Y3, Y4, Y4
+	VMOVDQU Y4, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done310
+
+fewer312:
+	CMPQ    SI, $0x02
+	JL      fewer313
+	VMOVUPS (CX)(DI*1), Y5
+	VPADDW  Y2, Y5, Y5
+	VPMULLW (DX)(DI*1), Y0, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (BX)(DI*1), Y1, Y6
+	VPADDW  Y6, Y5, Y5
+	VPAND   Y3, Y5, Y5
+	VMOVDQU Y5, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y3
+	VPADDW  Y2, Y3, Y3
+	VPMULLW 32(DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y3, Y3
+	VPMULLW 32(BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y3, Y3
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done310
+
+fewer313:
+	CMPQ    SI, $0x01
+	JL      fewer314
+	VMOVUPS (CX)(DI*1), Y4
+	VPADDW  Y2, Y4, Y4
+	VPMULLW (DX)(DI*1), Y0, Y0
+	VPADDW  Y0, Y4, Y4
+	VPMULLW (BX)(DI*1), Y1, Y0
+	VPADDW  Y0, Y4, Y4
+	VPAND   Y3, Y4, Y4
+	VMOVDQU Y4, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done310
+
+fewer314:
+done310:
+	JMP end
+
 end:
 	VZEROUPPER
 	RET
@@ -9992,9 +10854,9 @@ TEXT ·compareAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group251:
+group315:
 	CMPQ  DX, $0x06
-	JL    fewer253
+	JL    fewer317
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10004,9 +10866,9 @@ group251:
 	MOVQ  tests_base+48(FP), BX
 	MOVQ  tests_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done255
+	JLE   done319
 
-loop254:
+loop318:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
 	VPBROADCASTW 8(BX), Y6
@@ -10038,9 +10900,9 @@ loop254:
 	VPADDW       Y6, Y5, Y5
 	ADDQ         $0x0000000c, BX
 	DECQ         SI
-	JNZ          loop254
+	JNZ          loop318
 
-done255:
+done319:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10050,11 +10912,11 @@ done255:
 	ADDQ    $0x000000c0, AX
 	ADDQ    $0x000000c0, CX
 	SUBQ    $0x06, DX
-	JMP     group251
+	JMP     group315
 
-fewer253:
+fewer317:
 	CMPQ  DX, $0x05
-	JL    fewer256
+	JL    fewer320
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10063,9 +10925,9 @@ fewer253:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done258
+	JLE   done322
 
-loop257:
+loop321:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
@@ -10093,9 +10955,9 @@ loop257:
 	VPADDW       Y5, Y4, Y4
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop257
+	JNZ          loop321
 
-done258:
+done322:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10103,11 +10965,11 @@ done258:
 	VMOVDQU Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	ADDQ    $0x000000a0, CX
-	JMP     done252
+	JMP     done316
 
-fewer256:
+fewer320:
 	CMPQ  DX, $0x04
-	JL    fewer259
+	JL    fewer323
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10115,9 +10977,9 @@ fewer256:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done261
+	JLE   done325
 
-loop260:
+loop324:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
@@ -10141,29 +11003,29 @@ loop260:
 	VPADDW       Y4, Y3, Y3
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop260
+	JNZ          loop324
 
-done261:
+done325:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	VMOVDQU Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
-	JMP     done252
+	JMP     done316
 
-fewer259:
+fewer323:
 	CMPQ  DX, $0x03
-	JL    fewer262
+	JL    fewer326
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done264
+	JLE   done328
 
-loop263:
+loop327:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y3
@@ -10183,27 +11045,27 @@ loop263:
 	VPADDW       Y3, Y2, Y2
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop263
+	JNZ          loop327
 
-done264:
+done328:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	ADDQ    $0x00000060, CX
-	JMP     done252
+	JMP     done316
 
-fewer262:
+fewer326:
 	CMPQ  DX, $0x02
-	JL    fewer265
+	JL    fewer329
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done267
+	JLE   done331
 
-loop266:
+loop330:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y2
@@ -10219,25 +11081,25 @@ loop266:
 	VPADDW       Y2, Y1, Y1
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop266
+	JNZ          loop330
 
-done267:
+done331:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
-	JMP     done252
+	JMP     done316
 
-fewer265:
+fewer329:
 	CMPQ  DX, $0x01
-	JL    fewer268
+	JL    fewer332
 	VPXOR Y0, Y0, Y0
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done270
+	JLE   done334
 
-loop269:
+loop333:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y1
@@ -10249,16 +11111,16 @@ loop269:
 	VPADDW       Y1, Y0, Y0
 	ADDQ         $0x0000000c, DX
 	DECQ         BX
-	JNZ          loop269
+	JNZ          loop333
 
-done270:
+done334:
 	VMOVDQU Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
-	JMP     done252
+	JMP     done316
 
-fewer268:
-done252:
+fewer332:
+done316:
 	VZEROUPPER
 	RET
 
@@ -10276,13 +11138,13 @@ TEXT ·tallyAVX2(SB), $0-48
 	MOVQ  codes_base+16(FP), DX
 	MOVQ  side+40(FP), BX
 	CMPQ  BX, $0x20
-	JNE   other271
+	JNE   other335
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x05, SI
 	TESTQ SI, SI
-	JLE   done273
+	JLE   done337
 
-loop272:
+loop336:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -10390,18 +11252,18 @@ loop272:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000040, DX
 	DECQ    SI
-	JNZ     loop272
+	JNZ     loop336
 
-done273:
-other271:
+done337:
+other335:
 	CMPQ  BX, $0x10
-	JNE   other274
+	JNE   other338
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x04, SI
 	TESTQ SI, SI
-	JLE   done276
+	JLE   done340
 
-loop275:
+loop339:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -10453,18 +11315,18 @@ loop275:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000020, DX
 	DECQ    SI
-	JNZ     loop275
+	JNZ     loop339
 
-done276:
-other274:
+done340:
+other338:
 	CMPQ  BX, $0x08
-	JNE   other277
+	JNE   other341
 	MOVQ  codes_len+24(FP), BX
 	SHRQ  $0x03, BX
 	TESTQ BX, BX
-	JLE   done279
+	JLE   done343
 
-loop278:
+loop342:
 	MOVL    2(DX), DI
 	MOVWLZX DI, SI
 	SHRL    $0x10, DI
@@ -10488,10 +11350,10 @@ loop278:
 	INCL    4(AX)(DI*8)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JNZ     loop278
+	JNZ     loop342
 
-done279:
-other277:
+done343:
+other341:
 	VZEROUPPER
 	RET
 
@@ -10513,7 +11375,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels280:
+pixels344:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10524,7 +11386,7 @@ pixels280:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels280
+	JL         pixels344
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10557,7 +11419,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels281:
+pixels345:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10575,7 +11437,7 @@ pixels281:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels281
+	JL         pixels345
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10609,7 +11471,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels282:
+pixels346:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10632,7 +11494,7 @@ pixels282:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels282
+	JL         pixels346
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10653,7 +11515,7 @@ pixels282:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels283:
+pixels347:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10661,7 +11523,7 @@ pixels283:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels283
+	JL         pixels347
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10696,7 +11558,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels284:
+pixels348:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10719,7 +11581,7 @@ pixels284:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels284
+	JL         pixels348
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10740,7 +11602,7 @@ pixels284:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels285:
+pixels349:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10759,7 +11621,7 @@ pixels285:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels285
+	JL         pixels349
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10795,7 +11657,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels286:
+pixels350:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10818,7 +11680,7 @@ pixels286:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels286
+	JL         pixels350
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10839,7 +11701,7 @@ pixels286:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels287:
+pixels351:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10861,7 +11723,7 @@ pixels287:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels287
+	JL         pixels351
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10882,7 +11744,7 @@ pixels287:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels288:
+pixels352:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10896,7 +11758,7 @@ pixels288:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels288
+	JL         pixels352
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10933,7 +11795,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels289:
+pixels353:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -10956,7 +11818,7 @@ pixels289:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels289
+	JL         pixels353
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -10977,7 +11839,7 @@ pixels289:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels290:
+pixels354:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -10999,7 +11861,7 @@ pixels290:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels290
+	JL         pixels354
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11020,7 +11882,7 @@ pixels290:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels291:
+pixels355:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11041,7 +11903,7 @@ pixels291:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels291
+	JL         pixels355
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11062,7 +11924,7 @@ pixels291:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels292:
+pixels356:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11074,7 +11936,7 @@ pixels292:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels292
+	JL         pixels356
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11112,7 +11974,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels293:
+pixels357:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11135,7 +11997,7 @@ pixels293:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels293
+	JL         pixels357
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11156,7 +12018,7 @@ pixels293:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels294:
+pixels358:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11178,7 +12040,7 @@ pixels294:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels294
+	JL         pixels358
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11199,7 +12061,7 @@ pixels294:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels295:
+pixels359:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11220,7 +12082,7 @@ pixels295:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels295
+	JL         pixels359
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11241,7 +12103,7 @@ pixels295:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels296:
+pixels360:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11262,7 +12124,7 @@ pixels296:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels296
+	JL         pixels360
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11283,7 +12145,7 @@ pixels296:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels297:
+pixels361:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11295,7 +12157,7 @@ pixels297:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels297
+	JL         pixels361
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4

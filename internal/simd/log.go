@@ -103,18 +103,3 @@ func (s *SPD) norm(m []Vec) Vec {
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
-
-var arc = arcGo
-
-// Arc sets dst[i] to θ/sin θ, where cos[i] is cos θ and above −1.
-func Arc(dst, cos []Vec) { arc(dst[:len(cos)], cos) }
-
-func arcGo(dst, cos []Vec) {
-	out := Floats(dst)
-	for i, c := range Floats(cos) {
-		out[i] = 1
-		if c := float64(c); c < 1 {
-			out[i] = float32(math.Acos(c) / math.Sqrt(1-c*c))
-		}
-	}
-}

@@ -23,6 +23,7 @@ func InteriorMask(side, border int) *Mask {
 }
 
 // A Stencil is the filter a[i] + Second·b[i] + Third·c[i] + Offset.
+// Sums, differences and second differences have loops of their own.
 type Stencil struct {
 	Second, Third, Offset int16
 	Absolute              bool

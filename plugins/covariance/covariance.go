@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"streamcode/internal/simd"
 	"streamcode/plugins"
@@ -38,13 +39,14 @@ const (
 )
 
 type extractor struct {
-	spec     plugins.Spec
-	features []feature
-	levels   []pyramid.Level
-	deepest  pyramid.Level
-	masks    [pyramid.Levels]*simd.Mask
-	relative bool
-	sigma    float32
+	spec      plugins.Spec
+	features  []feature
+	levels    []pyramid.Level
+	deepest   pyramid.Level
+	masks     [pyramid.Levels]*simd.Mask
+	relative  bool
+	sigma     float32
+	scratches sync.Pool
 }
 
 // New is the extractor's [plugins.Factory].
@@ -73,7 +75,7 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 	if err != nil || !(sigma >= 1e-12 && sigma <= 1) {
 		return nil, fmt.Errorf("sigma is a number from 1e-12 to 1, not %q", settings["sigma"])
 	}
-	e.sigma = float32(sigma)
+	e.sigma, e.scratches.New = float32(sigma), func() any { return e.newScratch() }
 	e.spec = plugins.Spec{
 		Name: Name, Version: "1", Settings: settings, Pixels: plugins.Grey,
 		Manifold: plugins.SPD, Size: len(features), Points: len(e.levels),
@@ -86,22 +88,39 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 
 func (e *extractor) Spec() plugins.Spec { return e.spec }
 
-// scratch is the working memory of one call of Extract.
+// scratch is the working memory for one frame.
 type scratch struct {
+	*planes
+	stencil simd.Stencil
+	mean    float32
+	runs    [pyramid.Levels][]int16
+	sums    []int32
+	scales  []float32
+}
+
+// planes holds no pointers, so that the allocator aligns it for the kernels.
+type planes struct {
 	channels [3]pyramid.Pyramid
 	terms    [2][simd.Side * simd.Side]int16
-	stencil  simd.Stencil
-	mean     float32
-	runs     []int16
-	sums     []int32
-	scales   []float32
+}
+
+func (e *extractor) newScratch() *scratch {
+	n := len(e.features)
+	s := &scratch{planes: new(planes), sums: make([]int32, simd.Triangle(n)+simd.Lanes), scales: make([]float32, n)}
+	for _, level := range e.levels {
+		_, length := level.Inner(1)
+		s.runs[level] = make([]int16, n*length)
+		for i := range e.features { // the constant ones stay as they are from now on
+			s.compute(s.runs[level][i*length:][:length], &e.features[i], level, e.masks[level])
+		}
+	}
+	return s
 }
 
 func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	n, channels := len(e.features), img.Format.Channels()
-	s := &scratch{
-		runs: make([]int16, n*simd.Side*simd.Side), sums: make([]int32, simd.Triangle(n)+simd.Lanes), scales: make([]float32, n),
-	}
+	s := e.scratches.Get().(*scratch)
+	defer e.scratches.Put(s)
 	for block := range img.Grid().Len() {
 		for c := range channels {
 			s.channels[c].Load(img, block, c, e.deepest)
@@ -124,13 +143,13 @@ func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
 	}
 	scale := perPixel / (float32(level.Unit()) * white)
 	for i := range e.features {
-		s.compute(s.runs[i*length:][:length], &e.features[i], level, e.masks[level])
-		s.scales[i] = scale
-		if e.features[i].constant {
-			s.scales[i] = perPixel
+		s.scales[i] = perPixel
+		if f := &e.features[i]; !f.constant {
+			s.compute(s.runs[level][i*length:][:length], f, level, e.masks[level])
+			s.scales[i] = scale
 		}
 	}
-	simd.Moments(s.sums, s.runs, n, length)
+	simd.Moments(s.sums, s.runs[level], n, length)
 	for i, rowScale := range s.scales {
 		for j, sum := range s.sums[simd.Triangle(i):][:i+1] {
 			entry := float32(sum) * rowScale * s.scales[j]

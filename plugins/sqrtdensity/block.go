@@ -23,11 +23,16 @@ var masks = [pyramid.Levels]*simd.Mask{simd.InteriorMask(32, 1), simd.InteriorMa
 
 // A block holds one block's pixels, and the working memory for counting them.
 type block struct {
-	pixels   [6 * size]int16
+	*planes
 	contrast [pyramid.Levels]float32 // negative until measured
 	tests    []simd.Comparison
-	codes    [simd.Side * simd.Side]int16
-	tally    simd.Tally
+}
+
+// planes holds no pointers, so that the allocator aligns it for the kernels.
+type planes struct {
+	pixels [6 * size]int16
+	codes  [simd.Side * simd.Side]int16
+	tally  simd.Tally
 }
 
 func (b *block) pyramid(at int32) *pyramid.Pyramid { return (*pyramid.Pyramid)(b.pixels[at:]) }

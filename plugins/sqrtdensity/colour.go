@@ -6,6 +6,7 @@ import "math"
 // between the nearest bins, so that a small change has a small effect.
 
 const (
+	cells          = 64
 	brightnessBins = 6
 	colourSide     = 5
 )

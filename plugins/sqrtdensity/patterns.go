@@ -46,7 +46,7 @@ func (p pattern) at(level pyramid.Level) histogram {
 	from, length := level.Inner(1)
 	c, row := int32(from), int32(level.Side())
 	n := &neighbours{level, c, [8]int32{c + 1, c + 1 + row, c + row, c - 1 + row, c - 1, c - 1 - row, c - row, c + 1 - row}}
-	return histogram{p.size, func(dst []float32, b *block) {
+	return histogram{p.size, float32((row - 2) * (row - 2)), func(dst []float32, b *block) {
 		b.tests = b.tests[:0]
 		p.describe(b, n)
 		simd.Compare(b.codes[:length], b.pixels[:], b.tests)

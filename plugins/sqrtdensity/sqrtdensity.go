@@ -16,9 +16,9 @@ package sqrtdensity
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
+	"streamcode/internal/simd"
 	"streamcode/plugins"
 	"streamcode/plugins/internal/pyramid"
 )
@@ -31,6 +31,7 @@ var defaults = plugins.Settings{"histograms": "ternary@1,ternary@2,patterns@1,gr
 // A histogram counts something about a block.
 type histogram struct {
 	bins  int
+	total float32 // of the counts
 	count func(dst []float32, b *block)
 }
 
@@ -64,9 +65,9 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 func parseHistogram(item string) (histogram, error) {
 	switch item {
 	case "brightness":
-		return histogram{brightnessBins, countBrightness}, nil
+		return histogram{brightnessBins, cells, countBrightness}, nil
 	case "colour":
-		return histogram{colourSide * colourSide, countColours}, nil
+		return histogram{colourSide * colourSide, cells, countColours}, nil
 	}
 	name, scale, _ := strings.Cut(item, "@")
 	kind, ok := patternKinds[name]
@@ -80,27 +81,20 @@ func parseHistogram(item string) (histogram, error) {
 func (e *extractor) Spec() plugins.Spec { return e.spec }
 
 func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
-	b := new(block)
+	b := &block{planes: new(planes)}
 	for i := range img.Grid().Len() {
 		b.load(img, i)
 		for _, h := range e.histograms {
 			h.count(dst[:h.bins], b)
-			root(dst[:h.bins], 1/float32(len(e.histograms)))
+			root(dst[:h.bins], h.total, 1/float32(len(e.histograms)))
 			dst = dst[h.bins:]
 		}
 	}
 	return nil
 }
 
-// root turns counts into the square roots of shares that sum to mass.
-func root(counts []float32, mass float32) {
+// root turns counts with a given total into the square roots of shares that sum to mass.
+func root(counts []float32, total, mass float32) {
 	const anscombe = 0.375 // steadies the roots of small counts
-	var total float32
-	for _, n := range counts {
-		total += n
-	}
-	scale := mass / (total + anscombe*float32(len(counts)))
-	for i, n := range counts {
-		counts[i] = float32(math.Sqrt(float64((n + anscombe) * scale)))
-	}
+	simd.Roots(counts, anscombe, mass/(total+anscombe*float32(len(counts))))
 }

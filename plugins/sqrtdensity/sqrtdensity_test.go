@@ -45,7 +45,7 @@ func TestPatternsMatchADirectCount(t *testing.T) {
 			want[bins[code]]++
 		}
 	}
-	root(want, 1)
+	root(want, 900, 1)
 	assert.Equal(t, want, extract(t, "patterns@1", img))
 }
 

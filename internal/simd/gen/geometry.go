@@ -16,6 +16,7 @@ func geometryKernels() {
 		kernel(fmt.Sprint("addInverses", n), "func(dst, m *Vec, shifts []shift)", func() { addInverses(n) })
 	}
 	kernel("arc", "func(dst, cos []Vec)", arc)
+	kernel("roots", "func(x []Vec, offset, scale float32)", roots)
 	kernel("shrink", "func(pull, w []Vec, state []Split)", shrink)
 }
 
@@ -241,6 +242,20 @@ func arc() {
 		f.store(dst, f.div(series, f.mul(half, quarter)))
 		f.emit()
 		advance(vecBytes, dst, cos)
+	})
+}
+
+func roots() {
+	x, offset, scale := base("x"), YMM(), YMM()
+	VBROADCASTSS(Load(Param("offset"), XMM()), offset)
+	VBROADCASTSS(Load(Param("scale"), XMM()), scale)
+	repeat(length("x"), func() {
+		v := YMM()
+		VADDPS(x, offset, v)
+		VMULPS(scale, v, v)
+		VSQRTPS(v, v)
+		VMOVUPS(v, x)
+		advance(vecBytes, x)
 	})
 }
 

@@ -132,30 +132,54 @@ func filter() {
 	}
 	position := GP64()
 	XORQ(position, position)
-	loop := func(absolute bool) {
-		inGroups(runVectors("dst"), 2, func(n int) {
+	// loop takes the weights of b and c, where unknown leaves them to run time.
+	const unknown = 9
+	loop := func(weights [2]int16, absolute bool) {
+		inGroups(runVectors("dst"), 4, func(n int) {
 			for i := range n {
-				v, term := YMM(), YMM()
-				VPADDW(vec(a.Idx(position, 1), i), offset, v)
-				VPMULLW(vec(b.Idx(position, 1), i), second, term)
-				VPADDW(term, v, v)
-				VPMULLW(vec(c.Idx(position, 1), i), third, term)
-				VPADDW(term, v, v)
+				v := read(vec(a.Idx(position, 1), i), vecBytes)
+				if weights[0] == 0 || weights[0] == unknown {
+					VPADDW(offset, v, v)
+				}
+				for k, run := range []operand.Mem{b, c} {
+					pixels, term := vec(run.Idx(position, 1), i), YMM()
+					switch weights[k] {
+					case 1:
+						VPADDW(pixels, v, v)
+					case -1:
+						VPSUBW(pixels, v, v)
+					case -2, unknown:
+						VPMULLW(pixels, []reg.VecVirtual{second, third}[k], term)
+						VPADDW(term, v, v)
+					}
+				}
 				if absolute {
 					VPABSW(v, v)
 				}
-				VPAND(masks[i], v, v)
+				VPAND(masks[i%2], v, v)
 				VMOVDQU(v, vec(dst.Idx(position, 1), i))
 			}
-			ADDQ(operand.U8(n*vecBytes), position)
+			ADDQ(operand.U32(n*vecBytes), position)
 		})
+		JMP(operand.LabelRef("end"))
 	}
-	CMPB(stencil.Offset(6), operand.U8(0))
-	JE(operand.LabelRef("signed"))
-	loop(true)
-	JMP(operand.LabelRef("end"))
-	Label("signed")
-	loop(false)
+	for _, weights := range [][2]int16{{-1, 0}, {1, -2}, {0, 0}, {1, 0}, {unknown, unknown}} {
+		other, signed := newLabel("other"), newLabel("signed")
+		if weights[0] != unknown {
+			CMPL(stencil, operand.I32(int32(weights[1])<<16|int32(uint16(weights[0]))))
+			JNE(operand.LabelRef(other))
+		}
+		if weights[0] != unknown && weights[0] != 0 {
+			CMPW(stencil.Offset(4), operand.U8(0))
+			JNE(operand.LabelRef(other))
+		}
+		CMPB(stencil.Offset(6), operand.U8(0))
+		JE(operand.LabelRef(signed))
+		loop(weights, true)
+		Label(signed)
+		loop(weights, false)
+		Label(other)
+	}
 	Label("end")
 }
 
