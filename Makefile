@@ -1,7 +1,10 @@
-# make demo | build | test | lint | generate; see docs/install.md.
+# make demo | build | install | dist | test | lint | bench; see docs/install.md.
 
 # GoCV builds against OpenCV 4.6 only with the modules that we use.
-TAGS := gocv_specific_modules,gocv_videoio
+export TAGS := gocv_specific_modules,gocv_videoio
+
+PREFIX ?= /usr/local
+VERSION := $(shell scripts/version)
 
 # OPENCV=/prefix builds against the OpenCV and libheif installed there.
 ifdef OPENCV
@@ -15,15 +18,28 @@ endif
 
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './.*'))
 
-.PHONY: build demo test race purego nocgo lint generate setup setup-test clean
+# The packages that do not reach GoCV, not even in their tests.
+PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io/ && sub(/\.test$$/, "", $$1) {print $$1}')
+
+.PHONY: build demo install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
 
 build: setup
-	go build -tags $(TAGS) -o bin/ ./cmd/...
+	go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/...
 
 demo: build
 	mkdir -p demo
 	bin/streamcode label samples/mosaic.png --overlay demo/overlay.png
 	@echo "Open demo/overlay.png to see the labels."
+
+install: build
+	scripts/install "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+dist: build
+	@scripts/setup dist
+	VERSION='$(VERSION)' scripts/dist
+
+check-dist: dist setup-test
+	scripts/check-dist
 
 test: setup-test
 	for module in $(MODULES); do go -C $$module test -tags $(TAGS) $(TESTFLAGS) ./... || exit; done
@@ -39,6 +55,25 @@ purego: setup-test
 nocgo: setup
 	test "$$(go list -tags $(TAGS) -f '{{range .Imports}}{{if eq . "gocv.io/x/gocv"}}{{$$.ImportPath}}{{end}}{{end}}' ./...)" = "$$(go list -m)/pipeline/media"
 	CGO_ENABLED=0 go build $$(go list -tags $(TAGS) -f '{{if .GoFiles}}{{.ImportPath}} {{.Deps}}{{end}}' ./... | awk '!/gocv\.io/ {print $$1}')
+
+# What the tests themselves build is for this machine, which can start it.
+arm64: setup-test
+	@scripts/setup arm64
+	GOARCH=arm64 CGO_ENABLED=0 go test -short -exec 'env -u GOARCH STREAMCODE_EMULATOR=qemu-aarch64 qemu-aarch64' $(TESTFLAGS) $(PURE)
+
+bench: PARTS = presets wide
+bench: build
+	@scripts/setup bench >&2
+	@scripts/bench $(PARTS)
+
+# The second build embeds the new model.
+model: build
+	@test -d "$(DATA)" || { echo "usage: make model DATA=folder" >&2; exit 2; }
+	bin/streamcode train "$(DATA)" --augment --max-side 1024 --out models/materials.model \
+		--description "Knows ten everyday materials from 148 specimens. Their grouping into classes is model-labelled. Your own surfaces want their own model: see streamcode train --help." \
+		--credit '"Pixar One Twenty Eight", Pixar Animation Studios (Dylan Sisson, updated by Leif Pedersen), CC BY 4.0, reduced to 512 pixels' \
+		--credit 'ambientCG (Lennart Demes), Poly Haven, TextureCan and the OSM2World texture library, CC0 or public domain'
+	$(MAKE) build
 
 lint: setup
 	@scripts/setup lint
@@ -60,4 +95,4 @@ setup-test:
 	@scripts/setup build test
 
 clean:
-	rm -rf bin demo
+	rm -rf bin demo dist

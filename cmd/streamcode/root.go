@@ -22,6 +22,9 @@ const (
 	exitUsage
 )
 
+// version is set by the Makefile.
+var version = "devel"
+
 // An app holds what every command shares.
 type app struct {
 	stdout, stderr io.Writer
@@ -68,6 +71,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  streamcode label yard.mp4 --overlay seen.mp4
   streamcode train surfaces/ --out surfaces.model
   streamcode label photos/ --model surfaces.model --format csv`,
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -88,6 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.trainCommand(),
 		a.evalCommand(),
 		a.modelCommand(),
+		a.pluginCommand(),
 	)
 	return root
 }
