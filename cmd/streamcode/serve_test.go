@@ -148,13 +148,10 @@ func TestTeachingInABrowser(t *testing.T) {
 	p.await("#legend", "^"+wall+" [1-5][0-9]% lawn [0-9]+% unknown")
 
 	p.click("#freeze")
-	picture := func() string { return p.MustEval(`() => document.querySelector("#picture").toDataURL()`).Str() }
 	p.await("#verdict", "% sure")
-	plain := picture()
-	p.click("#unsure")
-	assert.NotEqual(t, plain, picture())
 	p.click("#measure")
-	p.MustWait(`() => document.querySelector("#threshold-value").value !== "1.00"`)
+	p.MustElement("#measure:enabled")
+	assert.NotContains(t, string(s.ask("GET /api/state", nil)), `"threshold":1,`)
 	p.await("#legend", "unknown 0%")
 
 	download := p.Browser().MustWaitDownload()
@@ -188,10 +185,15 @@ func TestTeachingInABrowser(t *testing.T) {
 
 	// What the loaded model says can be kept as paint.
 	p.MustNavigate(again.url)
+	p.await("#status", "FILE")
 	p.click("#use-loaded")
 	p.await("#about", "leaves the built-in model as it is")
 	p.click("#freeze")
 	p.await("#verdict", "Frozen")
+	picture := func() string { return p.MustEval(`() => document.querySelector("#picture").toDataURL()`).Str() }
+	plain := picture()
+	p.click("#unsure")
+	assert.False(t, plain == picture(), "the least sure blocks are marked") //nolint:testifylint // The pictures are too long to print.
 	p.click("#keep")
 	p.await("#learning", "2 frames saved")
 	p.await("#about", "knows only what you painted")
