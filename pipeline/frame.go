@@ -32,6 +32,8 @@ type Frame struct {
 
 	// Err says why there are no pixels. It fails this frame and not the run.
 	Err error
+
+	reserve func(pixels int) // set within a run
 }
 
 // The events of a live source.
@@ -39,6 +41,14 @@ const (
 	Outage = "outage" // no frames arrive; this lasts until the source's next frame
 	Dark   = "dark"   // this frame shows nothing
 )
+
+// Reserve waits until the run has room for a picture of so many pixels.
+// Load calls it once it knows the size, and before it spends the memory.
+func (f *Frame) Reserve(pixels int) {
+	if f.reserve != nil {
+		f.reserve(pixels)
+	}
+}
 
 // Live reports whether f comes from a live source.
 func (f *Frame) Live() bool { return !f.Captured.IsZero() }

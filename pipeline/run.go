@@ -20,9 +20,10 @@ type Processor interface {
 
 // A job carries one frame from the source through a worker to the sinks.
 type job struct {
-	frame  Frame
-	result Result
-	done   chan struct{}
+	frame        Frame
+	result       Result
+	done         chan struct{}
+	turn, pixels int // its place in the order, and what it has reserved
 }
 
 // Run processes src's frames on all cores and writes them to the sinks in order.
@@ -50,6 +51,7 @@ func run(ctx context.Context, src Source, p Processor, sinks []Sink, workers, ah
 	// writer stops the others.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	memory := newBudget()
 	var group errgroup.Group
 	group.Go(func() error {
 		defer close(waiting)
@@ -59,25 +61,27 @@ func run(ctx context.Context, src Source, p Processor, sinks []Sink, workers, ah
 	for range workers {
 		group.Go(func() error {
 			for j := range waiting {
-				j.work(ctx, p)
+				j.work(ctx, p, memory)
 			}
 			return nil
 		})
 	}
-	err := write(ctx, sinks, ordered, idle)
+	err := write(ctx, sinks, ordered, idle, memory)
 	if err != nil {
 		stop()
 	}
+	memory.close()
 	return cmp.Or(err, group.Wait())
 }
 
 func read(ctx context.Context, src Source, idle <-chan *job, waiting, ordered chan<- *job) error {
-	for {
+	for turn := 0; ; turn++ {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case j := <-idle:
 			j.frame.Recycle()
+			j.turn, j.pixels = turn, 0
 			if err := src.Read(ctx, &j.frame); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
@@ -89,11 +93,16 @@ func read(ctx context.Context, src Source, idle <-chan *job, waiting, ordered ch
 	}
 }
 
-func (j *job) work(ctx context.Context, p Processor) {
+func (j *job) work(ctx context.Context, p Processor, memory *budget) {
 	f := &j.frame
 	f.Err = cmp.Or(f.Err, ctx.Err())
 	if f.Err == nil && f.Load != nil {
+		f.reserve = func(pixels int) {
+			memory.reserve(j.turn, pixels)
+			j.pixels += pixels
+		}
 		f.Err = f.Load(f)
+		f.reserve = nil
 	}
 	if f.Err == nil {
 		f.Err = p.Process(&j.result, f)
@@ -101,7 +110,7 @@ func (j *job) work(ctx context.Context, p Processor) {
 	j.done <- struct{}{}
 }
 
-func write(ctx context.Context, sinks []Sink, ordered <-chan *job, idle chan<- *job) error {
+func write(ctx context.Context, sinks []Sink, ordered <-chan *job, idle chan<- *job, memory *budget) error {
 	for j := range ordered {
 		<-j.done
 		if err := ctx.Err(); err != nil {
@@ -114,6 +123,10 @@ func write(ctx context.Context, sinks []Sink, ordered <-chan *job, idle chan<- *
 		if err := writeAll(sinks, &j.frame, result); err != nil {
 			return err
 		}
+		if j.pixels > budgetPixels/cap(idle) { // too much for every job to keep
+			j.frame, j.result = Frame{}, Result{}
+		}
+		memory.written(j.pixels)
 		idle <- j
 	}
 	return nil

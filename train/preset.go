@@ -51,7 +51,7 @@ var (
 
 	// Fast codes one small covariance over the nearest atoms.
 	Fast = Preset{
-		Name: "fast", Extractors: []Choice{relativeCovariance("1,C,|Ix|,|Iy|,|Ixx|,|Iyy|", "1")},
+		Name: "fast", Extractors: []Choice{{covariance.Name, plugins.Settings{"features": "1,I,|Ix|,|Iy|,|Ixx|,|Iyy|", "sigma": "1e-5"}}},
 		Augmentation: Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 24, SeesChart: true,

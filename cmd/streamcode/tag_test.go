@@ -23,10 +23,11 @@ import (
 // With this variable set, the test binary is streamcode, for tests that need a process.
 const beStreamcode = "STREAMCODE_TEST_BE_MAIN"
 
-func init() {
+func TestMain(m *testing.M) {
 	if os.Getenv(beStreamcode) != "" {
 		main()
 	}
+	m.Run()
 }
 
 // A workshop is a working folder with a tree named photos.

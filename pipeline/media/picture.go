@@ -67,13 +67,14 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if err := checkSize(p.Width, p.Height); err != nil {
 		return err
 	}
+	p.target = reduced(image.Pt(p.Width, p.Height), o.MaxSide)
+	f.Reserve(p.target.X * p.target.Y)
 	weight := int64(min(p.Width*p.Height, budgetPixels))
 	if err := budget.Acquire(context.Background(), weight); err != nil {
 		return err
 	}
 	defer budget.Release(weight)
 
-	p.target = reduced(image.Pt(p.Width, p.Height), o.MaxSide)
 	mat, err := decoders[p.format.Name](&p)
 	if err != nil {
 		return err

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streamcode/evaluate"
+	"streamcode/internal/texture"
+	"streamcode/models"
+	"streamcode/plugins"
+)
+
+func (w workshop) grey(path string, img plugins.Image) {
+	var file bytes.Buffer
+	require.NoError(w, png.Encode(&file, &image.Gray{Pix: img.Pix, Stride: img.Width, Rect: image.Rect(0, 0, img.Width, img.Height)}))
+	w.write(path, file.String())
+}
+
+// surfaces writes pictures of the classes kind0, kind1 and so on into a folder.
+func (w workshop) surfaces(folder string, classes, pictures int) {
+	for kind := range classes {
+		for i := range pictures {
+			w.grey(fmt.Sprintf("%s/kind%d/%d.png", folder, kind, i), texture.Draw(kind, 96, 96, uint64(100*len(folder)+i)))
+		}
+	}
+}
+
+// pan writes a video that moves over a picture.
+func (w workshop) pan(picture, video string, frames int) {
+	out, err := exec.CommandContext(w.Context(), "ffmpeg", "-v", "error", "-loop", "1", "-i", picture, "-vf", "crop=80:72:n:n",
+		"-frames:v", fmt.Sprint(frames), "-crf", "10", "-pix_fmt", "yuv420p", video).CombinedOutput()
+	require.NoError(w, err, "%s", out)
+}
+
+type labelRecord struct {
+	Source, Label, Error string
+	Frame                int
+	Blocks               struct{ Labels []string }
+}
+
+func decodeLines[T any](t *testing.T, text string) (all []T) {
+	for line := range strings.Lines(text) {
+		var v T
+		require.NoError(t, json.Unmarshal([]byte(line), &v), line)
+		all = append(all, v)
+	}
+	return all
+}
+
+func (w workshop) evaluate(arguments string) []evaluate.Report {
+	out, _ := w.expect(exitOK, "eval --format jsonl "+arguments)
+	return decodeLines[evaluate.Report](w.T, out)
+}
+
+func TestTrainThenLabelAVideo(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("data", 2, 2)
+	w.surfaces("unseen", 2, 1)
+	w.pan("unseen/kind1/0.png", "pan.mp4", 12)
+	out, _ := w.expect(exitOK, "train data --out m --preset fast")
+	assert.Contains(t, out, "Held-out score: 100.0% of")
+	out, _ = w.expect(exitOK, "model show m")
+	assert.Contains(t, out, "kind1 (2)")
+
+	out, _ = w.expect(exitOK, "label pan.mp4 --model m --format jsonl --blocks --overlay seen.mp4")
+	records := decodeLines[labelRecord](t, out)
+	require.Len(t, records, 12)
+	for i, r := range records {
+		assert.Equal(t, i, r.Frame)
+		assert.Equal(t, "kind1", r.Label)
+		assert.Len(t, r.Blocks.Labels, 9)
+	}
+	out, _ = w.expect(exitOK, "label seen.mp4 --model m --format csv")
+	assert.Equal(t, 13, strings.Count(out, "\n"), "the overlay has every frame")
+
+	w.write("unseen/kind0/1.png", w.read("unseen/kind0/0.png")[:500])
+	out, _ = w.expect(exitFailed, "label unseen --model m --format jsonl")
+	records = decodeLines[labelRecord](t, out)
+	require.Len(t, records, 3)
+	assert.NotEmpty(t, records[1].Error)
+	assert.Equal(t, "kind1", records[2].Label, "a bad file stops nothing")
+}
+
+func TestKernelsAndTwinsGiveTheSameLabels(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("data", 3, 1)
+	w.surfaces("unseen", 5, 4)
+	for _, preset := range []string{"accurate", "fast", "paper"} {
+		w.expect(exitOK, "train data --out m --preset "+preset)
+		line := "label unseen --model m --format jsonl --blocks"
+		fast, _ := w.expect(exitOK, line)
+		cmd := exec.CommandContext(t.Context(), os.Args[0], strings.Fields(line)...)
+		cmd.Env = append(os.Environ(), beStreamcode+"=1", "GODEBUG=cpu.avx2=off")
+		cmd.Stderr = t.Output()
+		plain, err := cmd.Output()
+		require.NoError(t, err)
+		got, differing := decodeLines[labelRecord](t, string(plain)), 0
+		for i, want := range decodeLines[labelRecord](t, fast) {
+			for block, label := range want.Blocks.Labels {
+				if got[i].Blocks.Labels[block] != label {
+					differing++
+				}
+			}
+		}
+		assert.LessOrEqual(t, differing, 1, "%s: a near tie among 180 blocks at most", preset)
+	}
+}
+
+func TestTrainingFolderLayouts(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("unseen", 2, 2)
+	left, right, both := texture.Draw(0, 128, 128, 0), texture.Draw(1, 128, 128, 0), texture.Draw(0, 256, 128, 0)
+	texture.Paste(&both, &right, 128, 0)
+	mask := func(left, right uint8) plugins.Image {
+		pix := bytes.Repeat(append(bytes.Repeat([]byte{left}, 128), bytes.Repeat([]byte{right}, 128)...), 128)
+		return plugins.Image{Format: plugins.Grey, Width: 256, Height: 128, Pix: pix}
+	}
+	for path, img := range map[string]plugins.Image{
+		"beside/kind0/a.png": both, "beside/kind0/a.mask.png": mask(255, 0),
+		"beside/kind1/a.png": both, "beside/kind1/a.mask.png": mask(0, 1),
+		"indexed/images/a.png": both, "indexed/masks/a.png": mask(2, 1),
+		"filmed/kind0/a.png": left, "filmed/kind1/.source.png": right,
+	} {
+		w.grey(path, img)
+	}
+	w.write("indexed/classes.txt", "\ufeff-\r\nkind1\r\nkind0 \r\n\r\n")
+	w.pan("filmed/kind1/.source.png", "filmed/kind1/clip.mp4", 40)
+	w.surfaces("split/train", 2, 1)
+	w.surfaces("split/val", 2, 3)
+	for _, layout := range []string{"beside", "indexed", "filmed", "split"} {
+		w.expect(exitOK, "train --preset fast --out m "+layout)
+		assert.Greater(t, w.evaluate("unseen --model m --no-unknown")[0].BlockAccuracy, 95.0, layout)
+	}
+	m, err := models.Load("m")
+	require.NoError(t, err)
+	assert.Equal(t, &models.HeldOut{On: "validation pictures", Count: 6, Pictures: 100, Blocks: 100}, m.Card.HeldOut)
+
+	w.grey("beside/kind0/b.png", both)
+	w.grey("beside/kind0/b.mask.png", left)
+	_, log := w.expect(exitFailed, "train --preset fast --out still beside")
+	assert.Contains(t, log, "it is 256×128 pixels, and its mask")
+	assert.FileExists(t, "still")
+}
+
+func TestEval(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("data", 2, 4)
+	w.surfaces("unseen", 3, 2)
+	w.expect(exitOK, "train data --out m --extractor sqrtdensity")
+	r := w.evaluate("unseen --model m --confusion c.png")[0]
+	assert.Equal(t, 100.0, r.Accuracy, "unknown is right for the class that was not taught")
+	assert.Equal(t, "unknown", r.Classes[2].Class)
+	assert.FileExists(t, "c.png")
+	r = w.evaluate("unseen --model m --no-unknown")[0]
+	assert.Equal(t, 66.67, r.Accuracy)
+	assert.Equal(t, 0.0, r.Classes[2].Recall)
+
+	reports := w.evaluate("data --split blocks --repeats 2 --method fast,paper")
+	require.Len(t, reports, 2)
+	assert.Equal(t, "paper", reports[1].Method)
+	assert.Equal(t, 72, reports[0].Pictures)
+	r = w.evaluate("data --split pictures --folds 4 --method fast")[0]
+	assert.Equal(t, []int{8, 4}, []int{r.Pictures, r.Splits})
+}
+
+func TestMistakesGetTheirStatusAndCause(t *testing.T) {
+	w := newWorkshop(t, 1)
+	w.surfaces("data", 2, 1)
+	w.write("empty/notes.txt", "")
+	for status, lines := range map[int]map[string]string{
+		exitUsage: {
+			"label": "at least 1", "lable x": "unknown command", "label photos --format xml": "xml", "label photos --threshold 0": "positive",
+			"train data": "out", "train data --out m --preset best": "accurate, fast, paper", "train data --out nowhere/m": "nowhere",
+			"train data --out photos/0/0000.png": "not a model", "eval data --repeats 3": "--split", "model": "subcommand",
+		},
+		exitFailed: {
+			"label missing.mp4": "missing.mp4", "label empty": "no pictures", "label photos --model photos/0/0000.png": "not a streamcode model",
+			"train empty --out m": "no pictures", "train data --out m --extractor covariance:size=3": `"size"`, "eval data": "knows none",
+		},
+	} {
+		for line, cause := range lines {
+			_, log := w.expect(status, line)
+			assert.Contains(t, log, cause, line)
+		}
+	}
+	assert.NoFileExists(t, "m")
+}

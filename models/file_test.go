@@ -1,0 +1,118 @@
+package models
+
+import (
+	"archive/zip"
+	"bytes"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streamcode/classifier"
+	"streamcode/plugins"
+	"streamcode/riemann"
+)
+
+func smallFile(t testing.TB) []byte {
+	m := &Model{
+		Classes: []string{"a", "b"}, Lambda: 1, Nearest: 2, SeesChart: true, BlockSharpness: 1, FrameSharpness: 1,
+		Descriptor: NewDescriptor(plugins.Spec{Name: "x", Version: "1", Pixels: plugins.Grey, Manifold: plugins.SPD, Size: 1, Points: 1}),
+		Atoms:      []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}},
+		Block:   classifier.NewLinear(2, make([]float32, 8)),
+		Frame:   &FrameClassifier{[]float32{0, 0}, []float32{1, 1}, []float32{1, 0}, classifier.NewLinear(2, make([]float32, 8))},
+		Novelty: Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}}, Card: Card{Pictures: []int{1, 1}},
+	}
+	file, err := m.MarshalBinary()
+	require.NoError(t, err)
+	return file
+}
+
+func read(file []byte) (*Model, error) { return Read(bytes.NewReader(file), int64(len(file))) }
+
+// rewrite returns the file with one entry changed, and right checksums.
+func rewrite(t testing.TB, file []byte, name string, change func([]byte) []byte) []byte {
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	require.NoError(t, err)
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, f := range archive.File {
+		data, err := fs.ReadFile(archive, f.Name)
+		require.NoError(t, err)
+		if f.Name == name {
+			data = change(data)
+		}
+		entry, err := w.Create(f.Name)
+		require.NoError(t, err)
+		_, err = entry.Write(data)
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	return out.Bytes()
+}
+
+func TestTheEmbeddedModelSurvivesSavingAndIsCredited(t *testing.T) {
+	m, err := Embedded()
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "copy.model")
+	require.NoError(t, m.Save(path))
+	again, err := Load(path)
+	require.NoError(t, err)
+	assert.Equal(t, m, again)
+	assert.Len(t, m.Classes, 10)
+	assert.Contains(t, m.String(), "Pixar")
+	assert.Contains(t, m.String(), "ambientCG")
+}
+
+func TestErrorsSayWhatKindOfFileItIs(t *testing.T) {
+	file := smallFile(t)
+	edited := func(old, replacement string) []byte {
+		return rewrite(t, file, manifestName, func(data []byte) []byte {
+			require.Contains(t, string(data), old)
+			return []byte(strings.Replace(string(data), old, replacement, 1))
+		})
+	}
+	for want, files := range map[error][][]byte{
+		ErrForeign: {nil, []byte("\x89PNG and so on"), bytes.ReplaceAll(file, []byte(manifestName), []byte("other.json.....")), edited(format, "other")},
+		ErrNewer:   {edited(`"version": 1`, `"version": 2`)},
+		ErrDamaged: {
+			file[:len(file)/2], edited(`"size": 1`, `"size": 2`), edited(`"b"`, `"unknown"`), edited(`"nearest": 2`, `"nearest": -2`),
+			rewrite(t, file, "atoms.npy", func(data []byte) []byte { return data[:len(data)-4] }),
+		},
+	} {
+		for i, data := range files {
+			_, err := read(data)
+			assert.ErrorIs(t, err, want, "file %d", i)
+		}
+	}
+}
+
+func TestNoFlippedBitGivesAnotherModel(t *testing.T) {
+	file := smallFile(t)
+	want, err := read(file)
+	require.NoError(t, err)
+	for i := range file {
+		damaged := slices.Clone(file)
+		damaged[i] ^= 1 << (i % 8)
+		if got, err := read(damaged); err == nil {
+			require.Equal(t, want, got, "byte %d", i)
+		}
+	}
+}
+
+func FuzzEntry(f *testing.F) {
+	file := smallFile(f)
+	for _, name := range []string{manifestName, "atoms.npy", "projection.npy", "frame_weights.npy"} {
+		rewrite(f, file, name, func(data []byte) []byte { f.Add(name, data); return data })
+	}
+	f.Fuzz(func(t *testing.T, name string, data []byte) {
+		if m, err := read(rewrite(t, file, name, func([]byte) []byte { return data })); err == nil {
+			_, err = riemann.NewCoder(m.Dictionary(), m.Coding())
+			require.NoError(t, err)
+			require.NotEmpty(t, m.String())
+		}
+	})
+}
