@@ -41,11 +41,12 @@ type Choice struct {
 
 // The presets.
 var (
-	// Paper is the method of Xie, Ho and Vemuri to the letter.
+	// Paper is the method of Xie, Ho and Vemuri to the letter. They leave λ, σ
+	// and the rounds open; docs/paper.md says how these were chosen.
 	Paper = Preset{
 		Name: "paper", Extractors: []Choice{{covariance.Name, plugins.Settings{"sigma": "1e-3"}}},
 		Augmentation: Plain, Blocks: 30000,
-		Coding:        riemann.Coding{Lambda: 0.1},
+		Coding:        riemann.Coding{Lambda: 0.3},
 		AtomsPerClass: []int{5}, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
 	}
 

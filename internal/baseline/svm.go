@@ -30,8 +30,8 @@ func SVM(ctx context.Context, p Points, _ uint64) (Predictor, error) {
 func KSVD(ctx context.Context, p Points, seed uint64) (Predictor, error) {
 	var candidates []representation
 	for _, scaling := range scalings(p.size()) {
-		for _, perClass := range []int{2, 5} {
-			for _, sparsity := range []int{3, 10} {
+		for _, perClass := range []int{1, 2, 5} {
+			for _, sparsity := range []int{4, 15} {
 				candidates = append(candidates, ompCodes(scaling, perClass, sparsity, seed))
 			}
 		}
