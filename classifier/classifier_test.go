@@ -87,7 +87,7 @@ func TestBest(t *testing.T) {
 		scores []float32
 		class  int
 		margin float32
-	}{{[]float32{5}, 0, 1}, {[]float32{2, 2}, 0, 0}, {[]float32{1, 3, 2.5}, 1, 0.5}, {[]float32{4, 1, 3}, 0, 1}} {
+	}{{[]float32{5}, 0, 1}, {[]float32{2, 2}, 0, 0}, {[]float32{1, 3, 2.5}, 1, 0.5}, {[]float32{-4, -1, -3}, 1, 2}} {
 		class, margin := Best(c.scores)
 		assert.Equal(t, c.class, class)
 		assert.InDelta(t, c.margin, margin, 0)

@@ -1,6 +1,7 @@
 package classifier
 
 import (
+	"math"
 	"slices"
 
 	"streamcode/internal/simd"
@@ -84,15 +85,13 @@ func Best(scores []float32) (class int, margin float32) {
 	if len(scores) == 1 {
 		return 0, 1
 	}
-	first, second := scores[0], min(scores[0], scores[1])
-	for c, score := range scores[1:] {
-		switch {
-		case score <= second:
-		case score > first:
-			class, first, second = c+1, score, first
-		default:
-			second = score
-		}
+	// Integer keys need no branches, which random scores would keep mispredicting.
+	first, second := int64(math.MinInt64), int64(math.MinInt64)
+	for c, score := range scores {
+		bits := int32(math.Float32bits(score))
+		key := int64(bits^(bits>>31&math.MaxInt32))<<32 | int64(^uint32(c))
+		first, second = max(first, key), max(second, min(first, key))
 	}
-	return class, first - second
+	class = int(^uint32(first))
+	return class, scores[class] - scores[^uint32(second)]
 }
