@@ -59,9 +59,12 @@ func (h *HeldOut) Lines() []string {
 	if h == nil {
 		return []string{"none: there is only one class, or too little data to hold any out"}
 	}
-	lines := []string{fmt.Sprintf("%.1f%% of %d %s right, and %.1f%% of their blocks", h.Pictures, h.Count, h.On, h.Blocks)}
+	lines, unit := []string{fmt.Sprintf("%.1f%% of %d %s right", h.Pictures, h.Count, h.On)}, OnPoints
+	if h.On != OnPoints {
+		lines[0], unit = fmt.Sprintf("%s, and %.1f%% of their blocks", lines[0], h.Blocks), "blocks"
+	}
 	for _, c := range h.Confusions {
-		lines = append(lines, fmt.Sprintf("%.0f%% of the blocks of %q are taken for %q", c.Share, c.Class, c.TakenFor))
+		lines = append(lines, fmt.Sprintf("%.0f%% of the %s of %q are taken for %q", c.Share, unit, c.Class, c.TakenFor))
 	}
 	return lines
 }

@@ -77,6 +77,9 @@ type HeldOut struct {
 	Confusions []Confusion `json:"confusions,omitempty"`
 }
 
+// OnPoints is HeldOut.On for a model of points, which has no blocks to tell of.
+const OnPoints = "points"
+
 // Confusion says what share of one class's blocks, in per cent, was taken for another.
 type Confusion struct {
 	Class    string  `json:"class"`

@@ -2,7 +2,6 @@ package models
 
 import (
 	"math"
-	"slices"
 
 	"streamcode/riemann"
 )
@@ -56,6 +55,9 @@ func (n *Novelty) OfFrame(median float64, blocks int) float64 {
 	return median / (n.Frame + (1-n.Frame)/float64(blocks))
 }
 
+// Known returns the chance that something was taught, from its novelty over the threshold.
+func (n *Novelty) Known(ratio float64) float64 { return 1 / (1 + math.Pow(ratio, 1/n.Blocks.Width)) }
+
 // RegionSeed returns the novelty at which a block starts a region, in a frame
 // of so many blocks with the given median.
 func (n *Novelty) RegionSeed(median float64, blocks int) float64 {
@@ -66,8 +68,29 @@ func (n *Novelty) RegionSeed(median float64, blocks int) float64 {
 	return min(n.Blocks.Worst(blocks), max(median, leastMedian)*n.Contrast.Worst(blocks))
 }
 
-// Median returns the lower median of values, which it reorders.
+// Median returns the lower median of values, which it reorders, by Hoare's selection.
 func Median(values []float32) float64 {
-	slices.Sort(values)
-	return float64(values[(len(values)-1)/2])
+	middle := (len(values) - 1) / 2
+	for low, high := 0, len(values)-1; low < high; {
+		i, j, pivot := low, high, values[middle]
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < middle {
+			low = i
+		}
+		if middle < i {
+			high = j
+		}
+	}
+	return float64(values[middle])
 }

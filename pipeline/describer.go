@@ -34,8 +34,8 @@ func NewDescriber(extractors ...plugins.Extractor) (*Describer, error) {
 	return d, d.descriptor.Validate()
 }
 
-// findDescriber finds the extractors that a model was trained with.
-func findDescriber(wanted models.Descriptor, find plugins.Finder) (*Describer, error) {
+// FindDescriber finds the extractors that a model was trained with.
+func FindDescriber(wanted models.Descriptor, find plugins.Finder) (*Describer, error) {
 	extractors := make([]plugins.Extractor, len(wanted))
 	for i, want := range wanted {
 		e, err := find(want.Name, want.Settings)

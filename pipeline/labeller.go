@@ -39,7 +39,7 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	if o.Find == nil {
 		o.Find = FindBuiltin
 	}
-	describer, err := findDescriber(m.Descriptor, o.Find)
+	describer, err := FindDescriber(m.Descriptor, o.Find)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 // labelFrame picks among the classes that are best for at least one block, as a
 // mixture of two classes may well look like a third on average.
 func (l *Labeller) labelFrame(r *Result, pool *models.Pool, candidates []bool) {
-	known := 1 / (1 + math.Pow(r.Novelty/float64(l.threshold), 1/l.model.Novelty.Blocks.Width))
+	known := l.model.Novelty.Known(r.Novelty / float64(l.threshold))
 	if r.Novelty > float64(l.threshold) {
 		r.Label, r.Confidence = Unknown, 1-known
 		return

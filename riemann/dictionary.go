@@ -2,6 +2,7 @@ package riemann
 
 import (
 	"math"
+	"slices"
 
 	"streamcode/internal/simd"
 )
@@ -74,6 +75,13 @@ func (c *Codes) At(i int) Code {
 		from = c.ends[i-1]
 	}
 	return Code{c.all.Atoms[from:to:to], c.all.Weights[from:to:to]}
+}
+
+// Only returns what c holds of point i, as Codes of one point. It shares c's memory.
+func (c *Codes) Only(i int) Codes {
+	share := func(all []float32) []float32 { return slices.Clip(row(all, i, len(all)/c.Len())) }
+	code := c.At(i)
+	return Codes{code, []int{len(code.Atoms)}, c.Nearest[i : i+1 : i+1], share(c.Gaps), share(c.Coordinates), share(c.Tangents)}
 }
 
 // Reset empties c and keeps its memory.

@@ -20,6 +20,9 @@
 // A [Coder] solves this exactly over all atoms, or approximately over the few
 // that are nearest to x. [Dictionary.Decode] maps a code back to a point, and
 // a [Learner] moves the atoms to lower the sum of the objective over many points.
+// An [Online] learner does so for a stream, in constant memory. The first term
+// stands in for the distance from x to its decoded code:
+// [Dictionary.TangentError] and [Dictionary.GeodesicError] give the two.
 //
 // A [Coding] may instead name a Euclidean [Rule], for comparison: k-means, its
 // soft "triangle" form, or the lasso. [Coding.LearnFlat] learns their atoms.

@@ -28,6 +28,12 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 		Rule: o.Coding.Rule, Lambda: o.Coding.Lambda, Locality: o.Coding.Locality, Nearest: o.Coding.Nearest,
 	}
 	t := &fit{space: f, model: m, learn: learn, heldOut: heldOut}
+	if o.From != nil {
+		if err := t.resume(ctx, perClass, o); err != nil {
+			return nil, err
+		}
+		return t, t.encode(ctx)
+	}
 	if m.Rule != riemann.Affine {
 		if err := t.learnFlat(ctx, o); err != nil {
 			return nil, err
@@ -41,14 +47,14 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 		if len(f.pictures) == 1 { // a defect may show in any direction
 			dimension *= 2
 		}
-		if projection, err = f.projection(forBlocks(learn), dimension); err != nil {
+		if projection, err = f.chartRows(forBlocks(learn), dimension); err != nil {
 			return nil, err
 		}
 	}
 	if m.Nearest > 0 || m.SeesChart {
 		m.Chart = &riemann.Chart{Origin: f.origin, Projection: projection}
 	}
-	if err := t.seedAtoms(ctx, projection, perClass, o.Seed); err != nil {
+	if err := t.seedAtoms(ctx, projection, perClass, o); err != nil {
 		return nil, err
 	}
 	if err := t.refineAtoms(ctx, o.Rounds); err != nil {
@@ -58,7 +64,7 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 }
 
 // seedAtoms clusters each class in the chart, and makes an atom of each cluster's mean.
-func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int, seed uint64) error {
+func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int, o *Options) error {
 	const (
 		pointsPerAtom = 100 // are enough to place it
 		minCluster    = 4   // on average; an atom for each point would flatter the training blocks
@@ -67,11 +73,18 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 	m := t.descriptor.Manifold()
 	atoms := make([][]float64, len(t.pictures))
 	err := parallel.For(ctx, len(atoms), func(class int) error {
+		if t.inherited != nil && t.inherited[class] != nil {
+			atoms[class] = t.inherited[class]
+			return nil
+		}
 		points, _ := t.pick(slices.DeleteFunc(forBlocks(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)
 		tangents := t.rows(points)
 		coordinates := project(tangents, projection, t.dim)
-		_, clusters := riemann.KMeans(coordinates, len(coordinates)/len(points),
-			max(1, min(perClass, len(points)/minCluster)), lloydRounds, rand.New(rand.NewPCG(seed, uint64(class))))
+		k := min(perClass, len(points)/minCluster)
+		if o.Atoms > 0 {
+			k = min((o.Atoms+class)/len(atoms), len(points)/2)
+		}
+		_, clusters := riemann.KMeans(coordinates, len(coordinates)/len(points), max(1, k), lloydRounds, rand.New(rand.NewPCG(o.Seed, uint64(class))))
 		means := riemann.Convert[float64](riemann.Centroids(tangents, t.dim, clusters))
 		atoms[class] = make([]float64, len(means)/t.dim*t.size)
 		m.Exp(atoms[class], t.origin, means)
@@ -88,12 +101,8 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 func (t *fit) refineAtoms(ctx context.Context, rounds int) error {
 	const maxPoints = 2000
 	if rounds > 0 {
-		chosen, _ := t.pick(forBlocks(t.learn), maxPoints)
-		var points []float64
-		for _, i := range chosen {
-			points = append(points, riemann.Convert[float64](t.point(i))...)
-		}
-		learner := riemann.NewLearner(t.model.Dictionary(), t.model.Coding(), points)
+		chosen, _ := t.pick(forBlocks(t.learn), t.affordable(maxPoints))
+		learner := riemann.NewLearner(t.model.Dictionary(), t.model.Coding(), t.gather(chosen))
 		for range rounds {
 			if _, err := learner.Round(ctx); err != nil {
 				return err

@@ -41,6 +41,9 @@ func (f *space) projection(views []view, dimension int) ([]float32, error) {
 	withinItems.ScaleSym(1-between, withinItems)
 	nuisance.AddSym(nuisance, withinItems)
 	ridge := shrinkage * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
+	if f.bare { // which may be few beside their dimension; balance made N's trace 1
+		ridge += 1 / float64(len(points))
+	}
 	for i := range f.dim {
 		nuisance.SetSym(i, i, nuisance.At(i, i)+ridge)
 	}

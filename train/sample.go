@@ -19,6 +19,7 @@ type sample struct {
 	blockLen int   // numbers a block
 	pictures []int // items used, for each class
 	split    bool  // some pictures were cut up to hold parts out
+	bare     bool  // the points come from no pictures, and each is a view
 }
 
 // A view is a run of blocks that were seen together.

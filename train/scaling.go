@@ -49,6 +49,10 @@ func (t *fit) scale(p *classifier.Problem) (s scaling, err error) {
 	places := make([]float32, (atoms+1)*dim) // a row for each atom, and the biases
 	if s.withCode {
 		(&riemann.Chart{Origin: t.origin}).Coordinates(t.descriptor.Manifold(), places, riemann.Convert[float32](m.Atoms))
+		if t.bare && dim > maxDense { // the atoms span all that a code can reach
+			places = project(places, orthonormal(places, dim), dim)
+			dim = len(places) / (atoms + 1)
+		}
 	} else {
 		for j := range atoms {
 			places[j*dim+j] = 1

@@ -21,11 +21,12 @@ type space struct {
 	size, dim  int // of a point and of a tangent
 	samples    int // points a block
 	tangents   []float32
+	inherited  [][]float64 // each class's atoms in the model that training continues from
 }
 
-// flatten finds the sample's mean. If balance is set, it also scales the
-// factors of the manifold so that each varies alike within the classes.
-func flatten(ctx context.Context, s *sample, d models.Descriptor, balance bool) (*space, error) {
+// flatten finds the sample's mean. For a chart that is to be learned, it also
+// scales the factors of the manifold so that each varies alike within the classes.
+func flatten(ctx context.Context, s *sample, d models.Descriptor, o *Options) (*space, error) {
 	const meanOf = 64 // points; the origin need only be central
 	f := &space{sample: s, descriptor: slices.Clone(d), samples: d.Samples()}
 	m := d.Manifold()
@@ -36,7 +37,11 @@ func flatten(ctx context.Context, s *sample, d models.Descriptor, balance bool) 
 		some = append(some, riemann.Convert[float64](f.point((2*i+1)*n/(2*meanOf)))...)
 	}
 	f.origin = make([]float64, f.size)
-	_ = riemann.Mean(m, f.origin, some, nil) // a rough one will do
+	if o.From != nil && o.From.Chart != nil {
+		f.origin = o.From.Chart.Origin
+	} else {
+		_ = riemann.Mean(m, f.origin, some, nil) // a rough one will do
+	}
 	f.origin = rounded(f.origin)
 
 	f.tangents = make([]float32, n*f.dim)
@@ -50,7 +55,7 @@ func flatten(ctx context.Context, s *sample, d models.Descriptor, balance bool) 
 	if slices.ContainsFunc(f.tangents, func(v float32) bool { return !(math.Abs(float64(v)) < 1e15) }) {
 		return nil, errors.New("an extractor gave a point that is not on its manifold, or is too large")
 	}
-	if balance {
+	if o.ChartDim > 0 && o.From == nil {
 		f.balance()
 	}
 	return f, nil
@@ -89,6 +94,14 @@ func (f *space) rows(points []int) []float32 {
 		rows = append(rows, f.tangent(i)...)
 	}
 	return rows
+}
+
+// gather returns the given points, end to end.
+func (f *space) gather(points []int) (all []float64) {
+	for _, i := range points {
+		all = append(all, riemann.Convert[float64](f.point(i))...)
+	}
+	return all
 }
 
 // balance scales each factor to an equal share of a total variance of 1.

@@ -26,6 +26,14 @@ type Options struct {
 	Preset
 	Seed uint64
 
+	// Atoms, if positive, fixes the size of the dictionary, as far as the data allow.
+	Atoms int
+
+	// From is the model to continue from; see Resume. The data must have all its
+	// classes, unless Forget lets those go that it lacks.
+	From   *models.Model
+	Forget bool
+
 	// Find makes the extractors. Nil means pipeline.FindBuiltin.
 	Find plugins.Finder
 
@@ -65,7 +73,7 @@ const maxNumbers = 32 << 20
 // Train returns a model of the dataset. The same data and options give the same
 // model, on any number of cores.
 func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) {
-	if err := models.ValidateClasses(data.Classes); err != nil {
+	if err := o.checkClasses(data.Classes); err != nil {
 		return nil, err
 	}
 	o.reporting = new(sync.Mutex)
@@ -80,11 +88,24 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 	if err != nil {
 		return nil, err
 	}
-	f, err := flatten(ctx, s, descriptor, o.ChartDim > 0)
+	return s.train(ctx, descriptor, data.Classes, &o)
+}
+
+// train returns a model of the sample.
+func (s *sample) train(ctx context.Context, d models.Descriptor, classes []string, o *Options) (_ *models.Model, err error) {
+	var inherited [][]float64
+	if o.From != nil {
+		d = o.From.Descriptor
+		if inherited, err = s.inherit(o.From, classes); err != nil {
+			return nil, err
+		}
+	}
+	f, err := flatten(ctx, s, d, o)
 	if err != nil {
 		return nil, err
 	}
-	m, err := f.learn(ctx, data.Classes, &o)
+	f.inherited = inherited
+	m, err := f.learn(ctx, classes, o)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +121,9 @@ func (o *Options) Describer(data Dataset) (*pipeline.Describer, error) {
 	}
 	if find == nil {
 		find = pipeline.FindBuiltin
+	}
+	if o.From != nil {
+		return pipeline.FindDescriber(o.From.Descriptor, find)
 	}
 	extractors := make([]plugins.Extractor, len(choices))
 	for i, c := range choices {
@@ -141,6 +165,9 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 	if len(classes) == 1 { // no errors to choose by; few atoms leave a defect nowhere to hide
 		const blocksEach = 1500
 		candidates = []settings{{perClass: min(max(f.blocks()/blocksEach, 4), o.MaxAtoms)}}
+	}
+	if o.Atoms > 0 {
+		o.MaxAtoms, candidates = o.Atoms, []settings{{perClass: (o.Atoms + len(classes) - 1) / len(classes)}}
 	}
 	candidates = slices.Compact(candidates)
 	advance := o.stage("learning", len(candidates)+folds)
@@ -191,6 +218,9 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 	m := final.model
 	m.Classes, m.Card.Cost = classes, chosen.blockCost
 	m.Card.HeldOut = merge(verdicts[1:]).report(classes, f.split)
+	if f.bare && m.Card.HeldOut != nil {
+		m.Card.HeldOut.On = models.OnPoints
+	}
 	final.calibrate(merge(verdicts[:]))
 	return m, nil
 }

@@ -1,0 +1,176 @@
+// Package ndarray reads .npy files of any size, shape, order and byte order,
+// one item of the first axis at a time. npyio parses the header, but would read
+// the data only whole, and a file that is cut short without complaint.
+package ndarray
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"golang.org/x/sys/unix"
+)
+
+// An Array is an open .npy file with at least one axis, and none empty.
+type Array struct {
+	Shape []int
+
+	file, data []byte
+	strides    []int // in bytes
+	kind       byte  // NumPy's letter for the type
+	width      int   // of an element, in bytes
+	order      binary.ByteOrder
+}
+
+var errFormat = errors.New("it is not a .npy file, as numpy.save writes them")
+
+// Open maps a file into memory. The caller closes the array.
+func Open(path string) (*Array, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil, fmt.Errorf("%s: %w", path, errFormat)
+	}
+	a := new(Array)
+	if a.file, err = unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
+		if err = a.parse(); err == nil {
+			return a, nil
+		}
+		_ = a.Close()
+	}
+	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+// Close releases the file.
+func (a *Array) Close() error { return unix.Munmap(a.file) }
+
+func (a *Array) parse() (err error) {
+	defer func() {
+		if recover() != nil { // npy panics on some malformed headers
+			err = errFormat
+		}
+	}()
+	rest := bytes.NewReader(a.file)
+	r, err := npy.NewReader(rest)
+	if err != nil {
+		return errFormat
+	}
+	header := r.Header.Descr
+	if err := a.setType(strings.Trim(header.Type, `'"`)); err != nil {
+		return err
+	}
+	a.Shape, a.data, a.strides = header.Shape, a.file[len(a.file)-rest.Len():], make([]int, len(header.Shape))
+	if len(a.Shape) == 0 || slices.Min(a.Shape) < 1 {
+		return fmt.Errorf("its shape %v holds no list of items", a.Shape)
+	}
+	stride := a.width
+	for axis := range a.Shape {
+		if !header.Fortran {
+			axis = len(a.Shape) - 1 - axis
+		}
+		if a.Shape[axis] > len(a.data)/stride {
+			return fmt.Errorf("it is cut short of its shape %v", a.Shape)
+		}
+		a.strides[axis], stride = stride, stride*a.Shape[axis]
+	}
+	return nil
+}
+
+func (a *Array) setType(name string) error {
+	a.order, a.kind = binary.LittleEndian, name[1]
+	if name[0] == '>' {
+		a.order = binary.BigEndian
+	}
+	a.width, _ = strconv.Atoi(name[2:])
+	if a.kind == 'U' {
+		a.width *= 4
+	}
+	switch {
+	case a.kind == 'O':
+		return errors.New("it holds Python objects: save it with astype(str) or astype(float)")
+	case a.kind == 'f' && (a.width == 4 || a.width == 8),
+		strings.ContainsRune("biu", rune(a.kind)) && slices.Contains([]int{1, 2, 4, 8}, a.width),
+		a.IsText() && a.width > 0:
+		return nil
+	}
+	return fmt.Errorf("its type %q is none of float32, float64, the integers and strings", name)
+}
+
+// IsText reports whether the elements are strings.
+func (a *Array) IsText() bool { return a.kind == 'U' || a.kind == 'S' }
+
+// Numbers appends the elements of item i, which are no strings, to dst in C order.
+func (a *Array) Numbers(dst []float64, i int) []float64 { return a.gather(dst, i*a.strides[0], 1) }
+
+func (a *Array) gather(dst []float64, at, axis int) []float64 {
+	if axis == len(a.Shape) {
+		return append(dst, a.number(a.data[at:]))
+	}
+	for k := range a.Shape[axis] {
+		dst = a.gather(dst, at+k*a.strides[axis], axis+1)
+	}
+	return dst
+}
+
+func (a *Array) bits(element []byte) uint64 {
+	switch a.width {
+	case 1:
+		return uint64(element[0])
+	case 2:
+		return uint64(a.order.Uint16(element))
+	case 4:
+		return uint64(a.order.Uint32(element))
+	}
+	return a.order.Uint64(element)
+}
+
+func (a *Array) signed(element []byte) int64 {
+	spare := 64 - 8*a.width
+	return int64(a.bits(element)) << spare >> spare
+}
+
+func (a *Array) number(element []byte) float64 {
+	switch {
+	case a.kind == 'i':
+		return float64(a.signed(element))
+	case a.kind != 'f':
+		return float64(a.bits(element))
+	case a.width == 4:
+		return float64(math.Float32frombits(a.order.Uint32(element)))
+	}
+	return math.Float64frombits(a.order.Uint64(element))
+}
+
+// Text returns the first element of item i as text. A whole number has no decimal point.
+func (a *Array) Text(i int) string {
+	element := a.data[i*a.strides[0]:][:a.width]
+	switch a.kind {
+	case 'S':
+		return strings.TrimRight(string(element), "\x00")
+	case 'U':
+		var letters []rune
+		for letter := range slices.Chunk(element, 4) {
+			letters = append(letters, rune(a.order.Uint32(letter)))
+		}
+		return strings.TrimRight(string(letters), "\x00")
+	case 'i':
+		return strconv.FormatInt(a.signed(element), 10)
+	case 'f':
+		return strconv.FormatFloat(a.number(element), 'f', -1, 8*a.width)
+	}
+	return strconv.FormatUint(a.bits(element), 10)
+}
