@@ -156,5 +156,5 @@ func fitTail(values []float32, leastStart float64) models.Tail {
 // exceededBy sorts values, and returns the one that a given share of them exceed.
 func exceededBy(values []float32, share float64) float64 {
 	slices.Sort(values)
-	return float64(values[int(float64(len(values))*(1-share))])
+	return float64(exceeded(values, share))
 }

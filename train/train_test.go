@@ -174,15 +174,23 @@ func TestAClassThatShowsInPartOfEachPicture(t *testing.T) {
 	o := quick(Accurate)
 	o.Blocks = 6000
 	l := teach(t, dataset(24, good, scratched), o)
-	right := 0
+	right, marked := 0, [2]int{}
 	for specimen := range uint64(20) {
 		for class, s := range []surface{good, scratched} {
-			if l.label(s(testSpecimen+specimen)).Label == pipeline.Label(class) {
+			r := l.label(s(testSpecimen + specimen))
+			if r.Label == pipeline.Label(class) {
 				right++
+			}
+			for _, block := range r.Blocks {
+				if block.Label == 1 {
+					marked[class]++
+				}
 			}
 		}
 	}
 	assert.GreaterOrEqual(t, right, 37)
+	assert.Less(t, marked[0], 15, "of 500 good blocks")
+	assert.InDelta(t, 50, marked[1], 30, "two or three blocks a scratch")
 }
 
 func TestMasksChooseTheBlocks(t *testing.T) {

@@ -122,6 +122,7 @@ func (t *fit) calibrate(v *verdict) {
 		m.FrameSharpness = v.views.sharpness()
 	}
 	t.setThresholds(v.sightings)
+	t.confinePartialClasses(v.blocks)
 }
 
 // report returns nil if there is nothing to say.

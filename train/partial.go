@@ -1,0 +1,72 @@
+package train
+
+import (
+	"slices"
+
+	"streamcode/classifier"
+	"streamcode/models"
+)
+
+// Most blocks of a picture of scratched steel show plain steel, so the block
+// classifier learns to split plain steel between the two classes. Such a class
+// is partial: its usual blocks score as another class's do, and a few score far
+// beyond them. Only those few should carry its label.
+
+// confinePartialClasses lowers the block classifier's bias for each partial
+// class, until its background class keeps nearly all of its own blocks.
+func (t *fit) confinePartialClasses(heldOut scored) {
+	m := t.model
+	if m.Frame == nil { // frames are then judged by these same scores
+		return
+	}
+	classes := len(t.pictures)
+	byClass, confusion := make([][][]float32, classes), heldOut.confusion(classes)
+	for i, scores := range heldOut.scores {
+		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
+	}
+	weights := m.Block.Weights()
+	for partial := range classes {
+		var shift float32
+		for background := range classes {
+			const often, enough = 0.1, 200 // a share of blocks, and blocks
+			if background == partial || confusion.Rate(background, partial) < often ||
+				min(len(byClass[partial]), len(byClass[background])) < enough {
+				continue
+			}
+			own, other := leads(byClass[partial], partial, background), leads(byClass[background], partial, background)
+			if isPartial(own, other) {
+				shift = max(shift, exceeded(other, models.BlockAlarms/3))
+			}
+		}
+		weights[len(weights)-classes+partial] -= shift
+	}
+	m.Block = classifier.NewLinear(classes, weights)
+}
+
+// leads returns by how much class a outscores class b in each block, sorted.
+func leads(blocks [][]float32, a, b int) []float32 {
+	leads := make([]float32, len(blocks))
+	for i, scores := range blocks {
+		leads[i] = scores[a] - scores[b]
+	}
+	slices.Sort(leads)
+	return leads
+}
+
+// isPartial takes the leads of a class over another, in its own blocks and in the other's.
+func isPartial(own, other []float32) bool {
+	const rare, lopsided = 0.01, 5
+	var beyond, below float32 // how far each reaches past the other's range
+	for _, lead := range own {
+		beyond += max(lead-exceeded(other, rare), 0) / float32(len(own))
+	}
+	for _, lead := range other {
+		below += max(exceeded(own, 1-rare)-lead, 0) / float32(len(other))
+	}
+	return exceeded(own, 0.5) < exceeded(other, 0.25) && beyond > lopsided*below
+}
+
+// exceeded returns the one of sorted values that a given share of them exceed.
+func exceeded(sorted []float32, share float64) float32 {
+	return sorted[int(float64(len(sorted))*(1-share))]
+}
