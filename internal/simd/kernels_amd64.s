@@ -10872,35 +10872,98 @@ loop318:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
 	VPBROADCASTW 8(BX), Y6
-	VPSIGNW      const41<>+0(SB), Y6, Y6
 	VPBROADCASTW 10(BX), Y7
-	VPADDW       (CX)(DI*2), Y6, Y8
-	VPCMPGTW     (CX)(R8*2), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPADDW       Y8, Y0, Y0
-	VPADDW       32(CX)(DI*2), Y6, Y8
-	VPCMPGTW     32(CX)(R8*2), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPADDW       Y8, Y1, Y1
-	VPADDW       64(CX)(DI*2), Y6, Y8
-	VPCMPGTW     64(CX)(R8*2), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPADDW       Y8, Y2, Y2
-	VPADDW       96(CX)(DI*2), Y6, Y8
-	VPCMPGTW     96(CX)(R8*2), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPADDW       Y8, Y3, Y3
-	VPADDW       128(CX)(DI*2), Y6, Y8
-	VPCMPGTW     128(CX)(R8*2), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPADDW       Y8, Y4, Y4
-	VPADDW       160(CX)(DI*2), Y6, Y6
-	VPCMPGTW     160(CX)(R8*2), Y6, Y6
+	VPBROADCASTW 12(BX), Y8
+	CMPW         12(BX), $0x00
+	JE           oneSided320
+	VPSIGNW      const41<>+0(SB), Y6, Y9
+	VMOVUPS      (CX)(DI*2), Y10
+	VPSUBW       (CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y0, Y0
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y0, Y0
+	VMOVUPS      32(CX)(DI*2), Y10
+	VPSUBW       32(CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y1, Y1
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y1, Y1
+	VMOVUPS      64(CX)(DI*2), Y10
+	VPSUBW       64(CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y2, Y2
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y2, Y2
+	VMOVUPS      96(CX)(DI*2), Y10
+	VPSUBW       96(CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y3, Y3
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y3, Y3
+	VMOVUPS      128(CX)(DI*2), Y10
+	VPSUBW       128(CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y4, Y4
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y4, Y4
+	VMOVUPS      160(CX)(DI*2), Y10
+	VPSUBW       160(CX)(R8*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y6
 	VPAND        Y7, Y6, Y6
 	VPADDW       Y6, Y5, Y5
-	ADDQ         $0x0000000c, BX
-	DECQ         SI
-	JNZ          loop318
+	VPCMPGTW     Y10, Y9, Y6
+	VPAND        Y8, Y6, Y6
+	VPADDW       Y6, Y5, Y5
+	JMP          next321
+
+oneSided320:
+	VPSIGNW  const41<>+0(SB), Y6, Y8
+	VMOVUPS  (CX)(DI*2), Y8
+	VPSUBW   (CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y0, Y0
+	VMOVUPS  32(CX)(DI*2), Y8
+	VPSUBW   32(CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y1, Y1
+	VMOVUPS  64(CX)(DI*2), Y8
+	VPSUBW   64(CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y2, Y2
+	VMOVUPS  96(CX)(DI*2), Y8
+	VPSUBW   96(CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y3, Y3
+	VMOVUPS  128(CX)(DI*2), Y8
+	VPSUBW   128(CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y4, Y4
+	VMOVUPS  160(CX)(DI*2), Y8
+	VPSUBW   160(CX)(R8*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y6
+	VPAND    Y7, Y6, Y6
+	VPADDW   Y6, Y5, Y5
+
+next321:
+	ADDQ $0x00000010, BX
+	DECQ SI
+	JNZ  loop318
 
 done319:
 	VMOVDQU Y0, (AX)
@@ -10916,7 +10979,7 @@ done319:
 
 fewer317:
 	CMPQ  DX, $0x05
-	JL    fewer320
+	JL    fewer322
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10925,39 +10988,93 @@ fewer317:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done322
+	JLE   done324
 
-loop321:
+loop323:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
-	VPSIGNW      const41<>+0(SB), Y5, Y5
 	VPBROADCASTW 10(DX), Y6
-	VPADDW       (CX)(SI*2), Y5, Y7
-	VPCMPGTW     (CX)(DI*2), Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VPADDW       Y7, Y0, Y0
-	VPADDW       32(CX)(SI*2), Y5, Y7
-	VPCMPGTW     32(CX)(DI*2), Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VPADDW       Y7, Y1, Y1
-	VPADDW       64(CX)(SI*2), Y5, Y7
-	VPCMPGTW     64(CX)(DI*2), Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VPADDW       Y7, Y2, Y2
-	VPADDW       96(CX)(SI*2), Y5, Y7
-	VPCMPGTW     96(CX)(DI*2), Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VPADDW       Y7, Y3, Y3
-	VPADDW       128(CX)(SI*2), Y5, Y5
-	VPCMPGTW     128(CX)(DI*2), Y5, Y5
+	VPBROADCASTW 12(DX), Y7
+	CMPW         12(DX), $0x00
+	JE           oneSided325
+	VPSIGNW      const41<>+0(SB), Y5, Y8
+	VMOVUPS      (CX)(SI*2), Y9
+	VPSUBW       (CX)(DI*2), Y9, Y9
+	VPCMPGTW     Y5, Y9, Y10
+	VPAND        Y6, Y10, Y10
+	VPADDW       Y10, Y0, Y0
+	VPCMPGTW     Y9, Y8, Y9
+	VPAND        Y7, Y9, Y9
+	VPADDW       Y9, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y9
+	VPSUBW       32(CX)(DI*2), Y9, Y9
+	VPCMPGTW     Y5, Y9, Y10
+	VPAND        Y6, Y10, Y10
+	VPADDW       Y10, Y1, Y1
+	VPCMPGTW     Y9, Y8, Y9
+	VPAND        Y7, Y9, Y9
+	VPADDW       Y9, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y9
+	VPSUBW       64(CX)(DI*2), Y9, Y9
+	VPCMPGTW     Y5, Y9, Y10
+	VPAND        Y6, Y10, Y10
+	VPADDW       Y10, Y2, Y2
+	VPCMPGTW     Y9, Y8, Y9
+	VPAND        Y7, Y9, Y9
+	VPADDW       Y9, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y9
+	VPSUBW       96(CX)(DI*2), Y9, Y9
+	VPCMPGTW     Y5, Y9, Y10
+	VPAND        Y6, Y10, Y10
+	VPADDW       Y10, Y3, Y3
+	VPCMPGTW     Y9, Y8, Y9
+	VPAND        Y7, Y9, Y9
+	VPADDW       Y9, Y3, Y3
+	VMOVUPS      128(CX)(SI*2), Y9
+	VPSUBW       128(CX)(DI*2), Y9, Y9
+	VPCMPGTW     Y5, Y9, Y5
 	VPAND        Y6, Y5, Y5
 	VPADDW       Y5, Y4, Y4
-	ADDQ         $0x0000000c, DX
-	DECQ         BX
-	JNZ          loop321
+	VPCMPGTW     Y9, Y8, Y5
+	VPAND        Y7, Y5, Y5
+	VPADDW       Y5, Y4, Y4
+	JMP          next326
 
-done322:
+oneSided325:
+	VPSIGNW  const41<>+0(SB), Y5, Y7
+	VMOVUPS  (CX)(SI*2), Y7
+	VPSUBW   (CX)(DI*2), Y7, Y7
+	VPCMPGTW Y5, Y7, Y7
+	VPAND    Y6, Y7, Y7
+	VPADDW   Y7, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y7
+	VPSUBW   32(CX)(DI*2), Y7, Y7
+	VPCMPGTW Y5, Y7, Y7
+	VPAND    Y6, Y7, Y7
+	VPADDW   Y7, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y7
+	VPSUBW   64(CX)(DI*2), Y7, Y7
+	VPCMPGTW Y5, Y7, Y7
+	VPAND    Y6, Y7, Y7
+	VPADDW   Y7, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y7
+	VPSUBW   96(CX)(DI*2), Y7, Y7
+	VPCMPGTW Y5, Y7, Y7
+	VPAND    Y6, Y7, Y7
+	VPADDW   Y7, Y3, Y3
+	VMOVUPS  128(CX)(SI*2), Y7
+	VPSUBW   128(CX)(DI*2), Y7, Y7
+	VPCMPGTW Y5, Y7, Y5
+	VPAND    Y6, Y5, Y5
+	VPADDW   Y5, Y4, Y4
+
+next326:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop323
+
+done324:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10967,9 +11084,9 @@ done322:
 	ADDQ    $0x000000a0, CX
 	JMP     done316
 
-fewer320:
+fewer322:
 	CMPQ  DX, $0x04
-	JL    fewer323
+	JL    fewer327
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10977,35 +11094,80 @@ fewer320:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done325
+	JLE   done329
 
-loop324:
+loop328:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
-	VPSIGNW      const41<>+0(SB), Y4, Y4
 	VPBROADCASTW 10(DX), Y5
-	VPADDW       (CX)(SI*2), Y4, Y6
-	VPCMPGTW     (CX)(DI*2), Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VPADDW       Y6, Y0, Y0
-	VPADDW       32(CX)(SI*2), Y4, Y6
-	VPCMPGTW     32(CX)(DI*2), Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VPADDW       Y6, Y1, Y1
-	VPADDW       64(CX)(SI*2), Y4, Y6
-	VPCMPGTW     64(CX)(DI*2), Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VPADDW       Y6, Y2, Y2
-	VPADDW       96(CX)(SI*2), Y4, Y4
-	VPCMPGTW     96(CX)(DI*2), Y4, Y4
+	VPBROADCASTW 12(DX), Y6
+	CMPW         12(DX), $0x00
+	JE           oneSided330
+	VPSIGNW      const41<>+0(SB), Y4, Y7
+	VMOVUPS      (CX)(SI*2), Y8
+	VPSUBW       (CX)(DI*2), Y8, Y8
+	VPCMPGTW     Y4, Y8, Y9
+	VPAND        Y5, Y9, Y9
+	VPADDW       Y9, Y0, Y0
+	VPCMPGTW     Y8, Y7, Y8
+	VPAND        Y6, Y8, Y8
+	VPADDW       Y8, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y8
+	VPSUBW       32(CX)(DI*2), Y8, Y8
+	VPCMPGTW     Y4, Y8, Y9
+	VPAND        Y5, Y9, Y9
+	VPADDW       Y9, Y1, Y1
+	VPCMPGTW     Y8, Y7, Y8
+	VPAND        Y6, Y8, Y8
+	VPADDW       Y8, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y8
+	VPSUBW       64(CX)(DI*2), Y8, Y8
+	VPCMPGTW     Y4, Y8, Y9
+	VPAND        Y5, Y9, Y9
+	VPADDW       Y9, Y2, Y2
+	VPCMPGTW     Y8, Y7, Y8
+	VPAND        Y6, Y8, Y8
+	VPADDW       Y8, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y8
+	VPSUBW       96(CX)(DI*2), Y8, Y8
+	VPCMPGTW     Y4, Y8, Y4
 	VPAND        Y5, Y4, Y4
 	VPADDW       Y4, Y3, Y3
-	ADDQ         $0x0000000c, DX
-	DECQ         BX
-	JNZ          loop324
+	VPCMPGTW     Y8, Y7, Y4
+	VPAND        Y6, Y4, Y4
+	VPADDW       Y4, Y3, Y3
+	JMP          next331
 
-done325:
+oneSided330:
+	VPSIGNW  const41<>+0(SB), Y4, Y6
+	VMOVUPS  (CX)(SI*2), Y6
+	VPSUBW   (CX)(DI*2), Y6, Y6
+	VPCMPGTW Y4, Y6, Y6
+	VPAND    Y5, Y6, Y6
+	VPADDW   Y6, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y6
+	VPSUBW   32(CX)(DI*2), Y6, Y6
+	VPCMPGTW Y4, Y6, Y6
+	VPAND    Y5, Y6, Y6
+	VPADDW   Y6, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y6
+	VPSUBW   64(CX)(DI*2), Y6, Y6
+	VPCMPGTW Y4, Y6, Y6
+	VPAND    Y5, Y6, Y6
+	VPADDW   Y6, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y6
+	VPSUBW   96(CX)(DI*2), Y6, Y6
+	VPCMPGTW Y4, Y6, Y4
+	VPAND    Y5, Y4, Y4
+	VPADDW   Y4, Y3, Y3
+
+next331:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop328
+
+done329:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -11014,86 +11176,12 @@ done325:
 	ADDQ    $0x00000080, CX
 	JMP     done316
 
-fewer323:
+fewer327:
 	CMPQ  DX, $0x03
-	JL    fewer326
+	JL    fewer332
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done328
-
-loop327:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y3
-	VPSIGNW      const41<>+0(SB), Y3, Y3
-	VPBROADCASTW 10(DX), Y4
-	VPADDW       (CX)(SI*2), Y3, Y5
-	VPCMPGTW     (CX)(DI*2), Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VPADDW       Y5, Y0, Y0
-	VPADDW       32(CX)(SI*2), Y3, Y5
-	VPCMPGTW     32(CX)(DI*2), Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VPADDW       Y5, Y1, Y1
-	VPADDW       64(CX)(SI*2), Y3, Y3
-	VPCMPGTW     64(CX)(DI*2), Y3, Y3
-	VPAND        Y4, Y3, Y3
-	VPADDW       Y3, Y2, Y2
-	ADDQ         $0x0000000c, DX
-	DECQ         BX
-	JNZ          loop327
-
-done328:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000060, CX
-	JMP     done316
-
-fewer326:
-	CMPQ  DX, $0x02
-	JL    fewer329
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done331
-
-loop330:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y2
-	VPSIGNW      const41<>+0(SB), Y2, Y2
-	VPBROADCASTW 10(DX), Y3
-	VPADDW       (CX)(SI*2), Y2, Y4
-	VPCMPGTW     (CX)(DI*2), Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VPADDW       Y4, Y0, Y0
-	VPADDW       32(CX)(SI*2), Y2, Y2
-	VPCMPGTW     32(CX)(DI*2), Y2, Y2
-	VPAND        Y3, Y2, Y2
-	VPADDW       Y2, Y1, Y1
-	ADDQ         $0x0000000c, DX
-	DECQ         BX
-	JNZ          loop330
-
-done331:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, CX
-	JMP     done316
-
-fewer329:
-	CMPQ  DX, $0x01
-	JL    fewer332
-	VPXOR Y0, Y0, Y0
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
@@ -11102,24 +11190,179 @@ fewer329:
 loop333:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y1
-	VPSIGNW      const41<>+0(SB), Y1, Y1
-	VPBROADCASTW 10(DX), Y2
-	VPADDW       (CX)(SI*2), Y1, Y1
-	VPCMPGTW     (CX)(DI*2), Y1, Y1
-	VPAND        Y2, Y1, Y1
-	VPADDW       Y1, Y0, Y0
-	ADDQ         $0x0000000c, DX
-	DECQ         BX
-	JNZ          loop333
+	VPBROADCASTW 8(DX), Y3
+	VPBROADCASTW 10(DX), Y4
+	VPBROADCASTW 12(DX), Y5
+	CMPW         12(DX), $0x00
+	JE           oneSided335
+	VPSIGNW      const41<>+0(SB), Y3, Y6
+	VMOVUPS      (CX)(SI*2), Y7
+	VPSUBW       (CX)(DI*2), Y7, Y7
+	VPCMPGTW     Y3, Y7, Y8
+	VPAND        Y4, Y8, Y8
+	VPADDW       Y8, Y0, Y0
+	VPCMPGTW     Y7, Y6, Y7
+	VPAND        Y5, Y7, Y7
+	VPADDW       Y7, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y7
+	VPSUBW       32(CX)(DI*2), Y7, Y7
+	VPCMPGTW     Y3, Y7, Y8
+	VPAND        Y4, Y8, Y8
+	VPADDW       Y8, Y1, Y1
+	VPCMPGTW     Y7, Y6, Y7
+	VPAND        Y5, Y7, Y7
+	VPADDW       Y7, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y7
+	VPSUBW       64(CX)(DI*2), Y7, Y7
+	VPCMPGTW     Y3, Y7, Y3
+	VPAND        Y4, Y3, Y3
+	VPADDW       Y3, Y2, Y2
+	VPCMPGTW     Y7, Y6, Y3
+	VPAND        Y5, Y3, Y3
+	VPADDW       Y3, Y2, Y2
+	JMP          next336
+
+oneSided335:
+	VPSIGNW  const41<>+0(SB), Y3, Y5
+	VMOVUPS  (CX)(SI*2), Y5
+	VPSUBW   (CX)(DI*2), Y5, Y5
+	VPCMPGTW Y3, Y5, Y5
+	VPAND    Y4, Y5, Y5
+	VPADDW   Y5, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y5
+	VPSUBW   32(CX)(DI*2), Y5, Y5
+	VPCMPGTW Y3, Y5, Y5
+	VPAND    Y4, Y5, Y5
+	VPADDW   Y5, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y5
+	VPSUBW   64(CX)(DI*2), Y5, Y5
+	VPCMPGTW Y3, Y5, Y3
+	VPAND    Y4, Y3, Y3
+	VPADDW   Y3, Y2, Y2
+
+next336:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop333
 
 done334:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	ADDQ    $0x00000060, AX
+	ADDQ    $0x00000060, CX
+	JMP     done316
+
+fewer332:
+	CMPQ  DX, $0x02
+	JL    fewer337
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done339
+
+loop338:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTW 10(DX), Y3
+	VPBROADCASTW 12(DX), Y4
+	CMPW         12(DX), $0x00
+	JE           oneSided340
+	VPSIGNW      const41<>+0(SB), Y2, Y5
+	VMOVUPS      (CX)(SI*2), Y6
+	VPSUBW       (CX)(DI*2), Y6, Y6
+	VPCMPGTW     Y2, Y6, Y7
+	VPAND        Y3, Y7, Y7
+	VPADDW       Y7, Y0, Y0
+	VPCMPGTW     Y6, Y5, Y6
+	VPAND        Y4, Y6, Y6
+	VPADDW       Y6, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y6
+	VPSUBW       32(CX)(DI*2), Y6, Y6
+	VPCMPGTW     Y2, Y6, Y2
+	VPAND        Y3, Y2, Y2
+	VPADDW       Y2, Y1, Y1
+	VPCMPGTW     Y6, Y5, Y2
+	VPAND        Y4, Y2, Y2
+	VPADDW       Y2, Y1, Y1
+	JMP          next341
+
+oneSided340:
+	VPSIGNW  const41<>+0(SB), Y2, Y4
+	VMOVUPS  (CX)(SI*2), Y4
+	VPSUBW   (CX)(DI*2), Y4, Y4
+	VPCMPGTW Y2, Y4, Y4
+	VPAND    Y3, Y4, Y4
+	VPADDW   Y4, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y4
+	VPSUBW   32(CX)(DI*2), Y4, Y4
+	VPCMPGTW Y2, Y4, Y2
+	VPAND    Y3, Y2, Y2
+	VPADDW   Y2, Y1, Y1
+
+next341:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop338
+
+done339:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	JMP     done316
+
+fewer337:
+	CMPQ  DX, $0x01
+	JL    fewer342
+	VPXOR Y0, Y0, Y0
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done344
+
+loop343:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y1
+	VPBROADCASTW 10(DX), Y2
+	VPBROADCASTW 12(DX), Y3
+	CMPW         12(DX), $0x00
+	JE           oneSided345
+	VPSIGNW      const41<>+0(SB), Y1, Y4
+	VMOVUPS      (CX)(SI*2), Y5
+	VPSUBW       (CX)(DI*2), Y5, Y5
+	VPCMPGTW     Y1, Y5, Y1
+	VPAND        Y2, Y1, Y1
+	VPADDW       Y1, Y0, Y0
+	VPCMPGTW     Y5, Y4, Y1
+	VPAND        Y3, Y1, Y1
+	VPADDW       Y1, Y0, Y0
+	JMP          next346
+
+oneSided345:
+	VPSIGNW  const41<>+0(SB), Y1, Y3
+	VMOVUPS  (CX)(SI*2), Y3
+	VPSUBW   (CX)(DI*2), Y3, Y3
+	VPCMPGTW Y1, Y3, Y1
+	VPAND    Y2, Y1, Y1
+	VPADDW   Y1, Y0, Y0
+
+next346:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop343
+
+done344:
 	VMOVDQU Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
 	JMP     done316
 
-fewer332:
+fewer342:
 done316:
 	VZEROUPPER
 	RET
@@ -11138,13 +11381,13 @@ TEXT ·tallyAVX2(SB), $0-48
 	MOVQ  codes_base+16(FP), DX
 	MOVQ  side+40(FP), BX
 	CMPQ  BX, $0x20
-	JNE   other335
+	JNE   other347
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x05, SI
 	TESTQ SI, SI
-	JLE   done337
+	JLE   done349
 
-loop336:
+loop348:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11252,18 +11495,18 @@ loop336:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000040, DX
 	DECQ    SI
-	JNZ     loop336
+	JNZ     loop348
 
-done337:
-other335:
+done349:
+other347:
 	CMPQ  BX, $0x10
-	JNE   other338
+	JNE   other350
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x04, SI
 	TESTQ SI, SI
-	JLE   done340
+	JLE   done352
 
-loop339:
+loop351:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11315,18 +11558,18 @@ loop339:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000020, DX
 	DECQ    SI
-	JNZ     loop339
+	JNZ     loop351
 
-done340:
-other338:
+done352:
+other350:
 	CMPQ  BX, $0x08
-	JNE   other341
+	JNE   other353
 	MOVQ  codes_len+24(FP), BX
 	SHRQ  $0x03, BX
 	TESTQ BX, BX
-	JLE   done343
+	JLE   done355
 
-loop342:
+loop354:
 	MOVL    2(DX), DI
 	MOVWLZX DI, SI
 	SHRL    $0x10, DI
@@ -11350,10 +11593,10 @@ loop342:
 	INCL    4(AX)(DI*8)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JNZ     loop342
+	JNZ     loop354
 
-done343:
-other341:
+done355:
+other353:
 	VZEROUPPER
 	RET
 
@@ -11375,7 +11618,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels344:
+pixels356:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11386,7 +11629,7 @@ pixels344:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels344
+	JL         pixels356
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11419,7 +11662,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels345:
+pixels357:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11437,7 +11680,7 @@ pixels345:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels345
+	JL         pixels357
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11471,7 +11714,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels346:
+pixels358:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11494,7 +11737,7 @@ pixels346:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels346
+	JL         pixels358
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11515,7 +11758,7 @@ pixels346:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels347:
+pixels359:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11523,7 +11766,7 @@ pixels347:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels347
+	JL         pixels359
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11558,7 +11801,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels348:
+pixels360:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11581,7 +11824,7 @@ pixels348:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels348
+	JL         pixels360
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11602,7 +11845,7 @@ pixels348:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels349:
+pixels361:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11621,7 +11864,7 @@ pixels349:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels349
+	JL         pixels361
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11657,7 +11900,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels350:
+pixels362:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11680,7 +11923,7 @@ pixels350:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels350
+	JL         pixels362
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11701,7 +11944,7 @@ pixels350:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels351:
+pixels363:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11723,7 +11966,7 @@ pixels351:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels351
+	JL         pixels363
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11744,7 +11987,7 @@ pixels351:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels352:
+pixels364:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11758,7 +12001,7 @@ pixels352:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels352
+	JL         pixels364
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11795,7 +12038,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels353:
+pixels365:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11818,7 +12061,7 @@ pixels353:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels353
+	JL         pixels365
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11839,7 +12082,7 @@ pixels353:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels354:
+pixels366:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11861,7 +12104,7 @@ pixels354:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels354
+	JL         pixels366
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11882,7 +12125,7 @@ pixels354:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels355:
+pixels367:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11903,7 +12146,7 @@ pixels355:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels355
+	JL         pixels367
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11924,7 +12167,7 @@ pixels355:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels356:
+pixels368:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11936,7 +12179,7 @@ pixels356:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels356
+	JL         pixels368
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11974,7 +12217,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels357:
+pixels369:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11997,7 +12240,7 @@ pixels357:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels357
+	JL         pixels369
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12018,7 +12261,7 @@ pixels357:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels358:
+pixels370:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12040,7 +12283,7 @@ pixels358:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels358
+	JL         pixels370
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12061,7 +12304,7 @@ pixels358:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels359:
+pixels371:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12082,7 +12325,7 @@ pixels359:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels359
+	JL         pixels371
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12103,7 +12346,7 @@ pixels359:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels360:
+pixels372:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12124,7 +12367,7 @@ pixels360:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels360
+	JL         pixels372
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12145,7 +12388,7 @@ pixels360:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels361:
+pixels373:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12157,7 +12400,7 @@ pixels361:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels361
+	JL         pixels373
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4

@@ -29,10 +29,11 @@ type Stencil struct {
 	Absolute              bool
 }
 
-// A Comparison is worth Weight where pixels[A+i] − pixels[B+i] > Threshold.
+// A Comparison is worth Above where pixels[A+i] − pixels[B+i] > Threshold, and
+// Below where that difference is less than −Threshold.
 type Comparison struct {
-	A, B              int32
-	Threshold, Weight int16
+	A, B                    int32
+	Threshold, Above, Below int16
 }
 
 var (
@@ -145,7 +146,8 @@ func compareGo(dst, pixels []int16, tests []Comparison) {
 	for _, t := range tests {
 		a, b := pixels[t.A:][:len(dst)], pixels[t.B:][:len(dst)]
 		for i := range dst {
-			dst[i] += t.Weight & ((t.Threshold - (a[i] - b[i])) >> 15)
+			difference := a[i] - b[i]
+			dst[i] += t.Above&((t.Threshold-difference)>>15) + t.Below&((t.Threshold+difference)>>15)
 		}
 	}
 }

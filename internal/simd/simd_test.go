@@ -178,7 +178,7 @@ func TestPlaneKernelsEqualTheirTwins(t *testing.T) {
 			halveGo(want, plane, side)
 		}
 		require.Equal(t, want, got)
-		n, tests := side*(side-2), []Comparison{{1, 0, 20, 1}, {0, int32(side), -3, 54}}
+		n, tests := side*(side-2), []Comparison{{1, 0, 20, 1, 2}, {0, int32(side), -3, 54, 0}}
 		require.Equal(t, sumGo(plane[:n]), Sum(plane[:n]))
 		Compare(got[:n], plane, tests)
 		compareGo(want[:n], plane, tests)

@@ -5,7 +5,8 @@
 //
 //	features  a list of 1, I (brightness, 0 to 1), C (I less its mean), the
 //	          differences Ix, Iy, Iu, Iv and Ixx, Iyy, Iuu, Ivv (u and v are the
-//	          diagonals); or, for colour, of 1, G (green), GC (G less its mean),
+//	          diagonals), Ixy, edge (|Ix|+|Iy|), spot (Ixx+Iyy) and saddle
+//	          (Ixx−Iyy); or, for colour, of 1, G (green), GC (G less its mean),
 //	          RG and BG (red and blue less green). |Ix| is the absolute value.
 //	scales    a list of the reductions 1, 2 and 4; each gives one matrix.
 //	relative  true divides the features by the block's brightness.

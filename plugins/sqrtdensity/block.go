@@ -68,7 +68,9 @@ func (b *block) threshold(level pyramid.Level, share float32) int16 {
 	return int16(share*b.contrastAt(level) + float32(level.Unit())/2)
 }
 
-// compare adds the test pixels[a+i] − pixels[c+i] > threshold.
-func (b *block) compare(a, c int32, threshold, weight int16) {
-	b.tests = append(b.tests, simd.Comparison{A: a, B: c, Threshold: threshold, Weight: weight})
+// compare adds a simd.Comparison to the tests.
+func (b *block) compare(a, c int32, threshold, above, below int16) {
+	b.tests = append(b.tests, simd.Comparison{})
+	t := &b.tests[len(b.tests)-1] // filled in place, as copying it in stalls the processor
+	t.A, t.B, t.Threshold, t.Above, t.Below = a, c, threshold, above, below
 }

@@ -78,7 +78,7 @@ func binary() pattern {
 		return code
 	}, func(b *block, n *neighbours) {
 		for i, neighbour := range n.ring {
-			b.compare(neighbour, n.centre, 0, 1<<i)
+			b.compare(neighbour, n.centre, 0, 1<<i, 0)
 		}
 	})
 }
@@ -96,8 +96,7 @@ func ternary() pattern {
 	}, func(b *block, n *neighbours) {
 		threshold, weight := b.threshold(n.level, clearly), int16(1)
 		for _, neighbour := range n.ring {
-			b.compare(neighbour, n.centre, threshold, weight)
-			b.compare(n.centre, neighbour, threshold, 2*weight)
+			b.compare(neighbour, n.centre, threshold, weight, 2*weight)
 			weight *= 3
 		}
 	})
@@ -115,12 +114,12 @@ func gradients() pattern {
 		return (strength-1)/2<<4 | int(signs)
 	}, func(b *block, n *neighbours) {
 		for i := range 4 {
-			b.compare(n.ring[i], n.ring[i+4], 0, 1<<i)
+			b.compare(n.ring[i], n.ring[i+4], 0, 1<<i, 0)
 		}
 		for _, share := range shares {
 			threshold := b.threshold(n.level, share)
-			b.compare(horizontal+n.centre, nothing, threshold, 1<<4)
-			b.compare(vertical+n.centre, nothing, threshold, 1<<4)
+			b.compare(horizontal+n.centre, nothing, threshold, 1<<4, 0)
+			b.compare(vertical+n.centre, nothing, threshold, 1<<4, 0)
 		}
 	})
 }

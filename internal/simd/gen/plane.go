@@ -188,20 +188,38 @@ func compare() {
 	inGroups(runVectors("dst"), 6, func(n int) {
 		codes, tests := zeros(n), base("tests")
 		repeat(length("tests"), func() {
-			a, b, threshold, weight := GP64(), GP64(), YMM(), YMM()
+			a, b, threshold, above, below := GP64(), GP64(), YMM(), YMM(), YMM()
 			MOVLQSX(tests, a)
 			MOVLQSX(tests.Offset(4), b)
-			VPBROADCASTW(tests.Offset(8), threshold)
-			VPSIGNW(words(0xffff), threshold, threshold)
-			VPBROADCASTW(tests.Offset(10), weight)
-			for i, code := range codes {
-				worth := YMM()
-				VPADDW(vec(pixels.Idx(a, 2), i), threshold, worth)
-				VPCMPGTW(vec(pixels.Idx(b, 2), i), worth, worth)
-				VPAND(weight, worth, worth)
-				VPADDW(worth, code, code)
+			for i, v := range []reg.VecVirtual{threshold, above, below} {
+				VPBROADCASTW(tests.Offset(8+2*i), v)
 			}
-			advance(12, tests)
+			sides := func(both bool) {
+				negated := YMM()
+				VPSIGNW(words(0xffff), threshold, negated)
+				for i, code := range codes {
+					difference := read(vec(pixels.Idx(a, 2), i), vecBytes)
+					VPSUBW(vec(pixels.Idx(b, 2), i), difference, difference)
+					add := func(greater, less, weight reg.VecVirtual) {
+						worth := YMM()
+						VPCMPGTW(less, greater, worth)
+						VPAND(weight, worth, worth)
+						VPADDW(worth, code, code)
+					}
+					if add(difference, threshold, above); both {
+						add(negated, difference, below)
+					}
+				}
+			}
+			oneSided, next := newLabel("oneSided"), newLabel("next")
+			CMPW(tests.Offset(12), operand.U8(0))
+			JE(operand.LabelRef(oneSided))
+			sides(true)
+			JMP(operand.LabelRef(next))
+			Label(oneSided)
+			sides(false)
+			Label(next)
+			advance(16, tests)
 		})
 		for i, code := range codes {
 			VMOVDQU(code, vec(dst, i))
