@@ -24,7 +24,7 @@ func smallFile(t testing.TB) []byte {
 		Atoms:      []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}},
 		Block:   classifier.NewLinear(2, make([]float32, 8)),
 		Frame:   &FrameClassifier{[]float32{0, 0}, []float32{1, 1}, []float32{1, 0}, classifier.NewLinear(2, make([]float32, 8))},
-		Novelty: Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}}, Card: Card{Pictures: []int{1, 1}},
+		Novelty: Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}, 0.3}, Card: Card{Pictures: []int{1, 1}},
 	}
 	file, err := m.MarshalBinary()
 	require.NoError(t, err)

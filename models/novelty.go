@@ -2,6 +2,7 @@ package models
 
 import (
 	"math"
+	"slices"
 
 	"streamcode/riemann"
 )
@@ -19,6 +20,9 @@ type Novelty struct {
 	// median of their frame, from which a change of light or focus cancels out.
 	Blocks   Tail `json:"blocks"`
 	Contrast Tail `json:"contrast"`
+
+	// LeastMedian stands in for the median of a frame so even that ratios to it mean nothing.
+	LeastMedian float64 `json:"least_median"`
 }
 
 // A Tail describes the high values of a quantity: a share BlockAlarms of them
@@ -58,14 +62,28 @@ func (n *Novelty) OfFrame(median float64, blocks int) float64 {
 // Known returns the chance that something was taught, from its novelty over the threshold.
 func (n *Novelty) Known(ratio float64) float64 { return 1 / (1 + math.Pow(ratio, 1/n.Blocks.Width)) }
 
-// RegionSeed returns the novelty at which a block starts a region, in a frame
-// of so many blocks with the given median.
-func (n *Novelty) RegionSeed(median float64, blocks int) float64 {
-	if blocks < MinPool {
-		return n.Blocks.Worst(blocks)
+// RegionLimits returns the novelty at which a block starts a region, and that at
+// which it joins one, in a frame of so many blocks with the given median.
+func (m *Model) RegionLimits(median float64, blocks int) (seed, edge float64) {
+	n := &m.Novelty
+	seed = n.Blocks.Worst(blocks)
+	// Where several surfaces meet, blocks stand out without being faults.
+	if len(m.Classes) > 1 || blocks < MinPool {
+		return seed, 1
 	}
-	const leastMedian = 0.3 // below it, a frame is so even that ratios mean nothing
-	return min(n.Blocks.Worst(blocks), max(median, leastMedian)*n.Contrast.Worst(blocks))
+	seed = min(seed, max(median, n.LeastMedian)*n.Contrast.Worst(blocks))
+	return seed, min(1, (median+seed)/2)
+}
+
+// WithThreshold returns a copy of m whose own threshold for unknown is m's times factor.
+func (m *Model) WithThreshold(factor float64) *Model {
+	scaled := *m
+	n := &scaled.Novelty
+	n.Radii, n.Contrast.Start, n.LeastMedian = slices.Clone(n.Radii), n.Contrast.Start*factor, n.LeastMedian/factor
+	for i := range n.Radii {
+		n.Radii[i] *= float32(factor)
+	}
+	return &scaled
 }
 
 // Median returns the lower median of values, which it reorders, by Hoare's selection.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"time"
@@ -48,6 +49,17 @@ func (f *Frame) Reserve(pixels int) {
 	if f.reserve != nil {
 		f.reserve(pixels)
 	}
+}
+
+// Shown returns the part of the source that Image shows.
+func (f *Frame) Shown() image.Rectangle {
+	return cmp.Or(f.Crop, image.Rect(0, 0, f.Width, f.Height), image.Rect(0, 0, f.Image.Width, f.Image.Height))
+}
+
+// InSource maps a box in Image to the pixels of the source.
+func (f *Frame) InSource(b image.Rectangle) image.Rectangle {
+	s, w, h := f.Shown().Size(), f.Image.Width, f.Image.Height
+	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
 }
 
 // Live reports whether f comes from a live source.

@@ -93,11 +93,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	}
 	median := models.Median(r.novelties)
 	r.Novelty = l.model.Novelty.OfFrame(median, pool.Len())
-	seed := l.model.Novelty.RegionSeed(median, pool.Len())
-	edge := min(1, (median+seed)/2)
-	if len(r.Classes) > 1 { // where surfaces meet, blocks stand out without being faults
-		edge, seed = 1, l.model.Novelty.Blocks.Worst(pool.Len())
-	}
+	seed, edge := l.model.RegionLimits(median, pool.Len())
 	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
 	r.countShares()
 	l.labelFrame(r, pool, best)

@@ -86,7 +86,7 @@ func (t *fit) setThresholds(heldOut []sighting) {
 			frames = append(frames, float32((models.Median(s.novelties)*count-1)/(count-1)))
 		}
 	}
-	n.Blocks, n.Frame = fitTail(blocks, 1), 1
+	n.Blocks, n.Frame, n.LeastMedian = fitTail(blocks, 1), 1, 0.3
 	if len(frames) > 0 {
 		n.Frame = min(max(exceededBy(frames, models.FrameAlarms), leastThreshold/float64(slices.Min(thresholds))), 1)
 	}

@@ -44,15 +44,10 @@ func (t *Teacher) SetThreshold(m *models.Model, threshold float64) error {
 // Export returns a copy of the model whose own threshold is l's.
 // Never saying unknown is a way to run a model, and is not kept.
 func (l *Labeller) Export() *models.Model {
-	m := *l.Model()
 	if l.Threshold < pipeline.NoUnknown {
-		m.Novelty.Contrast.Start *= l.Threshold
-		m.Novelty.Radii = slices.Clone(m.Novelty.Radii)
-		for i := range m.Novelty.Radii {
-			m.Novelty.Radii[i] *= float32(l.Threshold)
-		}
+		return l.Model().WithThreshold(l.Threshold)
 	}
-	return &m
+	return l.Model().WithThreshold(1)
 }
 
 // Normal finds the threshold at which some footage counts as known.
@@ -76,10 +71,7 @@ func (n *Normal) Add(r *pipeline.Result) {
 		}
 	}
 	if frame := n.blocks[start:]; len(frame) > 0 {
-		seed := n.Model.Novelty.Blocks.Worst(len(frame))
-		if len(r.Classes) == 1 {
-			seed = n.Model.Novelty.RegionSeed(models.Median(frame), len(frame))
-		}
+		seed, _ := n.Model.RegionLimits(models.Median(frame), len(frame))
 		n.worst = max(n.worst, r.Novelty, float64(slices.Max(frame))/seed)
 	}
 }

@@ -4,7 +4,6 @@
 package export
 
 import (
-	"cmp"
 	"image"
 	"iter"
 	"slices"
@@ -78,7 +77,7 @@ func (g *gatherer) finish(f *pipeline.Frame, box image.Rectangle, blocks int) *r
 		g.row.weights = append(g.row.weights, float32(g.sums[atom]/float64(blocks)))
 		g.sums[atom] = 0
 	}
-	box = inSource(f, box)
+	box = f.InSource(box)
 	g.row.box = [4]int32{int32(box.Min.X), int32(box.Min.Y), int32(box.Dx()), int32(box.Dy())}
 	return &g.row
 }
@@ -94,9 +93,3 @@ func visible(r *pipeline.Result) iter.Seq[int] {
 	}
 }
 
-// inSource maps a box in f.Image to the least box that covers it in the source.
-func inSource(f *pipeline.Frame, b image.Rectangle) image.Rectangle {
-	w, h := f.Image.Width, f.Image.Height
-	s := cmp.Or(f.Crop.Size(), image.Pt(f.Width, f.Height), image.Pt(w, h))
-	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
-}

@@ -101,7 +101,7 @@ func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 func (e *CSV) appendBlocks(dst, prefix []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	for i, block := range r.Blocks {
 		dst = append(append(dst, prefix...), ',')
-		b := toSource(f, r.Grid.Bounds(i))
+		b := f.InSource(r.Grid.Bounds(i))
 		for _, n := range [...]int{b.Min.X, b.Min.Y, b.Dx(), b.Dy()} {
 			dst = append(appendInt(dst, n), ',')
 		}

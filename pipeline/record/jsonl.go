@@ -93,7 +93,7 @@ func appendLive(dst []byte, f *pipeline.Frame) []byte {
 
 func appendBlocks(dst []byte, labels labelText, f *pipeline.Frame, r *pipeline.Result) []byte {
 	dst = appendInt(append(dst, `{"size":`...), plugins.BlockSize)
-	if width := shown(f).Dx(); width != f.Image.Width {
+	if width := f.Shown().Dx(); width != f.Image.Width {
 		dst = appendFloat(append(dst, `,"scale":`...), float64(f.Image.Width)/float64(width))
 	}
 	dst = appendInt(append(dst, `,"cols":`...), r.Grid.Cols())
@@ -108,7 +108,7 @@ func appendBlocks(dst []byte, labels labelText, f *pipeline.Frame, r *pipeline.R
 func appendRegions(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	dst = append(dst, '[')
 	for _, region := range r.Regions {
-		dst = appendBox(append(dst, `{"box":`...), toSource(f, region.Box))
+		dst = appendBox(append(dst, `{"box":`...), f.InSource(region.Box))
 		dst = appendFloat(append(dst, `,"novelty":`...), region.Novelty)
 		dst = append(dst, "},"...)
 	}

@@ -63,19 +63,7 @@ func sourceSize(f *pipeline.Frame) image.Point {
 	return image.Pt(f.Width, f.Height)
 }
 
-// shown returns the part of the source that f.Image shows.
-func shown(f *pipeline.Frame) image.Rectangle {
-	if f.Crop.Empty() {
-		return image.Rectangle{Max: sourceSize(f)}
-	}
-	return f.Crop
-}
 
-// toSource maps a box in f.Image to the least box that covers it in the source.
-func toSource(f *pipeline.Frame, b image.Rectangle) image.Rectangle {
-	s, w, h := shown(f).Size(), f.Image.Width, f.Image.Height
-	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
-}
 
 // midVideo reports whether a frame without a result has a place in its source.
 func midVideo(f *pipeline.Frame) bool {

@@ -61,7 +61,7 @@ func (e *Table) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 	dst = e.appendLine(dst, frame, time, e.labels.of(r.Label), percent(r.Confidence),
 		fmt.Sprintf("%.2f", r.Novelty), strings.Join(shares, ", "), source)
 	for _, region := range r.Regions {
-		b := toSource(f, region.Box)
+		b := f.InSource(region.Box)
 		dst = fmt.Appendf(dst, "%sregion %d×%d at (%d, %d), novelty %.2f\n", indent, b.Dx(), b.Dy(), b.Min.X, b.Min.Y, region.Novelty)
 	}
 	if e.blocks {
