@@ -32,17 +32,28 @@ func PresetMethod(o train.Options) Method {
 // Run trains and scores a method on each split in turn, calling done after each.
 func (m Method) Run(ctx context.Context, splits []Split, seed uint64, skipped func(train.Item, error), done func()) (*Report, error) {
 	classes := splits[0].Train.Classes
+	return runSplits(m.Name, classes, len(splits), done, func(i int) (train.Dataset, Tester[train.Dataset], error) {
+		p, err := m.Train(ctx, splits[i].Train, seed+uint64(i))
+		return splits[i].Test, func(test train.Dataset) (*Score, error) { return Measure(ctx, p, classes, test, skipped) }, err
+	})
+}
+
+// A Tester scores what a method has learned.
+type Tester[Data any] func(test Data) (*Score, error)
+
+// runSplits sums up a method's scores and times. learn trains on a split, and returns the split's test data too.
+func runSplits[Data any](name string, classes []string, splits int, done func(), learn func(split int) (Data, Tester[Data], error)) (*Report, error) {
 	total := newScore(classes)
 	var accuracies []float64
 	var training, testing time.Duration
-	for i, split := range splits {
+	for i := range splits {
 		start := time.Now()
-		p, err := m.Train(ctx, split.Train, seed+uint64(i))
+		data, test, err := learn(i)
 		if err != nil {
 			return nil, err
 		}
 		trained := time.Now()
-		score, err := Measure(ctx, p, classes, split.Test, skipped)
+		score, err := test(data)
 		if err != nil {
 			return nil, err
 		}
@@ -52,8 +63,8 @@ func (m Method) Run(ctx context.Context, splits []Split, seed uint64, skipped fu
 		accuracies = append(accuracies, 100*score.Pictures.Accuracy())
 		done()
 	}
-	r := NewReport(m.Name, total)
-	r.Splits = len(splits)
+	r := NewReport(name, total)
+	r.Splits = splits
 	r.TrainSeconds, r.TestSeconds = round(training.Seconds()/float64(r.Splits)), round(testing.Seconds()/float64(r.Splits))
 	if r.Splits > 1 {
 		r.Spread = round(stat.StdDev(accuracies, nil))

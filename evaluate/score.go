@@ -28,26 +28,36 @@ func newScore(classes []string) *Score {
 	return &Score{classes, classifier.NewConfusion(len(classes)), classifier.NewConfusion(len(classes))}
 }
 
-// Measure scores p, whose labels stand for the given classes, on all cores.
-// An item that cannot be read or labelled goes to skipped, one at a time.
-func Measure(ctx context.Context, p pipeline.Processor, classes []string, data train.Dataset, skipped func(train.Item, error)) (*Score, error) {
-	known, truth := len(classes), make([]int, len(data.Classes))
-	for i, name := range data.Classes {
+// scoreFor returns an empty score for a model's classes, and the row of each class of the data.
+func scoreFor(classes, ofData []string) (*Score, []int, error) {
+	known, truth := len(classes), make([]int, len(ofData))
+	for i, name := range ofData {
 		if truth[i] = slices.Index(classes[:known], name); truth[i] < 0 {
 			truth[i], classes = known, append(classes[:known:known], models.Unknown)
 		}
 	}
-	if slices.Min(truth) == known && !slices.Contains(data.Classes, models.Unknown) {
-		return nil, fmt.Errorf("the model knows none of the classes %q; its own are %q", data.Classes, classes[:known])
+	if slices.Min(truth) == known && !slices.Contains(ofData, models.Unknown) {
+		return nil, nil, fmt.Errorf("the model knows none of the classes %q; its own are %q", ofData, classes[:known])
 	}
-	column := func(l pipeline.Label) int {
-		if l == pipeline.Unknown {
-			return known
-		}
-		return int(l)
-	}
+	return newScore(classes), truth, nil
+}
 
-	score := newScore(classes)
+// column returns where an answer is counted, for a model that knows so many classes.
+func column(l pipeline.Label, known int) int {
+	if l == pipeline.Unknown {
+		return known
+	}
+	return int(l)
+}
+
+// Measure scores p, whose labels stand for the given classes, on all cores.
+// An item that cannot be read or labelled goes to skipped, one at a time.
+func Measure(ctx context.Context, p pipeline.Processor, classes []string, data train.Dataset, skipped func(train.Item, error)) (*Score, error) {
+	score, truth, err := scoreFor(classes, data.Classes)
+	if err != nil {
+		return nil, err
+	}
+	known := len(classes)
 	var mu sync.Mutex
 	count := func(class int, picture *train.Picture, r *pipeline.Result) {
 		shown := picture.Shown()
@@ -56,14 +66,14 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 		if known == 1 && len(r.Regions) > 0 { // a defect detector has spoken
 			r.Label = pipeline.Unknown
 		}
-		score.Pictures[class][column(r.Label)]++
+		score.Pictures[class][column(r.Label, known)]++
 		for i, block := range r.Blocks {
 			if shown[i] {
-				score.Blocks[class][column(block.Label)]++
+				score.Blocks[class][column(block.Label, known)]++
 			}
 		}
 	}
-	err := parallel.For(ctx, len(data.Items), func(i int) error {
+	err = parallel.For(ctx, len(data.Items), func(i int) error {
 		item := data.Items[i]
 		pictures, err := item.Load()
 		var r pipeline.Result

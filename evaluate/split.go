@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -11,43 +12,72 @@ import (
 // A Split divides a dataset into a part that trains and a part that tests.
 type Split struct{ Train, Test train.Dataset }
 
-// Splits returns, for each repeat, one split into random halves or, if folds is
-// above 1, that many splits in which every item tests once. Each class is
-// divided evenly.
+// Splits divides a dataset's items as Divide does.
 func Splits(data train.Dataset, repeats, folds int, seed uint64) ([]Split, error) {
-	byClass := make([][]train.Item, len(data.Classes))
-	for _, item := range data.Items {
-		byClass[item.Class] = append(byClass[item.Class], item)
+	labels := make([]int, len(data.Items))
+	for i, item := range data.Items {
+		labels[i] = item.Class
+	}
+	part := func(indices []int) train.Dataset {
+		d := train.Dataset{Classes: data.Classes}
+		for _, i := range indices {
+			d.Items = append(d.Items, data.Items[i])
+		}
+		return d
+	}
+	divisions, err := Divide(data.Classes, labels, repeats, folds, seed)
+	if errors.Is(err, errTooFew) {
+		return nil, fmt.Errorf("%w: split by blocks", err)
+	}
+	var splits []Split
+	for _, d := range divisions {
+		splits = append(splits, Split{part(d.Train), part(d.Test)})
+	}
+	return splits, err
+}
+
+// A Division lists the items that train and those that test.
+type Division struct{ Train, Test []int }
+
+var errTooFew = errors.New("too few items to split")
+
+// Divide returns, for each repeat, one division of labelled items into random
+// halves or, if folds is above 1, that many in which every item tests once.
+// Each class is divided evenly.
+func Divide(classes []string, labels []int, repeats, folds int, seed uint64) ([]Division, error) {
+	byClass := make([][]int, len(classes))
+	for i, class := range labels {
+		byClass[class] = append(byClass[class], i)
 	}
 	for class, items := range byClass {
 		if len(items) < 2 {
-			return nil, fmt.Errorf("the class %q has too few pictures to split: split by blocks", data.Classes[class])
+			return nil, fmt.Errorf("the class %q has %w", classes[class], errTooFew)
 		}
 	}
-	var splits []Split
+	if folds > len(labels) {
+		return nil, fmt.Errorf("%d folds are more than the %d items", folds, len(labels))
+	}
+	var divisions []Division
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for range repeats {
-		var order []train.Item
+		var order []int
 		for _, items := range byClass {
 			rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 			order = append(order, items...)
 		}
 		for fold := range max(folds, 1) {
-			s := Split{train.Dataset{Classes: data.Classes}, train.Dataset{Classes: data.Classes}}
+			var d Division
 			for i, item := range order {
 				if i%max(folds, 2) == fold {
-					s.Test.Items = append(s.Test.Items, item)
+					d.Test = append(d.Test, item)
 				} else {
-					s.Train.Items = append(s.Train.Items, item)
+					d.Train = append(d.Train, item)
 				}
 			}
-			if len(s.Test.Items) == 0 {
-				return nil, fmt.Errorf("%d folds are more than the %d items", folds, len(order))
-			}
-			splits = append(splits, s)
+			divisions = append(divisions, d)
 		}
 	}
-	return splits, nil
+	return divisions, nil
 }
 
 // MaxTiles is the most blocks that Tiles holds in memory.

@@ -85,7 +85,7 @@ func ReadFor(path string, m *models.Model) (*Set, error) {
 	}
 	s, err := read(path, Kind(want.Settings["kind"]), unit)
 	if err == nil && (s.Spec.Size != want.Size || s.Spec.Manifold != want.Manifold) {
-		return nil, fmt.Errorf("%s: its items have size %d, and the model's have %d", path, s.Spec.Size, want.Size)
+		return nil, fmt.Errorf("%s: %w", path, fmt.Errorf("its items have size %d, and the model's have %d", s.Spec.Size, want.Size))
 	}
 	return s, err
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -28,11 +29,14 @@ func Resume(m *models.Model) Options {
 	return o
 }
 
+// ErrLostClass says that continuing from a model would lose some of its classes.
+var ErrLostClass = errors.New("there are no examples of the model's classes")
+
 // checkClasses also refuses to lose a class of o.From unasked.
 func (o *Options) checkClasses(classes []string) error {
 	if o.From != nil && !o.Forget {
 		if lost := o.Lost(classes); len(lost) > 0 {
-			return fmt.Errorf("the model knows %q, and there are no examples of them: add some, or choose to forget them", lost)
+			return fmt.Errorf("%w %q", ErrLostClass, lost)
 		}
 	}
 	return models.ValidateClasses(classes)

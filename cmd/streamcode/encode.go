@@ -6,21 +6,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/export"
 	"streamcode/pipeline/live"
 	"streamcode/pipeline/media/scan"
+	"streamcode/points"
 )
 
 type encodeFlags struct {
 	modelFlags
-	sources          sourceFlags
-	out, descriptors string
-	pool             bool
+	sources                  sourceFlags
+	out, descriptors, errors string
+	pool                     bool
 }
 
 func (a *app) encodeCommand() *cobra.Command {
@@ -29,7 +32,8 @@ func (a *app) encodeCommand() *cobra.Command {
 		Use:   "encode SOURCE... --out FILE",
 		Short: "Export the sparse code of every block",
 		Long: `Encode writes a row for each block of each SOURCE: its weights over the model's atoms, with its
-frame and position. scipy.sparse.load_npz opens a .npz file, and numpy.load a .npy file.`,
+frame and position. scipy.sparse.load_npz opens a .npz file, and numpy.load a .npy file.
+With a model that was trained on a .npy array, the sources are such arrays, and each item gets a row.`,
 		Example: `  streamcode encode yard.mp4 --out codes.npz --descriptors points.npy
   streamcode encode photos/ --pool --out codes.jsonl`,
 		Args: cobra.MinimumNArgs(1),
@@ -41,7 +45,9 @@ frame and position. scipy.sparse.load_npz opens a .npz file, and numpy.load a .n
 	flags.StringVarP(&f.out, "out", "o", "", "the `FILE` of codes: .npz, .jsonl, or - for JSON lines on standard output")
 	flags.BoolVar(&f.pool, "pool", false, "write one row a frame: the mean of its blocks' codes")
 	flags.StringVar(&f.descriptors, "descriptors", "", "write each block's raw descriptor to `FILE.npy`")
-	cmd.MarkFlagsOneRequired("out", "descriptors")
+	flags.StringVar(&f.errors, "errors", "", "decode each code, and write its tangent and its geodesic error to `FILE.npy`")
+	cmd.MarkFlagsOneRequired("out", "descriptors", "errors")
+	cmd.MarkFlagsMutuallyExclusive("pool", "errors")
 	cmd.MarkFlagsMutuallyExclusive("pool", "descriptors")
 	for _, name := range []string{"threshold", "no-unknown"} { // codes do not depend on them
 		cobra.CheckErr(flags.MarkHidden(name))
@@ -49,28 +55,51 @@ frame and position. scipy.sparse.load_npz opens a .npz file, and numpy.load a .n
 	return cmd
 }
 
-func (f *encodeFlags) check() error {
+func (f *encodeFlags) check(sources []string) error {
 	switch ext := extension(f.out); {
 	case f.descriptors != "" && extension(f.descriptors) != ".npy":
 		return usagef("--descriptors ends in .npy, and %q does not", f.descriptors)
+	case f.errors != "" && (extension(f.errors) != ".npy" || filepath.Clean(f.errors) == filepath.Clean(f.descriptors)):
+		return usagef("--errors names a .npy file of its own, and %q is none", f.errors)
+	case slices.ContainsFunc(sources, func(s string) bool { return sameFile(s, f.descriptors) || sameFile(s, f.errors) }):
+		return usagef("a source would be overwritten: choose another name for the output")
 	case f.out == "-" && f.sources.events:
 		return usagef("--events and --out - cannot share standard output")
-	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors != "":
+	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors+f.errors != "":
 		return nil
 	}
 	return usagef("--out is - or ends in .npz or .jsonl, unlike %q; for a .npy file, use --descriptors", f.out)
 }
 
 func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) error {
-	if err := f.check(); err != nil {
+	if err := f.check(sources); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(sources, points.IsArray) {
+		model, run, err := f.arrays(ctx, a, sources)
+		if err != nil {
+			return err
+		}
+		return a.export(ctx, model, run, f)
 	}
 	labeller, release, err := f.labeller(ctx, a)
 	if err != nil {
 		return err
 	}
 	defer release()
-	model := labeller.Model()
+	return a.export(ctx, labeller.Model(), func(sinks ...pipeline.Sink) error {
+		return f.sources.run(ctx, a, sources, f.reading(labeller.Model()), labeller, sinks...)
+	}, f)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// export writes the files that f asks for.
+func (a *app) export(ctx context.Context, model *models.Model, run runner, f *encodeFlags) (err error) {
 	options := export.Options{Layout: model.Layout(), Pool: f.pool}
 
 	var files pendingFiles
@@ -107,8 +136,19 @@ func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) erro
 		descriptors := export.NewDescriptors(file, model.Descriptor)
 		sinks, finishers = append(sinks, descriptors), append(finishers, descriptors.Finish)
 	}
+	if f.errors != "" {
+		file, err := files.create(f.errors)
+		if err != nil {
+			return err
+		}
+		residuals, err := export.NewErrors(file, model)
+		if err != nil {
+			return usagef("--errors: %w", err)
+		}
+		sinks, finishers = append(sinks, residuals), append(finishers, residuals.Finish)
+	}
 
-	if err := f.sources.run(ctx, a, sources, f.reading(model), labeller, sinks...); err != nil {
+	if err := run(sinks...); err != nil {
 		return err
 	}
 	if frames == 0 {

@@ -16,8 +16,10 @@ import (
 
 	"streamcode/evaluate"
 	"streamcode/internal/plot"
+	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/points"
 	"streamcode/riemann"
 	"streamcode/train"
 	"streamcode/train/folder"
@@ -27,33 +29,44 @@ type evalFlags struct {
 	modelFlags
 	recipe                           recipeFlags
 	split, method, format, confusion string
+	points                           pointFlags
 	repeats, folds                   int
 }
 
 func (a *app) evalCommand() *cobra.Command {
 	var f evalFlags
 	cmd := &cobra.Command{
-		Use:   "eval FOLDER",
+		Use:   "eval FOLDER|ARRAY.npy",
 		Short: "Score a model on a test folder, or a method over repeated splits",
 		Long: `Eval scores a model on FOLDER, which is laid out as for train. For a class that
 the model was not taught, the right answer is unknown.
 
-With --split, it trains on a part of FOLDER and scores on the rest, forcing the best class.`,
+With --split, it trains on a part of FOLDER and scores on the rest, forcing the best class.
+A .npy array of matrices, histograms, vectors or fields takes --labels, and is split unless
+there is a --model.`,
 		Example: `  streamcode eval test/ --model surfaces.model --confusion confusion.png
   streamcode eval surfaces/ --split pictures --folds 5
-  streamcode eval surfaces/ --split blocks --repeats 10 --method all`,
+  streamcode eval surfaces/ --split blocks --repeats 10 --method all
+  streamcode eval covariances.npy --labels y.npy --folds 5 --method all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment", "whiten"} {
-				if cmd.Flags().Changed(name) && f.split == "" {
+			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment", "whiten", "atoms", "kind"} {
+				switch changed := cmd.Flags().Changed(name); {
+				case changed && f.path != "":
+					return usagef("--%s needs --split, or an array, and no --model", name)
+				case changed && f.split == "" && !points.IsArray(args[0]):
 					return usagef("--%s needs --split", name)
 				}
+			}
+			if err := f.points.check(cmd, args[0]); err != nil {
+				return err
 			}
 			return a.eval(cmd.Context(), args[0], &f)
 		},
 	}
 	f.register(cmd)
 	f.recipe.register(cmd)
+	f.points.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.split, "split", "", "split FOLDER by blocks or pictures")
 	flags.StringVar(&f.method, "method", train.Presets[0].Name,
@@ -79,7 +92,12 @@ func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
 		return usagef("--confusion names a PNG file")
 	}
 	report := a.evalModel
-	if f.split != "" {
+	switch {
+	case points.IsArray(root) && f.path != "":
+		report = a.evalPointModel
+	case points.IsArray(root):
+		report = a.evalPointMethods
+	case f.split != "":
 		report = a.evalMethods
 	}
 	reports, err := report(ctx, root, f)
@@ -101,12 +119,17 @@ func (a *app) evalModel(ctx context.Context, root string, f *evalFlags) ([]*eval
 	if training, _ := folder.Parts(root); training != root {
 		return nil, usagef("%s is split into parts: name the one to score", root)
 	}
+	m := labeller.Model()
+	return timedReport(m, func() (*evaluate.Score, error) { return a.measure(ctx, labeller, root, f.reading(m)) })
+}
+
+func timedReport(m *models.Model, measure func() (*evaluate.Score, error)) ([]*evaluate.Report, error) {
 	start := time.Now()
-	score, err := a.measure(ctx, labeller, root, f.reading(labeller.Model()))
+	score, err := measure()
 	if err != nil {
 		return nil, err
 	}
-	report := evaluate.NewReport(cmp.Or(labeller.Model().Preset, "model"), score)
+	report := evaluate.NewReport(cmp.Or(m.Preset, "model"), score)
 	report.TestSeconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
 	return []*evaluate.Report{report}, nil
 }
@@ -161,15 +184,20 @@ func (f *evalFlags) methods(find plugins.Finder) ([]evaluate.Method, error) {
 		}
 		all = append(all, evaluate.PresetMethod(options))
 	}
-	if f.method == "all" {
+	return chooseMethods(f.method, all, func(m evaluate.Method) string { return m.Name })
+}
+
+// chooseMethods returns the methods in a list with commas.
+func chooseMethods[M any](list string, all []M, nameOf func(M) string) ([]M, error) {
+	if list == "all" {
 		return all, nil
 	}
 	var names []string
 	for _, m := range all {
-		names = append(names, m.Name)
+		names = append(names, nameOf(m))
 	}
-	var chosen []evaluate.Method
-	for name := range strings.SplitSeq(f.method, ",") {
+	var chosen []M
+	for name := range strings.SplitSeq(list, ",") {
 		i := slices.Index(names, name)
 		if i < 0 {
 			return nil, usagef("there is no method %q; choose from %s, or all", name, strings.Join(names, ", "))

@@ -11,6 +11,7 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/points"
 	"streamcode/riemann"
 	"streamcode/train"
 )
@@ -46,22 +47,31 @@ func checkBits(bits int) error {
 	return nil
 }
 
-// labeller loads the model and its extractors. The caller releases them.
-func (f *modelFlags) labeller(ctx context.Context, a *app) (l *pipeline.Labeller, release func(), err error) {
-	options := pipeline.Options{Threshold: f.threshold}
-	if f.noUnknown {
-		options.Threshold = pipeline.NoUnknown
-	}
+// load returns the model, and the threshold for unknown.
+func (f *modelFlags) load() (m *models.Model, threshold float64, err error) {
 	if !(f.threshold > 0) {
-		return nil, nil, usagef("--threshold must be positive")
+		return nil, 0, usagef("--threshold must be positive")
 	}
 	if err := checkBits(f.bits); err != nil {
-		return nil, nil, err
+		return nil, 0, err
 	}
-	m, err := loadModel(f.path)
+	if threshold = f.threshold; f.noUnknown {
+		threshold = pipeline.NoUnknown
+	}
+	m, err = loadModel(f.path)
+	return m, threshold, err
+}
+
+// labeller loads a model of pictures and its extractors. The caller releases them.
+func (f *modelFlags) labeller(ctx context.Context, a *app) (l *pipeline.Labeller, release func(), err error) {
+	m, threshold, err := f.load()
 	if err != nil {
 		return nil, nil, err
 	}
+	if points.IsModel(m) {
+		return nil, nil, errPointModel
+	}
+	options := pipeline.Options{Threshold: threshold}
 	if options.Find, release, err = f.finder(ctx, a); err != nil {
 		return nil, nil, err
 	}
@@ -93,6 +103,7 @@ type recipeFlags struct {
 	extractors      []string
 	coder           string // only train has this flag
 	augment, whiten bool
+	atoms           int
 	seed            uint64
 }
 
@@ -101,12 +112,16 @@ func (f *recipeFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.extractors, "extractor", nil, "use `NAME[:key=value;...]` in place of the preset's extractors; repeat to join several")
 	flags.BoolVar(&f.whiten, "whiten", true, "whiten the points that kmeans, kmeans-triangle or lasso codes")
 	flags.BoolVar(&f.augment, "augment", false, "also teach any rotation, scale and motion blur")
+	flags.IntVar(&f.atoms, "atoms", 0, "the size of the dictionary, with at most one atom for two examples (default: the preset chooses)")
 	flags.Uint64Var(&f.seed, "seed", 0, "the same seed gives the same result")
 }
 
 // options returns the training options for a preset.
 func (f *recipeFlags) options(preset train.Preset) (train.Options, error) {
-	o := train.Options{Preset: preset, Seed: f.seed}
+	o := train.Options{Preset: preset, Seed: f.seed, Atoms: f.atoms}
+	if f.atoms < 0 || f.atoms > riemann.MaxAtoms {
+		return o, usagef("--atoms is 1 to %d, not %d", riemann.MaxAtoms, f.atoms)
+	}
 	if rule := riemann.Rule(f.coder); rule != riemann.Affine {
 		if !slices.Contains(riemann.FlatRules, rule) {
 			return o, usagef("--coder is one of %v, not %q", riemann.FlatRules, f.coder)

@@ -17,6 +17,7 @@ import (
 	"streamcode/pipeline/media"
 	"streamcode/pipeline/overlay"
 	"streamcode/pipeline/record"
+	"streamcode/points"
 )
 
 type labelFlags struct {
@@ -32,7 +33,8 @@ func (a *app) labelCommand() *cobra.Command {
 		Use:   "label SOURCE...",
 		Short: "Label cameras, videos, pictures and folders",
 		Long: `Label prints a record for each frame of each SOURCE: a video, a picture, a folder of them,
-a camera (0, /dev/video0), an RTSP or MJPEG URL, or - for Y4M or MJPEG on standard input.`,
+a camera (0, /dev/video0), an RTSP or MJPEG URL, or - for Y4M or MJPEG on standard input.
+With a model that was trained on a .npy array, it labels each item of such arrays.`,
 		Example: `  streamcode label photo.jpg --overlay seen.png
   streamcode label yard.mp4 --model yard.model --format jsonl --blocks
   streamcode label rtsp://belt/1 --smooth 500ms --events`,
@@ -52,6 +54,9 @@ a camera (0, /dev/video0), an RTSP or MJPEG URL, or - for Y4M or MJPEG on standa
 }
 
 func (a *app) label(ctx context.Context, sources []string, f *labelFlags) (err error) {
+	if slices.ContainsFunc(sources, points.IsArray) {
+		return a.labelPoints(ctx, sources, f)
+	}
 	labeller, release, err := f.labeller(ctx, a)
 	if err != nil {
 		return err

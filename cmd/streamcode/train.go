@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
+	"streamcode/points"
 	"streamcode/train"
 	"streamcode/train/folder"
 )
@@ -25,24 +28,44 @@ type trainFlags struct {
 	recipe                   recipeFlags
 	reading                  media.Options
 	out, preset, description string
+	points                   pointFlags
+	from                     string
+	forget                   bool
 	credits                  []string
 }
 
 func (a *app) trainCommand() *cobra.Command {
 	var f trainFlags
 	cmd := &cobra.Command{
-		Use:   "train FOLDER --out FILE",
+		Use:   "train FOLDER|ARRAY.npy --out FILE",
 		Short: "Teach a model your own surfaces",
 		Long: `Train teaches a model from FOLDER, which has a folder of pictures or short videos
 for each class. One picture a class is enough, and one class makes a defect
-detector. FOLDER may also hold train/ and val/, or images/, masks/ and classes.txt.`,
+detector. FOLDER may also hold train/ and val/, or images/, masks/ and classes.txt.
+In its place, a .npy array of matrices, histograms, vectors or fields takes --labels.
+
+--from continues from a model. It keeps the extractors, chart and atoms, moves the
+atoms a little, and adds atoms for each new class. The classifier is taught anew, from
+FOLDER and the old atoms. A model holds no pictures, so FOLDER needs some of every class
+that it knows, best the old ones too; otherwise train refuses, unless you pass --forget.`,
 		Example: `  streamcode train surfaces/ --out surfaces.model
-  streamcode train surfaces/ --out surfaces.model --preset fast --augment`,
+  streamcode train surfaces/ --out surfaces.model --preset fast --augment
+  streamcode train more-surfaces/ --from surfaces.model --out more.model
+  streamcode train covariances.npy --labels y.npy --out eeg.model`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd.Context(), args[0], &f) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.forget && f.from == "" {
+				return usagef("--forget needs --from")
+			}
+			if err := f.points.check(cmd, args[0]); err != nil {
+				return err
+			}
+			return a.train(cmd.Context(), args[0], &f)
+		},
 	}
 	f.register(cmd)
 	f.recipe.register(cmd)
+	f.points.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the model `FILE` to write")
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "accurate, fast or paper")
@@ -50,6 +73,11 @@ detector. FOLDER may also hold train/ and val/, or images/, masks/ and classes.t
 	flags.IntVar(&f.reading.MaxSide, "max-side", 0, "reduce pictures to this many `PIXELS` a side, now and whenever the model is used")
 	flags.StringVar(&f.description, "description", "", "`TEXT` for the model's card")
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")
+	flags.StringVar(&f.from, "from", "", "continue from the model in `FILE`")
+	flags.BoolVar(&f.forget, "forget", false, "with --from, drop the model's classes that have no examples")
+	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "kind"} { // which the model has settled
+		cmd.MarkFlagsMutuallyExclusive("from", name)
+	}
 	registerBits(cmd, &f.reading.Bits)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
@@ -64,30 +92,25 @@ func (a *app) train(ctx context.Context, root string, f *trainFlags) error {
 	if f.reading.MaxSide < 0 {
 		return usagef("--max-side cannot be negative")
 	}
-	options, err := f.recipe.options(preset)
+	options, err := f.options(preset)
 	if err != nil {
 		return err
 	}
-	find, release, err := f.finder(ctx, a)
-	if err != nil {
+	options.Skipped, options.Progress = a.failItem, a.stages()
+	teach := a.trainPictures
+	if points.IsArray(root) {
+		teach = a.trainPoints
+	}
+	m, err := teach(ctx, root, f, options)
+	if errors.Is(err, train.ErrLostClass) {
+		return fmt.Errorf("%w: add some, or pass --forget to drop them", err)
+	} else if err != nil {
 		return err
 	}
-	defer release()
-	options.Find, options.Skipped, options.Progress = find, a.failItem, a.stages()
-
-	training, validation := folder.Parts(root)
-	data, err := folder.Read(training, f.reading, a.fail)
-	if err != nil {
-		return err
-	}
-	m, err := train.Train(ctx, data, options)
-	if err != nil {
-		return err
-	}
-	m.MaxSide, m.Card.Description, m.Card.Credits = f.reading.MaxSide, f.description, f.credits
-	if validation != "" {
-		if err := a.validate(ctx, m, validation, f.reading, pipeline.Options{Threshold: pipeline.NoUnknown, Find: find}); err != nil {
-			a.fail(validation, err)
+	m.Card.Description, m.Card.Credits = f.description, f.credits
+	if options.From != nil {
+		if lost := options.Lost(m.Classes); len(lost) > 0 {
+			a.log.Warn().Msgf("forgot the classes %q", lost)
 		}
 	}
 	if err := m.Save(f.out); err != nil {
@@ -96,6 +119,53 @@ func (a *app) train(ctx context.Context, root string, f *trainFlags) error {
 	a.log.Info().Msgf("wrote %s in %.1f s: %d classes, %d atoms", f.out, time.Since(start).Seconds(), len(m.Classes), m.Dictionary().Len())
 	_, err = fmt.Fprintf(a.stdout, "Held-out score: %s\n", strings.Join(m.Card.HeldOut.Lines(), "\n  "))
 	return err
+}
+
+// options returns those of a preset or, with --from, of that model, whose card and size f then inherits.
+func (f *trainFlags) options(preset train.Preset) (train.Options, error) {
+	if f.from == "" {
+		return f.recipe.options(preset)
+	}
+	from, err := models.Load(f.from)
+	if err != nil {
+		return train.Options{}, err
+	}
+	o := train.Resume(from)
+	if o.Seed, o.Forget = f.recipe.seed, f.forget; f.recipe.augment {
+		o.Augmentation = train.Full
+	}
+	f.reading.MaxSide, f.description = from.MaxSide, cmp.Or(f.description, from.Card.Description)
+	f.credits = slices.Concat(from.Card.Credits, slices.DeleteFunc(f.credits, func(c string) bool { return slices.Contains(from.Card.Credits, c) }))
+	return o, nil
+}
+
+func (a *app) trainPictures(ctx context.Context, root string, f *trainFlags, o train.Options) (*models.Model, error) {
+	if o.From != nil && points.IsModel(o.From) {
+		return nil, errPointModel
+	}
+	find, release, err := f.finder(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	o.Find = find
+
+	training, validation := folder.Parts(root)
+	data, err := folder.Read(training, f.reading, a.fail)
+	if err != nil {
+		return nil, err
+	}
+	m, err := train.Train(ctx, data, o)
+	if err != nil {
+		return nil, err
+	}
+	m.MaxSide = f.reading.MaxSide
+	if validation != "" {
+		if err := a.validate(ctx, m, validation, f.reading, pipeline.Options{Threshold: pipeline.NoUnknown, Find: find}); err != nil {
+			a.fail(validation, err)
+		}
+	}
+	return m, nil
 }
 
 // checkModelOut refuses, before any work is done, a path that cannot be written or holds something else.
