@@ -46,6 +46,7 @@ type flatSolver struct {
 	search  search
 	pursuit *sparse.Pursuit // for the Lasso
 	x, z    []float32
+	atoms   []int32
 }
 
 func newFlatSolvers(d Dictionary, c Coding) func() solver {
@@ -58,7 +59,7 @@ func newFlatSolvers(d Dictionary, c Coding) func() solver {
 		linear = sparse.NewDictionary(atoms, dim)
 	}
 	return func() solver {
-		s := &flatSolver{coding: c, index: in, x: make([]float32, dim), z: make([]float32, d.Len())}
+		s := &flatSolver{coding: c, index: in, x: make([]float32, dim), z: make([]float32, d.Len()), atoms: make([]int32, d.Len())}
 		if linear != nil {
 			s.pursuit = linear.NewPursuit()
 		}
@@ -86,17 +87,20 @@ func (s *flatSolver) solve(dst *Codes, _ *batch, n int, coordinates []simd.Vec) 
 	}
 }
 
+// triangle has no branch on a distance, as half of them would be mispredicted.
 func (s *flatSolver) triangle(dst *Codes, lane int) {
-	simd.Lane(s.z, s.search.squared, lane)
-	var mean float32
-	for j, squared := range s.z {
-		s.z[j] = float32(math.Sqrt(math.Abs(float64(squared)))) // rounding may leave it just below 0
-		mean += s.z[j]
+	const sign = 1 << 31
+	z, atoms := s.z, s.atoms
+	var sum float32
+	for j := range z {
+		squared := math.Float32frombits(math.Float32bits(s.search.squared[j][lane]) &^ sign) // rounding may leave it just below 0
+		z[j] = float32(math.Sqrt(float64(squared)))
+		sum += z[j]
 	}
-	mean /= float32(len(s.z))
-	for j, z := range s.z {
-		if z < mean {
-			dst.add(int32(j), mean-z)
-		}
+	mean, kept := sum/float32(len(z)), uint32(0)
+	for j, distance := range z {
+		atoms[kept], z[kept] = int32(j), mean-distance
+		kept += math.Float32bits(distance-mean) / sign
 	}
+	dst.all.Atoms, dst.all.Weights = append(dst.all.Atoms, atoms[:kept]...), append(dst.all.Weights, z[:kept]...)
 }

@@ -10,12 +10,14 @@ type pooler struct {
 
 // pool appends the mean of the single codes to dst, with all else that is known of their points.
 func (p *pooler) pool(dst *Codes, magnitudes bool) {
-	for i, j := range p.single.all.Atoms {
-		w := p.single.all.Weights[i]
-		if magnitudes {
-			w = float32(math.Abs(float64(w)))
+	sums, weights := p.sums, p.single.all.Weights
+	if magnitudes {
+		for i, w := range weights {
+			weights[i] = float32(math.Abs(float64(w)))
 		}
-		p.sums[j] += w
+	}
+	for i, j := range p.single.all.Atoms {
+		sums[j] += weights[i]
 	}
 	for j, sum := range p.sums {
 		dst.add(int32(j), sum/float32(p.single.Len()))

@@ -22,7 +22,7 @@ func OfPatches(m *models.Model) bool {
 // Zero is mid grey, and each atom has full contrast.
 func Filters(m *models.Model) image.Image {
 	spec, atoms := m.Descriptor[0].Spec, riemann.Convert[float32](m.Atoms)
-	if m.Rule != riemann.Affine {
+	if m.Rule != riemann.Affine && m.Chart.Dim(m.Descriptor.Manifold()) == spec.Size {
 		atoms = coordinates(m, atoms)
 	}
 	channels := spec.Pixels.Channels()
