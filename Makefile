@@ -59,7 +59,8 @@ nocgo: setup
 # What the tests themselves build is for this machine, which can start it.
 arm64: setup-test
 	@scripts/setup arm64
-	GOARCH=arm64 CGO_ENABLED=0 go test -short -exec 'env -u GOARCH STREAMCODE_EMULATOR=qemu-aarch64 qemu-aarch64' $(TESTFLAGS) $(PURE)
+	STREAMCODE_EMULATOR=$$(command -v qemu-aarch64) GOARCH=arm64 CGO_ENABLED=0 \
+		go test -short -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
 
 bench: PARTS = presets wide
 bench: build

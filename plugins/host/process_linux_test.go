@@ -12,13 +12,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"streamcode/plugins/internal/fake"
 )
 
 // startHost runs a host in a process of its own, until its plugin has printed awaited.
 func startHost(t *testing.T, commands, awaited string) (*exec.Cmd, *safeBuffer) {
-	self, err := os.Executable()
-	require.NoError(t, err)
-	host, log := exec.CommandContext(t.Context(), self), new(safeBuffer)
+	host, log := exec.CommandContext(t.Context(), "sh", "-c", "exec "+fake.Self(t)), new(safeBuffer)
 	host.Env = append(os.Environ(), hostVariable+"="+script(t, commands).Path, "API_TOKEN=hunter2", "STREAMCODE_PLUGIN_WEIGHTS=here")
 	host.Stdin, host.Stdout = strings.NewReader("video"), log
 	require.NoError(t, host.Start())

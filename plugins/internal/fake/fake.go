@@ -30,12 +30,17 @@ func ServeIfAsked() {
 	}
 }
 
-// Script writes a shell script that runs commands and then the plugin, as its child.
-func Script(t testing.TB, path, commands string) string {
+// Self returns the shell words that start this test program again. `make arm64` names the emulator.
+func Self(t testing.TB) string {
 	self, err := os.Executable()
 	require.NoError(t, err)
+	return fmt.Sprintf("%s '%s'", os.Getenv("STREAMCODE_EMULATOR"), self)
+}
+
+// Script writes a shell script that runs commands and then the plugin, as its child.
+func Script(t testing.TB, path, commands string) string {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\n%s\n'%s' || exit $?\n", commands, self), 0o777))
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\n%s\n%s || exit $?\n", commands, Self(t)), 0o777))
 	return path
 }
 
