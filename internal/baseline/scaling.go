@@ -10,7 +10,7 @@ import (
 	"streamcode/riemann"
 )
 
-// A scaling learns an affine map that centres points and gives them a total variance of about 1.
+// A scaling learns an affine map that centres points and gives them a variance of about 1 in all.
 type scaling func(learn Points) (scale func(points []float32) []float32, err error)
 
 // scalings returns those that are worth trying on points of a given size.
@@ -19,7 +19,7 @@ func scalings(size int) []scaling {
 	if size > maxWhitened {
 		return []scaling{standardising(0), standardising(1)}
 	}
-	return []scaling{standardising(0), standardising(1), whitening}
+	return []scaling{standardising(0), standardising(1), whitening(false), whitening(true)}
 }
 
 // standardising divides each number by its own deviation if own is 1, and by the common one if it is 0.
@@ -49,22 +49,32 @@ func standardising(own float64) scaling {
 	}
 }
 
-// whitening standardises, and then removes the correlations.
-func whitening(p Points) (func([]float32) []float32, error) {
-	standardise, err := standardising(1)(p)
-	if err != nil {
-		return nil, err
-	}
-	size := p.size()
-	matrix, _, err := riemann.Whitening(standardise(p.Values), size, 1e-4)
-	blas, unit := blas32.Implementation(), float32(1/math.Sqrt(float64(size)))
-	return func(points []float32) []float32 {
-		whitened := make([]float32, 0, len(points))
-		for x := range slices.Chunk(standardise(points), size) {
-			for row := range slices.Chunk(matrix, size) {
-				whitened = append(whitened, unit*blas.Sdot(size, row, 1, x, 1))
+// whitening standardises, and then removes the correlations: of all points, or those within the classes.
+func whitening(withinClasses bool) scaling {
+	return func(p Points) (func([]float32) []float32, error) {
+		standardise, err := standardising(1)(p)
+		if err != nil {
+			return nil, err
+		}
+		size, rows := p.size(), standardise(p.Values)
+		if withinClasses {
+			means := riemann.Centroids(rows, size, p.Labels)
+			for i, label := range p.Labels {
+				blas.Saxpy(size, -1, means[label*size:], 1, rows[i*size:], 1)
 			}
 		}
-		return whitened
-	}, err
+		matrix, _, err := riemann.Whitening(rows, size, 1e-4)
+		unit := float32(1 / math.Sqrt(float64(size)))
+		return func(points []float32) []float32 {
+			whitened := make([]float32, 0, len(points))
+			for x := range slices.Chunk(standardise(points), size) {
+				for row := range slices.Chunk(matrix, size) {
+					whitened = append(whitened, unit*blas.Sdot(size, row, 1, x, 1))
+				}
+			}
+			return whitened
+		}, err
+	}
 }
+
+var blas = blas32.Implementation()

@@ -26,11 +26,12 @@ func SVM(ctx context.Context, p Points, _ uint64) (Predictor, error) {
 
 // KSVD is a linear SVM on OMP codes over a dictionary that K-SVD learns, as if
 // space were flat. It picks the points' scaling, the number of atoms, the
-// number in a code, and its cost.
+// number in a code, and its cost. As with the paper preset, the SVM sees the
+// weighted sum of a code's atoms beside the code, which keeps it linear in the code.
 func KSVD(ctx context.Context, p Points, seed uint64) (Predictor, error) {
 	var candidates []representation
 	for _, scaling := range scalings(p.size()) {
-		for _, perClass := range []int{1, 2, 5} {
+		for _, perClass := range []int{2, 5} {
 			for _, sparsity := range []int{4, 15} {
 				candidates = append(candidates, ompCodes(scaling, perClass, sparsity, seed))
 			}
@@ -40,7 +41,7 @@ func KSVD(ctx context.Context, p Points, seed uint64) (Predictor, error) {
 }
 
 func ompCodes(s scaling, perClass, sparsity int, seed uint64) representation {
-	const rounds, maxAtoms, maxPoints = 10, 2000, 5000
+	const rounds, maxAtoms, maxPoints, codeWeight = 10, 2000, 5000, 0.5
 	return func(ctx context.Context, learn Points) (encoder, int, error) {
 		scale, err := s(learn)
 		if err != nil {
@@ -57,8 +58,13 @@ func ompCodes(s scaling, perClass, sparsity int, seed uint64) representation {
 			pursuit := pursuits.Get().(*sparse.Pursuit)
 			defer pursuits.Put(pursuit)
 			members, weights := pursuit.OMP(scale(x), sparsity)
-			return classifier.Vector{Features: slices.Clone(members), Values: slices.Clone(weights)}
-		}, k, nil
+			features := classifier.Dense(make([]float32, len(x)))
+			for i, j := range members {
+				blas.Saxpy(len(x), weights[i], atoms[int(j)*len(x):], 1, features.Values, 1)
+				features.Features, features.Values = append(features.Features, int32(len(x))+j), append(features.Values, codeWeight*weights[i])
+			}
+			return features
+		}, learn.size() + k, nil
 	}
 }
 
