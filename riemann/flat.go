@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"streamcode/internal/simd"
 	"streamcode/internal/sparse"
@@ -29,14 +32,27 @@ var FlatRules = []Rule{OneHot, Triangle, Lasso}
 func (c Coding) LearnFlat(ctx context.Context, vectors []float32, dim, k int, rng *rand.Rand) ([]float32, error) {
 	const lloydRounds, lassoRounds = 20, 150
 	if c.Rule != Lasso {
-		centres, _ := KMeans(vectors, dim, k, lloydRounds, rng)
-		return centres, ctx.Err()
+		_, clusters := KMeans(clipped(vectors, dim), dim, k, lloydRounds, rng)
+		return Centroids(vectors, dim, clusters), ctx.Err()
 	}
 	var atoms []float32
 	for range k {
 		atoms = append(atoms, row(vectors, rng.IntN(count(vectors, dim)), dim)...)
 	}
 	return atoms, sparse.LearnLasso(ctx, atoms, vectors, dim, c.Lambda, lassoRounds, rng)
+}
+
+// clipped shortens the vectors that are longer than their root mean square.
+// Whitening leaves a few very long ones, which would each get an atom of their own.
+func clipped(vectors []float32, dim int) []float32 {
+	all := Convert[float64](vectors)
+	limit := floats.Norm(all, 2) / math.Sqrt(float64(count(all, dim)))
+	for v := range slices.Chunk(all, dim) {
+		if length := floats.Norm(v, 2); length > limit {
+			floats.Scale(limit/length, v)
+		}
+	}
+	return Convert[float32](all)
 }
 
 // A flatSolver codes by a Euclidean rule.
