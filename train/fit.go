@@ -57,7 +57,7 @@ func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int,
 	if err := t.seedAtoms(ctx, projection, perClass, o); err != nil {
 		return nil, err
 	}
-	if err := t.refineAtoms(ctx, o.Rounds); err != nil {
+	if err := t.refineAtoms(ctx, o); err != nil {
 		return nil, err
 	}
 	return t, t.encode(ctx)
@@ -98,12 +98,15 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 }
 
 // refineAtoms runs dictionary learning, and rounds the atoms as the coder will.
-func (t *fit) refineAtoms(ctx context.Context, rounds int) error {
+func (t *fit) refineAtoms(ctx context.Context, o *Options) error {
 	const maxPoints = 2000
-	if rounds > 0 {
-		chosen, _ := t.pick(forBlocks(t.learn), t.affordable(maxPoints))
+	if o.Rounds > 0 && t.costly() {
+		return t.nudgeAtoms(ctx, o.Seed)
+	}
+	if o.Rounds > 0 {
+		chosen, _ := t.pick(forBlocks(t.learn), maxPoints)
 		learner := riemann.NewLearner(t.model.Dictionary(), t.model.Coding(), t.gather(chosen))
-		for range rounds {
+		for range o.Rounds {
 			if _, err := learner.Round(ctx); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"streamcode/models"
+	"streamcode/plugins"
 	"streamcode/points"
 )
 
@@ -55,12 +56,9 @@ func (s *sample) add(block []float32, v view) {
 	s.views, s.points = append(s.views, v), append(s.points, block...)
 }
 
-// affordable returns on how many points the atoms are refined. A large matrix's
-// logarithm costs the cube of its side.
-func (f *space) affordable(points int) int {
-	const numbers, least = 1 << 17, 32
-	if f.bare {
-		return min(points, max(numbers/f.size, least))
-	}
-	return points
+// costly reports whether the points are large matrices, whose logarithms cost
+// too much for several rounds of dictionary learning.
+func (f *space) costly() bool {
+	const side = 12
+	return f.bare && f.descriptor[0].Manifold == plugins.SPD && f.descriptor[0].Size > side
 }

@@ -73,7 +73,6 @@ func (s *sample) inherit(m *models.Model, classes []string) ([][]float64, error)
 // resume gives the fit the chart and atoms of o.From. A class without atoms gets
 // new ones, and then all move a little towards the sample.
 func (t *fit) resume(ctx context.Context, perClass int, o *Options) error {
-	const maxPoints, batch, experience = 1024, 128, 20
 	m := t.model
 	if m.Chart = o.From.Chart; m.Rule != riemann.Affine { // whose atoms belong to no class
 		m.Atoms = o.From.Atoms
@@ -86,8 +85,18 @@ func (t *fit) resume(ctx context.Context, perClass int, o *Options) error {
 	if err := t.seedAtoms(ctx, projection, perClass, o); err != nil {
 		return err
 	}
-	chosen, _ := t.pick(forBlocks(t.learn), t.affordable(maxPoints))
-	rand.New(rand.NewPCG(o.Seed, 0)).Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
+	return t.nudgeAtoms(ctx, o.Seed)
+}
+
+// nudgeAtoms runs one pass of online learning over a part of the sample.
+func (t *fit) nudgeAtoms(ctx context.Context, seed uint64) error {
+	const batch, experience, costlyNumbers = 128, 20, 1 << 15
+	m, limit := t.model, 8*batch
+	if t.costly() {
+		limit = costlyNumbers / t.size
+	}
+	chosen, _ := t.pick(forBlocks(t.learn), limit)
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
 	learner := riemann.NewOnline(m.Dictionary(), m.Coding(), experience)
 	for some := range slices.Chunk(chosen, batch) {
 		if _, err := learner.Update(ctx, t.gather(some)); err != nil {

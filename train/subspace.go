@@ -1,26 +1,59 @@
 package train
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
+	"gonum.org/v1/gonum/stat"
 
+	"streamcode/plugins"
 	"streamcode/riemann"
 )
 
 // maxDense is the longest tangent of bare points on which a dense eigenproblem
 // is solved. That of a 64×64 matrix has 2,080 numbers, which would take minutes.
-const maxDense = 256
+const maxDense = 128
 
-// chartRows returns a projection for any length of tangent. For long ones it
-// looks only where classes differ or points vary most.
+// maxSpanned is the points that are enough to find the directions that matter.
+const maxSpanned = 4000
+
+// chartRows returns the projection of a chart. The numbers of a bare vector may
+// each have a unit of their own, so for those it starts from equal spreads.
 func (f *space) chartRows(views []view, dimension int) ([]float32, error) {
-	const maxPoints, principal = 4000, 96
+	if !f.bare || f.descriptor[0].Manifold != plugins.Euclidean {
+		return f.narrowProjection(views, dimension)
+	}
+	points, _ := f.pick(views, maxSpanned)
+	var scales []float32
+	for column := range slices.Chunk(transpose(f.rows(points), f.dim), len(points)) {
+		scale := 0.0
+		if slices.Min(column) < slices.Max(column) {
+			scale = 1 / math.Sqrt(float64(f.dim)*stat.PopVariance(riemann.Convert[float64](column), nil))
+		}
+		scales = append(scales, float32(scale))
+	}
+	scaled := func(rows []float32) []float32 {
+		for i := range rows {
+			rows[i] *= scales[i%f.dim]
+		}
+		return rows
+	}
+	even := *f
+	even.tangents = scaled(slices.Clone(f.tangents))
+	projection, err := even.narrowProjection(views, dimension)
+	return scaled(projection), err
+}
+
+// narrowProjection is projection for any length of tangent. For long ones it
+// looks only where classes differ or points vary most.
+func (f *space) narrowProjection(views []view, dimension int) ([]float32, error) {
+	const principal = 96 // directions
 	if !f.bare || f.dim <= maxDense {
 		return f.projection(views, dimension)
 	}
-	points, from := f.pick(views, maxPoints)
+	points, from := f.pick(views, maxSpanned)
 	rows := f.rows(points)
 	subtractMeans(rows, f.dim, make([]int, len(points)))
 	means := riemann.Centroids(rows, f.dim, groupsOf(from, func(v view) int { return v.class }))
