@@ -123,14 +123,8 @@ func (f *serveFlags) teacher(ctx context.Context, a *app) (t *teach.Teacher, rea
 	if err != nil {
 		return nil, reading, nil, err
 	}
-	threshold := min(f.model.threshold, pipeline.NoUnknown)
-	if f.model.noUnknown {
-		threshold = pipeline.NoUnknown
-	} else if !(threshold > 0) {
-		return nil, reading, nil, usagef("--threshold must be positive")
-	}
-	m, err := loadModel(f.model.path)
-	if err = errors.Join(checkBits(f.model.bits), err); err != nil {
+	m, threshold, err := f.model.load()
+	if err != nil {
 		return nil, reading, nil, err
 	}
 	find, releasePlugins, err := f.model.finder(ctx, a)
