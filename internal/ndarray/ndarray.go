@@ -1,6 +1,6 @@
 // Package ndarray reads .npy files of any size, shape, order and byte order,
-// one item of the first axis at a time. npyio parses the header, but would read
-// the data only whole, and a file that is cut short without complaint.
+// one item of the first axis at a time. npyio reads the data only whole, takes a
+// file that is cut short, and misreads a header that is not spaced as NumPy's.
 package ndarray
 
 import (
@@ -10,11 +10,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"golang.org/x/sys/unix"
 )
 
@@ -29,7 +30,7 @@ type Array struct {
 	order      binary.ByteOrder
 }
 
-var errFormat = errors.New("it is not a .npy file, as numpy.save writes them")
+var errFormat = errors.New("it is not a .npy file of plain numbers or strings")
 
 // Open maps a file into memory. The caller closes the array.
 func Open(path string) (*Array, error) {
@@ -58,28 +59,33 @@ func Open(path string) (*Array, error) {
 // Close releases the file.
 func (a *Array) Close() error { return unix.Munmap(a.file) }
 
-func (a *Array) parse() (err error) {
-	defer func() {
-		if recover() != nil { // npy panics on some malformed headers
-			err = errFormat
-		}
-	}()
-	rest := bytes.NewReader(a.file)
-	r, err := npy.NewReader(rest)
-	if err != nil {
+// The parts of a header, which writers order and space in their own ways.
+var (
+	typeField    = regexp.MustCompile(`'descr': *'([<>|=]\w[^']*)'`)
+	shapeField   = regexp.MustCompile(`'shape': *\(([\dL, ]*)\)`)
+	fortranField = regexp.MustCompile(`'fortran_order': *True`)
+)
+
+func (a *Array) parse() error {
+	header, data, ok := cutHeader(a.file)
+	dtype, shape, fortran := typeField.FindSubmatch(header), shapeField.FindSubmatch(header), fortranField.Match(header)
+	if !ok || dtype == nil || shape == nil {
 		return errFormat
 	}
-	header := r.Header.Descr
-	if err := a.setType(strings.Trim(header.Type, `'"`)); err != nil {
+	if err := a.setType(string(dtype[1])); err != nil {
 		return err
 	}
-	a.Shape, a.data, a.strides = header.Shape, a.file[len(a.file)-rest.Len():], make([]int, len(header.Shape))
+	for digits := range bytes.FieldsFuncSeq(shape[1], func(r rune) bool { return !unicode.IsDigit(r) }) {
+		side, _ := strconv.Atoi(string(digits)) // too large a number fails below
+		a.Shape = append(a.Shape, side)
+	}
+	a.data, a.strides = data, make([]int, len(a.Shape))
 	if len(a.Shape) == 0 || slices.Min(a.Shape) < 1 {
 		return fmt.Errorf("its shape %v holds no list of items", a.Shape)
 	}
 	stride := a.width
 	for axis := range a.Shape {
-		if !header.Fortran {
+		if !fortran {
 			axis = len(a.Shape) - 1 - axis
 		}
 		if a.Shape[axis] > len(a.data)/stride {
@@ -88,6 +94,20 @@ func (a *Array) parse() (err error) {
 		a.strides[axis], stride = stride, stride*a.Shape[axis]
 	}
 	return nil
+}
+
+func cutHeader(file []byte) (header, data []byte, ok bool) {
+	if len(file) < 12 || !bytes.HasPrefix(file, []byte("\x93NUMPY")) {
+		return nil, nil, false
+	}
+	end := 10 + int(binary.LittleEndian.Uint16(file[8:]))
+	if version := file[6]; version > 1 {
+		end = 12 + int(binary.LittleEndian.Uint32(file[8:]))
+	}
+	if end > len(file) {
+		return nil, nil, false
+	}
+	return file[:end], file[end:], true
 }
 
 func (a *Array) setType(name string) error {
