@@ -134,3 +134,16 @@ func (m *Model) FrameScores(p *Pool) (scores []float32, sharpness float64) {
 	}
 	return m.Frame.Linear.Scores(nil, classifier.Dense(m.Frame.Features(p))), m.FrameSharpness
 }
+
+// Choose returns the best class for a frame among those that are best for enough
+// of its blocks, since a mixture of two classes may well look like a third.
+func (m *Model) Choose(scores []float32, votes []int) int {
+	most := slices.Max(votes)
+	best := slices.Index(votes, most)
+	for class, score := range scores {
+		if votes[class] > 0 && float64(votes[class]) >= m.LeastShares[class]*float64(most) && score > scores[best] {
+			best = class
+		}
+	}
+	return best
+}

@@ -86,6 +86,15 @@ func (m *Model) WithThreshold(factor float64) *Model {
 	return &scaled
 }
 
+// WithBlockThreshold is like WithThreshold, but leaves regions as they are, and
+// frames too as long as most of their blocks are known.
+func (m *Model) WithBlockThreshold(factor float64) *Model {
+	scaled := m.WithThreshold(factor)
+	n := &scaled.Novelty
+	n.Frame, n.Blocks.Start, n.Contrast = min(n.Frame/factor, 1), n.Blocks.Start/factor, m.Novelty.Contrast
+	return scaled
+}
+
 // Median returns the lower median of values, which it reorders, by Hoare's selection.
 func Median(values []float32) float64 {
 	middle := (len(values) - 1) / 2

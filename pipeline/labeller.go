@@ -63,7 +63,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
 	r.Blocks, r.novelties = resize(r.Blocks, r.Grid.Len()), r.novelties[:0]
-	pool, best := l.model.NewPool(), make([]bool, len(r.Classes))
+	pool, votes := l.model.NewPool(), make([]int, len(r.Classes))
 	perBlock := len(r.Codes.Tangents) / len(r.Blocks)
 	var (
 		features classifier.Vector
@@ -86,7 +86,8 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 			r.Blocks[i].Label = Unknown
 		}
 		pool.Add(features, r.Codes.Tangents[i*perBlock:][:perBlock])
-		best[class], r.novelties = true, append(r.novelties, novelty)
+		votes[class]++
+		r.novelties = append(r.novelties, novelty)
 	}
 	if pool.Len() == 0 {
 		return errors.New("the picture is wholly transparent")
@@ -96,13 +97,12 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	seed, edge := l.model.RegionLimits(median, pool.Len())
 	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
 	r.countShares()
-	l.labelFrame(r, pool, best)
+	l.labelFrame(r, pool, votes)
 	return nil
 }
 
-// labelFrame picks among the classes that are best for at least one block, as a
-// mixture of two classes may well look like a third on average.
-func (l *Labeller) labelFrame(r *Result, pool *models.Pool, candidates []bool) {
+// labelFrame takes the number of blocks for which each class is best.
+func (l *Labeller) labelFrame(r *Result, pool *models.Pool, votes []int) {
 	known := l.model.Novelty.Known(r.Novelty / float64(l.threshold))
 	if r.Novelty > float64(l.threshold) {
 		r.Label, r.Confidence = Unknown, 1-known
@@ -111,12 +111,7 @@ func (l *Labeller) labelFrame(r *Result, pool *models.Pool, candidates []bool) {
 	scores, sharpness := l.model.FrameScores(pool)
 	chances := make([]float64, len(scores))
 	classifier.Probabilities(chances, scores, sharpness)
-	r.Label = Label(slices.Index(candidates, true))
-	for class, score := range scores {
-		if candidates[class] && score > scores[r.Label] {
-			r.Label = Label(class)
-		}
-	}
+	r.Label = Label(l.model.Choose(scores, votes))
 	r.Confidence = chances[r.Label]
 }
 

@@ -12,6 +12,29 @@ import (
 // is partial: its usual blocks score as another class's do, and a few score far
 // beyond them. Only those few should carry its label.
 
+// support returns, for each held-out view that is labelled rightly, how many
+// blocks its class is best for, as a share of those of the commonest class.
+func (t *fit) support() map[int][]float32 {
+	support := map[int][]float32{}
+	for _, v := range forBlocks(t.heldOut) {
+		scores, _ := t.model.FrameScores(t.pool(v))
+		if class, _ := classifier.Best(scores); class == v.class && v.to-v.from >= models.MinPool {
+			votes := t.scoreBlocks([]view{v}).confusion(len(t.pictures))[class]
+			support[class] = append(support[class], float32(votes[class])/float32(slices.Max(votes)))
+		}
+	}
+	return support
+}
+
+// setLeastShares asks of each class half the support that it nearly always has.
+func (t *fit) setLeastShares(support map[int][]float32) {
+	const nearlyAlways = 0.9
+	t.model.LeastShares = slices.Repeat([]float64{0.5}, len(t.pictures))
+	for class, shares := range support {
+		t.model.LeastShares[class] = exceededBy(shares, nearlyAlways) / 2
+	}
+}
+
 // confinePartialClasses lowers the block classifier's bias for each partial
 // class, until its background class keeps nearly all of its own blocks.
 func (t *fit) confinePartialClasses(heldOut scored) {
@@ -38,7 +61,10 @@ func (t *fit) confinePartialClasses(heldOut scored) {
 				shift = max(shift, exceeded(other, models.BlockAlarms/3))
 			}
 		}
-		weights[len(weights)-classes+partial] -= shift
+		if shift > 0 {
+			weights[len(weights)-classes+partial] -= shift
+			m.LeastShares[partial] = 0
+		}
 	}
 	m.Block = classifier.NewLinear(classes, weights)
 }

@@ -31,6 +31,7 @@ type trainFlags struct {
 	points                   pointFlags
 	from                     string
 	forget                   bool
+	blockThreshold           float64
 	credits                  []string
 }
 
@@ -71,6 +72,7 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "accurate, fast or paper")
 	flags.StringVar(&f.recipe.coder, "coder", "", "code patches, or the points of --extractor, by kmeans, kmeans-triangle or lasso")
 	flags.IntVar(&f.reading.MaxSide, "max-side", 0, "reduce pictures to this many `PIXELS` a side, now and whenever the model is used")
+	flags.Float64Var(&f.blockThreshold, "block-threshold", 1, "below 1, the model calls more blocks unknown, but hardly more frames")
 	flags.StringVar(&f.description, "description", "", "`TEXT` for the model's card")
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")
 	flags.StringVar(&f.from, "from", "", "continue from the model in `FILE`")
@@ -89,8 +91,8 @@ func (a *app) train(ctx context.Context, root string, f *trainFlags) error {
 	if err = errors.Join(err, checkBits(f.reading.Bits), checkModelOut(f.out)); err != nil {
 		return err
 	}
-	if f.reading.MaxSide < 0 {
-		return usagef("--max-side cannot be negative")
+	if f.reading.MaxSide < 0 || !(f.blockThreshold >= 0.1 && f.blockThreshold <= 1) {
+		return usagef("--max-side cannot be negative, and --block-threshold is 0.1 to 1")
 	}
 	options, err := f.options(preset)
 	if err != nil {
@@ -107,6 +109,7 @@ func (a *app) train(ctx context.Context, root string, f *trainFlags) error {
 	} else if err != nil {
 		return err
 	}
+	m = m.WithBlockThreshold(f.blockThreshold)
 	m.Card.Description, m.Card.Credits = f.description, f.credits
 	if options.From != nil {
 		if lost := options.Lost(m.Classes); len(lost) > 0 {
