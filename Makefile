@@ -60,7 +60,7 @@ nocgo: setup
 arm64: setup-test
 	@scripts/setup arm64
 	STREAMCODE_EMULATOR=$$(command -v qemu-aarch64) GOARCH=arm64 CGO_ENABLED=0 \
-		go test -short -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
+		go test -short -timeout 30m -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
 
 bench: PARTS = presets wide
 bench: build
