@@ -41,6 +41,9 @@ type header struct {
 
 // Save writes m to a file, atomically.
 func (m *Model) Save(path string) error {
+	if err := m.Validate(); err != nil {
+		return fmt.Errorf("the model is not valid: %w", err)
+	}
 	data, err := m.MarshalBinary()
 	if err != nil {
 		return err
@@ -50,9 +53,6 @@ func (m *Model) Save(path string) error {
 
 // MarshalBinary returns m's file. The same model always gives the same bytes.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	if err := m.Validate(); err != nil {
-		return nil, fmt.Errorf("the model is not valid: %w", err)
-	}
 	manifest, err := json.MarshalIndent(struct {
 		header
 		*Model

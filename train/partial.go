@@ -28,17 +28,17 @@ func (t *fit) support() map[int][]float32 {
 
 // setLeastShares asks of each class half the support that it nearly always has.
 func (t *fit) setLeastShares(support map[int][]float32) {
-	const nearlyAlways = 0.9
+	const nearlyAlways, floor = 0.9, 0.1
 	t.model.LeastShares = slices.Repeat([]float64{0.5}, len(t.pictures))
 	for class, shares := range support {
-		t.model.LeastShares[class] = exceededBy(shares, nearlyAlways) / 2
+		t.model.LeastShares[class] = max(exceededBy(shares, nearlyAlways)/2, floor)
 	}
 }
 
 // confinePartialClasses lowers the block classifier's bias for each partial
 // class, until its background class keeps nearly all of its own blocks.
-func (t *fit) confinePartialClasses(heldOut scored) {
-	m := t.model
+func (t *fit) confinePartialClasses(v *verdict) {
+	m, heldOut := t.model, v.blocks
 	if m.Frame == nil { // frames are then judged by these same scores
 		return
 	}
@@ -47,12 +47,14 @@ func (t *fit) confinePartialClasses(heldOut scored) {
 	for i, scores := range heldOut.scores {
 		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
 	}
-	weights := m.Block.Weights()
+	frames, weights := v.views.confusion(classes), m.Block.Weights()
 	for partial := range classes {
 		var shift float32
 		for background := range classes {
-			const often, enough = 0.1, 200 // a share of blocks, and blocks
+			// Their blocks are often confused, and yet their frames are well told apart.
+			const often, well, enough = 0.1, 0.7, 200
 			if background == partial || confusion.Rate(background, partial) < often ||
+				min(frames.Recall(partial), frames.Recall(background)) < well ||
 				min(len(byClass[partial]), len(byClass[background])) < enough {
 				continue
 			}

@@ -127,7 +127,7 @@ func (t *fit) calibrate(v *verdict) {
 	}
 	t.setThresholds(v.sightings)
 	t.setLeastShares(v.support)
-	t.confinePartialClasses(v.blocks)
+	t.confinePartialClasses(v)
 }
 
 // report returns nil if there is nothing to say.
