@@ -159,9 +159,9 @@ func (p *Pursuit) solve(lambda float64) {
 		p.target = append(p.target, float64(simd.Floats(p.correlations)[j])-lambda*p.signs[i])
 	}
 	p.forward(p.target)
-	for i := len(p.target) - 1; i >= 0; i-- {
+	for i, rest := range slices.Backward(p.target) {
 		entries, earlier := p.factor[simd.Triangle(i):][:i+1], p.target[:i]
-		weight := p.target[i] * entries[i]
+		weight := rest * entries[i]
 		p.target[i] = weight
 		for j := range earlier {
 			earlier[j] -= entries[j] * weight

@@ -39,19 +39,6 @@ func planted(atoms []float32, dim, n int, rng *rand.Rand) (vectors []float32) {
 	return vectors
 }
 
-// recovered counts the atoms that have a twin among those learned, by Aharon's measure.
-func recovered(atoms, learned []float32, dim int) (count int) {
-	for atom := range slices.Chunk(atoms, dim) {
-		for other := range slices.Chunk(learned, dim) {
-			if math.Abs(float64(dot(atom, other))) > 0.99 {
-				count++
-				break
-			}
-		}
-	}
-	return count
-}
-
 func TestLassoIsOptimal(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	for range 300 {
@@ -86,22 +73,33 @@ func TestOMPFindsASparseCode(t *testing.T) {
 	assert.Empty(t, members)
 }
 
-// The sizes are those of Aharon, Elad and Bruckstein's experiment.
+// The sizes and the measure are those of Aharon, Elad and Bruckstein's experiment.
 func TestLearnersRecoverAPlantedDictionary(t *testing.T) {
 	const dim, k = 20, 50
 	rng := rand.New(rand.NewPCG(3, 0))
 	atoms := randomAtoms(k, dim, rng)
 	vectors := planted(atoms, dim, 1500, rng)
+	recovered := func(learned []float32) (count int) {
+		for atom := range slices.Chunk(atoms, dim) {
+			for other := range slices.Chunk(learned, dim) {
+				if math.Abs(float64(dot(atom, other))) > 0.99 {
+					count++
+					break
+				}
+			}
+		}
+		return count
+	}
 
 	learned, err := KSVD(t.Context(), vectors, dim, k, 3, 80, rng)
 	require.NoError(t, err)
-	t.Log("K-SVD:", recovered(atoms, learned, dim))
-	assert.GreaterOrEqual(t, recovered(atoms, learned, dim), 44)
+	t.Log("K-SVD:", recovered(learned))
+	assert.GreaterOrEqual(t, recovered(learned), 44)
 
 	learned = slices.Clone(vectors[:k*dim])
 	require.NoError(t, LearnLasso(t.Context(), learned, vectors, dim, 0.2, 200, rng))
-	t.Log("lasso:", recovered(atoms, learned, dim))
-	assert.GreaterOrEqual(t, recovered(atoms, learned, dim), 44)
+	t.Log("lasso:", recovered(learned))
+	assert.GreaterOrEqual(t, recovered(learned), 44)
 }
 
 func BenchmarkLasso(b *testing.B) {
