@@ -74,7 +74,9 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 	atoms := make([][]float64, len(t.pictures))
 	err := parallel.For(ctx, len(atoms), func(class int) error {
 		if t.inherited != nil && t.inherited[class] != nil {
-			atoms[class] = t.inherited[class]
+			for _, j := range t.inherited[class] {
+				atoms[class] = append(atoms[class], o.From.Dictionary().Atom(j)...)
+			}
 			return nil
 		}
 		points, _ := t.pick(slices.DeleteFunc(forBlocks(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)

@@ -50,20 +50,20 @@ func (o *Options) Lost(classes []string) []string {
 // inherit returns, for each of classes, the atoms that m labels as it. It adds
 // them to the sample, so that the new classifier is also taught the looks of a
 // class that only m has seen.
-func (s *sample) inherit(m *models.Model, classes []string) ([][]float64, error) {
+func (s *sample) inherit(m *models.Model, classes []string) ([][]int, error) {
 	d, layout := m.Dictionary(), m.Layout()
 	coder, err := riemann.NewCoder(d, m.Coding())
 	if err != nil {
 		return nil, err
 	}
-	atoms := make([][]float64, len(classes))
+	atoms := make([][]int, len(classes))
 	for j := 0; j < d.Len() && m.Rule == riemann.Affine; j++ {
 		var codes riemann.Codes
 		block := slices.Repeat(riemann.Convert[float32](d.Atom(j)), layout.Samples)
 		coder.Encode(&codes, block)
 		name := m.Classes[m.Block.Predict(layout.Features(classifier.Vector{}, &codes, 0))]
 		if class := slices.Index(classes, name); class >= 0 {
-			atoms[class] = append(atoms[class], d.Atom(j)...)
+			atoms[class] = append(atoms[class], j)
 			s.add(block, view{class: class, fold: neverHeldOut, kind: distorted})
 		}
 	}
@@ -86,6 +86,23 @@ func (t *fit) resume(ctx context.Context, perClass int, o *Options) error {
 		return err
 	}
 	return t.nudgeAtoms(ctx, o.Seed)
+}
+
+// keepRadii lets no inherited atom's radius shrink. The chart and the atoms may
+// have seen the blocks that are now held out, which then lie too near.
+func (t *fit) keepRadii(old []float32) {
+	radii := t.model.Novelty.Radii
+	if t.atomClasses == nil { // the atoms are the old ones, in their order
+		for j, radius := range old {
+			radii[j] = max(radii[j], radius)
+		}
+	}
+	for class, atoms := range t.inherited {
+		first := slices.Index(t.atomClasses, class)
+		for k, j := range atoms {
+			radii[first+k] = max(radii[first+k], old[j])
+		}
+	}
 }
 
 // nudgeAtoms runs one pass of online learning over a part of the sample.

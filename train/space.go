@@ -21,7 +21,7 @@ type space struct {
 	size, dim  int // of a point and of a tangent
 	samples    int // points a block
 	tangents   []float32
-	inherited  [][]float64 // each class's atoms in the model that training continues from
+	inherited  [][]int // each class's atoms in the model that training continues from
 }
 
 // flatten finds the sample's mean. For a chart that is to be learned, it also

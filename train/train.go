@@ -93,7 +93,7 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 
 // train returns a model of the sample.
 func (s *sample) train(ctx context.Context, d models.Descriptor, classes []string, o *Options) (_ *models.Model, err error) {
-	var inherited [][]float64
+	var inherited [][]int
 	if o.From != nil {
 		d = o.From.Descriptor
 		if inherited, err = s.inherit(o.From, classes); err != nil {
@@ -222,5 +222,8 @@ func (f *space) learn(ctx context.Context, classes []string, o *Options) (*model
 		m.Card.HeldOut.On = models.OnPoints
 	}
 	final.calibrate(merge(verdicts[:]))
+	if o.From != nil {
+		final.keepRadii(o.From.Novelty.Radii)
+	}
 	return m, nil
 }

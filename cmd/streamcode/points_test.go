@@ -220,7 +220,11 @@ func TestTrainFromLosesNoClassUnasked(t *testing.T) {
 	m, err := models.Load("new.model")
 	require.NoError(t, err)
 	assert.Equal(t, []any{old.Descriptor, old.Chart, old.Card.Credits, 500}, []any{m.Descriptor, m.Chart, m.Card.Credits, m.MaxSide})
-	assert.Greater(t, len(m.Atoms), len(old.Atoms))
+	added := len(m.Novelty.Radii) - len(old.Novelty.Radii)
+	require.Positive(t, added)
+	for j, radius := range old.Novelty.Radii { // the new class sorts first
+		assert.GreaterOrEqual(t, m.Novelty.Radii[added+j], radius)
+	}
 	assert.Equal(t, 100.0, w.accuracies("eval test -m new.model --no-unknown")["fast"])
 
 	_, stderr := w.expect(exitFailed, "train some --from old.model -o lost.model")
