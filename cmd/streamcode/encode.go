@@ -76,7 +76,7 @@ func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) erro
 		return err
 	}
 	if slices.ContainsFunc(sources, points.IsArray) {
-		model, run, err := f.arrays(ctx, a, sources)
+		model, run, err := f.arrays(ctx, sources)
 		if err != nil {
 			return err
 		}

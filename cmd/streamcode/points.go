@@ -114,7 +114,7 @@ func (a *app) labelPoints(ctx context.Context, paths []string, f *labelFlags) er
 	if f.overlay != "" || f.sources.events {
 		return usagef("--overlay and --events are for pictures")
 	}
-	m, run, err := f.arrays(ctx, a, paths)
+	m, run, err := f.arrays(ctx, paths)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ type runner func(sinks ...pipeline.Sink) error
 
 // arrays loads the model, and returns the runner for sources that are .npy
 // arrays. One that cannot be read fails alone.
-func (f *modelFlags) arrays(ctx context.Context, a *app, paths []string) (*models.Model, runner, error) {
+func (f *modelFlags) arrays(ctx context.Context, paths []string) (*models.Model, runner, error) {
 	m, threshold, err := f.load()
 	if err != nil {
 		return nil, nil, err
