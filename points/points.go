@@ -124,13 +124,11 @@ func convert(a *ndarray.Array, kind Kind, unit float64) (*Set, error) {
 	for i := range a.Shape[0] {
 		item = a.Numbers(item[:0], i)
 		point, err := kind.point(item, a.Shape[1:], unit)
-		if err == nil {
-			err = manifold.Check(riemann.Convert[float64](point))
-		}
-		if err != nil && kind == SPD && (riemann.Euclidean(len(item))).Check(item) == nil {
-			return nil, fmt.Errorf("the matrix at index %d: %w; covariances of too few samples or of average-referenced channels need shrinkage", i, err)
-		} else if err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("the item at index %d: %w", i, err)
+		}
+		if err := manifold.Check(riemann.Convert[float64](point)); err != nil { // only a matrix can fail
+			return nil, fmt.Errorf("the matrix at index %d: %w; covariances of too few samples or of average-referenced channels need shrinkage", i, err)
 		}
 		s.Values = append(s.Values, point...)
 	}
@@ -216,7 +214,9 @@ func (k Kind) point(item []float64, shape []int, unit float64) ([]float32, error
 		return nil, err
 	}
 	for i := range item {
-		item[i] /= unit
+		if item[i] /= unit; k != Histograms && math.Abs(item[i]) > 1e15 {
+			return nil, errors.New("its numbers are far larger than those trained on: are its units the same?")
+		}
 	}
 	if k == Fields {
 		item = fieldHistogram(item, shape[3] == 3)

@@ -132,6 +132,7 @@ func TestBadArraysAreExplained(t *testing.T) {
 	w.array("huge.npy", "<f4", false, make([]float32, 65*65), 1, 65, 65)
 	w.array("objects.npy", "|O", false, x, 12)
 	w.array("other.npy", "<f8", false, matrices(12, 3, 1), 12, 3, 3)
+	w.array("far.npy", "<f8", false, floats.ScaleTo(slices.Clone(x), 1e40, x), 12, 2, 2)
 	w.write("text.npy", "1,2,3")
 	x[7*4] = -1
 	w.array("negative.npy", "<f8", false, x, 12, 2, 2)
@@ -147,6 +148,7 @@ func TestBadArraysAreExplained(t *testing.T) {
 		"eval x.npy --labels objects.npy":         "astype(str)",
 		"eval x.npy --labels short.txt":           "9 labels for 12 points",
 		"eval x.npy --labels y.txt --kind fields": "(n, x, y, z, 3)",
+		"label far.npy -m m":                      "units the same",
 		"label other.npy -m m":                    "size 3, and the model's have 2",
 	} {
 		_, stderr := w.expect(exitFailed, line)

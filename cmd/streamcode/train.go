@@ -112,6 +112,7 @@ func (a *app) train(ctx context.Context, root string, f *trainFlags) error {
 	m = m.WithBlockThreshold(f.blockThreshold)
 	m.Card.Description, m.Card.Credits = f.description, f.credits
 	if options.From != nil {
+		a.log.Info().Msgf("the held-out score flatters if %s was trained on some of the same data", f.from)
 		if lost := options.Lost(m.Classes); len(lost) > 0 {
 			a.log.Warn().Msgf("forgot the classes %q", lost)
 		}
