@@ -140,6 +140,9 @@ func (a *app) evalMethods(ctx context.Context, root string, f *evalFlags) ([]*ev
 		return nil, err
 	}
 	defer release()
+	if len(f.recipe.extractors) == 0 {
+		f.recipe.extractors = f.novel
+	}
 	methods, err := f.methods(find)
 	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
 		return nil, err

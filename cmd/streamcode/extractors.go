@@ -30,6 +30,7 @@ func (f *timeoutFlag) hostOptions(a *app) (host.Options, error) {
 type extractorFlags struct {
 	timeoutFlag
 	programs []string
+	novel    []string // the names that they declare and no built-in has, once finder has run
 }
 
 func (f *extractorFlags) register(cmd *cobra.Command) {
@@ -52,6 +53,9 @@ func (f *extractorFlags) finder(ctx context.Context, a *app) (find plugins.Finde
 			return nil, nil, err
 		}
 		unused.Store(name, text)
+		if pipeline.Builtins[name] == nil {
+			f.novel = append(f.novel, name)
+		}
 	}
 	find = func(name string, settings plugins.Settings) (plugins.Extractor, error) {
 		unused.Delete(name)

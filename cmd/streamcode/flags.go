@@ -133,10 +133,15 @@ func (f *recipeFlags) options(preset train.Preset) (train.Options, error) {
 	if f.augment {
 		o.Augmentation = train.Full
 	}
-	if len(f.extractors) > 0 {
+	return withExtractors(o, f.extractors)
+}
+
+// withExtractors replaces o's extractors by those given as NAME[:SETTINGS], if there are any.
+func withExtractors(o train.Options, texts []string) (train.Options, error) {
+	if len(texts) > 0 {
 		o.Extractors, o.ColourExtractors = nil, nil
 	}
-	for _, text := range f.extractors {
+	for _, text := range texts {
 		name, list, _ := strings.Cut(text, ":")
 		settings, err := plugins.ParseSettings(list)
 		if err != nil {

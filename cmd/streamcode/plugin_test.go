@@ -15,13 +15,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/models"
 	"streamcode/plugins/host"
 )
 
 func TestPlugins(t *testing.T) {
 	work := t.TempDir()
-	output, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", work,
-		"../streamcode-plugin-covariance", "../streamcode-plugin-sqrtdensity").CombinedOutput()
+	compiler, environment := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", work,
+		"../streamcode-plugin-covariance", "../streamcode-plugin-sqrtdensity"), os.Environ()
+	output, err := compiler.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	t.Chdir(work)
 	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "PATH"} {
@@ -89,9 +91,22 @@ func TestPlugins(t *testing.T) {
 		report, _ = expect(t, exitFailed, "plugin check streamcode-plugin-covariance --settings scales=3")
 		assert.Regexp(t, `FAIL +declaration`, report)
 	})
-	t.Run("are written", func(t *testing.T) {
+	t.Run("are written, and used without --extractor", func(t *testing.T) {
+		expect(t, exitUsage, "plugin new Ripple")
 		expect(t, exitOK, "plugin new ripple")
-		assert.FileExists(t, "ripple/main.go")
 		expect(t, exitFailed, "plugin new ripple")
+		build := exec.CommandContext(t.Context(), compiler.Path, "build", "-buildvcs=false", "-o", "plugin")
+		build.Dir, build.Env = "ripple", environment
+		output, err := build.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+
+		const ripple = " --plugin-timeout 1m --plugin ripple/plugin"
+		expect(t, exitOK, "train data --preset fast --out ripple.model"+ripple)
+		m, err := models.Load("ripple.model")
+		require.NoError(t, err)
+		require.Len(t, m.Descriptor, 1)
+		assert.Equal(t, "ripple", m.Descriptor[0].Name)
+		_, log := expect(t, exitOK, "eval data --split blocks --method paper"+ripple)
+		assert.NotContains(t, log, "was not used")
 	})
 }

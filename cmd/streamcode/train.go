@@ -153,6 +153,11 @@ func (a *app) trainPictures(ctx context.Context, root string, f *trainFlags, o t
 	}
 	defer release()
 	o.Find = find
+	if o.From == nil && len(f.recipe.extractors) == 0 {
+		if o, err = withExtractors(o, f.novel); err != nil {
+			return nil, err
+		}
+	}
 
 	training, validation := folder.Parts(root)
 	data, err := folder.Read(training, f.reading, a.fail)
