@@ -72,6 +72,20 @@ func TestSinkKeepsEveryFrame(t *testing.T) {
 	}
 }
 
+func TestSinkNumbersFramesWithoutRememberingThem(t *testing.T) {
+	img, r := sample(64, 64)
+	var got []string
+	s, err := NewSink(filepath.Join(t.TempDir(), "o.png"), nil, Media{
+		WritePicture: func(path string, m *plugins.Image) error { return frameLog{&got, filepath.Base(path)}.Write(m) },
+	})
+	require.NoError(t, err)
+	for _, index := range []int{0, 3, 0, 3, 3} {
+		require.NoError(t, s.Write(&pipeline.Frame{Source: "b.avi", Index: index, Image: *img}, r))
+	}
+	require.Equal(t, []string{"o-000000.png", "o-000003.png", "o-000000-2.png", "o-000003-2.png", "o-000003-3.png"}, got)
+	require.Empty(t, s.taken)
+}
+
 func TestSinkRefusesInputs(t *testing.T) {
 	for _, out := range []string{"./a.png", "photos", "photos/b.png"} {
 		_, err := NewSink(out, []string{"a.png", "photos/"}, Media{})

@@ -39,7 +39,10 @@ type Sink struct {
 	out, ext string // ext is empty if out is a folder
 	inputs   []string
 	media    Media
-	taken    map[string]bool // the paths written so far
+	taken    map[string]bool // the paths written so far, but for numbered frames, which may never end
+
+	// Frames that are written as pictures start a new pass when their numbers stop rising.
+	pass, nextFrame int
 
 	video  Video
 	source string       // of the open video
@@ -117,7 +120,7 @@ func (s *Sink) nextPath(f *pipeline.Frame) (string, error) {
 	case ext == "":
 		stem, ext = filepath.Join(s.out, s.name(f.Source)), ".overlay.mp4"
 	case !f.Still && !isVideo(ext):
-		stem = fmt.Sprintf("%s-%06d", stem, f.Index)
+		return s.prepare(s.framePath(stem, f.Index))
 	}
 	path := stem + ext
 	if s.taken[path] {
@@ -126,6 +129,23 @@ func (s *Sink) nextPath(f *pipeline.Frame) (string, error) {
 		}
 	}
 	s.taken[path] = true
+	return s.prepare(path)
+}
+
+// framePath names the picture of a video's frame: out-000007.png, or out-000007-2.png in a second pass.
+func (s *Sink) framePath(stem string, index int) string {
+	if index < s.nextFrame {
+		s.pass++
+	}
+	s.nextFrame = index + 1
+	if s.pass == 0 {
+		return fmt.Sprintf("%s-%06d%s", stem, index, s.ext)
+	}
+	return fmt.Sprintf("%s-%06d-%d%s", stem, index, s.pass+1, s.ext)
+}
+
+// prepare makes the folder of a path, unless the path would harm an input.
+func (s *Sink) prepare(path string) (string, error) {
 	if err := s.checkNotInput(path); err != nil {
 		return "", err
 	}
