@@ -76,6 +76,9 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 	err = parallel.For(ctx, len(data.Items), func(i int) error {
 		item := data.Items[i]
 		pictures, err := item.Load()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		var r pipeline.Result
 		for k := 0; k < len(pictures) && err == nil; k++ {
 			if err = p.Process(&r, &pipeline.Frame{Image: pictures[k].Image, Alpha: pictures[k].Mask}); err == nil {

@@ -6,6 +6,7 @@ import "streamcode/plugins"
 type Dataset struct {
 	Classes []string
 	Items   []Item
+	Absent  []string // named in the data, but without an item, and so not among Classes
 }
 
 // An Item is a picture or a short video of one class. It is the unit that is

@@ -78,7 +78,9 @@ func collect(ctx context.Context, classes []string, work []assignment, d *pipeli
 	err := parallel.For(ctx, len(work), func(i int) error {
 		defer advance()
 		pictures, err := load(work[i].item)
-		if err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
 			o.skip(work[i].item, err)
 			return nil
 		}

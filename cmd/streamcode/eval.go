@@ -148,7 +148,7 @@ func (a *app) evalMethods(ctx context.Context, root string, f *evalFlags) ([]*ev
 		return nil, err
 	}
 	training, _ := folder.Parts(root)
-	data, err := folder.Read(training, media.Options{Bits: f.bits, MaxSide: max(f.maxSide, 0)}, a.fail)
+	data, err := a.readFolder(ctx, training, media.Options{Bits: f.bits, MaxSide: max(f.maxSide, 0)})
 	if err == nil && f.split == "blocks" {
 		data, err = evaluate.Tiles(data, a.failItem)
 	}

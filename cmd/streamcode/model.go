@@ -89,7 +89,7 @@ func (a *app) drawAtoms(ctx context.Context, f *modelFlags, root string) (image.
 		return nil, usagef("this model's atoms are not pictures: name a folder with --data, and its nearest blocks will stand for them")
 	}
 	training, _ := folder.Parts(root)
-	data, err := folder.Read(training, f.reading(m), a.fail)
+	data, err := a.readFolder(ctx, training, f.reading(m))
 	if err != nil {
 		return nil, err
 	}

@@ -160,7 +160,7 @@ func (a *app) trainPictures(ctx context.Context, root string, f *trainFlags, o t
 	}
 
 	training, validation := folder.Parts(root)
-	data, err := folder.Read(training, f.reading, a.fail)
+	data, err := a.readFolder(ctx, training, f.reading)
 	if err != nil {
 		return nil, err
 	}
@@ -204,11 +204,20 @@ func (a *app) validate(ctx context.Context, m *models.Model, root string, readin
 }
 
 func (a *app) measure(ctx context.Context, l *pipeline.Labeller, root string, reading media.Options) (*evaluate.Score, error) {
-	data, err := folder.Read(root, reading, a.fail)
+	data, err := a.readFolder(ctx, root, reading)
 	if err != nil {
 		return nil, err
 	}
 	return evaluate.Measure(ctx, l, l.Model().Classes, data, a.failItem)
+}
+
+// readFolder lists labelled data, and warns of classes that have none.
+func (a *app) readFolder(ctx context.Context, root string, reading media.Options) (train.Dataset, error) {
+	data, err := folder.Read(ctx, root, reading, a.fail)
+	if len(data.Absent) > 0 {
+		a.log.Warn().Msgf("left out the classes %q: %s has no picture of them, or no mask with their number", data.Absent, root)
+	}
+	return data, err
 }
 
 func (a *app) failItem(item train.Item, err error) { a.fail(item.Name, err) }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -17,7 +18,9 @@ import (
 	"streamcode/evaluate"
 	"streamcode/internal/texture"
 	"streamcode/models"
+	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/train/folder"
 )
 
 func (w workshop) grey(path string, img plugins.Image) {
@@ -150,6 +153,53 @@ func TestTrainingFolderLayouts(t *testing.T) {
 	_, log := w.expect(exitFailed, "train --preset fast --out still beside")
 	assert.Contains(t, log, "it is 256×128 pixels, and its mask")
 	assert.FileExists(t, "still")
+}
+
+func TestUntidyTrainingFolders(t *testing.T) {
+	w := newWorkshop(t, 0)
+	flat := func(level uint8) plugins.Image {
+		return plugins.Image{Format: plugins.Grey, Width: 96, Height: 96, Pix: bytes.Repeat([]byte{level}, 96*96)}
+	}
+	expect := func(status int, root, message string, classes []string, pictures ...int) {
+		_, log := w.expect(status, "train --preset paper --out m "+root)
+		assert.Contains(t, log, message)
+		m, err := models.Load("m")
+		require.NoError(t, err)
+		assert.Equal(t, classes, m.Classes, root)
+		assert.Equal(t, pictures, m.Card.Pictures, root)
+	}
+	both := []string{"kind0", "kind1"}
+
+	w.surfaces("parts/train", 2, 1)
+	w.surfaces("parts/test", 1, 1)
+	w.surfaces("parts/ground_truth", 1, 1)
+	w.write("parts/train/cracked/notes.txt", "none yet")
+	expect(exitOK, "parts", `left out the classes ["cracked"]`, both, 1, 1)
+
+	w.surfaces("masked", 2, 2)
+	w.grey("masked/kind0/0.MASK.PNG", flat(0))
+	w.grey("masked/kind1/0.png.mask.png", flat(0))
+	w.grey("masked/kind1/7.mask.png", flat(0))
+	expect(exitFailed, "masked", "7.mask.png: no picture or video beside this mask", both, 1, 1)
+
+	for kind := range 2 {
+		w.grey(fmt.Sprintf("indexed/images/%d.png", kind), texture.Draw(kind, 96, 96, 0))
+		w.grey(fmt.Sprintf("indexed/masks/%d.png", kind), flat(uint8(kind)))
+	}
+	w.write("indexed/classes.txt", "kind0\rkind1\rkind2\r")
+	expect(exitOK, "indexed", `left out the classes ["kind2"]`, both, 1, 1)
+}
+
+func TestAnInterruptStopsATrainingVideo(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.grey("filmed/.source.png", texture.Draw(0, 96, 96, 0))
+	w.pan("filmed/.source.png", "filmed/clip.mp4", 4)
+	ctx, interrupt := context.WithCancel(t.Context())
+	data, err := folder.Read(ctx, "filmed", media.Options{}, nil)
+	require.NoError(t, err)
+	interrupt()
+	_, err = data.Items[0].Load()
+	assert.ErrorIs(t, err, context.Canceled)
 }
 
 func TestEval(t *testing.T) {

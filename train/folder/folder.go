@@ -10,9 +10,11 @@
 package folder
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,47 +25,50 @@ import (
 	"streamcode/train"
 )
 
-// MaskSuffix replaces a picture's extension in the name of its mask.
-const MaskSuffix = ".mask.png"
-
 // Parts returns the folders under root that hold the training and the
 // validation data. Unless root is split so, they are root itself and "".
 func Parts(root string) (training, validation string) {
 	entries, _ := os.ReadDir(root) // Read reports the error
+	var test, others bool
 	for _, e := range entries {
 		path := filepath.Join(root, e.Name())
 		switch name := strings.ToLower(e.Name()); {
-		case scan.Hidden(name) || !isFolder(path), name == "test":
+		case scan.Hidden(name) || !isFolder(path):
+		case name == "test":
+			test = true
 		case name == "train":
 			training = path
 		case slices.Contains([]string{"val", "valid", "validation"}, name):
 			validation = path
-		default: // one class among others may well be named train
-			return root, ""
+		default:
+			others = true
 		}
 	}
-	if training == "" {
+	// One class among others may well be named train, but not beside one named val or test.
+	if training == "" || (others && !test && validation == "") {
 		return root, ""
 	}
 	return training, validation
 }
 
 // Read lists the labelled data in root; the pixels are read when an item is
-// loaded. A file that belongs to no class, or cannot be listed, goes to skipped.
-func Read(root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
-	if _, err := os.ReadDir(root); err != nil {
+// loaded, until ctx is done. A file that belongs to no class, or cannot be
+// listed, goes to skipped.
+func Read(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
+	entries, err := os.ReadDir(root)
+	if err != nil {
 		return train.Dataset{}, err
 	}
 	o.Colour = true
 	if isFolder(filepath.Join(root, "images")) && isFolder(filepath.Join(root, "masks")) {
-		return readSegmented(root, o, skipped)
+		return readSegmented(ctx, root, o, skipped)
 	}
 
 	var data train.Dataset
 	var loose []train.Item
-	for path, kind := range mediaIn(root, skipped) {
-		item := train.Item{Name: path, Load: func() ([]train.Picture, error) { return load(path, kind, o) }}
-		relative, _ := filepath.Rel(root, path)
+	for _, f := range filesIn(root, skipped) {
+		item := train.Item{Name: f.path, Load: func() ([]train.Picture, error) { return f.load(ctx, o) }}
+		relative, _ := filepath.Rel(root, f.path)
 		class, _, nested := strings.Cut(relative, string(filepath.Separator))
 		if !nested {
 			loose = append(loose, item)
@@ -79,6 +84,11 @@ func Read(root string, o media.Options, skipped func(path string, err error)) (t
 		for _, item := range loose {
 			skipped(item.Name, errors.New("it lies in no class's folder"))
 		}
+		for _, e := range entries {
+			if !scan.Hidden(e.Name()) && !slices.Contains(data.Classes, e.Name()) && isFolder(filepath.Join(root, e.Name())) {
+				data.Absent = append(data.Absent, e.Name())
+			}
+		}
 		return data, nil
 	}
 	if len(loose) == 0 {
@@ -88,20 +98,40 @@ func Read(root string, o media.Options, skipped func(path string, err error)) (t
 	return train.Dataset{Classes: []string{filepath.Base(absolute)}, Items: loose}, err
 }
 
-// mediaIn yields the pictures and videos under root, but no masks.
-func mediaIn(root string, skipped func(string, error)) iter.Seq2[string, scan.Kind] {
-	return func(yield func(string, scan.Kind) bool) {
-		for path, err := range scan.Walk(root) {
-			if err != nil {
-				skipped(path, scan.Cause(err))
-				continue
-			}
-			format, _ := scan.Sniff(path) // loading reports the error
-			if format.Kind != scan.Other && !strings.HasSuffix(path, MaskSuffix) && !yield(path, format.Kind) {
-				return
-			}
+// A file is a picture or a video, with the path of its mask if it has one.
+type file struct {
+	path, mask string
+	kind       scan.Kind
+}
+
+// filesIn lists the pictures and videos under root. The mask of NAME.EXT is
+// NAME.mask.png or NAME.EXT.mask.png; one that matches nothing goes to skipped.
+func filesIn(root string, skipped func(string, error)) (files []file) {
+	masks := map[string]string{} // by NAME or NAME.EXT
+	for path, err := range scan.Walk(root) {
+		if err != nil {
+			skipped(path, scan.Cause(err))
+			continue
+		}
+		switch format, _ := scan.Sniff(path); { // loading reports the error
+		case format.Kind == scan.Other:
+		case strings.EqualFold(filepath.Ext(stem(path)), ".mask"):
+			masks[stem(stem(path))] = path
+		default:
+			files = append(files, file{path: path, kind: format.Kind})
 		}
 	}
+	used := map[string]bool{}
+	for i, f := range files {
+		files[i].mask = cmp.Or(masks[f.path], masks[stem(f.path)])
+		used[files[i].mask] = true
+	}
+	for _, mask := range slices.Sorted(maps.Values(masks)) {
+		if !used[mask] {
+			skipped(mask, errors.New("no picture or video beside this mask has its name"))
+		}
+	}
+	return files
 }
 
 func isFolder(path string) bool {

@@ -1,10 +1,10 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"slices"
 
 	"streamcode/pipeline"
@@ -13,20 +13,22 @@ import (
 	"streamcode/train"
 )
 
-// load reads a file of a class folder, and its mask if it has one.
-func load(path string, kind scan.Kind, o media.Options) ([]train.Picture, error) {
-	read := readPicture
-	if kind == scan.Video {
-		read = readVideo
+// load reads f, and its mask if it has one.
+func (f file) load(ctx context.Context, o media.Options) (_ []train.Picture, err error) {
+	var frames []pipeline.Frame
+	if f.kind == scan.Video {
+		frames, err = readVideo(ctx, f.path, o)
+	} else {
+		frames, err = readPicture(f.path, o)
 	}
-	frames, err := read(path, o)
 	if err != nil {
 		return nil, err
 	}
-	m, err := readMask(stem(path) + MaskSuffix)
-	if errors.Is(err, fs.ErrNotExist) {
+	if f.mask == "" {
 		return masked(frames, nil, nil)
-	} else if err != nil {
+	}
+	m, err := readMask(f.mask)
+	if err != nil {
 		return nil, err
 	}
 	return masked(frames, m, m.marked)
@@ -53,7 +55,7 @@ func readPicture(path string, o media.Options) ([]pipeline.Frame, error) {
 }
 
 // readVideo keeps an even spread of a video's frames, however long it is.
-func readVideo(path string, o media.Options) ([]pipeline.Frame, error) {
+func readVideo(ctx context.Context, path string, o media.Options) ([]pipeline.Frame, error) {
 	const maxFrames, maxPixels, minFrames = 64, 48 << 20, 6
 	video, err := media.OpenVideo(path, o)
 	if err != nil {
@@ -63,9 +65,9 @@ func readVideo(path string, o media.Options) ([]pipeline.Frame, error) {
 	var kept []pipeline.Frame
 	var f pipeline.Frame
 	for stride := 1; ; {
-		if err := video.Read(context.Background(), &f); errors.Is(err, io.EOF) {
+		if err := video.Read(ctx, &f); errors.Is(err, io.EOF) {
 			return kept, nil
-		} else if err = errors.Join(err, f.Err); err != nil {
+		} else if err = cmp.Or(err, f.Err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if f.Index%stride != 0 {

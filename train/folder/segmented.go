@@ -21,7 +21,7 @@ import (
 const unlabelled = 255
 
 // readSegmented makes an item of each class in each picture.
-func readSegmented(root string, o media.Options, skipped func(string, error)) (train.Dataset, error) {
+func readSegmented(ctx context.Context, root string, o media.Options, skipped func(string, error)) (train.Dataset, error) {
 	var data train.Dataset
 	names, err := readNames(root)
 	if err != nil {
@@ -29,8 +29,8 @@ func readSegmented(root string, o media.Options, skipped func(string, error)) (t
 	}
 	images := filepath.Join(root, "images")
 	var paths []string
-	for path := range mediaIn(images, skipped) {
-		paths = append(paths, path)
+	for _, f := range filesIn(images, skipped) {
+		paths = append(paths, f.path)
 	}
 	maskOf := func(path string) (*mask, error) {
 		relative, _ := filepath.Rel(images, path)
@@ -38,13 +38,16 @@ func readSegmented(root string, o media.Options, skipped func(string, error)) (t
 	}
 
 	present, failures := make([][]string, len(paths)), make([]error, len(paths))
-	_ = parallel.For(context.Background(), len(paths), func(i int) error { // its errors are in failures
+	err = parallel.For(ctx, len(paths), func(i int) error {
 		var m *mask
 		if m, failures[i] = maskOf(paths[i]); m != nil {
 			present[i], failures[i] = m.classes(names)
 		}
 		return nil
 	})
+	if err != nil {
+		return data, err
+	}
 	for i, path := range paths {
 		if failures[i] != nil {
 			skipped(path, failures[i])
@@ -68,8 +71,9 @@ func readSegmented(root string, o media.Options, skipped func(string, error)) (t
 		}
 	}
 	if len(data.Items) == 0 {
-		return data, fmt.Errorf("no picture in %s has a mask that shows a class", images)
+		return data, fmt.Errorf("no picture in %s has a mask that shows a class; the value %d means none", images, unlabelled)
 	}
+	data.Absent = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" || slices.Contains(data.Classes, name) })
 	return data, nil
 }
 
@@ -84,8 +88,9 @@ func readNames(root string) ([]string, error) {
 		return nil, fmt.Errorf("%s needs a classes.txt that names the masks' values, a line each from 0: %w", root, err)
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	var names []string
-	for line := range strings.Lines(strings.TrimRight(text, " \t\r\n")) {
+	for line := range strings.Lines(strings.TrimRight(text, " \t\n")) {
 		if line = strings.TrimSpace(line); line == "-" {
 			line = ""
 		}
