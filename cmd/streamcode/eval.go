@@ -6,6 +6,7 @@ import (
 	"context"
 	"image"
 	"image/png"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,6 +77,7 @@ there is a --model.`,
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.StringVar(&f.confusion, "confusion", "", "draw the (first method's) confusion matrix to a PNG `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("model", "split")
+	cmd.MarkFlagsMutuallyExclusive("threshold", "split")
 	return cmd
 }
 
@@ -90,6 +92,9 @@ func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
 		return usagef("--repeats and --folds are at least 1")
 	case f.confusion != "" && !isPNG(f.confusion):
 		return usagef("--confusion names a PNG file")
+	}
+	if _, err := os.Stat(filepath.Dir(f.confusion)); err != nil {
+		return usagef("--confusion: %w", err)
 	}
 	report := a.evalModel
 	switch {

@@ -18,6 +18,7 @@ import (
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
+	"streamcode/plugins"
 	"streamcode/points"
 	"streamcode/train"
 	"streamcode/train/folder"
@@ -170,7 +171,7 @@ func (a *app) trainPictures(ctx context.Context, root string, f *trainFlags, o t
 	}
 	m.MaxSide = f.reading.MaxSide
 	if validation != "" {
-		if err := a.validate(ctx, m, validation, f.reading, pipeline.Options{Threshold: pipeline.NoUnknown, Find: find}); err != nil {
+		if err := a.validate(ctx, m, validation, f.reading, find); err != nil {
 			a.fail(validation, err)
 		}
 	}
@@ -191,7 +192,11 @@ func checkModelOut(path string) error {
 }
 
 // validate replaces m's held-out score by its score on a folder.
-func (a *app) validate(ctx context.Context, m *models.Model, root string, reading media.Options, o pipeline.Options) error {
+func (a *app) validate(ctx context.Context, m *models.Model, root string, reading media.Options, find plugins.Finder) error {
+	o := pipeline.Options{Find: find}
+	if len(m.Classes) > 1 { // a defect detector has only unknown to say
+		o.Threshold = pipeline.NoUnknown
+	}
 	labeller, err := pipeline.NewLabeller(m, o)
 	if err != nil {
 		return err

@@ -190,6 +190,17 @@ func TestUntidyTrainingFolders(t *testing.T) {
 	expect(exitOK, "indexed", `left out the classes ["kind2"]`, both, 1, 1)
 }
 
+func TestValidationLetsADefectDetectorSayUnknown(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("belt/train", 1, 3)
+	w.surfaces("belt/val", 2, 2)
+	out, _ := w.expect(exitOK, "train belt --preset fast --out m")
+	assert.Contains(t, out, "100.0% of 4 validation pictures")
+
+	w.expect(exitUsage, "eval belt/val --model m --confusion missing/c.png")
+	w.expect(exitUsage, "eval belt/val --split pictures --threshold 2")
+}
+
 func TestAnInterruptStopsATrainingVideo(t *testing.T) {
 	w := newWorkshop(t, 0)
 	w.grey("filmed/.source.png", texture.Draw(0, 96, 96, 0))
