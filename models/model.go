@@ -28,7 +28,7 @@ type Model struct {
 	Locality float64      `json:"locality"`
 	Nearest  int          `json:"nearest"`
 
-	// SeesChart says that the classifiers see a block's chart coordinates after its code.
+	// SeesChart says that the classifiers see a block's chart coordinates as well as its code.
 	SeesChart bool `json:"sees_chart"`
 
 	// Sharpness turns scores into chances, for one block and for a pool of them.
