@@ -201,7 +201,7 @@ func TestMasksChooseTheBlocks(t *testing.T) {
 			img.Pix[i] = right.Pix[i]
 		}
 	}
-	data := Dataset{[]string{"left", "right"}, []Item{itemOf(0, Picture{img, masks[0]}), itemOf(1, Picture{img, masks[1]})}}
+	data := Dataset{Classes: []string{"left", "right"}, Items: []Item{itemOf(0, Picture{img, masks[0]}), itemOf(1, Picture{img, masks[1]})}}
 	teach(t, data, quick(Fast)).recognises(plain(0, 128), plain(1, 128))
 }
 
