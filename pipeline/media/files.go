@@ -78,7 +78,7 @@ func (s *Files) Read(ctx context.Context, f *pipeline.Frame) error {
 		}
 	default:
 		f.Still = true
-		f.Load = func(f *pipeline.Frame) error { return readPicture(e.path, e.format, s.options, f) }
+		f.Load = func(f *pipeline.Frame) error { return ReadPicture(e.path, s.options, f) }
 	}
 	return nil
 }

@@ -41,6 +41,21 @@ func TestOpenReadsMediaAndReportsTheRest(t *testing.T) {
 	}, got)
 }
 
+func TestReadPictureTellsTheFormatAsSniffDoes(t *testing.T) {
+	inStudio(t)
+	for path, c := range map[string]struct {
+		data []byte
+		want string
+	}{
+		"a.NEF":   {content(t, convert(t, "a.tif")), "camera RAW"},
+		"a.mjpeg": {content(t, convert(t, "a.jpg")), "this is a video (MJPEG)"},
+		"a.txt":   {[]byte("shorter than a head"), "no picture or video"},
+	} {
+		save(t, path, c.data)
+		assert.ErrorContains(t, ReadPicture(path, Options{}, new(pipeline.Frame)), c.want)
+	}
+}
+
 func TestReadStopsWhenCancelled(t *testing.T) {
 	inStudio(t)
 	film(t, h264+"a.mp4")

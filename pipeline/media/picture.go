@@ -27,27 +27,23 @@ var errEmpty = errors.New("the file is empty")
 
 // ReadPicture decodes a picture file as DecodePicture does.
 func ReadPicture(path string, o Options, f *pipeline.Frame) error {
-	format, err := scan.Sniff(path)
-	if err != nil {
-		return err
-	}
-	return readPicture(path, format, o, f)
-}
-
-func readPicture(path string, format scan.Format, o Options, f *pipeline.Frame) error {
 	file, size, err := openSized(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	switch {
+	head := make([]byte, min(size, scan.HeadSize))
+	if _, err := io.ReadFull(file, head); err != nil {
+		return scan.Cause(err)
+	}
+	switch format := scan.Identify(path, head); {
 	case format.Kind != scan.Picture, format.Name != "" && decoders[format.Name] == nil:
 		return format.Unsupported()
 	case size > MaxPictureBytes:
 		return fmt.Errorf("the file is over the limit of %d MiB for a picture", MaxPictureBytes>>20)
 	}
 	data := make([]byte, size)
-	if _, err := io.ReadFull(file, data); err != nil {
+	if _, err := io.ReadFull(file, data[copy(data, head):]); err != nil {
 		return scan.Cause(err)
 	}
 	return DecodePicture(data, o, f)

@@ -47,6 +47,9 @@ const (
 	M2TS     = "M2TS"
 )
 
+// HeadSize is the number of bytes that it takes to tell a format.
+const HeadSize = 1024
+
 // signatures lists how files begin, the more particular first. A question mark
 // stands for any byte.
 var signatures = []struct {
@@ -123,19 +126,23 @@ func isPNM(head []byte) bool {
 // MJPEG video like a JPEG, and a damaged file like nothing at all. With an
 // error comes the kind that the extension suggests.
 func Sniff(path string) (Format, error) {
-	named := byExtension(path)
 	head, err := readHead(path)
 	if err != nil {
-		return named, Cause(err)
+		return byExtension(path), Cause(err)
 	}
-	found := Detect(head)
+	return Identify(path, head), nil
+}
+
+// Identify is Sniff for a file whose first HeadSize bytes, or all, have been read.
+func Identify(path string, head []byte) Format {
+	named, found := byExtension(path), Detect(head)
 	switch {
 	case found == Format{}, found.Name == TIFF && named.Name == RAW:
-		return named, nil
+		return named
 	case found.Name == JPEG && strings.HasPrefix(extension(path), "mjp"):
-		return Format{Video, "MJPEG"}, nil
+		return Format{Video, "MJPEG"}
 	}
-	return found, nil
+	return found
 }
 
 func readHead(path string) ([]byte, error) {
@@ -144,7 +151,7 @@ func readHead(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	head := make([]byte, 1024)
+	head := make([]byte, HeadSize)
 	n, err := file.Read(head)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
