@@ -38,10 +38,12 @@ type sourceFlags struct {
 	smooth, debounce time.Duration
 	events           bool
 	broker           string
+	given            func(flag string) bool
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	f.given = flags.Changed
 	flags.IntSliceVar(&f.crop, "crop", nil, "use only the part `X,Y,WIDTH,HEIGHT` of each frame")
 	flags.Float64Var(&f.scale, "scale", 1, "resize each frame by this `FACTOR`, after any crop")
 	flags.IntVar(&f.feed.Stride, "stride", 1, "use every `N`th frame")
@@ -77,6 +79,8 @@ func (f *sourceFlags) check() error {
 		return usagef("--stride and --stall must be positive")
 	case f.smooth < 0 || f.debounce < 0 || !(f.device.Rate >= 0):
 		return usagef("--smooth, --debounce and --camera-rate cannot be negative")
+	case f.loop && !f.replay && f.given("loop"):
+		return usagef("--loop needs --replay")
 	case f.feed.Dark < 0 || f.feed.Dark > 255:
 		return usagef("--dark is 0 to 255")
 	}

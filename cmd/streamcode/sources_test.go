@@ -123,6 +123,7 @@ func TestWrongSourceFlags(t *testing.T) {
 	for _, args := range []string{
 		"a --crop 1,2,3", "a --crop 0,0,0,0", "a --scale 0", "a --stride 0", "a --camera-size 640", "a --smooth -1s", "a --events -f csv",
 		"a --mqtt admin:secret@localhost", "- -", "ftp://admin:secret@localhost/", "rtsp://admin:secret@",
+		"admin:secret@localhost/1", "rtsp:/admin:secret@localhost/1", "a --loop",
 	} {
 		var output strings.Builder
 		require.Equal(t, exitUsage, run(t.Context(), strings.Fields("label "+args), &output, &output), args)

@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"streamcode/internal/address"
 	"streamcode/internal/tag"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
@@ -77,6 +78,9 @@ func (f *tagFlags) settings(reading media.Options) string {
 }
 
 func (a *app) tag(ctx context.Context, folder string, f *tagFlags) (err error) {
+	if address.IsURL(folder) {
+		return usagef("tag reads a folder: for a camera, use label")
+	}
 	if err := f.check(); err != nil {
 		return err
 	}

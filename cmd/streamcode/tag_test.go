@@ -155,3 +155,8 @@ func TestTagAsAProcess(t *testing.T) {
 		assert.Equal(t, want, w.read("full.jsonl"))
 	})
 }
+
+func TestTagDoesNotRepeatAURL(t *testing.T) {
+	_, log := newWorkshop(t, 0).expect(exitUsage, "tag rtsp://admin:secret@localhost/1 --out tags.csv")
+	assert.NotContains(t, log, "secret")
+}

@@ -13,13 +13,19 @@ import (
 
 // secrets matches the parameters in which cameras take a password.
 var secrets = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((?:pass\w*|pas|pwd?|psw|token|secret|key|auth)=)[^&\s]*`)
+	return regexp.MustCompile(`(?i)((?:pass\w*|pas|pwd?|psw|pswd|\bp|token|secret|key|auth|\bsig|signature)=)[^&\s]*`)
 })
 
 // IsURL reports whether text begins with a scheme and "://".
 func IsURL(text string) bool {
 	scheme, _, ok := strings.Cut(text, "://")
 	return ok && !strings.ContainsAny(scheme, `/\`)
+}
+
+// HasLogin reports whether text, URL or not, holds something like "USER:PASSWORD@".
+func HasLogin(text string) bool {
+	_, rest, _ := strings.Cut(text, ":")
+	return strings.Contains(rest, "@")
 }
 
 // Parse returns a URL and a name for it that is safe to show. The password may

@@ -22,6 +22,7 @@ func TestPasswordsAreReadAndHidden(t *testing.T) {
 		"http://belt:81/video?password=se@cret":       "http://belt:81/video?password=xxxxx",
 		"http://a:b@belt/video?token=se@cret":         "http://belt/video?token=xxxxx",
 		"rtsp://belt/user=a_password=secret_stream=0": "rtsp://belt/user=a_password=xxxxx",
+		"http://belt/video?u=a&p=secret&fps=5&sig=s":  "http://belt/video?u=a&p=xxxxx&fps=5&sig=xxxxx",
 		"http://belt/video@2x":                        "http://belt/video@2x",
 	} {
 		u, name, err := Parse(typed)

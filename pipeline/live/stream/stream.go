@@ -38,6 +38,9 @@ func Find(source string, o Options) (*live.Camera, error) {
 	switch {
 	case address.IsURL(source):
 		return network(source, o.Reading)
+	case address.HasLogin(source) && !exists(source):
+		// As a missing file, it would be named with its password.
+		return nil, errors.New("a source with a login is no file and no URL: begin it with rtsp:// or http://")
 	case isDevice(source):
 		return device(source, o), nil
 	case o.Replay:
@@ -73,10 +76,14 @@ func network(source string, o media.Options) (*live.Camera, error) {
 // isDevice reports whether source is a camera's path, or a number that names no file.
 func isDevice(source string) bool {
 	if _, err := strconv.ParseUint(source, 10, 8); err == nil {
-		_, err = os.Lstat(source)
-		return err != nil
+		return !exists(source)
 	}
 	return strings.HasPrefix(source, "/dev/video") || strings.HasPrefix(source, "/dev/v4l/")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func device(source string, o Options) *live.Camera {
