@@ -80,6 +80,9 @@ func (a *app) pluginNewCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := args[0]
+			if err := scaffold.CheckName(name); err != nil {
+				return usageError{err}
+			}
 			if err := scaffold.Write(name, name); err != nil {
 				return err
 			}

@@ -116,6 +116,9 @@ func (c *connection) open() error {
 func (c *connection) dial() error {
 	client, err := c.client.Client()
 	if err != nil {
+		if c.process.cmd.Process == nil {
+			return err // it never ran
+		}
 		select {
 		case <-c.process.exited:
 			if !c.process.announced {

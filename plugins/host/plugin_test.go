@@ -274,7 +274,8 @@ func TestAFailedStartIsExplained(t *testing.T) {
 		"version 1 of the protocol": script(t, "echo '1|2|unix|socket|grpc'; sleep 600"),
 	} {
 		_, err := Start(t.Context(), program, Options{Timeout: patient})
-		assert.ErrorContains(t, err, cause)
+		require.ErrorContains(t, err, cause)
+		assert.Equal(t, strings.Contains(cause, "protocol"), strings.Contains(err.Error(), "handshake"), err)
 	}
 	_, err := Start(t.Context(), script(t, "sleep 600"), Options{Timeout: 10 * time.Millisecond})
 	assert.ErrorContains(t, err, "it did not start within 30ms")

@@ -22,11 +22,19 @@ var templates embed.FS
 
 var validName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 
+// CheckName refuses a name that would not do for a folder, a module and an extractor.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a plugin: start with a lower-case letter, and go on with up to 63 of those, digits, - and _", name)
+	}
+	return nil
+}
+
 // Write makes folder, which must not exist, a module that builds the plugin
 // name. It holds its own copy of the kit, so it builds anywhere.
 func Write(folder, name string) error {
-	if !validName.MatchString(name) {
-		return fmt.Errorf("%q cannot name a plugin: start with a lower-case letter, and go on with up to 63 of those, digits, - and _", name)
+	if err := CheckName(name); err != nil {
+		return err
 	}
 	if err := os.Mkdir(folder, 0o777); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already: choose another name, or move it away", folder)
