@@ -137,6 +137,8 @@ func TestBadRequestsAreExplained(t *testing.T) {
 		{"POST /api/sources/0/freeze", "", 409},
 		{"GET /api/examples/..%2Fx/picture", "", 404},
 		{"POST /api/examples/x/paint", "[", 400},
+		{"POST /api/examples/x/paint", `[{"label":"rust","blocks":[0]}]`, 400},
+		{"PUT /api/model", `{"tought":true}`, 400},
 		{"PUT /api/threshold", `{"threshold":0}`, 400},
 		{"POST /api/threshold/measure", `{"seconds":31}`, 400},
 		{"POST /api/threshold/measure", `{"seconds":0.001}`, 400},

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -43,7 +44,9 @@ func change[T any](s *Server, w http.ResponseWriter, r *http.Request, apply func
 		return err
 	}
 	var body T
-	if err := json.Unmarshal(data, &body); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // or a stroke with a misspelt "class" would erase
+	if err := decoder.Decode(&body); err != nil {
 		return statusError{http.StatusBadRequest, fmt.Errorf("the request's JSON: %w", err)}
 	}
 	if err := apply(body); err != nil {
