@@ -6,6 +6,7 @@ import "C"
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -75,5 +76,5 @@ func heifError(p *picture, result C.struct_heif_error) error {
 	if result.code == C.heif_error_Ok {
 		return nil
 	}
-	return fmt.Errorf("libheif %s cannot read this %s: %s", C.GoString(C.heif_get_version()), p.format.Name, C.GoString(result.message))
+	return fmt.Errorf("libheif %s cannot read this %s: %s", C.GoString(C.heif_get_version()), p.format.Name, strings.TrimSpace(C.GoString(result.message)))
 }

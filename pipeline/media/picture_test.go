@@ -89,7 +89,9 @@ func TestHEIC(t *testing.T) {
 		requireAlike(t, scene(), &read(t, "a.heic", Options{Colour: true}).Image, 3)
 	}
 	cutShort(t, "a.heic")
-	assert.Error(t, ReadPicture("a.heic", Options{}, new(pipeline.Frame)))
+	err := ReadPicture("a.heic", Options{}, new(pipeline.Frame))
+	require.Error(t, err)
+	assert.NotContains(t, err.Error(), "\n")
 }
 
 func TestTransparencyIsKept(t *testing.T) {
