@@ -19,7 +19,7 @@ import (
 
 func smallFile(t testing.TB) []byte {
 	m := &Model{
-		Classes: []string{"a", "b"}, LeastShares: []float64{0, 0}, Lambda: 1, Nearest: 2, SeesChart: true, BlockSharpness: 1, FrameSharpness: 1,
+		Classes: []string{"a", "b"}, Spreads: []float64{0, 0}, Lambda: 1, Nearest: 2, SeesChart: true, BlockSharpness: 1, FrameSharpness: 1,
 		Descriptor: NewDescriptor(plugins.Spec{Name: "x", Version: "1", Pixels: plugins.Grey, Manifold: plugins.SPD, Size: 1, Points: 1}),
 		Atoms:      []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}},
 		Block:   classifier.NewLinear(2, make([]float32, 8)),

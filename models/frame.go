@@ -16,6 +16,7 @@ type Pool struct {
 	features          []float32
 	tangents, squares []float64
 	points            float64 // that tangents sums
+	energy            float64 // the sum of the squared chart coordinates
 }
 
 // NewPool returns an empty pool for the model's blocks.
@@ -31,8 +32,15 @@ func (m *Model) NewPool() *Pool {
 // Add puts in a block's features and, for a FrameClassifier, the tangents of its points.
 func (p *Pool) Add(x classifier.Vector, tangents []float32) {
 	p.blocks++
-	for k, feature := range x.Features {
-		p.features[feature] += x.Values[k]
+	coordinates := p.features[:len(p.features)-p.atoms]
+	var energy float32
+	for k, v := range x.Values[:len(coordinates)] {
+		coordinates[k] += v
+		energy += v * v
+	}
+	p.energy += float64(energy)
+	for k := len(coordinates); k < len(x.Features); k++ {
+		p.features[x.Features[k]] += x.Values[k]
 	}
 	sums := p.tangents
 	squares := p.squares[:len(sums)]
@@ -55,6 +63,12 @@ func (p *Pool) Mean() []float32 {
 		mean[i] /= float32(p.blocks)
 	}
 	return mean
+}
+
+// Spread returns the blocks' total variance in the chart, or 0 if the model does not see one.
+func (p *Pool) Spread() float64 {
+	mean := vector(p.Mean()[:len(p.features)-p.atoms])
+	return max(p.energy/float64(p.blocks)-blas32.DDot(mean, mean), 0)
 }
 
 // Profile returns the mean of each tangent coordinate, and then the logarithm
@@ -135,15 +149,20 @@ func (m *Model) FrameScores(p *Pool) (scores []float32, sharpness float64) {
 	return m.Frame.Linear.Scores(nil, classifier.Dense(m.Frame.Features(p))), m.FrameSharpness
 }
 
-// Choose returns the best class for a frame among those that are best for enough
-// of its blocks, since a mixture of two classes may well look like a third.
-func (m *Model) Choose(scores []float32, votes []int) int {
-	most := slices.Max(votes)
-	best := slices.Index(votes, most)
-	for class, score := range scores {
-		if votes[class] > 0 && float64(votes[class]) >= m.LeastShares[class]*float64(most) && score > scores[best] {
-			best = class
-		}
+// Judge returns a frame's class and the chance that it is right. votes holds the
+// number of blocks for which each class is best.
+//
+// A mixture of two classes may well look like a third on average. So a frame
+// that is more varied by far than its class usually is, or in which the block classifier
+// that chose the class finds no block of it, goes to the class with most blocks.
+func (m *Model) Judge(p *Pool, votes []int) (class int, chance float64) {
+	scores, sharpness := m.FrameScores(p)
+	class, _ = classifier.Best(scores)
+	if p.Spread() > m.Spreads[class] || (m.Frame == nil && votes[class] == 0) {
+		class = slices.Index(votes, slices.Max(votes))
+		return class, float64(votes[class]) / float64(p.blocks)
 	}
-	return best
+	chances := make([]float64, len(scores))
+	classifier.Probabilities(chances, scores, sharpness)
+	return class, chances[class]
 }

@@ -35,9 +35,9 @@ type Model struct {
 	BlockSharpness float64 `json:"block_sharpness"`
 	FrameSharpness float64 `json:"frame_sharpness"`
 
-	// LeastShares holds, for each class, how many of a frame's blocks it must be
-	// best for to label the frame, as a share of those of the commonest class.
-	LeastShares []float64 `json:"least_shares"`
+	// Spreads holds, for each class, the Pool.Spread above which a frame that
+	// looks like the class on average is taken for a mixture of surfaces.
+	Spreads []float64 `json:"spreads"`
 
 	Novelty Novelty `json:"novelty"`
 	Card    Card    `json:"card"`

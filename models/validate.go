@@ -88,8 +88,8 @@ func (m *Model) Validate() error {
 	case !positive(m.Novelty.Frame, m.Novelty.Blocks.Start, m.Novelty.Blocks.Width, m.Novelty.Contrast.Start, m.Novelty.Contrast.Width,
 		m.BlockSharpness, m.FrameSharpness) || m.MaxSide < 0:
 		return errors.New("a threshold or a size is not positive")
-	case len(m.Card.Pictures) != len(m.Classes) || len(m.LeastShares) != len(m.Classes):
-		return errors.New("the card or the shares do not fit the classes")
+	case len(m.Card.Pictures) != len(m.Classes) || len(m.Spreads) != len(m.Classes):
+		return errors.New("the card or the spreads do not fit the classes")
 	}
 	return nil
 }

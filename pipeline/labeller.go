@@ -108,11 +108,8 @@ func (l *Labeller) labelFrame(r *Result, pool *models.Pool, votes []int) {
 		r.Label, r.Confidence = Unknown, 1-known
 		return
 	}
-	scores, sharpness := l.model.FrameScores(pool)
-	chances := make([]float64, len(scores))
-	classifier.Probabilities(chances, scores, sharpness)
-	r.Label = Label(l.model.Choose(scores, votes))
-	r.Confidence = chances[r.Label]
+	class, chance := l.model.Judge(pool, votes)
+	r.Label, r.Confidence = Label(class), chance
 }
 
 // transparent reports whether no pixel of block i shows.

@@ -62,14 +62,14 @@ func (t *fit) frameProblem(seed uint64) *frameProblem {
 	// them counts for more, though not so much more as to drown a rare one.
 	importance := make([]float64, p.Classes)
 	for class, pictures := range t.pictures {
-		importance[class] = math.Sqrt(float64(pictures))
+		importance[class] = float64(min(pictures, 5*slices.Min(t.pictures)))
 	}
 	p.solver = classifier.NewLeastSquares(p.Problem, importance)
 	return p
 }
 
 // codeWeight is the length of the pooled code beside that of the likenesses.
-const codeWeight = 0.3
+const codeWeight = 0.1
 
 // standardise sets the profiles' centre and scale, and applies them. Colour
 // counts for more than its few coordinates would, and variances for less than means.

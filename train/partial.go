@@ -1,6 +1,7 @@
 package train
 
 import (
+	"math"
 	"slices"
 
 	"streamcode/classifier"
@@ -11,29 +12,6 @@ import (
 // classifier learns to split plain steel between the two classes. Such a class
 // is partial: its usual blocks score as another class's do, and a few score far
 // beyond them. Only those few should carry its label.
-
-// support returns, for each held-out view that is labelled rightly, how many
-// blocks its class is best for, as a share of those of the commonest class.
-func (t *fit) support() map[int][]float32 {
-	support := map[int][]float32{}
-	for _, v := range forBlocks(t.heldOut) {
-		scores, _ := t.model.FrameScores(t.pool(v))
-		if class, _ := classifier.Best(scores); class == v.class && v.to-v.from >= models.MinPool {
-			votes := t.scoreBlocks([]view{v}).confusion(len(t.pictures))[class]
-			support[class] = append(support[class], float32(votes[class])/float32(slices.Max(votes)))
-		}
-	}
-	return support
-}
-
-// setLeastShares asks of each class half the support that it nearly always has.
-func (t *fit) setLeastShares(support map[int][]float32) {
-	const nearlyAlways, floor = 0.9, 0.1
-	t.model.LeastShares = slices.Repeat([]float64{0.5}, len(t.pictures))
-	for class, shares := range support {
-		t.model.LeastShares[class] = max(exceededBy(shares, nearlyAlways)/2, floor)
-	}
-}
 
 // confinePartialClasses lowers the block classifier's bias for each partial
 // class, until its background class keeps nearly all of its own blocks.
@@ -65,7 +43,7 @@ func (t *fit) confinePartialClasses(v *verdict) {
 		}
 		if shift > 0 {
 			weights[len(weights)-classes+partial] -= shift
-			m.LeastShares[partial] = 0
+			m.Spreads[partial] = math.MaxFloat32 // its frames are mixtures
 		}
 	}
 	m.Block = classifier.NewLinear(classes, weights)

@@ -72,7 +72,7 @@ var (
 		Augmentation:     Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 64, SeesChart: true,
-		AtomsPerClass: []int{8, 48}, MaxAtoms: 320,
+		AtomsPerClass: []int{8, 48}, MaxAtoms: 400,
 	}
 
 	// Presets lists them, the default first.

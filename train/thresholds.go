@@ -108,6 +108,18 @@ func (t *fit) setThresholds(heldOut []sighting) {
 	}
 }
 
+// setSpreads allows a frame of each class far more variety than its views usually have.
+func (t *fit) setSpreads() {
+	const allowance, least = 2.5, 0.5 // under all distortions, a surface's spread is about 1
+	byClass := make([][]float32, len(t.pictures))
+	for _, v := range t.learn {
+		byClass[v.class] = append(byClass[v.class], float32(t.pool(v).Spread()))
+	}
+	for _, spreads := range byClass {
+		t.model.Spreads = append(t.model.Spreads, max(allowance*models.Median(spreads), least))
+	}
+}
+
 // classThresholds returns the novelty that few blocks of each class exceed.
 // A class with few blocks leans on the others.
 func classThresholds(seen []sighting, classes int) []float32 {

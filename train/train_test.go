@@ -59,6 +59,9 @@ type taught struct {
 
 func teach(t *testing.T, data Dataset, o Options) taught {
 	t.Helper()
+	if testing.Short() && o.Name != Fast.Name {
+		t.Skip("too slow under emulation or the race detector")
+	}
 	m, err := Train(t.Context(), data, o)
 	require.NoError(t, err)
 	l, err := pipeline.NewLabeller(m, pipeline.Options{})
@@ -191,6 +194,17 @@ func TestAClassThatShowsInPartOfEachPicture(t *testing.T) {
 	assert.GreaterOrEqual(t, right, 37)
 	assert.Less(t, marked[0], 15, "of 500 good blocks")
 	assert.InDelta(t, 50, marked[1], 30, "two or three blocks a scratch")
+}
+
+func TestAMixedFrameTakesItsCommonestClass(t *testing.T) {
+	l := teach(t, dataset(3, plain(0, 128), plain(1, 128), plain(2, 128), plain(3, 128)), quick(Accurate))
+	for class := range 4 {
+		img, other := plain(class, 160)(testSpecimen), texture.Draw((class+2)%4, 64, 160, testSpecimen)
+		texture.Paste(&img, &other, 0, 0)
+		r := l.label(img)
+		assert.EqualValues(t, class, r.Label)
+		assert.InDelta(t, 0.6, r.Confidence, 0.05)
+	}
 }
 
 func TestMasksChooseTheBlocks(t *testing.T) {

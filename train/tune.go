@@ -17,7 +17,7 @@ type settings struct {
 // The costs to choose from, rising.
 var (
 	blockCosts = []float64{3, 30, 300, 3000}
-	frameCosts = []float64{1e3, 1e4, 1e5}
+	frameCosts = []float64{2e3, 1e4}
 )
 
 // tune picks the costs that do best on the held-out views, leaves the model
@@ -48,6 +48,7 @@ func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64
 // climb tries classifiers of rising cost for as long as their merit rises.
 // The best is the last that it tries.
 func climb[T any](costs []float64, train func(cost float64) (*T, error), try func(*T) float64) (cost, best float64, err error) {
+	const tie = 0.002 // with hardly any errors to judge by, the closer fit does better
 	var last *T
 	for _, next := range costs {
 		l, err := train(next)
@@ -55,7 +56,7 @@ func climb[T any](costs []float64, train func(cost float64) (*T, error), try fun
 			return 0, 0, err
 		}
 		merit := try(l)
-		if last != nil && merit < best {
+		if last != nil && merit < best-tie {
 			return cost, try(last), nil
 		}
 		cost, best, last = next, merit, l

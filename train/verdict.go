@@ -94,25 +94,21 @@ type verdict struct {
 	blocks, views            scored // distorted ones too, for calibration
 	cleanBlocks, cleanPieces scored // for the report
 	sightings                []sighting
-	support                  map[int][]float32 // by class
 }
 
 func (t *fit) judge() *verdict {
 	plain := slices.DeleteFunc(slices.Clone(t.heldOut), func(v view) bool { return v.kind != clean })
-	return &verdict{t.scoreBlocks(t.heldOut), t.scoreViews(), t.scoreBlocks(plain), t.scorePieces(plain), t.sightings(t.heldOut), t.support()}
+	return &verdict{t.scoreBlocks(t.heldOut), t.scoreViews(), t.scoreBlocks(plain), t.scorePieces(plain), t.sightings(t.heldOut)}
 }
 
 func merge(verdicts []*verdict) *verdict {
-	all := &verdict{support: map[int][]float32{}}
+	all := new(verdict)
 	for _, v := range verdicts {
 		all.blocks.join(v.blocks)
 		all.views.join(v.views)
 		all.cleanBlocks.join(v.cleanBlocks)
 		all.cleanPieces.join(v.cleanPieces)
 		all.sightings = append(all.sightings, v.sightings...)
-		for class, shares := range v.support {
-			all.support[class] = append(all.support[class], shares...)
-		}
 	}
 	return all
 }
@@ -126,7 +122,7 @@ func (t *fit) calibrate(v *verdict) {
 		m.FrameSharpness = v.views.sharpness()
 	}
 	t.setThresholds(v.sightings)
-	t.setLeastShares(v.support)
+	t.setSpreads()
 	t.confinePartialClasses(v)
 }
 

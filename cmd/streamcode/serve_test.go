@@ -139,10 +139,13 @@ func TestTeachingInABrowser(t *testing.T) {
 	const wall = "<img src=x>/../wall"
 	p.click("#freeze")
 	p.await("#verdict", "Frozen")
+	form := func() int { return p.MustEval(`() => document.querySelector("#naming").offsetTop`).Int() }
+	top := form()
 	p.paint(wall, 4)
 	p.paint("lawn", 14)
 	p.paint("mistake", 24)
 	p.await("#brushes", wall+" 42 blocks × lawn 42 blocks × mistake 42 blocks")
+	assert.Equal(t, top, form(), "the form stays under the pointer when a stroke is saved")
 	p.await("#legend", "mistake [1-5][0-9]%")
 	p.click("#undo")
 	p.await("#legend", "^"+wall+" [1-5][0-9]% lawn [0-9]+% unknown")

@@ -92,4 +92,3 @@ func visible(r *pipeline.Result) iter.Seq[int] {
 		}
 	}
 }
-

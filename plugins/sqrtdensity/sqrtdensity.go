@@ -26,7 +26,7 @@ import (
 // Name is the extractor's name.
 const Name = "sqrtdensity"
 
-var defaults = plugins.Settings{"histograms": "ternary@1,ternary@2,patterns@1,gradients@2,brightness"}
+var defaults = plugins.Settings{"histograms": "ternary@1,ternary@2,patterns@1,gradients@1,brightness"}
 
 // A histogram counts something about a block.
 type histogram struct {
