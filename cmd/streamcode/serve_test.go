@@ -189,6 +189,7 @@ func TestTeachingInABrowser(t *testing.T) {
 	// What the loaded model says can be kept as paint.
 	p.MustNavigate(again.url)
 	p.await("#status", "FILE")
+	p.await("#legend", "lawn") // the first frame moves the buttons
 	p.click("#use-loaded")
 	p.await("#about", "leaves the built-in model as it is")
 	p.click("#freeze")
