@@ -82,7 +82,7 @@ lint: setup
 	for module in $(MODULES); do go -C $$module vet -tags $(TAGS) ./... || exit; done
 	for module in $(MODULES); do (cd $$module && "$(CURDIR)/scripts/golangci-lint" run --config "$(CURDIR)/.golangci.yml") || exit; done
 	git grep -lE '^#!.*\b(ba)?sh$$' -- ':!*.go' ':!*.md' | xargs shellcheck
-	cd examples/spectrum && /usr/bin/python3 -m flake8 && /usr/bin/python3 -m mypy
+	for example in spectrum points; do (cd examples/$$example && /usr/bin/python3 -m flake8 && /usr/bin/python3 -m mypy) || exit; done
 	cd internal/serve && npm ci --no-audit --no-fund && npm run lint
 
 generate: setup

@@ -36,7 +36,7 @@ func TestExactCodesAreOptimal(t *testing.T) {
 				require.InDelta(t, 1, floats.Sum(Convert[float64](code.Weights)), 1e-4)
 				_, _, residual := c.evaluate(d, x, code)
 				low, high := math.Inf(-1), math.Inf(1) // what is left for ν
-				for j, v := range slices.Collect(slices.Chunk(log(m, x, d.Atoms), dim)) {
+				for j, v := range slices.Collect(slices.Chunk(logs(m, x, d.Atoms), dim)) {
 					gradient, cost := 2*floats.Dot(v, residual), c.cost(floats.Dot(v, v))
 					from, to := -gradient-cost, -gradient+cost
 					if k := slices.Index(code.Atoms, int32(j)); k >= 0 {
@@ -55,14 +55,14 @@ func TestLocalCodesAreNearlyOptimalOverTheNearestAtoms(t *testing.T) {
 	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
 		size, dim := m.Dims()
 		d, points := Dictionary{m, randomPoints(m, rng, 50, 1)}, randomPoints(m, rng, 21, 1)
-		flatAtoms := log(m, origin(m), d.Atoms)
+		flatAtoms := logs(m, origin(m), d.Atoms)
 		for _, c := range []Coding{{Lambda: 0.5, Nearest: 8}, {Lambda: 0.1, Locality: 0.05, Nearest: 12}, {Lambda: 1, Nearest: 1}} {
 			c.Chart = &Chart{Origin: origin(m)}
 			codes := encode(t, d, c, points)
 			var got, best float64
 			for i := range codes.Len() {
 				x, code, gaps, order := row(points, i, size), codes.At(i), make([]float64, d.Len()), make([]int, d.Len())
-				Distances(Euclidean(dim), gaps, log(m, origin(m), x), flatAtoms)
+				Distances(Euclidean(dim), gaps, logs(m, origin(m), x), flatAtoms)
 				floats.Argsort(gaps, order)
 				assert.InDelta(t, gaps[0], codes.Gaps[i], 2e-3)
 				assert.InDelta(t, 1, floats.Sum(Convert[float64](code.Weights)), 1e-5)

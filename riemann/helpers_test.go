@@ -57,17 +57,17 @@ func normals(rng *rand.Rand, n int, deviation float64) []float64 {
 // randomPoints returns n points at about the given distance from the origin.
 func randomPoints(m Manifold, rng *rand.Rand, n int, spread float64) []float64 {
 	_, dim := m.Dims()
-	return exp(m, origin(m), normals(rng, n*dim, spread/math.Sqrt(float64(dim))))
+	return walk(m, origin(m), normals(rng, n*dim, spread/math.Sqrt(float64(dim))))
 }
 
-func exp(m Manifold, x, tangents []float64) []float64 {
+func walk(m Manifold, x, tangents []float64) []float64 {
 	size, dim := m.Dims()
 	points := make([]float64, len(tangents)/dim*size)
 	m.Exp(points, x, tangents)
 	return points
 }
 
-func log(m Manifold, x, points []float64) []float64 {
+func logs(m Manifold, x, points []float64) []float64 {
 	size, dim := m.Dims()
 	tangents := make([]float64, len(points)/size*dim)
 	m.Log(tangents, x, points)

@@ -16,7 +16,7 @@ import (
 func fastLogError(t *testing.T, m Manifold, x, points []float64) (worst float64) {
 	t.Helper()
 	_, dim := m.Dims()
-	want := log(m, rounded(x), rounded(points))
+	want := logs(m, rounded(x), rounded(points))
 	got := make([]float32, len(want))
 	(&Chart{Origin: x}).Coordinates(m, got, Convert[float32](points))
 	for i := range count(want, dim) {
@@ -65,7 +65,7 @@ func TestFastLogOnIllConditionedPairs(t *testing.T) {
 		for _, grading := range []float64{1, 1e3} {
 			for _, first := range []float64{1, 1e2, 1e4, 1e6} {
 				x := conditioned(rng, n, first, grading)
-				points := exp(SPD(n), x, normals(rng, 8*n*(n+1)/2, 0.1))
+				points := walk(SPD(n), x, normals(rng, 8*n*(n+1)/2, 0.1))
 				for i := range 28 {
 					points = append(points, conditioned(rng, n, math.Pow(10, float64(i%7)), grading)...)
 				}

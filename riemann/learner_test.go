@@ -21,7 +21,7 @@ func TestAtomGradientMatchesFiniteDifferences(t *testing.T) {
 		gradient, err := l.gradient(t.Context())
 		require.NoError(t, err)
 		for j := range d.Len() {
-			direction := log(m, d.Atom(j), randomPoints(m, rng, 1, 1))
+			direction := logs(m, d.Atom(j), randomPoints(m, rng, 1, 1))
 			objectiveAt := func(step float64) (sum float64) {
 				moved := Dictionary{m, slices.Clone(d.Atoms)}
 				m.Exp(moved.Atom(j), d.Atom(j), scaled(step, direction))

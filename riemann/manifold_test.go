@@ -18,7 +18,7 @@ func TestExpInvertsLog(t *testing.T) {
 	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
 		x, points := randomPoints(m, rng, 1, 1), randomPoints(m, rng, 20, 1)
 		require.NoError(t, m.Check(x))
-		assert.InDeltaSlice(t, points, exp(m, x, log(m, x, points)), 1e-11)
+		assert.InDeltaSlice(t, points, walk(m, x, logs(m, x, points)), 1e-11)
 	})
 }
 
@@ -31,7 +31,7 @@ func TestDistanceIsAMetric(t *testing.T) {
 			assert.InDelta(t, d, distance(m, y, x), 1e-12)
 			assert.LessOrEqual(t, d, distance(m, x, z)+distance(m, z, y)+1e-12)
 			for _, share := range []float64{1e-9, 0.3} {
-				assert.InDelta(t, (1-share)*d, distance(m, exp(m, x, scaled(share, log(m, x, y))), y), 1e-11)
+				assert.InDelta(t, (1-share)*d, distance(m, walk(m, x, scaled(share, logs(m, x, y))), y), 1e-11)
 			}
 		}
 	})
@@ -109,11 +109,11 @@ func TestSPDAgreesWithPyRiemann(t *testing.T) {
 		Distances(m, distances, x, c.Points)
 		assert.InDeltaSlice(t, c.Distances, distances, 1e-9)
 
-		v, g := log(m, x, row(c.Points, 1, size)), m.factor(m.matrix(), x)
+		v, g := logs(m, x, row(c.Points, 1, size)), m.factor(m.matrix(), x)
 		var ambient mat.Dense
 		ambient.Product(g, unpack(m.matrix(), v), g.T())
 		assert.InDeltaSlice(t, c.Log, ambient.RawMatrix().Data, 1e-9)
-		assert.InDeltaSlice(t, c.Third, exp(m, x, scaled(1.0/3, v)), 1e-9)
+		assert.InDeltaSlice(t, c.Third, walk(m, x, scaled(1.0/3, v)), 1e-9)
 
 		require.NoError(t, Mean(m, mean, c.Points, c.Weights))
 		assert.InDeltaSlice(t, c.Mean, mean, 1e-9)
@@ -124,7 +124,7 @@ func TestSphereAtTinyAnglesAndTheAntipode(t *testing.T) {
 	m, x := Sphere(3), []float64{1, 0, 0}
 	assert.InEpsilon(t, 1e-10, distance(m, x, []float64{1, 1e-10, 0}), 1e-9)
 	assert.InDelta(t, math.Pi, distance(m, x, []float64{-1, 0, 0}), 1e-15)
-	assert.InDeltaSlice(t, []float64{-1, 0, 0}, exp(m, x, log(m, x, []float64{-1, 0, 0})), 1e-15)
+	assert.InDeltaSlice(t, []float64{-1, 0, 0}, walk(m, x, logs(m, x, []float64{-1, 0, 0})), 1e-15)
 }
 
 func TestCheckSaysWhatIsWrong(t *testing.T) {
@@ -132,5 +132,5 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 	assert.ErrorContains(t, SPD(2).Check([]float64{1, 0.5, 0, 1}), "not symmetric")
 	assert.ErrorContains(t, Sphere(2).Check([]float64{1, 1}), "length")
 	assert.ErrorContains(t, Product{{Sphere(1), 1}, {Euclidean(1), 1}}.Check([]float64{1, math.NaN()}), "factor 1: it holds NaN")
-	assert.True(t, floats.HasNaN(log(SPD(2), []float64{1, 0, 0, 1}, []float64{1, 2, 2, 1})))
+	assert.True(t, floats.HasNaN(logs(SPD(2), []float64{1, 0, 0, 1}, []float64{1, 2, 2, 1})))
 }

@@ -63,8 +63,6 @@ func sourceSize(f *pipeline.Frame) image.Point {
 	return image.Pt(f.Width, f.Height)
 }
 
-
-
 // midVideo reports whether a frame without a result has a place in its source.
 func midVideo(f *pipeline.Frame) bool {
 	return f.Event == pipeline.Dark || f.Event == "" && !f.Still && f.Index > 0
