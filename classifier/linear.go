@@ -1,7 +1,6 @@
 package classifier
 
 import (
-	"math"
 	"slices"
 
 	"streamcode/internal/simd"
@@ -85,13 +84,6 @@ func Best(scores []float32) (class int, margin float32) {
 	if len(scores) == 1 {
 		return 0, 1
 	}
-	// Integer keys need no branches, which random scores would keep mispredicting.
-	first, second := int64(math.MinInt64), int64(math.MinInt64)
-	for c, score := range scores {
-		bits := int32(math.Float32bits(score))
-		key := int64(bits^(bits>>31&math.MaxInt32))<<32 | int64(^uint32(c))
-		first, second = max(first, key), max(second, min(first, key))
-	}
-	class = int(^uint32(first))
-	return class, scores[class] - scores[^uint32(second)]
+	first, second := simd.TwoLargest(scores)
+	return max(slices.Index(scores, first), 0), first - second
 }

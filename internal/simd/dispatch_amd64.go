@@ -11,7 +11,11 @@ func init() {
 	project, dots, combine, gather, scatter = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2, scatterAVX2
 	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
 	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2
-	smallestAbove, mostExceeding = smallestAboveAVX2, mostExceedingAVX2
+	Fused = map[string]FusedFilters{
+		"I,|Ix|,|Iy|,|Ixx|,|Iyy|": plainEdgesAVX2, "C,|Ix|,|Iy|,|Ixx|,|Iyy|": centredEdgesAVX2,
+		"C,|C|,edge,spot,|saddle|": shapesAVX2, "C,Ix,Iy,Ixx,Iyy,Ixy": derivativesAVX2,
+	}
+	twoLargest, smallestAbove, mostExceeding = twoLargestAVX2, smallestAboveAVX2, mostExceedingAVX2
 	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2

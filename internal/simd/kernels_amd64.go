@@ -38,6 +38,9 @@ func addOuterWideAVX2(v []float64, table []float64, stride int, weights []float6
 func smallestAboveAVX2(dst *[8]Ints, values []Vec, floor *Ints)
 
 //go:noescape
+func twoLargestAVX2(values []Vec) (first float32, second float32)
+
+//go:noescape
 func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
 
 //go:noescape
@@ -159,3 +162,15 @@ func moments7AVX2(dst []int32, runs []int16, length int)
 
 //go:noescape
 func moments8AVX2(dst []int32, runs []int16, length int)
+
+//go:noescape
+func plainEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func centredEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func shapesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func derivativesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)

@@ -2561,36 +2561,85 @@ DATA const2<>+16(SB)/8, $0x0000000100000001
 DATA const2<>+24(SB)/8, $0x0000000100000001
 GLOBL const2<>(SB), RODATA|NOPTR, $32
 
-// func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
+// func twoLargestAVX2(values []Vec) (first float32, second float32)
 // Requires: AVX, AVX2, SSE
+TEXT ·twoLargestAVX2(SB), $0-32
+	MOVQ    values_base+0(FP), AX
+	VMOVUPS const3<>+0(SB), Y0
+	VMOVUPS const3<>+0(SB), Y1
+	MOVQ    values_len+8(FP), CX
+	TESTQ   CX, CX
+	JLE     done192
+
+loop191:
+	VMOVUPS (AX), Y2
+	VMINPS  Y2, Y0, Y3
+	VMAXPS  Y2, Y0, Y0
+	VMAXPS  Y3, Y1, Y1
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     loop191
+
+done192:
+	VPERMPD   $0x4e, Y0, Y2
+	VPERMPD   $0x4e, Y1, Y3
+	VMAXPS    Y3, Y1, Y1
+	VMINPS    Y2, Y0, Y3
+	VMAXPS    Y2, Y0, Y0
+	VMAXPS    Y3, Y1, Y1
+	VPERMILPS $0x4e, Y0, Y2
+	VPERMILPS $0x4e, Y1, Y3
+	VMAXPS    Y3, Y1, Y1
+	VMINPS    Y2, Y0, Y3
+	VMAXPS    Y2, Y0, Y0
+	VMAXPS    Y3, Y1, Y1
+	VPERMILPS $0xb1, Y0, Y2
+	VPERMILPS $0xb1, Y1, Y3
+	VMAXPS    Y3, Y1, Y1
+	VMINPS    Y2, Y0, Y3
+	VMAXPS    Y2, Y0, Y0
+	VMAXPS    Y3, Y1, Y1
+	VZEROUPPER
+	MOVSS     X0, first+24(FP)
+	MOVSS     X1, second+28(FP)
+	VZEROUPPER
+	RET
+
+DATA const3<>+0(SB)/8, $0xff7fffffff7fffff
+DATA const3<>+8(SB)/8, $0xff7fffffff7fffff
+DATA const3<>+16(SB)/8, $0xff7fffffff7fffff
+DATA const3<>+24(SB)/8, $0xff7fffffff7fffff
+GLOBL const3<>(SB), RODATA|NOPTR, $32
+
+// func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
+// Requires: AVX, AVX2
 TEXT ·mostExceedingAVX2(SB), $0-84
 	MOVQ         values_base+0(FP), AX
 	MOVQ         bounds_base+24(FP), CX
 	MOVQ         weights_base+48(FP), DX
 	VPXOR        Y2, Y2, Y2
-	MOVSS        offset+72(FP), X0
-	VBROADCASTSS X0, Y0
-	VPMOVZXBD    const3<>+0(SB), Y1
+	VBROADCASTSS offset+72(FP), Y0
+	VPMOVZXBD    const4<>+0(SB), Y1
 	MOVQ         values_len+8(FP), BX
 	TESTQ        BX, BX
-	JLE          done192
+	JLE          done194
 
-loop191:
+loop193:
 	VADDPS  (AX), Y0, Y3
 	VANDPS  const0<>+0(SB), Y3, Y3
 	VSUBPS  (CX), Y3, Y3
 	VMULPS  (DX), Y3, Y3
-	VPAND   const4<>+0(SB), Y3, Y3
+	VPAND   const5<>+0(SB), Y3, Y3
 	VPOR    Y1, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
-	VPADDD  const5<>+0(SB), Y1, Y1
+	VPADDD  const6<>+0(SB), Y1, Y1
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop191
+	JNZ     loop193
 
-done192:
+done194:
 	VEXTRACTI128 $0x01, Y2, X0
 	VPMAXSD      X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -2602,23 +2651,23 @@ done192:
 	VZEROUPPER
 	RET
 
-DATA const3<>+0(SB)/8, $0x0706050403020100
-DATA const3<>+8(SB)/8, $0x0706050403020100
-DATA const3<>+16(SB)/8, $0x0706050403020100
-DATA const3<>+24(SB)/8, $0x0706050403020100
-GLOBL const3<>(SB), RODATA|NOPTR, $32
-
-DATA const4<>+0(SB)/8, $0xffffe000ffffe000
-DATA const4<>+8(SB)/8, $0xffffe000ffffe000
-DATA const4<>+16(SB)/8, $0xffffe000ffffe000
-DATA const4<>+24(SB)/8, $0xffffe000ffffe000
+DATA const4<>+0(SB)/8, $0x0706050403020100
+DATA const4<>+8(SB)/8, $0x0706050403020100
+DATA const4<>+16(SB)/8, $0x0706050403020100
+DATA const4<>+24(SB)/8, $0x0706050403020100
 GLOBL const4<>(SB), RODATA|NOPTR, $32
 
-DATA const5<>+0(SB)/8, $0x0000000800000008
-DATA const5<>+8(SB)/8, $0x0000000800000008
-DATA const5<>+16(SB)/8, $0x0000000800000008
-DATA const5<>+24(SB)/8, $0x0000000800000008
+DATA const5<>+0(SB)/8, $0xffffe000ffffe000
+DATA const5<>+8(SB)/8, $0xffffe000ffffe000
+DATA const5<>+16(SB)/8, $0xffffe000ffffe000
+DATA const5<>+24(SB)/8, $0xffffe000ffffe000
 GLOBL const5<>(SB), RODATA|NOPTR, $32
+
+DATA const6<>+0(SB)/8, $0x0000000800000008
+DATA const6<>+8(SB)/8, $0x0000000800000008
+DATA const6<>+16(SB)/8, $0x0000000800000008
+DATA const6<>+24(SB)/8, $0x0000000800000008
+GLOBL const6<>(SB), RODATA|NOPTR, $32
 
 // func factor2AVX2(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
@@ -2628,12 +2677,12 @@ TEXT ·factor2AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done194
+	JLE   done196
 
-loop193:
+loop195:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -2649,7 +2698,7 @@ loop193:
 	VMOVUPS      X3, 64(AX)
 	VCVTPD2PSY   Y2, X3
 	VMOVUPS      X3, (CX)
-	VFNMADD213PD const7<>+0(SB), Y0, Y2
+	VFNMADD213PD const8<>+0(SB), Y0, Y2
 	VMULPD       Y1, Y2, Y0
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, 32(CX)
@@ -2659,23 +2708,23 @@ loop193:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop193
+	JNZ          loop195
 
-done194:
+done196:
 	VZEROUPPER
 	RET
 
-DATA const6<>+0(SB)/8, $0x3ff0000000000000
-DATA const6<>+8(SB)/8, $0x3ff0000000000000
-DATA const6<>+16(SB)/8, $0x3ff0000000000000
-DATA const6<>+24(SB)/8, $0x3ff0000000000000
-GLOBL const6<>(SB), RODATA|NOPTR, $32
-
-DATA const7<>+0(SB)/8, $0x0000000000000000
-DATA const7<>+8(SB)/8, $0x0000000000000000
-DATA const7<>+16(SB)/8, $0x0000000000000000
-DATA const7<>+24(SB)/8, $0x0000000000000000
+DATA const7<>+0(SB)/8, $0x3ff0000000000000
+DATA const7<>+8(SB)/8, $0x3ff0000000000000
+DATA const7<>+16(SB)/8, $0x3ff0000000000000
+DATA const7<>+24(SB)/8, $0x3ff0000000000000
 GLOBL const7<>(SB), RODATA|NOPTR, $32
+
+DATA const8<>+0(SB)/8, $0x0000000000000000
+DATA const8<>+8(SB)/8, $0x0000000000000000
+DATA const8<>+16(SB)/8, $0x0000000000000000
+DATA const8<>+24(SB)/8, $0x0000000000000000
+GLOBL const8<>(SB), RODATA|NOPTR, $32
 
 // func relate2AVX2(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, FMA3
@@ -2699,48 +2748,48 @@ TEXT ·relate2AVX2(SB), $0-40
 	VMULPS       Y0, Y0, Y0
 	VFMADD231PS  Y2, Y2, Y0
 	VFMADD231PS  Y0, Y0, Y4
-	VFMADD231PS  const8<>+0(SB), Y5, Y4
+	VFMADD231PS  const9<>+0(SB), Y5, Y4
 	VSQRTPS      Y4, Y2
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y4
 	VMULPS       Y4, Y1, Y5
 	VMOVUPS      Y0, Y6
 	VFNMADD231PS Y5, Y1, Y6
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y6, Y7, Y6
 	VMULPS       Y6, Y5, Y7
 	VFMADD231PS  Y7, Y5, Y4
 	VMULPS       Y4, Y4, Y5
 	VANDPS       const0<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y3, Y4
-	VXORPS       const10<>+0(SB), Y7, Y7
+	VXORPS       const11<>+0(SB), Y7, Y7
 	VMULPS       Y7, Y7, Y7
 	VFMADD231PS  Y6, Y6, Y5
 	VANDPS       const0<>+0(SB), Y6, Y6
 	VFMADD231PS  Y0, Y6, Y4
-	VFMADD231PS  const8<>+0(SB), Y7, Y5
+	VFMADD231PS  const9<>+0(SB), Y7, Y5
 	VSQRTPS      Y5, Y5
 	VMULPS       Y5, Y2, Y6
 	VMOVUPS      Y6, (DX)
 	VMOVUPS      Y4, 32(DX)
 	VDIVPS       Y2, Y5, Y2
 	VSQRTPS      Y2, Y2
-	VANDPS       const11<>+0(SB), Y2, Y4
-	VORPS        const9<>+0(SB), Y4, Y4
-	VANDPS       const12<>+0(SB), Y2, Y5
+	VANDPS       const12<>+0(SB), Y2, Y4
+	VORPS        const10<>+0(SB), Y4, Y4
+	VANDPS       const13<>+0(SB), Y2, Y5
 	VCVTDQ2PS    Y5, Y5
-	VSUBPS       const13<>+0(SB), Y4, Y6
-	VADDPS       const13<>+0(SB), Y4, Y4
+	VSUBPS       const14<>+0(SB), Y4, Y6
+	VADDPS       const14<>+0(SB), Y4, Y4
 	VDIVPS       Y4, Y6, Y4
 	VMULPS       Y4, Y4, Y6
-	VMOVUPS      const15<>+0(SB), Y7
-	VFMADD231PS  const16<>+0(SB), Y6, Y7
-	VFMADD213PS  const14<>+0(SB), Y6, Y7
-	VFMADD213PS  const8<>+0(SB), Y6, Y7
-	VSUBPS       const17<>+0(SB), Y5, Y5
-	VMULPS       const18<>+0(SB), Y5, Y5
+	VMOVUPS      const16<>+0(SB), Y7
+	VFMADD231PS  const17<>+0(SB), Y6, Y7
+	VFMADD213PS  const15<>+0(SB), Y6, Y7
+	VFMADD213PS  const9<>+0(SB), Y6, Y7
+	VSUBPS       const18<>+0(SB), Y5, Y5
+	VMULPS       const19<>+0(SB), Y5, Y5
 	VFMADD231PS  Y4, Y7, Y5
-	VMOVUPS      const7<>+0(SB), Y4
+	VMOVUPS      const8<>+0(SB), Y4
 	VSUBPS       Y5, Y4, Y5
 	VMULPS       Y2, Y3, Y3
 	VMOVUPS      Y3, (CX)
@@ -2754,71 +2803,71 @@ TEXT ·relate2AVX2(SB), $0-40
 	VZEROUPPER
 	RET
 
-DATA const8<>+0(SB)/8, $0x4000000040000000
-DATA const8<>+8(SB)/8, $0x4000000040000000
-DATA const8<>+16(SB)/8, $0x4000000040000000
-DATA const8<>+24(SB)/8, $0x4000000040000000
-GLOBL const8<>(SB), RODATA|NOPTR, $32
-
-DATA const9<>+0(SB)/8, $0x3f8000003f800000
-DATA const9<>+8(SB)/8, $0x3f8000003f800000
-DATA const9<>+16(SB)/8, $0x3f8000003f800000
-DATA const9<>+24(SB)/8, $0x3f8000003f800000
+DATA const9<>+0(SB)/8, $0x4000000040000000
+DATA const9<>+8(SB)/8, $0x4000000040000000
+DATA const9<>+16(SB)/8, $0x4000000040000000
+DATA const9<>+24(SB)/8, $0x4000000040000000
 GLOBL const9<>(SB), RODATA|NOPTR, $32
 
-DATA const10<>+0(SB)/8, $0x8000000080000000
-DATA const10<>+8(SB)/8, $0x8000000080000000
-DATA const10<>+16(SB)/8, $0x8000000080000000
-DATA const10<>+24(SB)/8, $0x8000000080000000
+DATA const10<>+0(SB)/8, $0x3f8000003f800000
+DATA const10<>+8(SB)/8, $0x3f8000003f800000
+DATA const10<>+16(SB)/8, $0x3f8000003f800000
+DATA const10<>+24(SB)/8, $0x3f8000003f800000
 GLOBL const10<>(SB), RODATA|NOPTR, $32
 
-DATA const11<>+0(SB)/8, $0x007fffff007fffff
-DATA const11<>+8(SB)/8, $0x007fffff007fffff
-DATA const11<>+16(SB)/8, $0x007fffff007fffff
-DATA const11<>+24(SB)/8, $0x007fffff007fffff
+DATA const11<>+0(SB)/8, $0x8000000080000000
+DATA const11<>+8(SB)/8, $0x8000000080000000
+DATA const11<>+16(SB)/8, $0x8000000080000000
+DATA const11<>+24(SB)/8, $0x8000000080000000
 GLOBL const11<>(SB), RODATA|NOPTR, $32
 
-DATA const12<>+0(SB)/8, $0x7f8000007f800000
-DATA const12<>+8(SB)/8, $0x7f8000007f800000
-DATA const12<>+16(SB)/8, $0x7f8000007f800000
-DATA const12<>+24(SB)/8, $0x7f8000007f800000
+DATA const12<>+0(SB)/8, $0x007fffff007fffff
+DATA const12<>+8(SB)/8, $0x007fffff007fffff
+DATA const12<>+16(SB)/8, $0x007fffff007fffff
+DATA const12<>+24(SB)/8, $0x007fffff007fffff
 GLOBL const12<>(SB), RODATA|NOPTR, $32
 
-DATA const13<>+0(SB)/8, $0x3fb504f33fb504f3
-DATA const13<>+8(SB)/8, $0x3fb504f33fb504f3
-DATA const13<>+16(SB)/8, $0x3fb504f33fb504f3
-DATA const13<>+24(SB)/8, $0x3fb504f33fb504f3
+DATA const13<>+0(SB)/8, $0x7f8000007f800000
+DATA const13<>+8(SB)/8, $0x7f8000007f800000
+DATA const13<>+16(SB)/8, $0x7f8000007f800000
+DATA const13<>+24(SB)/8, $0x7f8000007f800000
 GLOBL const13<>(SB), RODATA|NOPTR, $32
 
-DATA const14<>+0(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const14<>+8(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const14<>+16(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const14<>+24(SB)/8, $0x3f2aaaab3f2aaaab
+DATA const14<>+0(SB)/8, $0x3fb504f33fb504f3
+DATA const14<>+8(SB)/8, $0x3fb504f33fb504f3
+DATA const14<>+16(SB)/8, $0x3fb504f33fb504f3
+DATA const14<>+24(SB)/8, $0x3fb504f33fb504f3
 GLOBL const14<>(SB), RODATA|NOPTR, $32
 
-DATA const15<>+0(SB)/8, $0x3ecccccd3ecccccd
-DATA const15<>+8(SB)/8, $0x3ecccccd3ecccccd
-DATA const15<>+16(SB)/8, $0x3ecccccd3ecccccd
-DATA const15<>+24(SB)/8, $0x3ecccccd3ecccccd
+DATA const15<>+0(SB)/8, $0x3f2aaaab3f2aaaab
+DATA const15<>+8(SB)/8, $0x3f2aaaab3f2aaaab
+DATA const15<>+16(SB)/8, $0x3f2aaaab3f2aaaab
+DATA const15<>+24(SB)/8, $0x3f2aaaab3f2aaaab
 GLOBL const15<>(SB), RODATA|NOPTR, $32
 
-DATA const16<>+0(SB)/8, $0x3e9249253e924925
-DATA const16<>+8(SB)/8, $0x3e9249253e924925
-DATA const16<>+16(SB)/8, $0x3e9249253e924925
-DATA const16<>+24(SB)/8, $0x3e9249253e924925
+DATA const16<>+0(SB)/8, $0x3ecccccd3ecccccd
+DATA const16<>+8(SB)/8, $0x3ecccccd3ecccccd
+DATA const16<>+16(SB)/8, $0x3ecccccd3ecccccd
+DATA const16<>+24(SB)/8, $0x3ecccccd3ecccccd
 GLOBL const16<>(SB), RODATA|NOPTR, $32
 
-DATA const17<>+0(SB)/8, $0x4e7d00004e7d0000
-DATA const17<>+8(SB)/8, $0x4e7d00004e7d0000
-DATA const17<>+16(SB)/8, $0x4e7d00004e7d0000
-DATA const17<>+24(SB)/8, $0x4e7d00004e7d0000
+DATA const17<>+0(SB)/8, $0x3e9249253e924925
+DATA const17<>+8(SB)/8, $0x3e9249253e924925
+DATA const17<>+16(SB)/8, $0x3e9249253e924925
+DATA const17<>+24(SB)/8, $0x3e9249253e924925
 GLOBL const17<>(SB), RODATA|NOPTR, $32
 
-DATA const18<>+0(SB)/8, $0x33b1721833b17218
-DATA const18<>+8(SB)/8, $0x33b1721833b17218
-DATA const18<>+16(SB)/8, $0x33b1721833b17218
-DATA const18<>+24(SB)/8, $0x33b1721833b17218
+DATA const18<>+0(SB)/8, $0x4e7d00004e7d0000
+DATA const18<>+8(SB)/8, $0x4e7d00004e7d0000
+DATA const18<>+16(SB)/8, $0x4e7d00004e7d0000
+DATA const18<>+24(SB)/8, $0x4e7d00004e7d0000
 GLOBL const18<>(SB), RODATA|NOPTR, $32
+
+DATA const19<>+0(SB)/8, $0x33b1721833b17218
+DATA const19<>+8(SB)/8, $0x33b1721833b17218
+DATA const19<>+16(SB)/8, $0x33b1721833b17218
+DATA const19<>+24(SB)/8, $0x33b1721833b17218
+GLOBL const19<>(SB), RODATA|NOPTR, $32
 
 // func addInverses2AVX2(dst *Vec, m *Vec, shifts []shift)
 // Requires: AVX, FMA3
@@ -2828,18 +2877,18 @@ TEXT ·addInverses2AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done196
+	JLE   done198
 
-loop195:
+loop197:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y2
+	VMOVUPS      const10<>+0(SB), Y2
 	VDIVPS       Y1, Y2, Y1
 	VMOVUPS      32(CX), Y2
 	VMULPS       Y2, Y1, Y3
 	VFNMADD231PS Y3, Y2, Y0
-	VMOVUPS      const9<>+0(SB), Y2
+	VMOVUPS      const10<>+0(SB), Y2
 	VDIVPS       Y0, Y2, Y0
 	VMULPS       Y0, Y3, Y2
 	VFMADD231PS  Y2, Y3, Y1
@@ -2849,7 +2898,7 @@ loop195:
 	VADDPS       (AX), Y5, Y6
 	VFMADD231PS  Y3, Y1, Y6
 	VMOVUPS      Y6, (AX)
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VFMADD213PS  32(AX), Y1, Y4
 	VMOVUPS      Y4, 32(AX)
 	VADDPS       64(AX), Y5, Y1
@@ -2857,9 +2906,9 @@ loop195:
 	VMOVUPS      Y1, 64(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop195
+	JNZ          loop197
 
-done196:
+done198:
 	VZEROUPPER
 	RET
 
@@ -2871,12 +2920,12 @@ TEXT ·factor3AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done198
+	JLE   done200
 
-loop197:
+loop199:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -2908,7 +2957,7 @@ loop197:
 	VMOVUPS      X6, 160(AX)
 	VCVTPD2PSY   Y2, X6
 	VMOVUPS      X6, (CX)
-	VMOVUPS      const7<>+0(SB), Y6
+	VMOVUPS      const8<>+0(SB), Y6
 	VFNMADD213PD Y6, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	VCVTPD2PSY   Y0, X7
@@ -2930,9 +2979,9 @@ loop197:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop197
+	JNZ          loop199
 
-done198:
+done200:
 	VZEROUPPER
 	RET
 
@@ -2977,15 +3026,15 @@ TEXT ·relate3AVX2(SB), $0-40
 	VFMADD231PS  Y3, Y3, Y0
 	VFMADD231PS  Y5, Y5, Y0
 	VFMADD231PS  Y0, Y0, Y7
-	VFMADD231PS  const8<>+0(SB), Y9, Y7
+	VFMADD231PS  const9<>+0(SB), Y9, Y7
 	VSQRTPS      Y7, Y3
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y6, Y4, Y4
 	VMULPS       Y4, Y8, Y5
 	VMULPS       Y4, Y1, Y7
 	VMOVUPS      Y10, Y9
 	VFNMADD231PS Y5, Y8, Y9
-	VMOVUPS      const9<>+0(SB), Y11
+	VMOVUPS      const10<>+0(SB), Y11
 	VDIVPS       Y9, Y11, Y9
 	VMOVUPS      Y2, Y11
 	VFNMADD231PS Y5, Y1, Y11
@@ -2993,7 +3042,7 @@ TEXT ·relate3AVX2(SB), $0-40
 	VMOVUPS      Y0, Y13
 	VFNMADD231PS Y7, Y1, Y13
 	VFNMADD231PS Y12, Y11, Y13
-	VMOVUPS      const9<>+0(SB), Y11
+	VMOVUPS      const10<>+0(SB), Y11
 	VDIVPS       Y13, Y11, Y11
 	VFNMADD231PS Y5, Y12, Y7
 	VMULPS       Y9, Y5, Y13
@@ -3003,44 +3052,44 @@ TEXT ·relate3AVX2(SB), $0-40
 	VMULPS       Y4, Y4, Y5
 	VANDPS       const0<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y6, Y4
-	VXORPS       const10<>+0(SB), Y13, Y7
+	VXORPS       const11<>+0(SB), Y13, Y7
 	VFMADD231PS  Y14, Y12, Y7
 	VMULPS       Y7, Y7, Y7
-	VXORPS       const10<>+0(SB), Y14, Y13
+	VXORPS       const11<>+0(SB), Y14, Y13
 	VFMADD231PS  Y13, Y13, Y7
 	VMULPS       Y11, Y12, Y13
 	VFMADD231PS  Y13, Y12, Y9
 	VFMADD231PS  Y9, Y9, Y5
 	VANDPS       const0<>+0(SB), Y9, Y9
 	VFMADD231PS  Y10, Y9, Y4
-	VXORPS       const10<>+0(SB), Y13, Y9
+	VXORPS       const11<>+0(SB), Y13, Y9
 	VFMADD231PS  Y9, Y9, Y7
 	VFMADD231PS  Y11, Y11, Y5
 	VANDPS       const0<>+0(SB), Y11, Y9
 	VFMADD231PS  Y0, Y9, Y4
-	VFMADD231PS  const8<>+0(SB), Y7, Y5
+	VFMADD231PS  const9<>+0(SB), Y7, Y5
 	VSQRTPS      Y5, Y5
 	VMULPS       Y5, Y3, Y7
 	VMOVUPS      Y7, (DX)
 	VMOVUPS      Y4, 32(DX)
 	VDIVPS       Y3, Y5, Y3
 	VSQRTPS      Y3, Y3
-	VANDPS       const11<>+0(SB), Y3, Y4
-	VORPS        const9<>+0(SB), Y4, Y4
-	VANDPS       const12<>+0(SB), Y3, Y5
+	VANDPS       const12<>+0(SB), Y3, Y4
+	VORPS        const10<>+0(SB), Y4, Y4
+	VANDPS       const13<>+0(SB), Y3, Y5
 	VCVTDQ2PS    Y5, Y5
-	VSUBPS       const13<>+0(SB), Y4, Y7
-	VADDPS       const13<>+0(SB), Y4, Y4
+	VSUBPS       const14<>+0(SB), Y4, Y7
+	VADDPS       const14<>+0(SB), Y4, Y4
 	VDIVPS       Y4, Y7, Y4
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      const15<>+0(SB), Y9
-	VFMADD231PS  const16<>+0(SB), Y7, Y9
-	VFMADD213PS  const14<>+0(SB), Y7, Y9
-	VFMADD213PS  const8<>+0(SB), Y7, Y9
-	VSUBPS       const17<>+0(SB), Y5, Y5
-	VMULPS       const18<>+0(SB), Y5, Y5
+	VMOVUPS      const16<>+0(SB), Y9
+	VFMADD231PS  const17<>+0(SB), Y7, Y9
+	VFMADD213PS  const15<>+0(SB), Y7, Y9
+	VFMADD213PS  const9<>+0(SB), Y7, Y9
+	VSUBPS       const18<>+0(SB), Y5, Y5
+	VMULPS       const19<>+0(SB), Y5, Y5
 	VFMADD231PS  Y4, Y9, Y5
-	VMOVUPS      const7<>+0(SB), Y4
+	VMOVUPS      const8<>+0(SB), Y4
 	VSUBPS       Y5, Y4, Y5
 	VMULPS       Y3, Y6, Y6
 	VMOVUPS      Y6, (CX)
@@ -3071,28 +3120,28 @@ TEXT ·addInverses3AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done200
+	JLE   done202
 
-loop199:
+loop201:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y3
+	VMOVUPS      const10<>+0(SB), Y3
 	VDIVPS       Y1, Y3, Y1
 	VMOVUPS      32(CX), Y3
 	VMULPS       Y3, Y1, Y4
 	VMOVUPS      96(CX), Y5
 	VMULPS       Y5, Y1, Y6
 	VFNMADD231PS Y4, Y3, Y2
-	VMOVUPS      const9<>+0(SB), Y3
+	VMOVUPS      const10<>+0(SB), Y3
 	VDIVPS       Y2, Y3, Y2
 	VMOVUPS      128(CX), Y3
 	VFNMADD231PS Y4, Y5, Y3
 	VMULPS       Y2, Y3, Y7
 	VFNMADD231PS Y6, Y5, Y0
 	VFNMADD231PS Y7, Y3, Y0
-	VMOVUPS      const9<>+0(SB), Y3
+	VMOVUPS      const10<>+0(SB), Y3
 	VDIVPS       Y0, Y3, Y0
 	VFNMADD231PS Y4, Y7, Y6
 	VMULPS       Y2, Y4, Y3
@@ -3105,11 +3154,11 @@ loop199:
 	VADDPS       (AX), Y8, Y9
 	VFMADD231PS  Y4, Y1, Y9
 	VMOVUPS      Y9, (AX)
-	VXORPS       const10<>+0(SB), Y3, Y1
+	VXORPS       const11<>+0(SB), Y3, Y1
 	VFMADD231PS  Y5, Y7, Y1
 	VFMADD213PS  32(AX), Y6, Y1
 	VMOVUPS      Y1, 32(AX)
-	VXORPS       const10<>+0(SB), Y5, Y1
+	VXORPS       const11<>+0(SB), Y5, Y1
 	VFMADD213PS  96(AX), Y6, Y1
 	VMOVUPS      Y1, 96(AX)
 	VMULPS       Y0, Y7, Y1
@@ -3117,7 +3166,7 @@ loop199:
 	VADDPS       64(AX), Y8, Y3
 	VFMADD231PS  Y4, Y2, Y3
 	VMOVUPS      Y3, 64(AX)
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD213PS  128(AX), Y1, Y6
 	VMOVUPS      Y6, 128(AX)
 	VADDPS       160(AX), Y8, Y1
@@ -3125,9 +3174,9 @@ loop199:
 	VMOVUPS      Y1, 160(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop199
+	JNZ          loop201
 
-done200:
+done202:
 	VZEROUPPER
 	RET
 
@@ -3139,12 +3188,12 @@ TEXT ·factor4AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done202
+	JLE   done204
 
-loop201:
+loop203:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3199,7 +3248,7 @@ loop201:
 	VMOVUPS      X10, 288(AX)
 	VCVTPD2PSY   Y2, X10
 	VMOVUPS      X10, (CX)
-	VMOVUPS      const7<>+0(SB), Y10
+	VMOVUPS      const8<>+0(SB), Y10
 	VFNMADD213PD Y10, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	VCVTPD2PSY   Y0, X11
@@ -3238,9 +3287,9 @@ loop201:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop201
+	JNZ          loop203
 
-done202:
+done204:
 	VZEROUPPER
 	RET
 
@@ -3319,16 +3368,16 @@ TEXT ·relate4AVX2(SB), $288-40
 	VFMADD231PS  Y3, Y3, Y0
 	VFMADD231PS  Y8, Y8, Y0
 	VFMADD231PS  Y0, Y0, Y11
-	VFMADD231PS  const8<>+0(SB), Y13, Y11
+	VFMADD231PS  const9<>+0(SB), Y13, Y11
 	VSQRTPS      Y11, Y3
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y10, Y5, Y5
 	VMULPS       Y5, Y12, Y6
 	VMULPS       Y5, Y15, Y7
 	VMULPS       Y5, Y1, Y8
 	VMOVUPS      (BX), Y9
 	VFNMADD231PS Y6, Y12, Y9
-	VMOVUPS      const9<>+0(SB), Y11
+	VMOVUPS      const10<>+0(SB), Y11
 	VDIVPS       Y9, Y11, Y9
 	VMOVUPS      32(BX), Y11
 	VFNMADD231PS Y6, Y15, Y11
@@ -3342,7 +3391,7 @@ TEXT ·relate4AVX2(SB), $288-40
 	VMOVUPS      Y14, Y3
 	VFNMADD231PS Y7, Y15, Y3
 	VFNMADD231PS Y2, Y11, Y3
-	VMOVUPS      const9<>+0(SB), Y11
+	VMOVUPS      const10<>+0(SB), Y11
 	VDIVPS       Y3, Y11, Y3
 	VMOVUPS      Y4, Y11
 	VFNMADD231PS Y7, Y1, Y11
@@ -3355,7 +3404,7 @@ TEXT ·relate4AVX2(SB), $288-40
 	VFNMADD231PS Y8, Y1, Y15
 	VFNMADD231PS Y12, Y13, Y15
 	VFNMADD231PS Y4, Y11, Y15
-	VMOVUPS      const9<>+0(SB), Y11
+	VMOVUPS      const10<>+0(SB), Y11
 	VDIVPS       Y15, Y11, Y11
 	VFNMADD231PS Y6, Y12, Y8
 	VFNMADD231PS Y7, Y4, Y8
@@ -3370,14 +3419,14 @@ TEXT ·relate4AVX2(SB), $288-40
 	VMULPS       Y5, Y5, Y6
 	VANDPS       const0<>+0(SB), Y5, Y5
 	VMULPS       Y5, Y10, Y5
-	VXORPS       const10<>+0(SB), Y13, Y7
+	VXORPS       const11<>+0(SB), Y13, Y7
 	VFMADD231PS  Y15, Y2, Y7
 	VFMADD231PS  Y1, Y12, Y7
 	VMULPS       Y7, Y7, Y7
-	VXORPS       const10<>+0(SB), Y15, Y8
+	VXORPS       const11<>+0(SB), Y15, Y8
 	VFMADD231PS  Y1, Y4, Y8
 	VFMADD231PS  Y8, Y8, Y7
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y1, Y1, Y7
 	VMULPS       Y3, Y2, Y1
 	VMULPS       Y11, Y12, Y8
@@ -3387,22 +3436,22 @@ TEXT ·relate4AVX2(SB), $288-40
 	VANDPS       const0<>+0(SB), Y9, Y2
 	VMOVUPS      (BX), Y9
 	VFMADD231PS  Y9, Y2, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y8, Y4, Y1
 	VFMADD231PS  Y1, Y1, Y7
-	VXORPS       const10<>+0(SB), Y8, Y1
+	VXORPS       const11<>+0(SB), Y8, Y1
 	VFMADD231PS  Y1, Y1, Y7
 	VMULPS       Y11, Y4, Y1
 	VFMADD231PS  Y1, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y6
 	VANDPS       const0<>+0(SB), Y3, Y2
 	VFMADD231PS  Y14, Y2, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y1, Y1, Y7
 	VFMADD231PS  Y11, Y11, Y6
 	VANDPS       const0<>+0(SB), Y11, Y1
 	VFMADD231PS  Y0, Y1, Y5
-	VFMADD231PS  const8<>+0(SB), Y7, Y6
+	VFMADD231PS  const9<>+0(SB), Y7, Y6
 	VSQRTPS      Y6, Y1
 	VMOVUPS      128(BX), Y2
 	VMULPS       Y2, Y1, Y3
@@ -3410,22 +3459,22 @@ TEXT ·relate4AVX2(SB), $288-40
 	VMOVUPS      Y5, 32(DX)
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	VANDPS       const11<>+0(SB), Y1, Y2
-	VORPS        const9<>+0(SB), Y2, Y2
-	VANDPS       const12<>+0(SB), Y1, Y3
+	VANDPS       const12<>+0(SB), Y1, Y2
+	VORPS        const10<>+0(SB), Y2, Y2
+	VANDPS       const13<>+0(SB), Y1, Y3
 	VCVTDQ2PS    Y3, Y3
-	VSUBPS       const13<>+0(SB), Y2, Y4
-	VADDPS       const13<>+0(SB), Y2, Y2
+	VSUBPS       const14<>+0(SB), Y2, Y4
+	VADDPS       const14<>+0(SB), Y2, Y2
 	VDIVPS       Y2, Y4, Y2
 	VMULPS       Y2, Y2, Y4
-	VMOVUPS      const15<>+0(SB), Y5
-	VFMADD231PS  const16<>+0(SB), Y4, Y5
-	VFMADD213PS  const14<>+0(SB), Y4, Y5
-	VFMADD213PS  const8<>+0(SB), Y4, Y5
-	VSUBPS       const17<>+0(SB), Y3, Y3
-	VMULPS       const18<>+0(SB), Y3, Y3
+	VMOVUPS      const16<>+0(SB), Y5
+	VFMADD231PS  const17<>+0(SB), Y4, Y5
+	VFMADD213PS  const15<>+0(SB), Y4, Y5
+	VFMADD213PS  const9<>+0(SB), Y4, Y5
+	VSUBPS       const18<>+0(SB), Y3, Y3
+	VMULPS       const19<>+0(SB), Y3, Y3
 	VFMADD231PS  Y2, Y5, Y3
-	VMOVUPS      const7<>+0(SB), Y2
+	VMOVUPS      const8<>+0(SB), Y2
 	VSUBPS       Y3, Y2, Y3
 	VMULPS       Y1, Y10, Y4
 	VMOVUPS      Y4, (CX)
@@ -3468,15 +3517,15 @@ TEXT ·addInverses4AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done204
+	JLE   done206
 
-loop203:
+loop205:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y3
 	VADDPS       288(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y1, Y4, Y1
 	VMOVUPS      32(CX), Y4
 	VMULPS       Y4, Y1, Y5
@@ -3485,7 +3534,7 @@ loop203:
 	VMOVUPS      192(CX), Y8
 	VMULPS       Y8, Y1, Y9
 	VFNMADD231PS Y5, Y4, Y2
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y2, Y4, Y2
 	VMOVUPS      128(CX), Y4
 	VFNMADD231PS Y5, Y6, Y4
@@ -3495,7 +3544,7 @@ loop203:
 	VMULPS       Y2, Y10, Y12
 	VFNMADD231PS Y7, Y6, Y3
 	VFNMADD231PS Y11, Y4, Y3
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y3
 	VMOVUPS      256(CX), Y4
 	VFNMADD231PS Y7, Y8, Y4
@@ -3505,7 +3554,7 @@ loop203:
 	VFNMADD231PS Y9, Y8, Y0
 	VFNMADD231PS Y12, Y10, Y0
 	VFNMADD231PS Y6, Y4, Y0
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y0, Y4, Y0
 	VFNMADD231PS Y5, Y12, Y9
 	VFNMADD231PS Y7, Y6, Y9
@@ -3522,16 +3571,16 @@ loop203:
 	VADDPS       (AX), Y9, Y13
 	VFMADD231PS  Y5, Y1, Y13
 	VMOVUPS      Y13, (AX)
-	VXORPS       const10<>+0(SB), Y4, Y1
+	VXORPS       const11<>+0(SB), Y4, Y1
 	VFMADD231PS  Y8, Y11, Y1
 	VFMADD231PS  Y10, Y12, Y1
 	VFMADD213PS  32(AX), Y7, Y1
 	VMOVUPS      Y1, 32(AX)
-	VXORPS       const10<>+0(SB), Y8, Y1
+	VXORPS       const11<>+0(SB), Y8, Y1
 	VFMADD231PS  Y10, Y6, Y1
 	VFMADD213PS  96(AX), Y7, Y1
 	VMOVUPS      Y1, 96(AX)
-	VXORPS       const10<>+0(SB), Y10, Y1
+	VXORPS       const11<>+0(SB), Y10, Y1
 	VFMADD213PS  192(AX), Y7, Y1
 	VMOVUPS      Y1, 192(AX)
 	VMULPS       Y3, Y11, Y1
@@ -3541,11 +3590,11 @@ loop203:
 	VADDPS       64(AX), Y9, Y8
 	VFMADD231PS  Y5, Y2, Y8
 	VMOVUPS      Y8, 64(AX)
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y4, Y6, Y1
 	VFMADD213PS  128(AX), Y7, Y1
 	VMOVUPS      Y1, 128(AX)
-	VXORPS       const10<>+0(SB), Y4, Y1
+	VXORPS       const11<>+0(SB), Y4, Y1
 	VFMADD213PS  224(AX), Y7, Y1
 	VMOVUPS      Y1, 224(AX)
 	VMULPS       Y0, Y6, Y1
@@ -3553,7 +3602,7 @@ loop203:
 	VADDPS       160(AX), Y9, Y2
 	VFMADD231PS  Y5, Y3, Y2
 	VMOVUPS      Y2, 160(AX)
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD213PS  256(AX), Y1, Y7
 	VMOVUPS      Y7, 256(AX)
 	VADDPS       288(AX), Y9, Y1
@@ -3561,9 +3610,9 @@ loop203:
 	VMOVUPS      Y1, 288(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop203
+	JNZ          loop205
 
-done204:
+done206:
 	VZEROUPPER
 	RET
 
@@ -3575,12 +3624,12 @@ TEXT ·factor5AVX2(SB), $64-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done206
+	JLE   done208
 
-loop205:
+loop207:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3666,7 +3715,7 @@ loop205:
 	VMOVUPS      X15, 448(AX)
 	VCVTPD2PSY   Y2, X15
 	VMOVUPS      X15, (CX)
-	VMOVUPS      const7<>+0(SB), Y15
+	VMOVUPS      const8<>+0(SB), Y15
 	VFNMADD213PD Y15, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	LEAQ         31(SP), SI
@@ -3733,9 +3782,9 @@ loop205:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop205
+	JNZ          loop207
 
-done206:
+done208:
 	VZEROUPPER
 	RET
 
@@ -3880,9 +3929,9 @@ TEXT ·relate5AVX2(SB), $992-40
 	VMOVUPS      448(DI), Y3
 	VFMADD231PS  Y3, Y3, Y0
 	VFMADD231PS  Y0, Y0, Y10
-	VFMADD231PS  const8<>+0(SB), Y12, Y10
+	VFMADD231PS  const9<>+0(SB), Y12, Y10
 	VSQRTPS      Y10, Y3
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VMOVUPS      384(DI), Y7
 	VDIVPS       Y7, Y5, Y5
 	VMOVUPS      320(DI), Y8
@@ -3895,7 +3944,7 @@ TEXT ·relate5AVX2(SB), $992-40
 	VMOVUPS      Y3, 544(DI)
 	VMOVUPS      192(DI), Y3
 	VFNMADD231PS Y9, Y8, Y3
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y3, Y8, Y3
 	VMOVUPS      224(DI), Y8
 	VFNMADD231PS Y9, Y10, Y8
@@ -3914,7 +3963,7 @@ TEXT ·relate5AVX2(SB), $992-40
 	VMOVUPS      288(DI), Y3
 	VFNMADD231PS Y12, Y10, Y3
 	VFNMADD231PS Y2, Y8, Y3
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y3, Y8, Y3
 	VMOVUPS      480(DI), Y8
 	VFNMADD231PS Y12, Y13, Y8
@@ -3932,7 +3981,7 @@ TEXT ·relate5AVX2(SB), $992-40
 	VFNMADD231PS Y14, Y13, Y3
 	VFNMADD231PS Y0, Y7, Y3
 	VFNMADD231PS Y4, Y8, Y3
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y3, Y7, Y3
 	VMOVUPS      Y6, Y7
 	VFNMADD231PS Y14, Y1, Y7
@@ -3951,7 +4000,7 @@ TEXT ·relate5AVX2(SB), $992-40
 	VMOVUPS      800(DI), Y5
 	VFNMADD231PS Y5, Y10, Y6
 	VFNMADD231PS Y8, Y7, Y6
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y6, Y7, Y6
 	VFNMADD231PS Y9, Y1, Y15
 	VFNMADD231PS Y12, Y5, Y15
@@ -3975,19 +4024,19 @@ TEXT ·relate5AVX2(SB), $992-40
 	VANDPS       const0<>+0(SB), Y9, Y9
 	VMOVUPS      384(DI), Y14
 	VMULPS       Y14, Y9, Y9
-	VXORPS       const10<>+0(SB), Y10, Y10
+	VXORPS       const11<>+0(SB), Y10, Y10
 	VFMADD231PS  Y11, Y2, Y10
 	VFMADD231PS  Y7, Y0, Y10
 	VFMADD231PS  Y6, Y1, Y10
 	VMULPS       Y10, Y10, Y10
-	VXORPS       const10<>+0(SB), Y11, Y11
+	VXORPS       const11<>+0(SB), Y11, Y11
 	VFMADD231PS  Y7, Y4, Y11
 	VFMADD231PS  Y6, Y5, Y11
 	VFMADD231PS  Y11, Y11, Y10
-	VXORPS       const10<>+0(SB), Y7, Y7
+	VXORPS       const11<>+0(SB), Y7, Y7
 	VFMADD231PS  Y6, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y10
-	VXORPS       const10<>+0(SB), Y6, Y6
+	VXORPS       const11<>+0(SB), Y6, Y6
 	VFMADD231PS  Y6, Y6, Y10
 	VMULPS       Y13, Y2, Y6
 	VMULPS       Y3, Y0, Y7
@@ -4000,14 +4049,14 @@ TEXT ·relate5AVX2(SB), $992-40
 	VANDPS       const0<>+0(SB), Y2, Y0
 	VMOVUPS      192(DI), Y1
 	VFMADD231PS  Y1, Y0, Y9
-	VXORPS       const10<>+0(SB), Y6, Y0
+	VXORPS       const11<>+0(SB), Y6, Y0
 	VFMADD231PS  Y7, Y4, Y0
 	VFMADD231PS  Y15, Y5, Y0
 	VFMADD231PS  Y0, Y0, Y10
-	VXORPS       const10<>+0(SB), Y7, Y0
+	VXORPS       const11<>+0(SB), Y7, Y0
 	VFMADD231PS  Y15, Y8, Y0
 	VFMADD231PS  Y0, Y0, Y10
-	VXORPS       const10<>+0(SB), Y15, Y0
+	VXORPS       const11<>+0(SB), Y15, Y0
 	VFMADD231PS  Y0, Y0, Y10
 	VMULPS       Y3, Y4, Y0
 	VMULPS       Y11, Y5, Y2
@@ -4017,10 +4066,10 @@ TEXT ·relate5AVX2(SB), $992-40
 	VANDPS       const0<>+0(SB), Y13, Y4
 	VMOVUPS      288(DI), Y5
 	VFMADD231PS  Y5, Y4, Y9
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y2, Y8, Y0
 	VFMADD231PS  Y0, Y0, Y10
-	VXORPS       const10<>+0(SB), Y2, Y0
+	VXORPS       const11<>+0(SB), Y2, Y0
 	VFMADD231PS  Y0, Y0, Y10
 	VMULPS       Y11, Y8, Y0
 	VFMADD231PS  Y0, Y8, Y3
@@ -4028,13 +4077,13 @@ TEXT ·relate5AVX2(SB), $992-40
 	VANDPS       const0<>+0(SB), Y3, Y2
 	VMOVUPS      896(DI), Y3
 	VFMADD231PS  Y3, Y2, Y9
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y0, Y0, Y10
 	VFMADD231PS  Y11, Y11, Y12
 	VANDPS       const0<>+0(SB), Y11, Y0
 	VMOVUPS      640(DI), Y2
 	VFMADD231PS  Y2, Y0, Y9
-	VFMADD231PS  const8<>+0(SB), Y10, Y12
+	VFMADD231PS  const9<>+0(SB), Y10, Y12
 	VSQRTPS      Y12, Y0
 	VMOVUPS      544(DI), Y4
 	VMULPS       Y4, Y0, Y6
@@ -4042,22 +4091,22 @@ TEXT ·relate5AVX2(SB), $992-40
 	VMOVUPS      Y9, 32(DX)
 	VDIVPS       Y4, Y0, Y0
 	VSQRTPS      Y0, Y0
-	VANDPS       const11<>+0(SB), Y0, Y4
-	VORPS        const9<>+0(SB), Y4, Y4
-	VANDPS       const12<>+0(SB), Y0, Y6
+	VANDPS       const12<>+0(SB), Y0, Y4
+	VORPS        const10<>+0(SB), Y4, Y4
+	VANDPS       const13<>+0(SB), Y0, Y6
 	VCVTDQ2PS    Y6, Y6
-	VSUBPS       const13<>+0(SB), Y4, Y7
-	VADDPS       const13<>+0(SB), Y4, Y4
+	VSUBPS       const14<>+0(SB), Y4, Y7
+	VADDPS       const14<>+0(SB), Y4, Y4
 	VDIVPS       Y4, Y7, Y4
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      const15<>+0(SB), Y8
-	VFMADD231PS  const16<>+0(SB), Y7, Y8
-	VFMADD213PS  const14<>+0(SB), Y7, Y8
-	VFMADD213PS  const8<>+0(SB), Y7, Y8
-	VSUBPS       const17<>+0(SB), Y6, Y6
-	VMULPS       const18<>+0(SB), Y6, Y6
+	VMOVUPS      const16<>+0(SB), Y8
+	VFMADD231PS  const17<>+0(SB), Y7, Y8
+	VFMADD213PS  const15<>+0(SB), Y7, Y8
+	VFMADD213PS  const9<>+0(SB), Y7, Y8
+	VSUBPS       const18<>+0(SB), Y6, Y6
+	VMULPS       const19<>+0(SB), Y6, Y6
 	VFMADD231PS  Y4, Y8, Y6
-	VMOVUPS      const7<>+0(SB), Y4
+	VMOVUPS      const8<>+0(SB), Y4
 	VSUBPS       Y6, Y4, Y6
 	VMULPS       Y0, Y14, Y7
 	VMOVUPS      Y7, (CX)
@@ -4115,16 +4164,16 @@ TEXT ·addInverses5AVX2(SB), $224-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done208
+	JLE   done210
 
-loop207:
+loop209:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y3
 	VADDPS       288(CX), Y0, Y4
 	VADDPS       448(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y1, Y5, Y1
 	VMOVUPS      32(CX), Y5
 	VMULPS       Y5, Y1, Y6
@@ -4135,7 +4184,7 @@ loop207:
 	VMOVUPS      320(CX), Y11
 	VMULPS       Y11, Y1, Y12
 	VFNMADD231PS Y6, Y5, Y2
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y2, Y5, Y2
 	VMOVUPS      128(CX), Y5
 	VFNMADD231PS Y6, Y7, Y5
@@ -4152,7 +4201,7 @@ loop207:
 	VMULPS       Y2, Y14, Y2
 	VFNMADD231PS Y8, Y7, Y3
 	VFNMADD231PS Y15, Y5, Y3
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y3, Y5, Y3
 	VMOVUPS      256(CX), Y5
 	VFNMADD231PS Y8, Y9, Y5
@@ -4168,7 +4217,7 @@ loop207:
 	VFNMADD231PS Y10, Y9, Y4
 	VFNMADD231PS Y1, Y13, Y4
 	VFNMADD231PS Y2, Y5, Y4
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y4, Y5, Y4
 	VMOVUPS      416(CX), Y5
 	VFNMADD231PS Y10, Y11, Y5
@@ -4183,7 +4232,7 @@ loop207:
 	VFNMADD231PS Y11, Y14, Y0
 	VFNMADD231PS Y3, Y7, Y0
 	VFNMADD231PS Y9, Y5, Y0
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y0, Y5, Y0
 	VFNMADD231PS Y6, Y11, Y12
 	VFNMADD231PS Y8, Y3, Y12
@@ -4209,22 +4258,22 @@ loop207:
 	VADDPS       (AX), Y12, Y12
 	VFMADD231PS  Y8, Y6, Y12
 	VMOVUPS      Y12, (AX)
-	VXORPS       const10<>+0(SB), Y7, Y6
+	VXORPS       const11<>+0(SB), Y7, Y6
 	VFMADD231PS  Y14, Y15, Y6
 	VFMADD231PS  Y5, Y1, Y6
 	VFMADD231PS  Y0, Y11, Y6
 	VFMADD213PS  32(AX), Y10, Y6
 	VMOVUPS      Y6, 32(AX)
-	VXORPS       const10<>+0(SB), Y14, Y6
+	VXORPS       const11<>+0(SB), Y14, Y6
 	VFMADD231PS  Y5, Y2, Y6
 	VFMADD231PS  Y0, Y3, Y6
 	VFMADD213PS  96(AX), Y10, Y6
 	VMOVUPS      Y6, 96(AX)
-	VXORPS       const10<>+0(SB), Y5, Y5
+	VXORPS       const11<>+0(SB), Y5, Y5
 	VFMADD231PS  Y0, Y9, Y5
 	VFMADD213PS  192(AX), Y10, Y5
 	VMOVUPS      Y5, 192(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD213PS  320(AX), Y10, Y0
 	VMOVUPS      Y0, 320(AX)
 	VMULPS       Y13, Y15, Y0
@@ -4239,16 +4288,16 @@ loop207:
 	VADDPS       Y11, Y1, Y1
 	VFMADD231PS  Y8, Y15, Y1
 	VMOVUPS      Y1, 64(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y5, Y2, Y0
 	VFMADD231PS  Y7, Y3, Y0
 	VFMADD213PS  128(AX), Y10, Y0
 	VMOVUPS      Y0, 128(AX)
-	VXORPS       const10<>+0(SB), Y5, Y0
+	VXORPS       const11<>+0(SB), Y5, Y0
 	VFMADD231PS  Y7, Y9, Y0
 	VFMADD213PS  224(AX), Y10, Y0
 	VMOVUPS      Y0, 224(AX)
-	VXORPS       const10<>+0(SB), Y7, Y0
+	VXORPS       const11<>+0(SB), Y7, Y0
 	VFMADD213PS  352(AX), Y10, Y0
 	VMOVUPS      Y0, 352(AX)
 	VMULPS       Y4, Y2, Y0
@@ -4258,11 +4307,11 @@ loop207:
 	VADDPS       160(AX), Y11, Y2
 	VFMADD231PS  Y8, Y13, Y2
 	VMOVUPS      Y2, 160(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y1, Y9, Y0
 	VFMADD213PS  256(AX), Y10, Y0
 	VMOVUPS      Y0, 256(AX)
-	VXORPS       const10<>+0(SB), Y1, Y0
+	VXORPS       const11<>+0(SB), Y1, Y0
 	VFMADD213PS  384(AX), Y10, Y0
 	VMOVUPS      Y0, 384(AX)
 	VMULPS       Y6, Y9, Y0
@@ -4270,7 +4319,7 @@ loop207:
 	VADDPS       288(AX), Y11, Y1
 	VFMADD231PS  Y8, Y4, Y1
 	VMOVUPS      Y1, 288(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD213PS  416(AX), Y0, Y10
 	VMOVUPS      Y10, 416(AX)
 	VADDPS       448(AX), Y11, Y0
@@ -4278,9 +4327,9 @@ loop207:
 	VMOVUPS      Y0, 448(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop207
+	JNZ          loop209
 
-done208:
+done210:
 	VZEROUPPER
 	RET
 
@@ -4292,12 +4341,12 @@ TEXT ·factor6AVX2(SB), $416-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done210
+	JLE   done212
 
-loop209:
+loop211:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -4426,7 +4475,7 @@ loop209:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const6<>+0(SB), Y11
+	VMOVUPS      const7<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -4434,7 +4483,7 @@ loop209:
 	VMOVUPS      Y11, 192(SI)
 	VCVTPD2PSY   Y1, X11
 	VMOVUPS      X11, (CX)
-	VMOVUPS      const7<>+0(SB), Y11
+	VMOVUPS      const8<>+0(SB), Y11
 	VFNMADD213PD Y11, Y1, Y0
 	VMOVUPS      Y7, 224(SI)
 	VMOVUPS      32(SI), Y7
@@ -4545,9 +4594,9 @@ loop209:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop209
+	JNZ          loop211
 
-done210:
+done212:
 	VZEROUPPER
 	RET
 
@@ -4780,9 +4829,9 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VMOVUPS      704(DI), Y1
 	VFMADD231PS  Y1, Y1, Y0
 	VFMADD231PS  Y0, Y0, Y8
-	VFMADD231PS  const8<>+0(SB), Y11, Y8
+	VFMADD231PS  const9<>+0(SB), Y11, Y8
 	VSQRTPS      Y8, Y1
-	VMOVUPS      const9<>+0(SB), Y2
+	VMOVUPS      const10<>+0(SB), Y2
 	VMOVUPS      640(DI), Y4
 	VDIVPS       Y4, Y2, Y2
 	VMOVUPS      576(DI), Y5
@@ -4798,7 +4847,7 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VMOVUPS      Y2, 1152(DI)
 	VMOVUPS      480(DI), Y2
 	VFNMADD231PS Y7, Y5, Y2
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y2, Y5, Y2
 	VMOVUPS      544(DI), Y5
 	VFNMADD231PS Y7, Y8, Y5
@@ -4823,7 +4872,7 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VMOVUPS      608(DI), Y2
 	VFNMADD231PS Y11, Y8, Y2
 	VFNMADD231PS Y9, Y5, Y2
-	VMOVUPS      const9<>+0(SB), Y5
+	VMOVUPS      const10<>+0(SB), Y5
 	VDIVPS       Y2, Y5, Y2
 	VMOVUPS      800(DI), Y5
 	VFNMADD231PS Y11, Y12, Y5
@@ -4847,7 +4896,7 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VFNMADD231PS Y14, Y12, Y2
 	VFNMADD231PS Y1, Y0, Y2
 	VFNMADD231PS Y13, Y5, Y2
-	VMOVUPS      const9<>+0(SB), Y0
+	VMOVUPS      const10<>+0(SB), Y0
 	VDIVPS       Y2, Y0, Y0
 	VMOVUPS      1056(DI), Y2
 	VFNMADD231PS Y14, Y15, Y2
@@ -4874,7 +4923,7 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VFNMADD231PS Y15, Y4, Y13
 	VFNMADD231PS Y3, Y8, Y13
 	VFNMADD231PS Y10, Y2, Y13
-	VMOVUPS      const9<>+0(SB), Y2
+	VMOVUPS      const10<>+0(SB), Y2
 	VDIVPS       Y13, Y2, Y2
 	VMOVUPS      1248(DI), Y4
 	VFNMADD231PS Y0, Y6, Y4
@@ -4904,7 +4953,7 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VMOVUPS      1664(DI), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y13, Y4, Y3
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y3
 	VFNMADD231PS Y7, Y6, Y10
 	VFNMADD231PS Y11, Y12, Y10
@@ -4936,29 +4985,29 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VANDPS       const0<>+0(SB), Y7, Y7
 	VMOVUPS      640(DI), Y10
 	VMULPS       Y10, Y7, Y7
-	VXORPS       const10<>+0(SB), Y13, Y11
+	VXORPS       const11<>+0(SB), Y13, Y11
 	VFMADD231PS  Y8, Y9, Y11
 	VFMADD231PS  Y5, Y1, Y11
 	VFMADD231PS  Y12, Y15, Y11
 	VFMADD231PS  Y3, Y6, Y11
 	VMULPS       Y11, Y11, Y11
-	VXORPS       const10<>+0(SB), Y8, Y8
+	VXORPS       const11<>+0(SB), Y8, Y8
 	VFMADD231PS  Y5, Y2, Y8
 	VFMADD231PS  Y12, Y4, Y8
 	VMOVUPS      1920(DI), Y13
 	VFMADD231PS  Y13, Y3, Y8
 	VFMADD231PS  Y8, Y8, Y11
-	VXORPS       const10<>+0(SB), Y5, Y5
+	VXORPS       const11<>+0(SB), Y5, Y5
 	VMOVUPS      1760(DI), Y8
 	VFMADD231PS  Y8, Y12, Y5
 	VMOVUPS      1888(DI), Y14
 	VFMADD231PS  Y14, Y3, Y5
 	VFMADD231PS  Y5, Y5, Y11
-	VXORPS       const10<>+0(SB), Y12, Y5
+	VXORPS       const11<>+0(SB), Y12, Y5
 	VMOVUPS      1856(DI), Y12
 	VFMADD231PS  Y12, Y3, Y5
 	VFMADD231PS  Y5, Y5, Y11
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VFMADD231PS  Y3, Y3, Y11
 	VMOVUPS      1536(DI), Y3
 	VMULPS       Y3, Y9, Y5
@@ -4974,20 +5023,20 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VANDPS       const0<>+0(SB), Y9, Y1
 	VMOVUPS      480(DI), Y6
 	VFMADD231PS  Y6, Y1, Y7
-	VXORPS       const10<>+0(SB), Y5, Y1
+	VXORPS       const11<>+0(SB), Y5, Y1
 	VFMADD231PS  Y3, Y2, Y1
 	VFMADD231PS  Y10, Y4, Y1
 	VFMADD231PS  Y12, Y13, Y1
 	VFMADD231PS  Y1, Y1, Y11
-	VXORPS       const10<>+0(SB), Y3, Y1
+	VXORPS       const11<>+0(SB), Y3, Y1
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y12, Y14, Y1
 	VFMADD231PS  Y1, Y1, Y11
-	VXORPS       const10<>+0(SB), Y10, Y1
+	VXORPS       const11<>+0(SB), Y10, Y1
 	VMOVUPS      1856(DI), Y3
 	VFMADD231PS  Y3, Y12, Y1
 	VFMADD231PS  Y1, Y1, Y11
-	VXORPS       const10<>+0(SB), Y12, Y1
+	VXORPS       const11<>+0(SB), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y11
 	VMOVUPS      1632(DI), Y1
 	VMULPS       Y1, Y2, Y5
@@ -5002,14 +5051,14 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VANDPS       const0<>+0(SB), Y2, Y2
 	VMOVUPS      608(DI), Y4
 	VFMADD231PS  Y4, Y2, Y7
-	VXORPS       const10<>+0(SB), Y5, Y2
+	VXORPS       const11<>+0(SB), Y5, Y2
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y15, Y14, Y2
 	VFMADD231PS  Y2, Y2, Y11
-	VXORPS       const10<>+0(SB), Y10, Y2
+	VXORPS       const11<>+0(SB), Y10, Y2
 	VFMADD231PS  Y15, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y11
-	VXORPS       const10<>+0(SB), Y15, Y2
+	VXORPS       const11<>+0(SB), Y15, Y2
 	VFMADD231PS  Y2, Y2, Y11
 	VMULPS       Y9, Y8, Y2
 	VMULPS       Y12, Y14, Y5
@@ -5019,10 +5068,10 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VANDPS       const0<>+0(SB), Y1, Y1
 	VMOVUPS      864(DI), Y8
 	VFMADD231PS  Y8, Y1, Y7
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VFMADD231PS  Y5, Y3, Y1
 	VFMADD231PS  Y1, Y1, Y11
-	VXORPS       const10<>+0(SB), Y5, Y1
+	VXORPS       const11<>+0(SB), Y5, Y1
 	VFMADD231PS  Y1, Y1, Y11
 	VMULPS       Y12, Y3, Y1
 	VFMADD231PS  Y1, Y3, Y9
@@ -5030,13 +5079,13 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VANDPS       const0<>+0(SB), Y9, Y2
 	VMOVUPS      1088(DI), Y3
 	VFMADD231PS  Y3, Y2, Y7
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y1, Y1, Y11
 	VFMADD231PS  Y12, Y12, Y0
 	VANDPS       const0<>+0(SB), Y12, Y1
 	VMOVUPS      1184(DI), Y2
 	VFMADD231PS  Y2, Y1, Y7
-	VFMADD231PS  const8<>+0(SB), Y11, Y0
+	VFMADD231PS  const9<>+0(SB), Y11, Y0
 	VSQRTPS      Y0, Y0
 	VMOVUPS      1120(DI), Y1
 	VMULPS       Y1, Y0, Y5
@@ -5044,22 +5093,22 @@ TEXT ·relate6AVX2(SB), $2016-40
 	VMOVUPS      Y7, 32(DX)
 	VDIVPS       Y1, Y0, Y0
 	VSQRTPS      Y0, Y0
-	VANDPS       const11<>+0(SB), Y0, Y1
-	VORPS        const9<>+0(SB), Y1, Y1
-	VANDPS       const12<>+0(SB), Y0, Y5
+	VANDPS       const12<>+0(SB), Y0, Y1
+	VORPS        const10<>+0(SB), Y1, Y1
+	VANDPS       const13<>+0(SB), Y0, Y5
 	VCVTDQ2PS    Y5, Y5
-	VSUBPS       const13<>+0(SB), Y1, Y7
-	VADDPS       const13<>+0(SB), Y1, Y1
+	VSUBPS       const14<>+0(SB), Y1, Y7
+	VADDPS       const14<>+0(SB), Y1, Y1
 	VDIVPS       Y1, Y7, Y1
 	VMULPS       Y1, Y1, Y7
-	VMOVUPS      const15<>+0(SB), Y9
-	VFMADD231PS  const16<>+0(SB), Y7, Y9
-	VFMADD213PS  const14<>+0(SB), Y7, Y9
-	VFMADD213PS  const8<>+0(SB), Y7, Y9
-	VSUBPS       const17<>+0(SB), Y5, Y5
-	VMULPS       const18<>+0(SB), Y5, Y5
+	VMOVUPS      const16<>+0(SB), Y9
+	VFMADD231PS  const17<>+0(SB), Y7, Y9
+	VFMADD213PS  const15<>+0(SB), Y7, Y9
+	VFMADD213PS  const9<>+0(SB), Y7, Y9
+	VSUBPS       const18<>+0(SB), Y5, Y5
+	VMULPS       const19<>+0(SB), Y5, Y5
 	VFMADD231PS  Y1, Y9, Y5
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VSUBPS       Y5, Y1, Y5
 	VMULPS       640(DI), Y0, Y7
 	VMOVUPS      Y7, (CX)
@@ -5135,9 +5184,9 @@ TEXT ·addInverses6AVX2(SB), $768-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done212
+	JLE   done214
 
-loop211:
+loop213:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -5145,7 +5194,7 @@ loop211:
 	VADDPS       288(CX), Y0, Y4
 	VADDPS       448(CX), Y0, Y5
 	VADDPS       640(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y1, Y6, Y1
 	VMOVUPS      32(CX), Y6
 	VMULPS       Y6, Y1, Y7
@@ -5158,7 +5207,7 @@ loop211:
 	VMOVUPS      480(CX), Y14
 	VMULPS       Y14, Y1, Y15
 	VFNMADD231PS Y7, Y6, Y2
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y2, Y6, Y2
 	VMOVUPS      128(CX), Y6
 	VFNMADD231PS Y7, Y8, Y6
@@ -5183,7 +5232,7 @@ loop211:
 	VMULPS       Y2, Y15, Y2
 	VFNMADD231PS Y9, Y8, Y3
 	VFNMADD231PS Y5, Y6, Y3
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y3, Y6, Y3
 	VMOVUPS      256(CX), Y6
 	VFNMADD231PS Y9, Y10, Y6
@@ -5206,7 +5255,7 @@ loop211:
 	VMOVUPS      160(SI), Y10
 	VFNMADD231PS Y10, Y1, Y4
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      const9<>+0(SB), Y1
+	VMOVUPS      const10<>+0(SB), Y1
 	VDIVPS       Y4, Y1, Y1
 	VMOVUPS      416(CX), Y4
 	VFNMADD231PS Y11, Y12, Y4
@@ -5234,7 +5283,7 @@ loop211:
 	VFNMADD231PS Y12, Y0, Y13
 	VFNMADD231PS Y15, Y8, Y13
 	VFNMADD231PS Y2, Y4, Y13
-	VMOVUPS      const9<>+0(SB), Y0
+	VMOVUPS      const10<>+0(SB), Y0
 	VDIVPS       Y13, Y0, Y0
 	VMOVUPS      608(CX), Y4
 	VFNMADD231PS Y1, Y14, Y4
@@ -5263,7 +5312,7 @@ loop211:
 	VMOVUPS      448(SI), Y8
 	VFNMADD231PS Y8, Y6, Y15
 	VFNMADD231PS Y13, Y4, Y15
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VDIVPS       Y15, Y4, Y4
 	VFNMADD231PS Y7, Y14, Y2
 	VFNMADD231PS Y9, Y3, Y2
@@ -5297,33 +5346,33 @@ loop211:
 	VADDPS       (AX), Y9, Y11
 	VFMADD231PS  Y1, Y7, Y11
 	VMOVUPS      Y11, (AX)
-	VXORPS       const10<>+0(SB), Y13, Y7
+	VXORPS       const11<>+0(SB), Y13, Y7
 	VFMADD231PS  Y8, Y5, Y7
 	VFMADD231PS  Y15, Y10, Y7
 	VFMADD231PS  Y3, Y12, Y7
 	VFMADD231PS  Y4, Y14, Y7
 	VFMADD213PS  32(AX), Y2, Y7
 	VMOVUPS      Y7, 32(AX)
-	VXORPS       const10<>+0(SB), Y8, Y7
+	VXORPS       const11<>+0(SB), Y8, Y7
 	VFMADD231PS  Y15, Y0, Y7
 	VFMADD231PS  Y3, Y6, Y7
 	VMOVUPS      672(SI), Y8
 	VFMADD231PS  Y8, Y4, Y7
 	VFMADD213PS  96(AX), Y2, Y7
 	VMOVUPS      Y7, 96(AX)
-	VXORPS       const10<>+0(SB), Y15, Y7
+	VXORPS       const11<>+0(SB), Y15, Y7
 	VMOVUPS      544(SI), Y11
 	VFMADD231PS  Y11, Y3, Y7
 	VMOVUPS      640(SI), Y13
 	VFMADD231PS  Y13, Y4, Y7
 	VFMADD213PS  192(AX), Y2, Y7
 	VMOVUPS      Y7, 192(AX)
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VMOVUPS      608(SI), Y7
 	VFMADD231PS  Y7, Y4, Y3
 	VFMADD213PS  320(AX), Y2, Y3
 	VMOVUPS      Y3, 320(AX)
-	VXORPS       const10<>+0(SB), Y4, Y3
+	VXORPS       const11<>+0(SB), Y4, Y3
 	VFMADD213PS  480(AX), Y2, Y3
 	VMOVUPS      Y3, 480(AX)
 	VMOVUPS      320(SI), Y3
@@ -5339,23 +5388,23 @@ loop211:
 	VADDPS       64(AX), Y9, Y10
 	VFMADD231PS  Y1, Y5, Y10
 	VMOVUPS      Y10, 64(AX)
-	VXORPS       const10<>+0(SB), Y4, Y4
+	VXORPS       const11<>+0(SB), Y4, Y4
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y15, Y6, Y4
 	VFMADD231PS  Y7, Y8, Y4
 	VFMADD213PS  128(AX), Y2, Y4
 	VMOVUPS      Y4, 128(AX)
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VFMADD231PS  Y15, Y11, Y3
 	VFMADD231PS  Y7, Y13, Y3
 	VFMADD213PS  224(AX), Y2, Y3
 	VMOVUPS      Y3, 224(AX)
-	VXORPS       const10<>+0(SB), Y15, Y3
+	VXORPS       const11<>+0(SB), Y15, Y3
 	VMOVUPS      608(SI), Y4
 	VFMADD231PS  Y4, Y7, Y3
 	VFMADD213PS  352(AX), Y2, Y3
 	VMOVUPS      Y3, 352(AX)
-	VXORPS       const10<>+0(SB), Y7, Y3
+	VXORPS       const11<>+0(SB), Y7, Y3
 	VFMADD213PS  512(AX), Y2, Y3
 	VMOVUPS      Y3, 512(AX)
 	VMOVUPS      416(SI), Y3
@@ -5370,16 +5419,16 @@ loop211:
 	VADDPS       160(AX), Y9, Y6
 	VFMADD231PS  Y1, Y0, Y6
 	VMOVUPS      Y6, 160(AX)
-	VXORPS       const10<>+0(SB), Y5, Y0
+	VXORPS       const11<>+0(SB), Y5, Y0
 	VFMADD231PS  Y10, Y11, Y0
 	VFMADD231PS  Y14, Y13, Y0
 	VFMADD213PS  256(AX), Y2, Y0
 	VMOVUPS      Y0, 256(AX)
-	VXORPS       const10<>+0(SB), Y10, Y0
+	VXORPS       const11<>+0(SB), Y10, Y0
 	VFMADD231PS  Y14, Y4, Y0
 	VFMADD213PS  384(AX), Y2, Y0
 	VMOVUPS      Y0, 384(AX)
-	VXORPS       const10<>+0(SB), Y14, Y0
+	VXORPS       const11<>+0(SB), Y14, Y0
 	VFMADD213PS  544(AX), Y2, Y0
 	VMOVUPS      Y0, 544(AX)
 	VMULPS       Y7, Y11, Y0
@@ -5389,11 +5438,11 @@ loop211:
 	VADDPS       288(AX), Y9, Y6
 	VFMADD231PS  Y1, Y3, Y6
 	VMOVUPS      Y6, 288(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD213PS  416(AX), Y2, Y0
 	VMOVUPS      Y0, 416(AX)
-	VXORPS       const10<>+0(SB), Y5, Y0
+	VXORPS       const11<>+0(SB), Y5, Y0
 	VFMADD213PS  576(AX), Y2, Y0
 	VMOVUPS      Y0, 576(AX)
 	VMULPS       Y12, Y4, Y0
@@ -5401,7 +5450,7 @@ loop211:
 	VADDPS       448(AX), Y9, Y3
 	VFMADD231PS  Y1, Y7, Y3
 	VMOVUPS      Y3, 448(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD213PS  608(AX), Y0, Y2
 	VMOVUPS      Y2, 608(AX)
 	VADDPS       640(AX), Y9, Y0
@@ -5409,9 +5458,9 @@ loop211:
 	VMOVUPS      Y0, 640(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop211
+	JNZ          loop213
 
-done212:
+done214:
 	VZEROUPPER
 	RET
 
@@ -5423,12 +5472,12 @@ TEXT ·factor7AVX2(SB), $992-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done214
+	JLE   done216
 
-loop213:
+loop215:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -5557,7 +5606,7 @@ loop213:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const6<>+0(SB), Y11
+	VMOVUPS      const7<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -5615,7 +5664,7 @@ loop213:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      const6<>+0(SB), Y14
+	VMOVUPS      const7<>+0(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -5623,7 +5672,7 @@ loop213:
 	VMOVUPS      Y14, 416(SI)
 	VCVTPD2PSY   Y7, X14
 	VMOVUPS      X14, (CX)
-	VMOVUPS      const7<>+0(SB), Y14
+	VMOVUPS      const8<>+0(SB), Y14
 	VFNMADD231PD 224(SI), Y7, Y14
 	VMOVUPS      Y9, 448(SI)
 	VMOVUPS      32(SI), Y9
@@ -5633,7 +5682,7 @@ loop213:
 	VMOVUPS      X5, 32(CX)
 	VCVTPD2PSY   Y9, X5
 	VMOVUPS      X5, 64(CX)
-	VMOVUPS      const7<>+0(SB), Y5
+	VMOVUPS      const8<>+0(SB), Y5
 	VFNMADD213PD Y5, Y7, Y3
 	VMOVUPS      Y0, 512(SI)
 	VMOVUPS      256(SI), Y0
@@ -5807,9 +5856,9 @@ loop213:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop213
+	JNZ          loop215
 
-done214:
+done216:
 	VZEROUPPER
 	RET
 
@@ -6149,9 +6198,9 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VFMADD231PS  Y2, Y2, Y3
 	VMOVUPS      1568(DI), Y2
 	VFMADD231PS  Y3, Y3, Y2
-	VFMADD231PS  const8<>+0(SB), Y12, Y2
+	VFMADD231PS  const9<>+0(SB), Y12, Y2
 	VSQRTPS      Y2, Y2
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VMOVUPS      800(DI), Y5
 	VDIVPS       Y5, Y4, Y4
 	VMOVUPS      736(DI), Y6
@@ -6173,7 +6222,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      Y4, 1760(DI)
 	VMOVUPS      672(DI), Y4
 	VFNMADD231PS Y9, Y6, Y4
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y4, Y6, Y4
 	VMOVUPS      768(DI), Y6
 	VFNMADD231PS Y9, Y10, Y6
@@ -6203,7 +6252,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      832(DI), Y4
 	VFNMADD231PS Y11, Y10, Y4
 	VFNMADD231PS Y7, Y6, Y4
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y4, Y6, Y4
 	VMOVUPS      1024(DI), Y6
 	VFNMADD231PS Y11, Y12, Y6
@@ -6236,7 +6285,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      1984(DI), Y12
 	VFNMADD231PS Y12, Y3, Y8
 	VFNMADD231PS Y14, Y6, Y8
-	VMOVUPS      const9<>+0(SB), Y3
+	VMOVUPS      const10<>+0(SB), Y3
 	VDIVPS       Y8, Y3, Y3
 	VMOVUPS      1312(DI), Y6
 	VFNMADD231PS Y4, Y15, Y6
@@ -6269,7 +6318,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      2240(DI), Y0
 	VFNMADD231PS Y0, Y10, Y1
 	VFNMADD231PS Y2, Y6, Y1
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y1, Y6, Y1
 	VMOVUPS      1504(DI), Y6
 	VFNMADD231PS Y3, Y5, Y6
@@ -6306,7 +6355,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      2496(DI), Y0
 	VFNMADD231PS 2528(DI), Y0, Y2
 	VFNMADD231PS Y13, Y6, Y2
-	VMOVUPS      const9<>+0(SB), Y6
+	VMOVUPS      const10<>+0(SB), Y6
 	VDIVPS       Y2, Y6, Y2
 	VMOVUPS      1600(DI), Y6
 	VMOVUPS      Y14, 2720(DI)
@@ -6345,7 +6394,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      2624(DI), Y15
 	VFNMADD231PS Y15, Y8, Y0
 	VFNMADD231PS Y2, Y14, Y0
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y0, Y8, Y0
 	VFNMADD231PS Y9, Y6, Y13
 	VFNMADD231PS Y11, Y10, Y13
@@ -6386,7 +6435,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y9, Y3
 	VMOVUPS      800(DI), Y4
 	VMULPS       Y4, Y3, Y3
-	VXORPS       const10<>+0(SB), Y2, Y2
+	VXORPS       const11<>+0(SB), Y2, Y2
 	VFMADD231PS  Y15, Y7, Y2
 	VFMADD231PS  Y5, Y12, Y2
 	VFMADD231PS  Y10, Y8, Y2
@@ -6394,7 +6443,7 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      3072(DI), Y9
 	VFMADD231PS  Y9, Y0, Y2
 	VMULPS       Y2, Y2, Y2
-	VXORPS       const10<>+0(SB), Y15, Y11
+	VXORPS       const11<>+0(SB), Y15, Y11
 	VMOVUPS      2720(DI), Y13
 	VFMADD231PS  Y13, Y5, Y11
 	VMOVUPS      2688(DI), Y15
@@ -6403,22 +6452,22 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VFMADD231PS  Y4, Y6, Y11
 	VFMADD231PS  3040(DI), Y0, Y11
 	VFMADD231PS  Y11, Y11, Y2
-	VXORPS       const10<>+0(SB), Y5, Y5
+	VXORPS       const11<>+0(SB), Y5, Y5
 	VMOVUPS      2656(DI), Y11
 	VFMADD231PS  Y11, Y10, Y5
 	VFMADD231PS  2816(DI), Y6, Y5
 	VFMADD231PS  3008(DI), Y0, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y10, Y5
+	VXORPS       const11<>+0(SB), Y10, Y5
 	VMOVUPS      2784(DI), Y10
 	VFMADD231PS  Y10, Y6, Y5
 	VFMADD231PS  2976(DI), Y0, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y6, Y5
+	VXORPS       const11<>+0(SB), Y6, Y5
 	VMOVUPS      2944(DI), Y6
 	VFMADD231PS  Y6, Y0, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y0, Y0, Y2
 	VMOVUPS      2272(DI), Y0
 	VMULPS       Y0, Y7, Y5
@@ -6436,14 +6485,14 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y7, Y7
 	VMOVUPS      672(DI), Y8
 	VFMADD231PS  Y8, Y7, Y3
-	VXORPS       const10<>+0(SB), Y5, Y5
+	VXORPS       const11<>+0(SB), Y5, Y5
 	VFMADD231PS  Y0, Y13, Y5
 	VFMADD231PS  Y6, Y15, Y5
 	VFMADD231PS  Y10, Y4, Y5
 	VMOVUPS      3040(DI), Y7
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VMOVUPS      2656(DI), Y5
 	VFMADD231PS  Y5, Y6, Y0
 	VMOVUPS      2816(DI), Y9
@@ -6451,17 +6500,17 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      3008(DI), Y12
 	VFMADD231PS  Y12, Y11, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y6, Y0
+	VXORPS       const11<>+0(SB), Y6, Y0
 	VMOVUPS      2784(DI), Y6
 	VFMADD231PS  Y6, Y10, Y0
 	VMOVUPS      2976(DI), Y14
 	VFMADD231PS  Y14, Y11, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y10, Y0
+	VXORPS       const11<>+0(SB), Y10, Y0
 	VMOVUPS      2944(DI), Y10
 	VFMADD231PS  Y10, Y11, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y11, Y0
+	VXORPS       const11<>+0(SB), Y11, Y0
 	VFMADD231PS  Y0, Y0, Y2
 	VMOVUPS      2432(DI), Y0
 	VMULPS       Y0, Y13, Y11
@@ -6477,20 +6526,20 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y13, Y4
 	VMOVUPS      832(DI), Y7
 	VFMADD231PS  Y7, Y4, Y3
-	VXORPS       const10<>+0(SB), Y11, Y4
+	VXORPS       const11<>+0(SB), Y11, Y4
 	VFMADD231PS  Y0, Y5, Y4
 	VFMADD231PS  Y8, Y9, Y4
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y4, Y4, Y2
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y10, Y14, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y8, Y0
+	VXORPS       const11<>+0(SB), Y8, Y0
 	VMOVUPS      2944(DI), Y4
 	VFMADD231PS  Y4, Y10, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y10, Y0
+	VXORPS       const11<>+0(SB), Y10, Y0
 	VFMADD231PS  Y0, Y0, Y2
 	VMOVUPS      2592(DI), Y0
 	VMULPS       Y0, Y5, Y8
@@ -6505,14 +6554,14 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y5, Y5
 	VMOVUPS      1088(DI), Y9
 	VFMADD231PS  Y9, Y5, Y3
-	VXORPS       const10<>+0(SB), Y8, Y5
+	VXORPS       const11<>+0(SB), Y8, Y5
 	VFMADD231PS  Y11, Y6, Y5
 	VFMADD231PS  Y15, Y14, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y11, Y5
+	VXORPS       const11<>+0(SB), Y11, Y5
 	VFMADD231PS  Y15, Y4, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VXORPS       const10<>+0(SB), Y15, Y5
+	VXORPS       const11<>+0(SB), Y15, Y5
 	VFMADD231PS  Y5, Y5, Y2
 	VMULPS       Y10, Y6, Y5
 	VMULPS       Y13, Y14, Y8
@@ -6522,10 +6571,10 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y0, Y0
 	VMOVUPS      1344(DI), Y6
 	VFMADD231PS  Y6, Y0, Y3
-	VXORPS       const10<>+0(SB), Y5, Y0
+	VXORPS       const11<>+0(SB), Y5, Y0
 	VFMADD231PS  Y8, Y4, Y0
 	VFMADD231PS  Y0, Y0, Y2
-	VXORPS       const10<>+0(SB), Y8, Y0
+	VXORPS       const11<>+0(SB), Y8, Y0
 	VFMADD231PS  Y0, Y0, Y2
 	VMULPS       Y13, Y4, Y0
 	VFMADD231PS  Y0, Y4, Y10
@@ -6533,13 +6582,13 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VANDPS       const0<>+0(SB), Y10, Y4
 	VMOVUPS      1536(DI), Y5
 	VFMADD231PS  Y5, Y4, Y3
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y0, Y0, Y2
 	VFMADD231PS  Y13, Y13, Y1
 	VANDPS       const0<>+0(SB), Y13, Y0
 	VMOVUPS      1664(DI), Y4
 	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  const8<>+0(SB), Y2, Y1
+	VFMADD231PS  const9<>+0(SB), Y2, Y1
 	VSQRTPS      Y1, Y0
 	VMOVUPS      1632(DI), Y1
 	VMULPS       Y1, Y0, Y2
@@ -6547,22 +6596,22 @@ TEXT ·relate7AVX2(SB), $3168-40
 	VMOVUPS      Y3, 32(DX)
 	VDIVPS       Y1, Y0, Y0
 	VSQRTPS      Y0, Y0
-	VANDPS       const11<>+0(SB), Y0, Y1
-	VORPS        const9<>+0(SB), Y1, Y1
-	VANDPS       const12<>+0(SB), Y0, Y2
+	VANDPS       const12<>+0(SB), Y0, Y1
+	VORPS        const10<>+0(SB), Y1, Y1
+	VANDPS       const13<>+0(SB), Y0, Y2
 	VCVTDQ2PS    Y2, Y2
-	VSUBPS       const13<>+0(SB), Y1, Y3
-	VADDPS       const13<>+0(SB), Y1, Y1
+	VSUBPS       const14<>+0(SB), Y1, Y3
+	VADDPS       const14<>+0(SB), Y1, Y1
 	VDIVPS       Y1, Y3, Y1
 	VMULPS       Y1, Y1, Y3
-	VMOVUPS      const15<>+0(SB), Y8
-	VFMADD231PS  const16<>+0(SB), Y3, Y8
-	VFMADD213PS  const14<>+0(SB), Y3, Y8
-	VFMADD213PS  const8<>+0(SB), Y3, Y8
-	VSUBPS       const17<>+0(SB), Y2, Y2
-	VMULPS       const18<>+0(SB), Y2, Y2
+	VMOVUPS      const16<>+0(SB), Y8
+	VFMADD231PS  const17<>+0(SB), Y3, Y8
+	VFMADD213PS  const15<>+0(SB), Y3, Y8
+	VFMADD213PS  const9<>+0(SB), Y3, Y8
+	VSUBPS       const18<>+0(SB), Y2, Y2
+	VMULPS       const19<>+0(SB), Y2, Y2
 	VFMADD231PS  Y1, Y8, Y2
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
 	VMULPS       800(DI), Y0, Y3
 	VMOVUPS      Y3, (CX)
@@ -6659,9 +6708,9 @@ TEXT ·addInverses7AVX2(SB), $1408-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done216
+	JLE   done218
 
-loop215:
+loop217:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -6670,7 +6719,7 @@ loop215:
 	VADDPS       448(CX), Y0, Y5
 	VADDPS       640(CX), Y0, Y6
 	VADDPS       864(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y1, Y7, Y1
 	VMOVUPS      32(CX), Y7
 	VMULPS       Y7, Y1, Y8
@@ -6690,7 +6739,7 @@ loop215:
 	VMOVUPS      Y1, 64(SI)
 	VMULPS       Y0, Y1, Y1
 	VFNMADD231PS Y8, Y7, Y2
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y2, Y7, Y2
 	VMOVUPS      128(CX), Y7
 	VFNMADD231PS Y8, Y9, Y7
@@ -6718,7 +6767,7 @@ loop215:
 	VMULPS       Y2, Y14, Y2
 	VFNMADD231PS Y10, Y9, Y3
 	VFNMADD231PS Y4, Y7, Y3
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y3, Y7, Y3
 	VMOVUPS      256(CX), Y7
 	VFNMADD231PS Y10, Y11, Y7
@@ -6750,7 +6799,7 @@ loop215:
 	VMOVUPS      288(SI), Y11
 	VFNMADD231PS Y11, Y1, Y0
 	VFNMADD231PS Y14, Y7, Y0
-	VMOVUPS      const9<>+0(SB), Y1
+	VMOVUPS      const10<>+0(SB), Y1
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      416(CX), Y1
 	VFNMADD231PS Y3, Y13, Y1
@@ -6784,7 +6833,7 @@ loop215:
 	VMOVUPS      480(SI), Y6
 	VFNMADD231PS Y6, Y9, Y7
 	VFNMADD231PS Y12, Y1, Y7
-	VMOVUPS      const9<>+0(SB), Y1
+	VMOVUPS      const10<>+0(SB), Y1
 	VDIVPS       Y7, Y1, Y1
 	VMOVUPS      608(CX), Y7
 	VFNMADD231PS Y0, Y15, Y7
@@ -6820,7 +6869,7 @@ loop215:
 	VMOVUPS      768(SI), Y6
 	VFNMADD231PS 672(SI), Y6, Y12
 	VFNMADD231PS Y2, Y7, Y12
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y12, Y7, Y7
 	VMOVUPS      672(CX), Y12
 	VMOVUPS      Y14, 960(SI)
@@ -6859,7 +6908,7 @@ loop215:
 	VMOVUPS      864(SI), Y13
 	VFNMADD231PS Y13, Y9, Y6
 	VFNMADD231PS Y7, Y14, Y6
-	VMOVUPS      const9<>+0(SB), Y9
+	VMOVUPS      const10<>+0(SB), Y9
 	VDIVPS       Y6, Y9, Y6
 	VFNMADD231PS Y8, Y12, Y2
 	VFNMADD231PS Y10, Y5, Y2
@@ -6902,7 +6951,7 @@ loop215:
 	VADDPS       (AX), Y2, Y3
 	VFMADD231PS  Y0, Y8, Y3
 	VMOVUPS      Y3, (AX)
-	VXORPS       const10<>+0(SB), Y7, Y3
+	VXORPS       const11<>+0(SB), Y7, Y3
 	VFMADD231PS  Y13, Y4, Y3
 	VFMADD231PS  Y15, Y11, Y3
 	VFMADD231PS  Y5, Y9, Y3
@@ -6911,7 +6960,7 @@ loop215:
 	VFMADD231PS  Y7, Y6, Y3
 	VFMADD213PS  32(AX), Y1, Y3
 	VMOVUPS      Y3, 32(AX)
-	VXORPS       const10<>+0(SB), Y13, Y3
+	VXORPS       const11<>+0(SB), Y13, Y3
 	VMOVUPS      960(SI), Y8
 	VFMADD231PS  Y8, Y15, Y3
 	VMOVUPS      928(SI), Y10
@@ -6921,25 +6970,25 @@ loop215:
 	VFMADD231PS  1280(SI), Y6, Y3
 	VFMADD213PS  96(AX), Y1, Y3
 	VMOVUPS      Y3, 96(AX)
-	VXORPS       const10<>+0(SB), Y15, Y3
+	VXORPS       const11<>+0(SB), Y15, Y3
 	VMOVUPS      896(SI), Y15
 	VFMADD231PS  Y15, Y5, Y3
 	VFMADD231PS  1056(SI), Y12, Y3
 	VFMADD231PS  1248(SI), Y6, Y3
 	VFMADD213PS  192(AX), Y1, Y3
 	VMOVUPS      Y3, 192(AX)
-	VXORPS       const10<>+0(SB), Y5, Y3
+	VXORPS       const11<>+0(SB), Y5, Y3
 	VMOVUPS      1024(SI), Y5
 	VFMADD231PS  Y5, Y12, Y3
 	VFMADD231PS  1216(SI), Y6, Y3
 	VFMADD213PS  320(AX), Y1, Y3
 	VMOVUPS      Y3, 320(AX)
-	VXORPS       const10<>+0(SB), Y12, Y3
+	VXORPS       const11<>+0(SB), Y12, Y3
 	VMOVUPS      1184(SI), Y12
 	VFMADD231PS  Y12, Y6, Y3
 	VFMADD213PS  480(AX), Y1, Y3
 	VMOVUPS      Y3, 480(AX)
-	VXORPS       const10<>+0(SB), Y6, Y3
+	VXORPS       const11<>+0(SB), Y6, Y3
 	VFMADD213PS  672(AX), Y1, Y3
 	VMOVUPS      Y3, 672(AX)
 	VMOVUPS      512(SI), Y3
@@ -6957,7 +7006,7 @@ loop215:
 	VADDPS       64(AX), Y2, Y7
 	VFMADD231PS  Y0, Y4, Y7
 	VMOVUPS      Y7, 64(AX)
-	VXORPS       const10<>+0(SB), Y6, Y4
+	VXORPS       const11<>+0(SB), Y6, Y4
 	VFMADD231PS  Y3, Y8, Y4
 	VFMADD231PS  Y12, Y10, Y4
 	VFMADD231PS  Y5, Y13, Y4
@@ -6965,7 +7014,7 @@ loop215:
 	VFMADD231PS  Y6, Y15, Y4
 	VFMADD213PS  128(AX), Y1, Y4
 	VMOVUPS      Y4, 128(AX)
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VMOVUPS      896(SI), Y4
 	VFMADD231PS  Y4, Y12, Y3
 	VMOVUPS      1056(SI), Y7
@@ -6974,19 +7023,19 @@ loop215:
 	VFMADD231PS  Y9, Y15, Y3
 	VFMADD213PS  224(AX), Y1, Y3
 	VMOVUPS      Y3, 224(AX)
-	VXORPS       const10<>+0(SB), Y12, Y3
+	VXORPS       const11<>+0(SB), Y12, Y3
 	VMOVUPS      1024(SI), Y11
 	VFMADD231PS  Y11, Y5, Y3
 	VMOVUPS      1216(SI), Y12
 	VFMADD231PS  Y12, Y15, Y3
 	VFMADD213PS  352(AX), Y1, Y3
 	VMOVUPS      Y3, 352(AX)
-	VXORPS       const10<>+0(SB), Y5, Y3
+	VXORPS       const11<>+0(SB), Y5, Y3
 	VMOVUPS      1184(SI), Y5
 	VFMADD231PS  Y5, Y15, Y3
 	VFMADD213PS  512(AX), Y1, Y3
 	VMOVUPS      Y3, 512(AX)
-	VXORPS       const10<>+0(SB), Y15, Y3
+	VXORPS       const11<>+0(SB), Y15, Y3
 	VFMADD213PS  704(AX), Y1, Y3
 	VMOVUPS      Y3, 704(AX)
 	VMOVUPS      704(SI), Y3
@@ -7002,23 +7051,23 @@ loop215:
 	VADDPS       160(AX), Y2, Y6
 	VFMADD231PS  Y0, Y8, Y6
 	VMOVUPS      Y6, 160(AX)
-	VXORPS       const10<>+0(SB), Y14, Y6
+	VXORPS       const11<>+0(SB), Y14, Y6
 	VFMADD231PS  Y3, Y4, Y6
 	VFMADD231PS  Y15, Y7, Y6
 	VFMADD231PS  Y5, Y9, Y6
 	VFMADD213PS  256(AX), Y1, Y6
 	VMOVUPS      Y6, 256(AX)
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VFMADD231PS  Y15, Y11, Y3
 	VFMADD231PS  Y5, Y12, Y3
 	VFMADD213PS  384(AX), Y1, Y3
 	VMOVUPS      Y3, 384(AX)
-	VXORPS       const10<>+0(SB), Y15, Y3
+	VXORPS       const11<>+0(SB), Y15, Y3
 	VMOVUPS      1184(SI), Y6
 	VFMADD231PS  Y6, Y5, Y3
 	VFMADD213PS  544(AX), Y1, Y3
 	VMOVUPS      Y3, 544(AX)
-	VXORPS       const10<>+0(SB), Y5, Y3
+	VXORPS       const11<>+0(SB), Y5, Y3
 	VFMADD213PS  736(AX), Y1, Y3
 	VMOVUPS      Y3, 736(AX)
 	VMOVUPS      832(SI), Y3
@@ -7033,16 +7082,16 @@ loop215:
 	VADDPS       288(AX), Y2, Y7
 	VFMADD231PS  Y0, Y4, Y7
 	VMOVUPS      Y7, 288(AX)
-	VXORPS       const10<>+0(SB), Y5, Y4
+	VXORPS       const11<>+0(SB), Y5, Y4
 	VFMADD231PS  Y10, Y11, Y4
 	VFMADD231PS  Y14, Y12, Y4
 	VFMADD213PS  416(AX), Y1, Y4
 	VMOVUPS      Y4, 416(AX)
-	VXORPS       const10<>+0(SB), Y10, Y4
+	VXORPS       const11<>+0(SB), Y10, Y4
 	VFMADD231PS  Y14, Y6, Y4
 	VFMADD213PS  576(AX), Y1, Y4
 	VMOVUPS      Y4, 576(AX)
-	VXORPS       const10<>+0(SB), Y14, Y4
+	VXORPS       const11<>+0(SB), Y14, Y4
 	VFMADD213PS  768(AX), Y1, Y4
 	VMOVUPS      Y4, 768(AX)
 	VMULPS       Y8, Y11, Y4
@@ -7052,11 +7101,11 @@ loop215:
 	VADDPS       448(AX), Y2, Y7
 	VFMADD231PS  Y0, Y3, Y7
 	VMOVUPS      Y7, 448(AX)
-	VXORPS       const10<>+0(SB), Y4, Y3
+	VXORPS       const11<>+0(SB), Y4, Y3
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD213PS  608(AX), Y1, Y3
 	VMOVUPS      Y3, 608(AX)
-	VXORPS       const10<>+0(SB), Y5, Y3
+	VXORPS       const11<>+0(SB), Y5, Y3
 	VFMADD213PS  800(AX), Y1, Y3
 	VMOVUPS      Y3, 800(AX)
 	VMULPS       Y13, Y6, Y3
@@ -7064,7 +7113,7 @@ loop215:
 	VADDPS       640(AX), Y2, Y4
 	VFMADD231PS  Y0, Y8, Y4
 	VMOVUPS      Y4, 640(AX)
-	VXORPS       const10<>+0(SB), Y3, Y3
+	VXORPS       const11<>+0(SB), Y3, Y3
 	VFMADD213PS  832(AX), Y3, Y1
 	VMOVUPS      Y1, 832(AX)
 	VADDPS       864(AX), Y2, Y1
@@ -7072,9 +7121,9 @@ loop215:
 	VMOVUPS      Y1, 864(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop215
+	JNZ          loop217
 
-done216:
+done218:
 	VZEROUPPER
 	RET
 
@@ -7086,12 +7135,12 @@ TEXT ·factor8AVX2(SB), $1536-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done218
+	JLE   done220
 
-loop217:
+loop219:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const6<>+0(SB), Y1
+	VMOVUPS      const7<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -7220,7 +7269,7 @@ loop217:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const6<>+0(SB), Y11
+	VMOVUPS      const7<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -7278,7 +7327,7 @@ loop217:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      const6<>+0(SB), Y14
+	VMOVUPS      const7<>+0(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -7348,7 +7397,7 @@ loop217:
 	VFNMADD231PD Y4, Y4, Y5
 	VSQRTPD      Y5, Y5
 	VMOVUPS      Y4, 640(SI)
-	VMOVUPS      const6<>+0(SB), Y4
+	VMOVUPS      const7<>+0(SB), Y4
 	VDIVPD       Y5, Y4, Y4
 	VCVTPD2PSY   Y5, X5
 	VMOVUPS      X5, 1120(AX)
@@ -7356,7 +7405,7 @@ loop217:
 	VMOVUPS      Y4, 672(SI)
 	VCVTPD2PSY   Y5, X4
 	VMOVUPS      X4, (CX)
-	VMOVUPS      const7<>+0(SB), Y4
+	VMOVUPS      const8<>+0(SB), Y4
 	VFNMADD231PD 224(SI), Y5, Y4
 	VMOVUPS      Y13, 704(SI)
 	VMOVUPS      32(SI), Y13
@@ -7366,7 +7415,7 @@ loop217:
 	VMOVUPS      X8, 32(CX)
 	VCVTPD2PSY   Y13, X8
 	VMOVUPS      X8, 64(CX)
-	VMOVUPS      const7<>+0(SB), Y8
+	VMOVUPS      const8<>+0(SB), Y8
 	VFNMADD231PD 480(SI), Y5, Y8
 	VMOVUPS      Y3, 768(SI)
 	VMOVUPS      256(SI), Y3
@@ -7377,7 +7426,7 @@ loop217:
 	VMOVUPS      Y14, 832(SI)
 	VCVTPD2PSY   Y8, X14
 	VMOVUPS      X14, 96(CX)
-	VMOVUPS      const7<>+0(SB), Y14
+	VMOVUPS      const8<>+0(SB), Y14
 	VFNMADD213PD Y14, Y13, Y3
 	VMULPD       Y9, Y3, Y3
 	VMOVUPS      Y7, 864(SI)
@@ -7628,9 +7677,9 @@ loop217:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop217
+	JNZ          loop219
 
-done218:
+done220:
 	VZEROUPPER
 	RET
 
@@ -8100,9 +8149,9 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VFMADD231PS  Y2, Y2, Y0
 	VMOVUPS      2080(DI), Y2
 	VFMADD231PS  Y0, Y0, Y2
-	VFMADD231PS  const8<>+0(SB), Y13, Y2
+	VFMADD231PS  const9<>+0(SB), Y13, Y2
 	VSQRTPS      Y2, Y2
-	VMOVUPS      const9<>+0(SB), Y4
+	VMOVUPS      const10<>+0(SB), Y4
 	VMOVUPS      992(DI), Y6
 	VDIVPS       Y6, Y4, Y4
 	VMOVUPS      928(DI), Y8
@@ -8127,7 +8176,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      Y4, 2368(DI)
 	VMOVUPS      896(DI), Y4
 	VFNMADD231PS Y9, Y8, Y4
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y4, Y8, Y4
 	VMOVUPS      1024(DI), Y8
 	VFNMADD231PS Y9, Y10, Y8
@@ -8162,7 +8211,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      1088(DI), Y4
 	VFNMADD231PS Y11, Y10, Y4
 	VFNMADD231PS Y13, Y8, Y4
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y4, Y8, Y4
 	VMOVUPS      1280(DI), Y8
 	VFNMADD231PS Y11, Y12, Y8
@@ -8202,7 +8251,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      2624(DI), Y12
 	VFNMADD231PS Y12, Y1, Y13
 	VFNMADD231PS Y7, Y8, Y13
-	VMOVUPS      const9<>+0(SB), Y1
+	VMOVUPS      const10<>+0(SB), Y1
 	VDIVPS       Y13, Y1, Y1
 	VMOVUPS      1568(DI), Y8
 	VFNMADD231PS Y5, Y14, Y8
@@ -8244,7 +8293,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      2912(DI), Y6
 	VFNMADD231PS Y6, Y10, Y7
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y7, Y8, Y7
 	VMOVUPS      1760(DI), Y8
 	VFNMADD231PS Y0, Y2, Y8
@@ -8291,7 +8340,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      3200(DI), Y6
 	VFNMADD231PS 3360(DI), Y6, Y15
 	VFNMADD231PS Y3, Y8, Y15
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y15, Y8, Y8
 	VMOVUPS      1856(DI), Y15
 	VMOVUPS      2016(DI), Y7
@@ -8339,7 +8388,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      3552(DI), Y14
 	VFNMADD231PS 3456(DI), Y14, Y6
 	VFNMADD231PS Y9, Y7, Y6
-	VMOVUPS      const9<>+0(SB), Y7
+	VMOVUPS      const10<>+0(SB), Y7
 	VDIVPS       Y6, Y7, Y6
 	VMOVUPS      2112(DI), Y7
 	VMOVUPS      Y12, 3904(DI)
@@ -8386,7 +8435,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      3712(DI), Y1
 	VFNMADD231PS Y1, Y15, Y14
 	VFNMADD231PS Y6, Y12, Y14
-	VMOVUPS      const9<>+0(SB), Y12
+	VMOVUPS      const10<>+0(SB), Y12
 	VDIVPS       Y14, Y12, Y12
 	VFNMADD231PS Y4, Y7, Y9
 	VFNMADD231PS Y11, Y2, Y9
@@ -8436,7 +8485,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y4, Y3
 	VMOVUPS      992(DI), Y4
 	VMULPS       Y4, Y3, Y3
-	VXORPS       const10<>+0(SB), Y6, Y5
+	VXORPS       const11<>+0(SB), Y6, Y5
 	VFMADD231PS  Y1, Y14, Y5
 	VFMADD231PS  Y10, Y15, Y5
 	VMOVUPS      3872(DI), Y6
@@ -8448,7 +8497,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      4288(DI), Y13
 	VFMADD231PS  Y13, Y12, Y5
 	VMULPS       Y5, Y5, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VMOVUPS      3328(DI), Y4
 	VFMADD231PS  Y4, Y10, Y1
 	VFMADD231PS  3616(DI), Y8, Y1
@@ -8456,29 +8505,29 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VFMADD231PS  4064(DI), Y7, Y1
 	VFMADD231PS  4256(DI), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y10, Y1
+	VXORPS       const11<>+0(SB), Y10, Y1
 	VMOVUPS      3584(DI), Y10
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  3776(DI), Y2, Y1
 	VFMADD231PS  4032(DI), Y7, Y1
 	VFMADD231PS  4224(DI), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y8, Y1
+	VXORPS       const11<>+0(SB), Y8, Y1
 	VMOVUPS      3744(DI), Y8
 	VFMADD231PS  Y8, Y2, Y1
 	VFMADD231PS  4000(DI), Y7, Y1
 	VFMADD231PS  4192(DI), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VMOVUPS      3968(DI), Y2
 	VFMADD231PS  Y2, Y7, Y1
 	VFMADD231PS  4160(DI), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y7, Y1
+	VXORPS       const11<>+0(SB), Y7, Y1
 	VMOVUPS      4128(DI), Y7
 	VFMADD231PS  Y7, Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y12, Y1
+	VXORPS       const11<>+0(SB), Y12, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VMOVUPS      2976(DI), Y1
 	VMULPS       Y1, Y14, Y12
@@ -8498,7 +8547,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y14, Y6
 	VMOVUPS      896(DI), Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VXORPS       const10<>+0(SB), Y12, Y6
+	VXORPS       const11<>+0(SB), Y12, Y6
 	VFMADD231PS  Y1, Y4, Y6
 	VMOVUPS      3616(DI), Y11
 	VFMADD231PS  Y11, Y7, Y6
@@ -8509,7 +8558,7 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      4256(DI), Y14
 	VFMADD231PS  Y14, Y10, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VMOVUPS      3584(DI), Y6
 	VFMADD231PS  Y6, Y7, Y1
 	VMOVUPS      3776(DI), Y15
@@ -8518,22 +8567,22 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VFMADD231PS  Y9, Y8, Y1
 	VFMADD231PS  4224(DI), Y10, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y7, Y1
+	VXORPS       const11<>+0(SB), Y7, Y1
 	VMOVUPS      3744(DI), Y7
 	VFMADD231PS  Y7, Y2, Y1
 	VFMADD231PS  4000(DI), Y8, Y1
 	VFMADD231PS  4192(DI), Y10, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VMOVUPS      3968(DI), Y2
 	VFMADD231PS  Y2, Y8, Y1
 	VFMADD231PS  4160(DI), Y10, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y8, Y1
+	VXORPS       const11<>+0(SB), Y8, Y1
 	VMOVUPS      4128(DI), Y8
 	VFMADD231PS  Y8, Y10, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y10, Y1
+	VXORPS       const11<>+0(SB), Y10, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VMOVUPS      3232(DI), Y1
 	VMULPS       Y1, Y4, Y10
@@ -8551,14 +8600,14 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y4, Y4
 	VMOVUPS      1088(DI), Y11
 	VFMADD231PS  Y11, Y4, Y3
-	VXORPS       const10<>+0(SB), Y10, Y4
+	VXORPS       const11<>+0(SB), Y10, Y4
 	VFMADD231PS  Y1, Y6, Y4
 	VFMADD231PS  Y8, Y15, Y4
 	VFMADD231PS  Y2, Y9, Y4
 	VMOVUPS      4224(DI), Y10
 	VFMADD231PS  Y10, Y7, Y4
 	VFMADD231PS  Y4, Y4, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VMOVUPS      3744(DI), Y4
 	VFMADD231PS  Y4, Y8, Y1
 	VMOVUPS      4000(DI), Y12
@@ -8566,17 +8615,17 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      4192(DI), Y13
 	VFMADD231PS  Y13, Y7, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y8, Y1
+	VXORPS       const11<>+0(SB), Y8, Y1
 	VMOVUPS      3968(DI), Y8
 	VFMADD231PS  Y8, Y2, Y1
 	VMOVUPS      4160(DI), Y14
 	VFMADD231PS  Y14, Y7, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VMOVUPS      4128(DI), Y2
 	VFMADD231PS  Y2, Y7, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y7, Y1
+	VXORPS       const11<>+0(SB), Y7, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VMOVUPS      3488(DI), Y1
 	VMULPS       Y1, Y6, Y7
@@ -8592,20 +8641,20 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y6, Y6
 	VMOVUPS      1344(DI), Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VXORPS       const10<>+0(SB), Y7, Y6
+	VXORPS       const11<>+0(SB), Y7, Y6
 	VFMADD231PS  Y1, Y4, Y6
 	VFMADD231PS  Y11, Y12, Y6
 	VFMADD231PS  Y2, Y13, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y11, Y8, Y1
 	VFMADD231PS  Y2, Y14, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y11, Y1
+	VXORPS       const11<>+0(SB), Y11, Y1
 	VMOVUPS      4128(DI), Y6
 	VFMADD231PS  Y6, Y2, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VMOVUPS      3680(DI), Y1
 	VMULPS       Y1, Y4, Y2
@@ -8620,14 +8669,14 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y4, Y4
 	VMOVUPS      1600(DI), Y12
 	VFMADD231PS  Y12, Y4, Y3
-	VXORPS       const10<>+0(SB), Y2, Y2
+	VXORPS       const11<>+0(SB), Y2, Y2
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y15, Y14, Y2
 	VFMADD231PS  Y2, Y2, Y5
-	VXORPS       const10<>+0(SB), Y10, Y2
+	VXORPS       const11<>+0(SB), Y10, Y2
 	VFMADD231PS  Y15, Y6, Y2
 	VFMADD231PS  Y2, Y2, Y5
-	VXORPS       const10<>+0(SB), Y15, Y2
+	VXORPS       const11<>+0(SB), Y15, Y2
 	VFMADD231PS  Y2, Y2, Y5
 	VMULPS       Y7, Y8, Y2
 	VMULPS       Y11, Y14, Y4
@@ -8637,10 +8686,10 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y1, Y1
 	VMOVUPS      1792(DI), Y8
 	VFMADD231PS  Y8, Y1, Y3
-	VXORPS       const10<>+0(SB), Y2, Y1
+	VXORPS       const11<>+0(SB), Y2, Y1
 	VFMADD231PS  Y4, Y6, Y1
 	VFMADD231PS  Y1, Y1, Y5
-	VXORPS       const10<>+0(SB), Y4, Y1
+	VXORPS       const11<>+0(SB), Y4, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VMULPS       Y11, Y6, Y1
 	VFMADD231PS  Y1, Y6, Y7
@@ -8648,13 +8697,13 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VANDPS       const0<>+0(SB), Y7, Y2
 	VMOVUPS      2048(DI), Y4
 	VFMADD231PS  Y4, Y2, Y3
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y1, Y1, Y5
 	VFMADD231PS  Y11, Y11, Y0
 	VANDPS       const0<>+0(SB), Y11, Y1
 	VMOVUPS      2240(DI), Y2
 	VFMADD231PS  Y2, Y1, Y3
-	VFMADD231PS  const8<>+0(SB), Y5, Y0
+	VFMADD231PS  const9<>+0(SB), Y5, Y0
 	VSQRTPS      Y0, Y0
 	VMOVUPS      2208(DI), Y1
 	VMULPS       Y1, Y0, Y5
@@ -8662,22 +8711,22 @@ TEXT ·relate8AVX2(SB), $4384-40
 	VMOVUPS      Y3, 32(DX)
 	VDIVPS       Y1, Y0, Y0
 	VSQRTPS      Y0, Y0
-	VANDPS       const11<>+0(SB), Y0, Y1
-	VORPS        const9<>+0(SB), Y1, Y1
-	VANDPS       const12<>+0(SB), Y0, Y3
+	VANDPS       const12<>+0(SB), Y0, Y1
+	VORPS        const10<>+0(SB), Y1, Y1
+	VANDPS       const13<>+0(SB), Y0, Y3
 	VCVTDQ2PS    Y3, Y3
-	VSUBPS       const13<>+0(SB), Y1, Y5
-	VADDPS       const13<>+0(SB), Y1, Y1
+	VSUBPS       const14<>+0(SB), Y1, Y5
+	VADDPS       const14<>+0(SB), Y1, Y1
 	VDIVPS       Y1, Y5, Y1
 	VMULPS       Y1, Y1, Y5
-	VMOVUPS      const15<>+0(SB), Y6
-	VFMADD231PS  const16<>+0(SB), Y5, Y6
-	VFMADD213PS  const14<>+0(SB), Y5, Y6
-	VFMADD213PS  const8<>+0(SB), Y5, Y6
-	VSUBPS       const17<>+0(SB), Y3, Y3
-	VMULPS       const18<>+0(SB), Y3, Y3
+	VMOVUPS      const16<>+0(SB), Y6
+	VFMADD231PS  const17<>+0(SB), Y5, Y6
+	VFMADD213PS  const15<>+0(SB), Y5, Y6
+	VFMADD213PS  const9<>+0(SB), Y5, Y6
+	VSUBPS       const18<>+0(SB), Y3, Y3
+	VMULPS       const19<>+0(SB), Y3, Y3
 	VFMADD231PS  Y1, Y6, Y3
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VSUBPS       Y3, Y1, Y3
 	VMULPS       992(DI), Y0, Y5
 	VMOVUPS      Y5, (CX)
@@ -8798,9 +8847,9 @@ TEXT ·addInverses8AVX2(SB), $2112-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done220
+	JLE   done222
 
-loop219:
+loop221:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -8810,7 +8859,7 @@ loop219:
 	VADDPS       640(CX), Y0, Y6
 	VADDPS       864(CX), Y0, Y7
 	VADDPS       1120(CX), Y0, Y0
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y1, Y8, Y1
 	VMOVUPS      32(CX), Y8
 	VMULPS       Y8, Y1, Y9
@@ -8835,7 +8884,7 @@ loop219:
 	VMOVUPS      Y1, 160(SI)
 	VMULPS       Y7, Y1, Y1
 	VFNMADD231PS Y9, Y8, Y2
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y2, Y8, Y2
 	VMOVUPS      128(CX), Y8
 	VFNMADD231PS Y9, Y10, Y8
@@ -8867,7 +8916,7 @@ loop219:
 	VMULPS       Y2, Y13, Y2
 	VFNMADD231PS Y11, Y10, Y3
 	VFNMADD231PS Y9, Y8, Y3
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y3, Y8, Y3
 	VMOVUPS      256(CX), Y8
 	VFNMADD231PS Y11, Y12, Y8
@@ -8907,7 +8956,7 @@ loop219:
 	VMOVUPS      384(SI), Y12
 	VFNMADD231PS Y12, Y1, Y9
 	VFNMADD231PS Y13, Y8, Y9
-	VMOVUPS      const9<>+0(SB), Y1
+	VMOVUPS      const10<>+0(SB), Y1
 	VDIVPS       Y9, Y1, Y1
 	VMOVUPS      416(CX), Y8
 	VFNMADD231PS Y6, Y14, Y8
@@ -8950,7 +8999,7 @@ loop219:
 	VMOVUPS      640(SI), Y5
 	VFNMADD231PS Y5, Y10, Y13
 	VFNMADD231PS Y4, Y8, Y13
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y13, Y8, Y8
 	VMOVUPS      608(CX), Y10
 	VFNMADD231PS Y9, Y0, Y10
@@ -8996,7 +9045,7 @@ loop219:
 	VMOVUPS      960(SI), Y5
 	VFNMADD231PS 928(SI), Y5, Y4
 	VFNMADD231PS Y7, Y10, Y4
-	VMOVUPS      const9<>+0(SB), Y10
+	VMOVUPS      const10<>+0(SB), Y10
 	VDIVPS       Y4, Y10, Y4
 	VMOVUPS      672(CX), Y10
 	VMOVUPS      832(CX), Y8
@@ -9044,7 +9093,7 @@ loop219:
 	VMOVUPS      1280(SI), Y14
 	VFNMADD231PS 1184(SI), Y14, Y5
 	VFNMADD231PS Y2, Y8, Y5
-	VMOVUPS      const9<>+0(SB), Y8
+	VMOVUPS      const10<>+0(SB), Y8
 	VDIVPS       Y5, Y8, Y5
 	VMOVUPS      896(CX), Y8
 	VMOVUPS      Y12, 1632(SI)
@@ -9091,7 +9140,7 @@ loop219:
 	VMOVUPS      1440(SI), Y1
 	VFNMADD231PS Y1, Y10, Y14
 	VFNMADD231PS Y5, Y12, Y14
-	VMOVUPS      const9<>+0(SB), Y10
+	VMOVUPS      const10<>+0(SB), Y10
 	VDIVPS       Y14, Y10, Y10
 	VFNMADD231PS Y3, Y8, Y2
 	VFNMADD231PS Y11, Y0, Y2
@@ -9143,7 +9192,7 @@ loop219:
 	VADDPS       (AX), Y7, Y9
 	VFMADD231PS  Y2, Y3, Y9
 	VMOVUPS      Y9, (AX)
-	VXORPS       const10<>+0(SB), Y5, Y3
+	VXORPS       const11<>+0(SB), Y5, Y3
 	VFMADD231PS  Y1, Y12, Y3
 	VFMADD231PS  Y15, Y14, Y3
 	VMOVUPS      1600(SI), Y5
@@ -9156,7 +9205,7 @@ loop219:
 	VFMADD231PS  Y13, Y10, Y3
 	VFMADD213PS  32(AX), Y6, Y3
 	VMOVUPS      Y3, 32(AX)
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VMOVUPS      1088(SI), Y3
 	VFMADD231PS  Y3, Y15, Y1
 	VFMADD231PS  1344(SI), Y4, Y1
@@ -9165,7 +9214,7 @@ loop219:
 	VFMADD231PS  1984(SI), Y10, Y1
 	VFMADD213PS  96(AX), Y6, Y1
 	VMOVUPS      Y1, 96(AX)
-	VXORPS       const10<>+0(SB), Y15, Y1
+	VXORPS       const11<>+0(SB), Y15, Y1
 	VMOVUPS      1312(SI), Y15
 	VFMADD231PS  Y15, Y4, Y1
 	VFMADD231PS  1504(SI), Y0, Y1
@@ -9173,25 +9222,25 @@ loop219:
 	VFMADD231PS  1952(SI), Y10, Y1
 	VFMADD213PS  192(AX), Y6, Y1
 	VMOVUPS      Y1, 192(AX)
-	VXORPS       const10<>+0(SB), Y4, Y1
+	VXORPS       const11<>+0(SB), Y4, Y1
 	VMOVUPS      1472(SI), Y4
 	VFMADD231PS  Y4, Y0, Y1
 	VFMADD231PS  1728(SI), Y8, Y1
 	VFMADD231PS  1920(SI), Y10, Y1
 	VFMADD213PS  320(AX), Y6, Y1
 	VMOVUPS      Y1, 320(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VMOVUPS      1696(SI), Y1
 	VFMADD231PS  Y1, Y8, Y0
 	VFMADD231PS  1888(SI), Y10, Y0
 	VFMADD213PS  480(AX), Y6, Y0
 	VMOVUPS      Y0, 480(AX)
-	VXORPS       const10<>+0(SB), Y8, Y0
+	VXORPS       const11<>+0(SB), Y8, Y0
 	VMOVUPS      1856(SI), Y8
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD213PS  672(AX), Y6, Y0
 	VMOVUPS      Y0, 672(AX)
-	VXORPS       const10<>+0(SB), Y10, Y0
+	VXORPS       const11<>+0(SB), Y10, Y0
 	VFMADD213PS  896(AX), Y6, Y0
 	VMOVUPS      Y0, 896(AX)
 	VMOVUPS      704(SI), Y0
@@ -9211,7 +9260,7 @@ loop219:
 	VADDPS       64(AX), Y7, Y5
 	VFMADD231PS  Y2, Y12, Y5
 	VMOVUPS      Y5, 64(AX)
-	VXORPS       const10<>+0(SB), Y10, Y5
+	VXORPS       const11<>+0(SB), Y10, Y5
 	VFMADD231PS  Y0, Y3, Y5
 	VMOVUPS      1344(SI), Y9
 	VFMADD231PS  Y9, Y8, Y5
@@ -9223,7 +9272,7 @@ loop219:
 	VFMADD231PS  Y12, Y15, Y5
 	VFMADD213PS  128(AX), Y6, Y5
 	VMOVUPS      Y5, 128(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VMOVUPS      1312(SI), Y5
 	VFMADD231PS  Y5, Y8, Y0
 	VMOVUPS      1504(SI), Y13
@@ -9233,25 +9282,25 @@ loop219:
 	VFMADD231PS  1952(SI), Y15, Y0
 	VFMADD213PS  224(AX), Y6, Y0
 	VMOVUPS      Y0, 224(AX)
-	VXORPS       const10<>+0(SB), Y8, Y0
+	VXORPS       const11<>+0(SB), Y8, Y0
 	VMOVUPS      1472(SI), Y8
 	VFMADD231PS  Y8, Y1, Y0
 	VFMADD231PS  1728(SI), Y4, Y0
 	VFMADD231PS  1920(SI), Y15, Y0
 	VFMADD213PS  352(AX), Y6, Y0
 	VMOVUPS      Y0, 352(AX)
-	VXORPS       const10<>+0(SB), Y1, Y0
+	VXORPS       const11<>+0(SB), Y1, Y0
 	VMOVUPS      1696(SI), Y1
 	VFMADD231PS  Y1, Y4, Y0
 	VFMADD231PS  1888(SI), Y15, Y0
 	VFMADD213PS  512(AX), Y6, Y0
 	VMOVUPS      Y0, 512(AX)
-	VXORPS       const10<>+0(SB), Y4, Y0
+	VXORPS       const11<>+0(SB), Y4, Y0
 	VMOVUPS      1856(SI), Y4
 	VFMADD231PS  Y4, Y15, Y0
 	VFMADD213PS  704(AX), Y6, Y0
 	VMOVUPS      Y0, 704(AX)
-	VXORPS       const10<>+0(SB), Y15, Y0
+	VXORPS       const11<>+0(SB), Y15, Y0
 	VFMADD213PS  928(AX), Y6, Y0
 	VMOVUPS      Y0, 928(AX)
 	VMOVUPS      992(SI), Y0
@@ -9269,7 +9318,7 @@ loop219:
 	VADDPS       160(AX), Y7, Y9
 	VFMADD231PS  Y2, Y3, Y9
 	VMOVUPS      Y9, 160(AX)
-	VXORPS       const10<>+0(SB), Y15, Y3
+	VXORPS       const11<>+0(SB), Y15, Y3
 	VFMADD231PS  Y0, Y5, Y3
 	VFMADD231PS  Y4, Y13, Y3
 	VFMADD231PS  Y1, Y14, Y3
@@ -9277,7 +9326,7 @@ loop219:
 	VFMADD231PS  Y9, Y8, Y3
 	VFMADD213PS  256(AX), Y6, Y3
 	VMOVUPS      Y3, 256(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VMOVUPS      1472(SI), Y3
 	VFMADD231PS  Y3, Y4, Y0
 	VMOVUPS      1728(SI), Y10
@@ -9286,19 +9335,19 @@ loop219:
 	VFMADD231PS  Y11, Y8, Y0
 	VFMADD213PS  384(AX), Y6, Y0
 	VMOVUPS      Y0, 384(AX)
-	VXORPS       const10<>+0(SB), Y4, Y0
+	VXORPS       const11<>+0(SB), Y4, Y0
 	VMOVUPS      1696(SI), Y4
 	VFMADD231PS  Y4, Y1, Y0
 	VMOVUPS      1888(SI), Y12
 	VFMADD231PS  Y12, Y8, Y0
 	VFMADD213PS  544(AX), Y6, Y0
 	VMOVUPS      Y0, 544(AX)
-	VXORPS       const10<>+0(SB), Y1, Y0
+	VXORPS       const11<>+0(SB), Y1, Y0
 	VMOVUPS      1856(SI), Y1
 	VFMADD231PS  Y1, Y8, Y0
 	VFMADD213PS  736(AX), Y6, Y0
 	VMOVUPS      Y0, 736(AX)
-	VXORPS       const10<>+0(SB), Y8, Y0
+	VXORPS       const11<>+0(SB), Y8, Y0
 	VFMADD213PS  960(AX), Y6, Y0
 	VMOVUPS      Y0, 960(AX)
 	VMOVUPS      1216(SI), Y0
@@ -9314,23 +9363,23 @@ loop219:
 	VADDPS       288(AX), Y7, Y9
 	VFMADD231PS  Y2, Y5, Y9
 	VMOVUPS      Y9, 288(AX)
-	VXORPS       const10<>+0(SB), Y8, Y5
+	VXORPS       const11<>+0(SB), Y8, Y5
 	VFMADD231PS  Y0, Y3, Y5
 	VFMADD231PS  Y15, Y10, Y5
 	VFMADD231PS  Y1, Y11, Y5
 	VFMADD213PS  416(AX), Y6, Y5
 	VMOVUPS      Y5, 416(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD231PS  Y15, Y4, Y0
 	VFMADD231PS  Y1, Y12, Y0
 	VFMADD213PS  576(AX), Y6, Y0
 	VMOVUPS      Y0, 576(AX)
-	VXORPS       const10<>+0(SB), Y15, Y0
+	VXORPS       const11<>+0(SB), Y15, Y0
 	VMOVUPS      1856(SI), Y5
 	VFMADD231PS  Y5, Y1, Y0
 	VFMADD213PS  768(AX), Y6, Y0
 	VMOVUPS      Y0, 768(AX)
-	VXORPS       const10<>+0(SB), Y1, Y0
+	VXORPS       const11<>+0(SB), Y1, Y0
 	VFMADD213PS  992(AX), Y6, Y0
 	VMOVUPS      Y0, 992(AX)
 	VMOVUPS      1408(SI), Y0
@@ -9345,16 +9394,16 @@ loop219:
 	VADDPS       448(AX), Y7, Y10
 	VFMADD231PS  Y2, Y3, Y10
 	VMOVUPS      Y10, 448(AX)
-	VXORPS       const10<>+0(SB), Y1, Y1
+	VXORPS       const11<>+0(SB), Y1, Y1
 	VFMADD231PS  Y9, Y4, Y1
 	VFMADD231PS  Y14, Y12, Y1
 	VFMADD213PS  608(AX), Y6, Y1
 	VMOVUPS      Y1, 608(AX)
-	VXORPS       const10<>+0(SB), Y9, Y1
+	VXORPS       const11<>+0(SB), Y9, Y1
 	VFMADD231PS  Y14, Y5, Y1
 	VFMADD213PS  800(AX), Y6, Y1
 	VMOVUPS      Y1, 800(AX)
-	VXORPS       const10<>+0(SB), Y14, Y1
+	VXORPS       const11<>+0(SB), Y14, Y1
 	VFMADD213PS  1024(AX), Y6, Y1
 	VMOVUPS      Y1, 1024(AX)
 	VMULPS       Y8, Y4, Y1
@@ -9364,11 +9413,11 @@ loop219:
 	VADDPS       640(AX), Y7, Y4
 	VFMADD231PS  Y2, Y0, Y4
 	VMOVUPS      Y4, 640(AX)
-	VXORPS       const10<>+0(SB), Y1, Y0
+	VXORPS       const11<>+0(SB), Y1, Y0
 	VFMADD231PS  Y3, Y5, Y0
 	VFMADD213PS  832(AX), Y6, Y0
 	VMOVUPS      Y0, 832(AX)
-	VXORPS       const10<>+0(SB), Y3, Y0
+	VXORPS       const11<>+0(SB), Y3, Y0
 	VFMADD213PS  1056(AX), Y6, Y0
 	VMOVUPS      Y0, 1056(AX)
 	VMULPS       Y13, Y5, Y0
@@ -9376,7 +9425,7 @@ loop219:
 	VADDPS       864(AX), Y7, Y1
 	VFMADD231PS  Y2, Y8, Y1
 	VMOVUPS      Y1, 864(AX)
-	VXORPS       const10<>+0(SB), Y0, Y0
+	VXORPS       const11<>+0(SB), Y0, Y0
 	VFMADD213PS  1088(AX), Y0, Y6
 	VMOVUPS      Y6, 1088(AX)
 	VADDPS       1120(AX), Y7, Y0
@@ -9384,9 +9433,9 @@ loop219:
 	VMOVUPS      Y0, 1120(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop219
+	JNZ          loop221
 
-done220:
+done222:
 	VZEROUPPER
 	RET
 
@@ -9397,101 +9446,99 @@ TEXT ·arcAVX2(SB), $0-48
 	MOVQ  cos_base+24(FP), CX
 	MOVQ  cos_len+32(FP), DX
 	TESTQ DX, DX
-	JLE   done222
+	JLE   done224
 
-loop221:
-	VMOVUPS     const19<>+0(SB), Y0
-	VMOVUPS     const19<>+0(SB), Y1
+loop223:
+	VMOVUPS     const20<>+0(SB), Y0
+	VMOVUPS     const20<>+0(SB), Y1
 	VFMADD231PS (CX), Y0, Y1
 	VSQRTPS     Y1, Y0
-	VMOVUPS     const19<>+0(SB), Y1
-	VFMADD231PS const19<>+0(SB), Y0, Y1
+	VMOVUPS     const20<>+0(SB), Y1
+	VFMADD231PS const20<>+0(SB), Y0, Y1
 	VSQRTPS     Y1, Y1
-	VMOVUPS     const9<>+0(SB), Y2
+	VMOVUPS     const10<>+0(SB), Y2
 	VSUBPS      Y1, Y2, Y2
-	VMOVUPS     const24<>+0(SB), Y3
-	VFMADD231PS const25<>+0(SB), Y2, Y3
+	VMOVUPS     const25<>+0(SB), Y3
+	VFMADD231PS const26<>+0(SB), Y2, Y3
+	VFMADD213PS const24<>+0(SB), Y2, Y3
 	VFMADD213PS const23<>+0(SB), Y2, Y3
 	VFMADD213PS const22<>+0(SB), Y2, Y3
 	VFMADD213PS const21<>+0(SB), Y2, Y3
-	VFMADD213PS const20<>+0(SB), Y2, Y3
-	VFMADD213PS const9<>+0(SB), Y2, Y3
+	VFMADD213PS const10<>+0(SB), Y2, Y3
 	VMULPS      Y1, Y0, Y0
 	VDIVPS      Y0, Y3, Y0
 	VMOVUPS     Y0, (AX)
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	DECQ        DX
-	JNZ         loop221
+	JNZ         loop223
 
-done222:
+done224:
 	VZEROUPPER
 	RET
 
-DATA const19<>+0(SB)/8, $0x3f0000003f000000
-DATA const19<>+8(SB)/8, $0x3f0000003f000000
-DATA const19<>+16(SB)/8, $0x3f0000003f000000
-DATA const19<>+24(SB)/8, $0x3f0000003f000000
-GLOBL const19<>(SB), RODATA|NOPTR, $32
-
-DATA const20<>+0(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const20<>+8(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const20<>+16(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const20<>+24(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const20<>+0(SB)/8, $0x3f0000003f000000
+DATA const20<>+8(SB)/8, $0x3f0000003f000000
+DATA const20<>+16(SB)/8, $0x3f0000003f000000
+DATA const20<>+24(SB)/8, $0x3f0000003f000000
 GLOBL const20<>(SB), RODATA|NOPTR, $32
 
-DATA const21<>+0(SB)/8, $0x3e0888893e088889
-DATA const21<>+8(SB)/8, $0x3e0888893e088889
-DATA const21<>+16(SB)/8, $0x3e0888893e088889
-DATA const21<>+24(SB)/8, $0x3e0888893e088889
+DATA const21<>+0(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const21<>+8(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const21<>+16(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const21<>+24(SB)/8, $0x3eaaaaab3eaaaaab
 GLOBL const21<>(SB), RODATA|NOPTR, $32
 
-DATA const22<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const22<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const22<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const22<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const22<>+0(SB)/8, $0x3e0888893e088889
+DATA const22<>+8(SB)/8, $0x3e0888893e088889
+DATA const22<>+16(SB)/8, $0x3e0888893e088889
+DATA const22<>+24(SB)/8, $0x3e0888893e088889
 GLOBL const22<>(SB), RODATA|NOPTR, $32
 
-DATA const23<>+0(SB)/8, $0x3cd00d013cd00d01
-DATA const23<>+8(SB)/8, $0x3cd00d013cd00d01
-DATA const23<>+16(SB)/8, $0x3cd00d013cd00d01
-DATA const23<>+24(SB)/8, $0x3cd00d013cd00d01
+DATA const23<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const23<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const23<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const23<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
 GLOBL const23<>(SB), RODATA|NOPTR, $32
 
-DATA const24<>+0(SB)/8, $0x3c3d23183c3d2318
-DATA const24<>+8(SB)/8, $0x3c3d23183c3d2318
-DATA const24<>+16(SB)/8, $0x3c3d23183c3d2318
-DATA const24<>+24(SB)/8, $0x3c3d23183c3d2318
+DATA const24<>+0(SB)/8, $0x3cd00d013cd00d01
+DATA const24<>+8(SB)/8, $0x3cd00d013cd00d01
+DATA const24<>+16(SB)/8, $0x3cd00d013cd00d01
+DATA const24<>+24(SB)/8, $0x3cd00d013cd00d01
 GLOBL const24<>(SB), RODATA|NOPTR, $32
 
-DATA const25<>+0(SB)/8, $0x3bae968c3bae968c
-DATA const25<>+8(SB)/8, $0x3bae968c3bae968c
-DATA const25<>+16(SB)/8, $0x3bae968c3bae968c
-DATA const25<>+24(SB)/8, $0x3bae968c3bae968c
+DATA const25<>+0(SB)/8, $0x3c3d23183c3d2318
+DATA const25<>+8(SB)/8, $0x3c3d23183c3d2318
+DATA const25<>+16(SB)/8, $0x3c3d23183c3d2318
+DATA const25<>+24(SB)/8, $0x3c3d23183c3d2318
 GLOBL const25<>(SB), RODATA|NOPTR, $32
 
+DATA const26<>+0(SB)/8, $0x3bae968c3bae968c
+DATA const26<>+8(SB)/8, $0x3bae968c3bae968c
+DATA const26<>+16(SB)/8, $0x3bae968c3bae968c
+DATA const26<>+24(SB)/8, $0x3bae968c3bae968c
+GLOBL const26<>(SB), RODATA|NOPTR, $32
+
 // func rootsAVX2(x []Vec, offset float32, scale float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·rootsAVX2(SB), $0-32
 	MOVQ         x_base+0(FP), AX
-	MOVSS        offset+24(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        scale+28(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS offset+24(FP), Y0
+	VBROADCASTSS scale+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
 	TESTQ        CX, CX
-	JLE          done224
+	JLE          done226
 
-loop223:
+loop225:
 	VADDPS  (AX), Y0, Y2
 	VMULPS  Y1, Y2, Y2
 	VSQRTPS Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ    $0x00000020, AX
 	DECQ    CX
-	JNZ     loop223
+	JNZ     loop225
 
-done224:
+done226:
 	VZEROUPPER
 	RET
 
@@ -9503,13 +9550,13 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done226
+	JLE   done228
 
-loop225:
-	VMOVUPS      const26<>+0(SB), Y0
+loop227:
+	VMOVUPS      const27<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
-	VMOVUPS      const27<>+0(SB), Y0
+	VMOVUPS      const28<>+0(SB), Y0
 	VFMADD231PS  (CX), Y0, Y1
 	VMAXPS       96(DX), Y1, Y0
 	VMINPS       128(DX), Y0, Y0
@@ -9523,23 +9570,23 @@ loop225:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop225
+	JNZ          loop227
 
-done226:
+done228:
 	VZEROUPPER
 	RET
 
-DATA const26<>+0(SB)/8, $0x3f19999a3f19999a
-DATA const26<>+8(SB)/8, $0x3f19999a3f19999a
-DATA const26<>+16(SB)/8, $0x3f19999a3f19999a
-DATA const26<>+24(SB)/8, $0x3f19999a3f19999a
-GLOBL const26<>(SB), RODATA|NOPTR, $32
-
-DATA const27<>+0(SB)/8, $0x3fcccccd3fcccccd
-DATA const27<>+8(SB)/8, $0x3fcccccd3fcccccd
-DATA const27<>+16(SB)/8, $0x3fcccccd3fcccccd
-DATA const27<>+24(SB)/8, $0x3fcccccd3fcccccd
+DATA const27<>+0(SB)/8, $0x3f19999a3f19999a
+DATA const27<>+8(SB)/8, $0x3f19999a3f19999a
+DATA const27<>+16(SB)/8, $0x3f19999a3f19999a
+DATA const27<>+24(SB)/8, $0x3f19999a3f19999a
 GLOBL const27<>(SB), RODATA|NOPTR, $32
+
+DATA const28<>+0(SB)/8, $0x3fcccccd3fcccccd
+DATA const28<>+8(SB)/8, $0x3fcccccd3fcccccd
+DATA const28<>+16(SB)/8, $0x3fcccccd3fcccccd
+DATA const28<>+24(SB)/8, $0x3fcccccd3fcccccd
+GLOBL const28<>(SB), RODATA|NOPTR, $32
 
 // func expandLumaAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
@@ -9550,86 +9597,86 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done228
+	JLE   done230
 
-loop227:
+loop229:
 	VMOVDQU    (CX), Y1
-	VPSUBUSB   const28<>+0(SB), Y1, Y1
+	VPSUBUSB   const29<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
 	VPUNPCKHBW Y0, Y1, Y3
-	VPMULHRSW  const29<>+0(SB), Y2, Y2
-	VPMULHRSW  const29<>+0(SB), Y3, Y3
+	VPMULHRSW  const30<>+0(SB), Y2, Y2
+	VPMULHRSW  const30<>+0(SB), Y3, Y3
 	VPACKUSWB  Y3, Y2, Y2
 	VPADDUSB   Y2, Y1, Y1
 	VMOVDQU    Y1, (AX)
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop227
+	JNZ        loop229
 
-done228:
+done230:
 	VZEROUPPER
 	RET
 
-DATA const28<>+0(SB)/8, $0x1010101010101010
-DATA const28<>+8(SB)/8, $0x1010101010101010
-DATA const28<>+16(SB)/8, $0x1010101010101010
-DATA const28<>+24(SB)/8, $0x1010101010101010
-GLOBL const28<>(SB), RODATA|NOPTR, $32
-
-DATA const29<>+0(SB)/8, $0x150b150b150b150b
-DATA const29<>+8(SB)/8, $0x150b150b150b150b
-DATA const29<>+16(SB)/8, $0x150b150b150b150b
-DATA const29<>+24(SB)/8, $0x150b150b150b150b
+DATA const29<>+0(SB)/8, $0x1010101010101010
+DATA const29<>+8(SB)/8, $0x1010101010101010
+DATA const29<>+16(SB)/8, $0x1010101010101010
+DATA const29<>+24(SB)/8, $0x1010101010101010
 GLOBL const29<>(SB), RODATA|NOPTR, $32
+
+DATA const30<>+0(SB)/8, $0x150b150b150b150b
+DATA const30<>+8(SB)/8, $0x150b150b150b150b
+DATA const30<>+16(SB)/8, $0x150b150b150b150b
+DATA const30<>+24(SB)/8, $0x150b150b150b150b
+GLOBL const30<>(SB), RODATA|NOPTR, $32
 
 // func greyFromBGRAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
 TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_base+0(FP), AX
 	MOVQ      src_base+24(FP), CX
-	VPMOVZXBD const30<>+0(SB), Y0
+	VPMOVZXBD const31<>+0(SB), Y0
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done230
+	JLE       done232
 
-loop229:
+loop231:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
-	VPSHUFB     const31<>+0(SB), Y1, Y2
-	VPSHUFB     const32<>+0(SB), Y1, Y1
-	VPMADDWD    const33<>+0(SB), Y1, Y1
-	VPMADDWD    const34<>+0(SB), Y2, Y2
+	VPSHUFB     const32<>+0(SB), Y1, Y2
+	VPSHUFB     const33<>+0(SB), Y1, Y1
+	VPMADDWD    const34<>+0(SB), Y1, Y1
+	VPMADDWD    const35<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y1, Y1
-	VPADDD      const35<>+0(SB), Y1, Y1
+	VPADDD      const36<>+0(SB), Y1, Y1
 	VPSRLD      $0x0f, Y1, Y1
 	VMOVDQU     24(CX), X3
 	VINSERTI128 $0x01, 36(CX), Y3, Y3
-	VPSHUFB     const31<>+0(SB), Y3, Y2
-	VPSHUFB     const32<>+0(SB), Y3, Y3
-	VPMADDWD    const33<>+0(SB), Y3, Y3
-	VPMADDWD    const34<>+0(SB), Y2, Y2
+	VPSHUFB     const32<>+0(SB), Y3, Y2
+	VPSHUFB     const33<>+0(SB), Y3, Y3
+	VPMADDWD    const34<>+0(SB), Y3, Y3
+	VPMADDWD    const35<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y3, Y3
-	VPADDD      const35<>+0(SB), Y3, Y3
+	VPADDD      const36<>+0(SB), Y3, Y3
 	VPSRLD      $0x0f, Y3, Y3
 	VMOVDQU     48(CX), X4
 	VINSERTI128 $0x01, 60(CX), Y4, Y4
-	VPSHUFB     const31<>+0(SB), Y4, Y2
-	VPSHUFB     const32<>+0(SB), Y4, Y4
-	VPMADDWD    const33<>+0(SB), Y4, Y4
-	VPMADDWD    const34<>+0(SB), Y2, Y2
+	VPSHUFB     const32<>+0(SB), Y4, Y2
+	VPSHUFB     const33<>+0(SB), Y4, Y4
+	VPMADDWD    const34<>+0(SB), Y4, Y4
+	VPMADDWD    const35<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y4, Y4
-	VPADDD      const35<>+0(SB), Y4, Y4
+	VPADDD      const36<>+0(SB), Y4, Y4
 	VPSRLD      $0x0f, Y4, Y4
 	VMOVDQU     72(CX), X5
 	VINSERTI128 $0x01, 84(CX), Y5, Y5
-	VPSHUFB     const31<>+0(SB), Y5, Y2
-	VPSHUFB     const32<>+0(SB), Y5, Y5
-	VPMADDWD    const33<>+0(SB), Y5, Y5
-	VPMADDWD    const34<>+0(SB), Y2, Y2
+	VPSHUFB     const32<>+0(SB), Y5, Y2
+	VPSHUFB     const33<>+0(SB), Y5, Y5
+	VPMADDWD    const34<>+0(SB), Y5, Y5
+	VPMADDWD    const35<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y5, Y5
-	VPADDD      const35<>+0(SB), Y5, Y5
+	VPADDD      const36<>+0(SB), Y5, Y5
 	VPSRLD      $0x0f, Y5, Y5
 	VPACKSSDW   Y3, Y1, Y1
 	VPACKSSDW   Y5, Y4, Y4
@@ -9639,47 +9686,47 @@ loop229:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop229
+	JNZ         loop231
 
-done230:
+done232:
 	VZEROUPPER
 	RET
 
-DATA const30<>+0(SB)/8, $0x0703060205010400
-DATA const30<>+8(SB)/8, $0x0703060205010400
-DATA const30<>+16(SB)/8, $0x0703060205010400
-DATA const30<>+24(SB)/8, $0x0703060205010400
-GLOBL const30<>(SB), RODATA|NOPTR, $32
-
-DATA const31<>+0(SB)/8, $0x8080800580808002
-DATA const31<>+8(SB)/8, $0x8080800b80808008
-DATA const31<>+16(SB)/8, $0x8080800580808002
-DATA const31<>+24(SB)/8, $0x8080800b80808008
+DATA const31<>+0(SB)/8, $0x0703060205010400
+DATA const31<>+8(SB)/8, $0x0703060205010400
+DATA const31<>+16(SB)/8, $0x0703060205010400
+DATA const31<>+24(SB)/8, $0x0703060205010400
 GLOBL const31<>(SB), RODATA|NOPTR, $32
 
-DATA const32<>+0(SB)/8, $0x8004800380018000
-DATA const32<>+8(SB)/8, $0x800a800980078006
-DATA const32<>+16(SB)/8, $0x8004800380018000
-DATA const32<>+24(SB)/8, $0x800a800980078006
+DATA const32<>+0(SB)/8, $0x8080800580808002
+DATA const32<>+8(SB)/8, $0x8080800b80808008
+DATA const32<>+16(SB)/8, $0x8080800580808002
+DATA const32<>+24(SB)/8, $0x8080800b80808008
 GLOBL const32<>(SB), RODATA|NOPTR, $32
 
-DATA const33<>+0(SB)/8, $0x4b230e974b230e97
-DATA const33<>+8(SB)/8, $0x4b230e974b230e97
-DATA const33<>+16(SB)/8, $0x4b230e974b230e97
-DATA const33<>+24(SB)/8, $0x4b230e974b230e97
+DATA const33<>+0(SB)/8, $0x8004800380018000
+DATA const33<>+8(SB)/8, $0x800a800980078006
+DATA const33<>+16(SB)/8, $0x8004800380018000
+DATA const33<>+24(SB)/8, $0x800a800980078006
 GLOBL const33<>(SB), RODATA|NOPTR, $32
 
-DATA const34<>+0(SB)/8, $0x0000264600002646
-DATA const34<>+8(SB)/8, $0x0000264600002646
-DATA const34<>+16(SB)/8, $0x0000264600002646
-DATA const34<>+24(SB)/8, $0x0000264600002646
+DATA const34<>+0(SB)/8, $0x4b230e974b230e97
+DATA const34<>+8(SB)/8, $0x4b230e974b230e97
+DATA const34<>+16(SB)/8, $0x4b230e974b230e97
+DATA const34<>+24(SB)/8, $0x4b230e974b230e97
 GLOBL const34<>(SB), RODATA|NOPTR, $32
 
-DATA const35<>+0(SB)/8, $0x0000400000004000
-DATA const35<>+8(SB)/8, $0x0000400000004000
-DATA const35<>+16(SB)/8, $0x0000400000004000
-DATA const35<>+24(SB)/8, $0x0000400000004000
+DATA const35<>+0(SB)/8, $0x0000264600002646
+DATA const35<>+8(SB)/8, $0x0000264600002646
+DATA const35<>+16(SB)/8, $0x0000264600002646
+DATA const35<>+24(SB)/8, $0x0000264600002646
 GLOBL const35<>(SB), RODATA|NOPTR, $32
+
+DATA const36<>+0(SB)/8, $0x0000400000004000
+DATA const36<>+8(SB)/8, $0x0000400000004000
+DATA const36<>+16(SB)/8, $0x0000400000004000
+DATA const36<>+24(SB)/8, $0x0000400000004000
+GLOBL const36<>(SB), RODATA|NOPTR, $32
 
 // func loadGreyAVX2(dst []int16, pix []uint8, stride int)
 // Requires: AVX, AVX2, MMX+
@@ -9689,9 +9736,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done232
+	JLE   done234
 
-loop231:
+loop233:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9700,9 +9747,9 @@ loop231:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop231
+	JNZ        loop233
 
-done232:
+done234:
 	VZEROUPPER
 	RET
 
@@ -9712,16 +9759,16 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         channel+56(FP), AX
 	VMOVQ        AX, X1
 	VPBROADCASTW X1, Y1
-	VPADDB       const36<>+0(SB), Y1, Y0
-	VPADDB       const37<>+0(SB), Y1, Y1
+	VPADDB       const37<>+0(SB), Y1, Y0
+	VPADDB       const38<>+0(SB), Y1, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done234
+	JLE          done236
 
-loop233:
+loop235:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9742,23 +9789,23 @@ loop233:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop233
+	JNZ         loop235
 
-done234:
+done236:
 	VZEROUPPER
 	RET
 
-DATA const36<>+0(SB)/8, $0x8009800680038000
-DATA const36<>+8(SB)/8, $0x8080808080808080
-DATA const36<>+16(SB)/8, $0x8009800680038000
-DATA const36<>+24(SB)/8, $0x8080808080808080
-GLOBL const36<>(SB), RODATA|NOPTR, $32
-
-DATA const37<>+0(SB)/8, $0x8080808080808080
-DATA const37<>+8(SB)/8, $0x800d800a80078004
-DATA const37<>+16(SB)/8, $0x8080808080808080
-DATA const37<>+24(SB)/8, $0x800d800a80078004
+DATA const37<>+0(SB)/8, $0x8009800680038000
+DATA const37<>+8(SB)/8, $0x8080808080808080
+DATA const37<>+16(SB)/8, $0x8009800680038000
+DATA const37<>+24(SB)/8, $0x8080808080808080
 GLOBL const37<>(SB), RODATA|NOPTR, $32
+
+DATA const38<>+0(SB)/8, $0x8080808080808080
+DATA const38<>+8(SB)/8, $0x800d800a80078004
+DATA const38<>+16(SB)/8, $0x8080808080808080
+DATA const38<>+24(SB)/8, $0x800d800a80078004
+GLOBL const38<>(SB), RODATA|NOPTR, $32
 
 // func halveAVX2(dst []int16, src []int16, side int)
 // Requires: AVX, AVX2
@@ -9771,40 +9818,15 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done236
-
-loop235:
-	VMOVDQU   (CX), Y0
-	VPADDW    64(CX), Y0, Y0
-	VPMADDWD  const38<>+0(SB), Y0, Y0
-	VMOVDQU   32(CX), Y1
-	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const38<>+0(SB), Y1, Y1
-	VPACKSSDW Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPMULHRSW const39<>+0(SB), Y0, Y0
-	VMOVDQU   Y0, (AX)
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000080, CX
-	DECQ      DX
-	JNZ       loop235
-
-done236:
-	JMP end
-
-small:
-	MOVQ  dst_len+8(FP), DX
-	SHRQ  $0x04, DX
-	TESTQ DX, DX
 	JLE   done238
 
 loop237:
 	VMOVDQU   (CX), Y0
-	VPADDW    32(CX), Y0, Y0
-	VPMADDWD  const38<>+0(SB), Y0, Y0
-	VMOVDQU   64(CX), Y1
+	VPADDW    64(CX), Y0, Y0
+	VPMADDWD  const39<>+0(SB), Y0, Y0
+	VMOVDQU   32(CX), Y1
 	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const38<>+0(SB), Y1, Y1
+	VPMADDWD  const39<>+0(SB), Y1, Y1
 	VPACKSSDW Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
 	VPMULHRSW const40<>+0(SB), Y0, Y0
@@ -9815,40 +9837,65 @@ loop237:
 	JNZ       loop237
 
 done238:
+	JMP end
+
+small:
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x04, DX
+	TESTQ DX, DX
+	JLE   done240
+
+loop239:
+	VMOVDQU   (CX), Y0
+	VPADDW    32(CX), Y0, Y0
+	VPMADDWD  const39<>+0(SB), Y0, Y0
+	VMOVDQU   64(CX), Y1
+	VPADDW    96(CX), Y1, Y1
+	VPMADDWD  const39<>+0(SB), Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPMULHRSW const41<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop239
+
+done240:
 end:
 	VZEROUPPER
 	RET
 
-DATA const38<>+0(SB)/8, $0x0001000100010001
-DATA const38<>+8(SB)/8, $0x0001000100010001
-DATA const38<>+16(SB)/8, $0x0001000100010001
-DATA const38<>+24(SB)/8, $0x0001000100010001
-GLOBL const38<>(SB), RODATA|NOPTR, $32
-
-DATA const39<>+0(SB)/8, $0x4000400040004000
-DATA const39<>+8(SB)/8, $0x4000400040004000
-DATA const39<>+16(SB)/8, $0x4000400040004000
-DATA const39<>+24(SB)/8, $0x4000400040004000
+DATA const39<>+0(SB)/8, $0x0001000100010001
+DATA const39<>+8(SB)/8, $0x0001000100010001
+DATA const39<>+16(SB)/8, $0x0001000100010001
+DATA const39<>+24(SB)/8, $0x0001000100010001
 GLOBL const39<>(SB), RODATA|NOPTR, $32
 
-DATA const40<>+0(SB)/8, $0x2000200020002000
-DATA const40<>+8(SB)/8, $0x2000200020002000
-DATA const40<>+16(SB)/8, $0x2000200020002000
-DATA const40<>+24(SB)/8, $0x2000200020002000
+DATA const40<>+0(SB)/8, $0x4000400040004000
+DATA const40<>+8(SB)/8, $0x4000400040004000
+DATA const40<>+16(SB)/8, $0x4000400040004000
+DATA const40<>+24(SB)/8, $0x4000400040004000
 GLOBL const40<>(SB), RODATA|NOPTR, $32
+
+DATA const41<>+0(SB)/8, $0x2000200020002000
+DATA const41<>+8(SB)/8, $0x2000200020002000
+DATA const41<>+16(SB)/8, $0x2000200020002000
+DATA const41<>+24(SB)/8, $0x2000200020002000
+GLOBL const41<>(SB), RODATA|NOPTR, $32
 
 // func sumAVX2(run []int16) int32
 // Requires: AVX, AVX2
 TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_base+0(FP), AX
 	VPXOR   Y0, Y0, Y0
-	VMOVDQU const38<>+0(SB), Y1
+	VMOVDQU const39<>+0(SB), Y1
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group239:
+group241:
 	CMPQ     CX, $0x04
-	JL       fewer241
+	JL       fewer243
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9859,11 +9906,11 @@ group239:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group239
+	JMP      group241
 
-fewer241:
+fewer243:
 	CMPQ     CX, $0x03
-	JL       fewer242
+	JL       fewer244
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9871,28 +9918,28 @@ fewer241:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done240
+	JMP      done242
 
-fewer242:
+fewer244:
 	CMPQ     CX, $0x02
-	JL       fewer243
+	JL       fewer245
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done240
+	JMP      done242
 
-fewer243:
+fewer245:
 	CMPQ     CX, $0x01
-	JL       fewer244
+	JL       fewer246
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done240
+	JMP      done242
 
-fewer244:
-done240:
+fewer246:
+done242:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -9920,64 +9967,16 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
 	CMPL         (SI), $+65535
-	JNE          other245
+	JNE          other247
 	CMPW         4(SI), $0x00
-	JNE          other245
+	JNE          other247
 	CMPB         6(SI), $0x00
-	JE           signed246
+	JE           signed248
 	MOVQ         dst_len+8(FP), BX
 	SHRQ         $0x04, BX
 
-group247:
+group249:
 	CMPQ    BX, $0x04
-	JL      fewer249
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPSUBW  96(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, BX
-	JMP     group247
-
-fewer249:
-	CMPQ    BX, $0x03
-	JL      fewer250
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done248
-
-fewer250:
-	CMPQ    BX, $0x02
 	JL      fewer251
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
@@ -9989,31 +9988,79 @@ fewer250:
 	VPABSW  Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done248
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPSUBW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group249
 
 fewer251:
-	CMPQ    BX, $0x01
+	CMPQ    BX, $0x03
 	JL      fewer252
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done248
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done250
 
 fewer252:
-done248:
+	CMPQ    BX, $0x02
+	JL      fewer253
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done250
+
+fewer253:
+	CMPQ    BX, $0x01
+	JL      fewer254
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done250
+
+fewer254:
+done250:
 	JMP end
 
-signed246:
+signed248:
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group253:
+group255:
 	CMPQ    BX, $0x04
-	JL      fewer255
+	JL      fewer257
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10032,11 +10079,11 @@ group253:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group253
+	JMP     group255
 
-fewer255:
+fewer257:
 	CMPQ    BX, $0x03
-	JL      fewer256
+	JL      fewer258
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10050,11 +10097,11 @@ fewer255:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done254
+	JMP     done256
 
-fewer256:
+fewer258:
 	CMPQ    BX, $0x02
-	JL      fewer257
+	JL      fewer259
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10064,96 +10111,34 @@ fewer256:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done254
+	JMP     done256
 
-fewer257:
+fewer259:
 	CMPQ    BX, $0x01
-	JL      fewer258
+	JL      fewer260
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done254
+	JMP     done256
 
-fewer258:
-done254:
+fewer260:
+done256:
 	JMP end
 
-other245:
+other247:
 	CMPL (SI), $-131071
-	JNE  other259
+	JNE  other261
 	CMPW 4(SI), $0x00
-	JNE  other259
+	JNE  other261
 	CMPB 6(SI), $0x00
-	JE   signed260
+	JE   signed262
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group261:
+group263:
 	CMPQ    SI, $0x04
-	JL      fewer263
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPMULLW 64(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  96(DX)(DI*1), Y0, Y0
-	VPMULLW 96(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, SI
-	JMP     group261
-
-fewer263:
-	CMPQ    SI, $0x03
-	JL      fewer264
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPMULLW 64(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done262
-
-fewer264:
-	CMPQ    SI, $0x02
 	JL      fewer265
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
@@ -10164,17 +10149,79 @@ fewer264:
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
 	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPMULLW 96(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group263
+
+fewer265:
+	CMPQ    SI, $0x03
+	JL      fewer266
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done264
+
+fewer266:
+	CMPQ    SI, $0x02
+	JL      fewer267
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
 	VPMULLW 32(BX)(DI*1), Y1, Y1
 	VPADDW  Y1, Y0, Y0
 	VPABSW  Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done262
+	JMP     done264
 
-fewer265:
+fewer267:
 	CMPQ    SI, $0x01
-	JL      fewer266
+	JL      fewer268
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
@@ -10183,19 +10230,19 @@ fewer265:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done262
+	JMP     done264
 
-fewer266:
-done262:
+fewer268:
+done264:
 	JMP end
 
-signed260:
+signed262:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group267:
+group269:
 	CMPQ    SI, $0x04
-	JL      fewer269
+	JL      fewer271
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10222,11 +10269,11 @@ group267:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group267
+	JMP     group269
 
-fewer269:
+fewer271:
 	CMPQ    SI, $0x03
-	JL      fewer270
+	JL      fewer272
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10246,11 +10293,11 @@ fewer269:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done268
+	JMP     done270
 
-fewer270:
+fewer272:
 	CMPQ    SI, $0x02
-	JL      fewer271
+	JL      fewer273
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10264,11 +10311,11 @@ fewer270:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done268
+	JMP     done270
 
-fewer271:
+fewer273:
 	CMPQ    SI, $0x01
-	JL      fewer272
+	JL      fewer274
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
@@ -10276,70 +10323,22 @@ fewer271:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done268
+	JMP     done270
 
-fewer272:
-done268:
+fewer274:
+done270:
 	JMP end
 
-other259:
+other261:
 	CMPL (SI), $+0
-	JNE  other273
+	JNE  other275
 	CMPB 6(SI), $0x00
-	JE   signed274
+	JE   signed276
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group275:
+group277:
 	CMPQ    DX, $0x04
-	JL      fewer277
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, DX
-	JMP     group275
-
-fewer277:
-	CMPQ    DX, $0x03
-	JL      fewer278
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done276
-
-fewer278:
-	CMPQ    DX, $0x02
 	JL      fewer279
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
@@ -10351,31 +10350,79 @@ fewer278:
 	VPABSW  Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done276
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, DX
+	JMP     group277
 
 fewer279:
-	CMPQ    DX, $0x01
+	CMPQ    DX, $0x03
 	JL      fewer280
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done276
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done278
 
 fewer280:
-done276:
+	CMPQ    DX, $0x02
+	JL      fewer281
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done278
+
+fewer281:
+	CMPQ    DX, $0x01
+	JL      fewer282
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done278
+
+fewer282:
+done278:
 	JMP end
 
-signed274:
+signed276:
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group281:
+group283:
 	CMPQ    DX, $0x04
-	JL      fewer283
+	JL      fewer285
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10394,11 +10441,11 @@ group281:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group281
+	JMP     group283
 
-fewer283:
+fewer285:
 	CMPQ    DX, $0x03
-	JL      fewer284
+	JL      fewer286
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10412,11 +10459,11 @@ fewer283:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done282
+	JMP     done284
 
-fewer284:
+fewer286:
 	CMPQ    DX, $0x02
-	JL      fewer285
+	JL      fewer287
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10426,82 +10473,34 @@ fewer284:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done282
+	JMP     done284
 
-fewer285:
+fewer287:
 	CMPQ    DX, $0x01
-	JL      fewer286
+	JL      fewer288
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done282
+	JMP     done284
 
-fewer286:
-done282:
+fewer288:
+done284:
 	JMP end
 
-other273:
+other275:
 	CMPL (SI), $+1
-	JNE  other287
+	JNE  other289
 	CMPW 4(SI), $0x00
-	JNE  other287
+	JNE  other289
 	CMPB 6(SI), $0x00
-	JE   signed288
+	JE   signed290
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group289:
+group291:
 	CMPQ    BX, $0x04
-	JL      fewer291
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  96(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, BX
-	JMP     group289
-
-fewer291:
-	CMPQ    BX, $0x03
-	JL      fewer292
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done290
-
-fewer292:
-	CMPQ    BX, $0x02
 	JL      fewer293
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
@@ -10513,31 +10512,79 @@ fewer292:
 	VPABSW  Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done290
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group291
 
 fewer293:
-	CMPQ    BX, $0x01
+	CMPQ    BX, $0x03
 	JL      fewer294
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done290
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done292
 
 fewer294:
-done290:
+	CMPQ    BX, $0x02
+	JL      fewer295
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done292
+
+fewer295:
+	CMPQ    BX, $0x01
+	JL      fewer296
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done292
+
+fewer296:
+done292:
 	JMP end
 
-signed288:
+signed290:
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group295:
+group297:
 	CMPQ    BX, $0x04
-	JL      fewer297
+	JL      fewer299
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10556,11 +10603,11 @@ group295:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group295
+	JMP     group297
 
-fewer297:
+fewer299:
 	CMPQ    BX, $0x03
-	JL      fewer298
+	JL      fewer300
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10574,11 +10621,11 @@ fewer297:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done296
+	JMP     done298
 
-fewer298:
+fewer300:
 	CMPQ    BX, $0x02
-	JL      fewer299
+	JL      fewer301
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10588,31 +10635,31 @@ fewer298:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done296
+	JMP     done298
 
-fewer299:
+fewer301:
 	CMPQ    BX, $0x01
-	JL      fewer300
+	JL      fewer302
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done296
+	JMP     done298
 
-fewer300:
-done296:
+fewer302:
+done298:
 	JMP end
 
-other287:
+other289:
 	CMPB 6(SI), $0x00
-	JE   signed302
+	JE   signed304
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group303:
+group305:
 	CMPQ    SI, $0x04
-	JL      fewer305
+	JL      fewer307
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10651,11 +10698,11 @@ group303:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group303
+	JMP     group305
 
-fewer305:
+fewer307:
 	CMPQ    SI, $0x03
-	JL      fewer306
+	JL      fewer308
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10684,11 +10731,11 @@ fewer305:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done304
+	JMP     done306
 
-fewer306:
+fewer308:
 	CMPQ    SI, $0x02
-	JL      fewer307
+	JL      fewer309
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10708,11 +10755,11 @@ fewer306:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done304
+	JMP     done306
 
-fewer307:
+fewer309:
 	CMPQ    SI, $0x01
-	JL      fewer308
+	JL      fewer310
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10723,19 +10770,19 @@ fewer307:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done304
+	JMP     done306
 
-fewer308:
-done304:
+fewer310:
+done306:
 	JMP end
 
-signed302:
+signed304:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group309:
+group311:
 	CMPQ    SI, $0x04
-	JL      fewer311
+	JL      fewer313
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10770,11 +10817,11 @@ group309:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group309
+	JMP     group311
 
-fewer311:
+fewer313:
 	CMPQ    SI, $0x03
-	JL      fewer312
+	JL      fewer314
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10800,11 +10847,11 @@ fewer311:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done310
+	JMP     done312
 
-fewer312:
+fewer314:
 	CMPQ    SI, $0x02
-	JL      fewer313
+	JL      fewer315
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10822,11 +10869,11 @@ fewer312:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done310
+	JMP     done312
 
-fewer313:
+fewer315:
 	CMPQ    SI, $0x01
-	JL      fewer314
+	JL      fewer316
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10836,10 +10883,10 @@ fewer313:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done310
+	JMP     done312
 
-fewer314:
-done310:
+fewer316:
+done312:
 	JMP end
 
 end:
@@ -10854,9 +10901,9 @@ TEXT ·compareAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group315:
+group317:
 	CMPQ  DX, $0x06
-	JL    fewer317
+	JL    fewer319
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10866,17 +10913,17 @@ group315:
 	MOVQ  tests_base+48(FP), BX
 	MOVQ  tests_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done319
+	JLE   done321
 
-loop318:
+loop320:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
 	VPBROADCASTW 8(BX), Y6
 	VPBROADCASTW 10(BX), Y7
 	VPBROADCASTW 12(BX), Y8
 	CMPW         12(BX), $0x00
-	JE           oneSided320
-	VPSIGNW      const41<>+0(SB), Y6, Y9
+	JE           oneSided322
+	VPSIGNW      const42<>+0(SB), Y6, Y9
 	VMOVUPS      (CX)(DI*2), Y10
 	VPSUBW       (CX)(R8*2), Y10, Y10
 	VPCMPGTW     Y6, Y10, Y11
@@ -10925,10 +10972,10 @@ loop318:
 	VPCMPGTW     Y10, Y9, Y6
 	VPAND        Y8, Y6, Y6
 	VPADDW       Y6, Y5, Y5
-	JMP          next321
+	JMP          next323
 
-oneSided320:
-	VPSIGNW  const41<>+0(SB), Y6, Y8
+oneSided322:
+	VPSIGNW  const42<>+0(SB), Y6, Y8
 	VMOVUPS  (CX)(DI*2), Y8
 	VPSUBW   (CX)(R8*2), Y8, Y8
 	VPCMPGTW Y6, Y8, Y8
@@ -10960,12 +11007,12 @@ oneSided320:
 	VPAND    Y7, Y6, Y6
 	VPADDW   Y6, Y5, Y5
 
-next321:
+next323:
 	ADDQ $0x00000010, BX
 	DECQ SI
-	JNZ  loop318
+	JNZ  loop320
 
-done319:
+done321:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10975,11 +11022,11 @@ done319:
 	ADDQ    $0x000000c0, AX
 	ADDQ    $0x000000c0, CX
 	SUBQ    $0x06, DX
-	JMP     group315
+	JMP     group317
 
-fewer317:
+fewer319:
 	CMPQ  DX, $0x05
-	JL    fewer322
+	JL    fewer324
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10988,17 +11035,17 @@ fewer317:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done324
+	JLE   done326
 
-loop323:
+loop325:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
 	VPBROADCASTW 10(DX), Y6
 	VPBROADCASTW 12(DX), Y7
 	CMPW         12(DX), $0x00
-	JE           oneSided325
-	VPSIGNW      const41<>+0(SB), Y5, Y8
+	JE           oneSided327
+	VPSIGNW      const42<>+0(SB), Y5, Y8
 	VMOVUPS      (CX)(SI*2), Y9
 	VPSUBW       (CX)(DI*2), Y9, Y9
 	VPCMPGTW     Y5, Y9, Y10
@@ -11039,10 +11086,10 @@ loop323:
 	VPCMPGTW     Y9, Y8, Y5
 	VPAND        Y7, Y5, Y5
 	VPADDW       Y5, Y4, Y4
-	JMP          next326
+	JMP          next328
 
-oneSided325:
-	VPSIGNW  const41<>+0(SB), Y5, Y7
+oneSided327:
+	VPSIGNW  const42<>+0(SB), Y5, Y7
 	VMOVUPS  (CX)(SI*2), Y7
 	VPSUBW   (CX)(DI*2), Y7, Y7
 	VPCMPGTW Y5, Y7, Y7
@@ -11069,12 +11116,12 @@ oneSided325:
 	VPAND    Y6, Y5, Y5
 	VPADDW   Y5, Y4, Y4
 
-next326:
+next328:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop323
+	JNZ  loop325
 
-done324:
+done326:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -11082,11 +11129,11 @@ done324:
 	VMOVDQU Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	ADDQ    $0x000000a0, CX
-	JMP     done316
+	JMP     done318
 
-fewer322:
+fewer324:
 	CMPQ  DX, $0x04
-	JL    fewer327
+	JL    fewer329
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -11094,17 +11141,17 @@ fewer322:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done329
+	JLE   done331
 
-loop328:
+loop330:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
 	VPBROADCASTW 12(DX), Y6
 	CMPW         12(DX), $0x00
-	JE           oneSided330
-	VPSIGNW      const41<>+0(SB), Y4, Y7
+	JE           oneSided332
+	VPSIGNW      const42<>+0(SB), Y4, Y7
 	VMOVUPS      (CX)(SI*2), Y8
 	VPSUBW       (CX)(DI*2), Y8, Y8
 	VPCMPGTW     Y4, Y8, Y9
@@ -11137,10 +11184,10 @@ loop328:
 	VPCMPGTW     Y8, Y7, Y4
 	VPAND        Y6, Y4, Y4
 	VPADDW       Y4, Y3, Y3
-	JMP          next331
+	JMP          next333
 
-oneSided330:
-	VPSIGNW  const41<>+0(SB), Y4, Y6
+oneSided332:
+	VPSIGNW  const42<>+0(SB), Y4, Y6
 	VMOVUPS  (CX)(SI*2), Y6
 	VPSUBW   (CX)(DI*2), Y6, Y6
 	VPCMPGTW Y4, Y6, Y6
@@ -11162,40 +11209,40 @@ oneSided330:
 	VPAND    Y5, Y4, Y4
 	VPADDW   Y4, Y3, Y3
 
-next331:
+next333:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop328
+	JNZ  loop330
 
-done329:
+done331:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	VMOVDQU Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
-	JMP     done316
+	JMP     done318
 
-fewer327:
+fewer329:
 	CMPQ  DX, $0x03
-	JL    fewer332
+	JL    fewer334
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done334
+	JLE   done336
 
-loop333:
+loop335:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y3
 	VPBROADCASTW 10(DX), Y4
 	VPBROADCASTW 12(DX), Y5
 	CMPW         12(DX), $0x00
-	JE           oneSided335
-	VPSIGNW      const41<>+0(SB), Y3, Y6
+	JE           oneSided337
+	VPSIGNW      const42<>+0(SB), Y3, Y6
 	VMOVUPS      (CX)(SI*2), Y7
 	VPSUBW       (CX)(DI*2), Y7, Y7
 	VPCMPGTW     Y3, Y7, Y8
@@ -11220,10 +11267,10 @@ loop333:
 	VPCMPGTW     Y7, Y6, Y3
 	VPAND        Y5, Y3, Y3
 	VPADDW       Y3, Y2, Y2
-	JMP          next336
+	JMP          next338
 
-oneSided335:
-	VPSIGNW  const41<>+0(SB), Y3, Y5
+oneSided337:
+	VPSIGNW  const42<>+0(SB), Y3, Y5
 	VMOVUPS  (CX)(SI*2), Y5
 	VPSUBW   (CX)(DI*2), Y5, Y5
 	VPCMPGTW Y3, Y5, Y5
@@ -11240,38 +11287,38 @@ oneSided335:
 	VPAND    Y4, Y3, Y3
 	VPADDW   Y3, Y2, Y2
 
-next336:
+next338:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop333
+	JNZ  loop335
 
-done334:
+done336:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	ADDQ    $0x00000060, CX
-	JMP     done316
+	JMP     done318
 
-fewer332:
+fewer334:
 	CMPQ  DX, $0x02
-	JL    fewer337
+	JL    fewer339
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done339
+	JLE   done341
 
-loop338:
+loop340:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y2
 	VPBROADCASTW 10(DX), Y3
 	VPBROADCASTW 12(DX), Y4
 	CMPW         12(DX), $0x00
-	JE           oneSided340
-	VPSIGNW      const41<>+0(SB), Y2, Y5
+	JE           oneSided342
+	VPSIGNW      const42<>+0(SB), Y2, Y5
 	VMOVUPS      (CX)(SI*2), Y6
 	VPSUBW       (CX)(DI*2), Y6, Y6
 	VPCMPGTW     Y2, Y6, Y7
@@ -11288,10 +11335,10 @@ loop338:
 	VPCMPGTW     Y6, Y5, Y2
 	VPAND        Y4, Y2, Y2
 	VPADDW       Y2, Y1, Y1
-	JMP          next341
+	JMP          next343
 
-oneSided340:
-	VPSIGNW  const41<>+0(SB), Y2, Y4
+oneSided342:
+	VPSIGNW  const42<>+0(SB), Y2, Y4
 	VMOVUPS  (CX)(SI*2), Y4
 	VPSUBW   (CX)(DI*2), Y4, Y4
 	VPCMPGTW Y2, Y4, Y4
@@ -11303,36 +11350,36 @@ oneSided340:
 	VPAND    Y3, Y2, Y2
 	VPADDW   Y2, Y1, Y1
 
-next341:
+next343:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop338
+	JNZ  loop340
 
-done339:
+done341:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
-	JMP     done316
+	JMP     done318
 
-fewer337:
+fewer339:
 	CMPQ  DX, $0x01
-	JL    fewer342
+	JL    fewer344
 	VPXOR Y0, Y0, Y0
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done344
+	JLE   done346
 
-loop343:
+loop345:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y1
 	VPBROADCASTW 10(DX), Y2
 	VPBROADCASTW 12(DX), Y3
 	CMPW         12(DX), $0x00
-	JE           oneSided345
-	VPSIGNW      const41<>+0(SB), Y1, Y4
+	JE           oneSided347
+	VPSIGNW      const42<>+0(SB), Y1, Y4
 	VMOVUPS      (CX)(SI*2), Y5
 	VPSUBW       (CX)(DI*2), Y5, Y5
 	VPCMPGTW     Y1, Y5, Y1
@@ -11341,37 +11388,37 @@ loop343:
 	VPCMPGTW     Y5, Y4, Y1
 	VPAND        Y3, Y1, Y1
 	VPADDW       Y1, Y0, Y0
-	JMP          next346
+	JMP          next348
 
-oneSided345:
-	VPSIGNW  const41<>+0(SB), Y1, Y3
+oneSided347:
+	VPSIGNW  const42<>+0(SB), Y1, Y3
 	VMOVUPS  (CX)(SI*2), Y3
 	VPSUBW   (CX)(DI*2), Y3, Y3
 	VPCMPGTW Y1, Y3, Y1
 	VPAND    Y2, Y1, Y1
 	VPADDW   Y1, Y0, Y0
 
-next346:
+next348:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop343
+	JNZ  loop345
 
-done344:
+done346:
 	VMOVDQU Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
-	JMP     done316
+	JMP     done318
 
-fewer342:
-done316:
+fewer344:
+done318:
 	VZEROUPPER
 	RET
 
-DATA const41<>+0(SB)/8, $0xffffffffffffffff
-DATA const41<>+8(SB)/8, $0xffffffffffffffff
-DATA const41<>+16(SB)/8, $0xffffffffffffffff
-DATA const41<>+24(SB)/8, $0xffffffffffffffff
-GLOBL const41<>(SB), RODATA|NOPTR, $32
+DATA const42<>+0(SB)/8, $0xffffffffffffffff
+DATA const42<>+8(SB)/8, $0xffffffffffffffff
+DATA const42<>+16(SB)/8, $0xffffffffffffffff
+DATA const42<>+24(SB)/8, $0xffffffffffffffff
+GLOBL const42<>(SB), RODATA|NOPTR, $32
 
 // func tallyAVX2(t *Tally, bins *Bins, codes []int16, side int)
 // Requires: AVX
@@ -11381,13 +11428,13 @@ TEXT ·tallyAVX2(SB), $0-48
 	MOVQ  codes_base+16(FP), DX
 	MOVQ  side+40(FP), BX
 	CMPQ  BX, $0x20
-	JNE   other347
+	JNE   other349
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x05, SI
 	TESTQ SI, SI
-	JLE   done349
+	JLE   done351
 
-loop348:
+loop350:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11495,18 +11542,18 @@ loop348:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000040, DX
 	DECQ    SI
-	JNZ     loop348
+	JNZ     loop350
 
-done349:
-other347:
+done351:
+other349:
 	CMPQ  BX, $0x10
-	JNE   other350
+	JNE   other352
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x04, SI
 	TESTQ SI, SI
-	JLE   done352
+	JLE   done354
 
-loop351:
+loop353:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11558,18 +11605,18 @@ loop351:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000020, DX
 	DECQ    SI
-	JNZ     loop351
+	JNZ     loop353
 
-done352:
-other350:
+done354:
+other352:
 	CMPQ  BX, $0x08
-	JNE   other353
+	JNE   other355
 	MOVQ  codes_len+24(FP), BX
 	SHRQ  $0x03, BX
 	TESTQ BX, BX
-	JLE   done355
+	JLE   done357
 
-loop354:
+loop356:
 	MOVL    2(DX), DI
 	MOVWLZX DI, SI
 	SHRL    $0x10, DI
@@ -11593,10 +11640,10 @@ loop354:
 	INCL    4(AX)(DI*8)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JNZ     loop354
+	JNZ     loop356
 
-done355:
-other353:
+done357:
+other355:
 	VZEROUPPER
 	RET
 
@@ -11618,7 +11665,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels356:
+pixels358:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11629,7 +11676,7 @@ pixels356:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels356
+	JL         pixels358
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11662,7 +11709,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels357:
+pixels359:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11680,7 +11727,7 @@ pixels357:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels357
+	JL         pixels359
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11714,7 +11761,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels358:
+pixels360:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11737,7 +11784,7 @@ pixels358:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels358
+	JL         pixels360
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11758,7 +11805,7 @@ pixels358:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels359:
+pixels361:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11766,7 +11813,7 @@ pixels359:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels359
+	JL         pixels361
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11801,7 +11848,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels360:
+pixels362:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11824,7 +11871,7 @@ pixels360:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels360
+	JL         pixels362
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11845,7 +11892,7 @@ pixels360:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels361:
+pixels363:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11864,7 +11911,7 @@ pixels361:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels361
+	JL         pixels363
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11900,7 +11947,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels362:
+pixels364:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11923,7 +11970,7 @@ pixels362:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels362
+	JL         pixels364
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11944,7 +11991,7 @@ pixels362:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels363:
+pixels365:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11966,7 +12013,7 @@ pixels363:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels363
+	JL         pixels365
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11987,7 +12034,7 @@ pixels363:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels364:
+pixels366:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12001,7 +12048,7 @@ pixels364:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels364
+	JL         pixels366
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12038,7 +12085,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels365:
+pixels367:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12061,7 +12108,7 @@ pixels365:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels365
+	JL         pixels367
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12082,7 +12129,7 @@ pixels365:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels366:
+pixels368:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12104,7 +12151,7 @@ pixels366:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels366
+	JL         pixels368
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12125,7 +12172,7 @@ pixels366:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels367:
+pixels369:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12146,7 +12193,7 @@ pixels367:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels367
+	JL         pixels369
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12167,7 +12214,7 @@ pixels367:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels368:
+pixels370:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12179,7 +12226,7 @@ pixels368:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels368
+	JL         pixels370
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12217,7 +12264,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels369:
+pixels371:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12240,7 +12287,7 @@ pixels369:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels369
+	JL         pixels371
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12261,7 +12308,7 @@ pixels369:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels370:
+pixels372:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12283,7 +12330,7 @@ pixels370:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels370
+	JL         pixels372
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12304,7 +12351,7 @@ pixels370:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels371:
+pixels373:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12325,7 +12372,7 @@ pixels371:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels371
+	JL         pixels373
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12346,7 +12393,7 @@ pixels371:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels372:
+pixels374:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12367,7 +12414,7 @@ pixels372:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels372
+	JL         pixels374
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12388,7 +12435,7 @@ pixels372:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels373:
+pixels375:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12400,7 +12447,7 @@ pixels373:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels373
+	JL         pixels375
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12411,5 +12458,246 @@ pixels373:
 	VPERM2I128 $0x31, Y4, Y0, Y0
 	VPADDD     Y1, Y0, Y0
 	VMOVDQU    Y0, 128(AX)
+	VZEROUPPER
+	RET
+
+// func plainEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2
+TEXT ·plainEdgesAVX2(SB), $0-88
+	MOVQ mask+80(FP), AX
+	MOVQ side+64(FP), CX
+	MOVQ length+56(FP), DX
+	ADDQ CX, CX
+	ADDQ DX, DX
+	MOVQ plane_base+24(FP), BX
+	MOVQ from+48(FP), SI
+	LEAQ (BX)(SI*2), BX
+	LEAQ (BX)(CX*1), DI
+	MOVQ BX, SI
+	SUBQ CX, SI
+	MOVQ runs_base+0(FP), R8
+	LEAQ (R8)(DX*1), R9
+	LEAQ (R9)(DX*1), R10
+	LEAQ (R10)(DX*1), R11
+	LEAQ (R11)(DX*1), R12
+	XORQ CX, CX
+
+pixels:
+	MOVQ    CX, R13
+	ANDQ    $0x20, R13
+	VMOVUPS (AX)(R13*1), Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VANDPS  Y1, Y0, Y2
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS 2(BX)(CX*1), Y2
+	VMOVUPS -2(BX)(CX*1), Y3
+	VPSUBW  Y3, Y2, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (R9)(CX*1)
+	VMOVUPS (DI)(CX*1), Y4
+	VMOVUPS (SI)(CX*1), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (R10)(CX*1)
+	VPADDW  Y3, Y2, Y2
+	VPADDW  Y1, Y1, Y1
+	VPSUBW  Y1, Y2, Y2
+	VPABSW  Y2, Y2
+	VANDPS  Y0, Y2, Y2
+	VMOVUPS Y2, (R11)(CX*1)
+	VPADDW  Y5, Y4, Y2
+	VPSUBW  Y1, Y2, Y1
+	VPABSW  Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R12)(CX*1)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      pixels
+	VZEROUPPER
+	RET
+
+// func centredEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2
+TEXT ·centredEdgesAVX2(SB), $0-88
+	MOVQ mask+80(FP), AX
+	MOVQ side+64(FP), CX
+	MOVQ length+56(FP), DX
+	ADDQ CX, CX
+	ADDQ DX, DX
+	MOVQ plane_base+24(FP), BX
+	MOVQ from+48(FP), SI
+	LEAQ (BX)(SI*2), BX
+	LEAQ (BX)(CX*1), DI
+	MOVQ BX, SI
+	SUBQ CX, SI
+	MOVQ runs_base+0(FP), R8
+	LEAQ (R8)(DX*1), R9
+	LEAQ (R9)(DX*1), R10
+	LEAQ (R10)(DX*1), R11
+	LEAQ (R11)(DX*1), R12
+	XORQ CX, CX
+
+pixels:
+	MOVQ         CX, R13
+	ANDQ         $0x20, R13
+	VPBROADCASTW mean+72(FP), Y0
+	VMOVUPS      (BX)(CX*1), Y1
+	VPSUBW       Y0, Y1, Y0
+	VMOVUPS      (AX)(R13*1), Y2
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R8)(CX*1)
+	VMOVUPS      2(BX)(CX*1), Y0
+	VMOVUPS      -2(BX)(CX*1), Y3
+	VPSUBW       Y3, Y0, Y4
+	VPABSW       Y4, Y4
+	VANDPS       Y2, Y4, Y4
+	VMOVUPS      Y4, (R9)(CX*1)
+	VMOVUPS      (DI)(CX*1), Y4
+	VMOVUPS      (SI)(CX*1), Y5
+	VPSUBW       Y5, Y4, Y6
+	VPABSW       Y6, Y6
+	VANDPS       Y2, Y6, Y6
+	VMOVUPS      Y6, (R10)(CX*1)
+	VPADDW       Y3, Y0, Y0
+	VPADDW       Y1, Y1, Y1
+	VPSUBW       Y1, Y0, Y0
+	VPABSW       Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R11)(CX*1)
+	VPADDW       Y5, Y4, Y0
+	VPSUBW       Y1, Y0, Y0
+	VPABSW       Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R12)(CX*1)
+	ADDQ         $0x20, CX
+	CMPQ         CX, DX
+	JL           pixels
+	VZEROUPPER
+	RET
+
+// func shapesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2
+TEXT ·shapesAVX2(SB), $0-88
+	MOVQ mask+80(FP), AX
+	MOVQ side+64(FP), CX
+	MOVQ length+56(FP), DX
+	ADDQ CX, CX
+	ADDQ DX, DX
+	MOVQ plane_base+24(FP), BX
+	MOVQ from+48(FP), SI
+	LEAQ (BX)(SI*2), BX
+	LEAQ (BX)(CX*1), DI
+	MOVQ BX, SI
+	SUBQ CX, SI
+	MOVQ runs_base+0(FP), R8
+	LEAQ (R8)(DX*1), R9
+	LEAQ (R9)(DX*1), R10
+	LEAQ (R10)(DX*1), R11
+	LEAQ (R11)(DX*1), R12
+	XORQ CX, CX
+
+pixels:
+	MOVQ         CX, R13
+	ANDQ         $0x20, R13
+	VPBROADCASTW mean+72(FP), Y0
+	VMOVUPS      (BX)(CX*1), Y1
+	VPSUBW       Y0, Y1, Y0
+	VMOVUPS      (AX)(R13*1), Y2
+	VANDPS       Y2, Y0, Y3
+	VMOVUPS      Y3, (R8)(CX*1)
+	VPABSW       Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)(CX*1)
+	VMOVUPS      2(BX)(CX*1), Y0
+	VMOVUPS      -2(BX)(CX*1), Y3
+	VPSUBW       Y3, Y0, Y4
+	VPABSW       Y4, Y4
+	VMOVUPS      (DI)(CX*1), Y5
+	VMOVUPS      (SI)(CX*1), Y6
+	VPSUBW       Y6, Y5, Y7
+	VPABSW       Y7, Y7
+	VPADDW       Y7, Y4, Y4
+	VANDPS       Y2, Y4, Y4
+	VMOVUPS      Y4, (R10)(CX*1)
+	VPADDW       Y3, Y0, Y0
+	VPADDW       Y1, Y1, Y1
+	VPSUBW       Y1, Y0, Y0
+	VPADDW       Y6, Y5, Y3
+	VPSUBW       Y1, Y3, Y1
+	VPADDW       Y1, Y0, Y3
+	VANDPS       Y2, Y3, Y3
+	VMOVUPS      Y3, (R11)(CX*1)
+	VPSUBW       Y1, Y0, Y0
+	VPABSW       Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R12)(CX*1)
+	ADDQ         $0x20, CX
+	CMPQ         CX, DX
+	JL           pixels
+	VZEROUPPER
+	RET
+
+// func derivativesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2
+TEXT ·derivativesAVX2(SB), $0-88
+	MOVQ mask+80(FP), AX
+	MOVQ side+64(FP), CX
+	MOVQ length+56(FP), DX
+	ADDQ CX, CX
+	ADDQ DX, DX
+	MOVQ plane_base+24(FP), BX
+	MOVQ from+48(FP), SI
+	LEAQ (BX)(SI*2), BX
+	LEAQ (BX)(CX*1), DI
+	MOVQ BX, SI
+	SUBQ CX, SI
+	MOVQ runs_base+0(FP), R8
+	LEAQ (R8)(DX*1), R9
+	LEAQ (R9)(DX*1), R10
+	LEAQ (R10)(DX*1), R11
+	LEAQ (R11)(DX*1), R12
+	LEAQ (R12)(DX*1), R13
+	XORQ CX, CX
+
+pixels:
+	MOVQ         CX, R14
+	ANDQ         $0x20, R14
+	VPBROADCASTW mean+72(FP), Y0
+	VMOVUPS      (BX)(CX*1), Y1
+	VPSUBW       Y0, Y1, Y0
+	VMOVUPS      (AX)(R14*1), Y2
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R8)(CX*1)
+	VMOVUPS      2(BX)(CX*1), Y0
+	VMOVUPS      -2(BX)(CX*1), Y3
+	VPSUBW       Y3, Y0, Y4
+	VANDPS       Y2, Y4, Y4
+	VMOVUPS      Y4, (R9)(CX*1)
+	VMOVUPS      (DI)(CX*1), Y4
+	VMOVUPS      (SI)(CX*1), Y5
+	VPSUBW       Y5, Y4, Y6
+	VANDPS       Y2, Y6, Y6
+	VMOVUPS      Y6, (R10)(CX*1)
+	VPADDW       Y3, Y0, Y0
+	VPADDW       Y1, Y1, Y1
+	VPSUBW       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R11)(CX*1)
+	VPADDW       Y5, Y4, Y0
+	VPSUBW       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R12)(CX*1)
+	VMOVUPS      -2(SI)(CX*1), Y0
+	VPADDW       2(DI)(CX*1), Y0, Y0
+	VMOVUPS      2(SI)(CX*1), Y1
+	VPADDW       -2(DI)(CX*1), Y1, Y1
+	VPSUBW       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R13)(CX*1)
+	ADDQ         $0x20, CX
+	CMPQ         CX, DX
+	JL           pixels
 	VZEROUPPER
 	RET

@@ -112,6 +112,14 @@ func filterGo(dst, a, b, c []int16, s *Stencil, mask *Mask) {
 	}
 }
 
+// FusedFilters fills several runs of the given length, end to end, in one pass
+// over plane[from:] and its neighbours. It checks no bounds.
+type FusedFilters func(runs, plane []int16, from, length, side int, mean int16, mask *Mask)
+
+// Fused holds the kernels for some lists of package covariance's features.
+// Their twin is a Filter for each feature.
+var Fused map[string]FusedFilters
+
 // Moments sets the packed matrix dst to the inner products of n runs of the
 // given length, which lie end to end. The sums must fit an int32. dst is padded
 // to a multiple of 8.

@@ -12,6 +12,7 @@ const MaxIndex = 1 << 13
 var (
 	smallestAbove = smallestAboveGo
 	mostExceeding = mostExceedingGo
+	twoLargest    = twoLargestGo
 	noFloor       = Ints{-1, -1, -1, -1, -1, -1, -1, -1}
 )
 
@@ -74,6 +75,27 @@ func mostExceedingGo(values, bounds, weights []Vec, offset float32) (best int32)
 		best = max(best, key((abs(x+offset)-limits[i])*factors[i], i))
 	}
 	return best
+}
+
+// TwoLargest returns the largest of values, and the next.
+func TwoLargest(values []float32) (first, second float32) {
+	first, second = twoLargest(Vecs(values))
+	return admit(first, second, values[len(values)&^(Lanes-1):])
+}
+
+func twoLargestGo(values []Vec) (first, second float32) {
+	return admit(-math.MaxFloat32, -math.MaxFloat32, Floats(values))
+}
+
+func admit(first, second float32, values []float32) (float32, float32) {
+	for _, v := range values {
+		if v > first {
+			first, second = v, first
+		} else if v > second {
+			second = v
+		}
+	}
+	return first, second
 }
 
 func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & math.MaxInt32) }

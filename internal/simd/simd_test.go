@@ -113,6 +113,12 @@ func TestSelection(t *testing.T) {
 		}
 	}
 
+	for n := 2; n < 60; n++ {
+		some := Floats(random(rng, 8))[:n]
+		first, second := TwoLargest(some)
+		require.Equal(t, slices.Sorted(slices.Values(some))[n-2:], []float32{second, first})
+	}
+
 	bounds, weights := slices.Repeat([]Vec{Broadcast(50)}, 40), slices.Repeat([]Vec{one}, 40)
 	require.Equal(t, -1, MostExceeding(values, bounds, weights, -20))
 	weights[17][5] = 1000

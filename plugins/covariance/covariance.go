@@ -17,6 +17,7 @@ package covariance
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,14 +41,15 @@ const (
 )
 
 type extractor struct {
-	spec      plugins.Spec
-	features  []feature
-	levels    []pyramid.Level
-	deepest   pyramid.Level
-	masks     [pyramid.Levels]*simd.Mask
-	relative  bool
-	sigma     float32
-	scratches sync.Pool
+	spec                plugins.Spec
+	features            []feature
+	fused               simd.FusedFilters // for all features but a leading 1, if there is one
+	levels              []pyramid.Level
+	deepest             pyramid.Level
+	masks               [pyramid.Levels]*simd.Mask
+	relative, needsMean bool
+	sigma               float32
+	scratches           sync.Pool
 }
 
 // New is the extractor's [plugins.Factory].
@@ -60,7 +62,7 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &extractor{features: features}
+	e := &extractor{features: features, fused: simd.Fused[strings.TrimPrefix(settings["features"], "1,")]}
 	for scale := range strings.SplitSeq(settings["scales"], ",") {
 		level, err := pyramid.ParseScale(scale)
 		if err != nil {
@@ -72,6 +74,7 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 	if e.relative, err = strconv.ParseBool(settings["relative"]); err != nil {
 		return nil, fmt.Errorf("relative is true or false, not %q", settings["relative"])
 	}
+	e.needsMean = e.relative || slices.ContainsFunc(features, func(f feature) bool { return f.centred })
 	sigma, err := strconv.ParseFloat(settings["sigma"], 32)
 	if err != nil || !(sigma >= 1e-12 && sigma <= 1) {
 		return nil, fmt.Errorf("sigma is a number from 1e-12 to 1, not %q", settings["sigma"])
@@ -126,7 +129,9 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 		for c := range channels {
 			s.channels[c].Load(img, block, c, e.deepest)
 		}
-		s.mean = s.channels[channels/2].Mean(e.deepest) // grey or green
+		if e.needsMean {
+			s.mean = s.channels[channels/2].Mean(e.deepest) // grey or green
+		}
 		for _, level := range e.levels {
 			e.matrix(dst[:n*n], s, level)
 			dst = dst[n*n:]
@@ -137,28 +142,40 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 
 func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
 	n := len(e.features)
-	_, length := level.Inner(1)
+	from, length := level.Inner(1)
 	perPixel, white := 1/float32(level.Side()-2), float32(255)
 	if e.relative {
 		white = 2 * (s.mean + darkness)
 	}
 	scale := perPixel / (float32(level.Unit()) * white)
+	constants := 0
 	for i := range e.features {
-		s.scales[i] = perPixel
-		if f := &e.features[i]; !f.constant {
+		s.scales[i] = scale
+		switch f := &e.features[i]; {
+		case f.constant:
+			s.scales[i] = perPixel
+			constants++
+		case e.fused == nil:
 			s.compute(s.runs[level][i*length:][:length], f, level, e.masks[level])
-			s.scales[i] = scale
 		}
+	}
+	if e.fused != nil {
+		e.fused(s.runs[level][constants*length:], s.channels[grey][:], from, length, level.Side(), s.meanAt(level), e.masks[level])
 	}
 	simd.Moments(s.sums, s.runs[level], n, length)
-	for i, rowScale := range s.scales {
-		for j, sum := range s.sums[simd.Triangle(i):][:i+1] {
-			entry := float32(sum) * rowScale * s.scales[j]
-			dst[i*n+j], dst[j*n+i] = entry, entry
+	sums, scales := s.sums, s.scales[:n]
+	for i, rowScale := range scales {
+		row, mirrored := dst[i*n:][:i+1], i
+		for j, sum := range sums[:len(row)] {
+			entry := float32(sum) * rowScale * scales[j]
+			row[j], dst[mirrored] = entry, entry
+			mirrored += n
 		}
-		dst[i*n+i] = dst[i*n+i]*(1+loading) + e.sigma
+		row[i], sums = row[i]*(1+loading)+e.sigma, sums[len(row):]
 	}
 }
+
+func (s *scratch) meanAt(level pyramid.Level) int16 { return int16(s.mean*float32(level.Unit()) + 0.5) }
 
 // compute sets dst to a feature of the level's inner rows.
 func (s *scratch) compute(dst []int16, f *feature, level pyramid.Level, mask *simd.Mask) {
@@ -173,7 +190,7 @@ func (s *scratch) compute(dst []int16, f *feature, level pyramid.Level, mask *si
 	}
 	s.stencil = f.stencil
 	if f.centred {
-		s.stencil.Offset = -int16(s.mean*float32(level.Unit()) + 0.5)
+		s.stencil.Offset = -s.meanAt(level)
 	}
 	simd.Filter(dst, runs[0], runs[1], runs[2], &s.stencil, mask)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/simd"
 	"streamcode/internal/texture"
 	"streamcode/plugins"
 	"streamcode/riemann"
@@ -79,6 +80,21 @@ func TestMatricesMatchFloat64(t *testing.T) {
 			for block, got := range slices.Collect(slices.Chunk(points, len(points)/img.Grid().Len())) {
 				assert.InDeltaSlice(t, reference(img, block, scale, formula), got, tolerance, "%s at scale %d", features, scale)
 			}
+		}
+	}
+}
+
+func TestFusedFiltersEqualSingleOnes(t *testing.T) {
+	img := texture.Draw(2, 70, 45, 0)
+	for list := range simd.Fused {
+		for _, features := range []string{list, "1," + list} {
+			settings := plugins.Settings{"features": features, "scales": "1,2,4"}
+			e, err := New(settings)
+			require.NoError(t, err)
+			e.(*extractor).fused = nil
+			want := make([]float32, img.Grid().Len()*e.Spec().BlockLen())
+			require.NoError(t, e.Extract(want, &img))
+			assert.Equal(t, want, extract(t, settings, img), features)
 		}
 	}
 }

@@ -11,22 +11,31 @@ const (
 	colourSide     = 5
 )
 
-// brightnessPlace maps a cell's value to its place among the bins, which are
+// A cell's shares of three bins are packed into one word, so that one addition counts them.
+const shareBits, wholeShare = 21, 1 << 14
+
+// brightnessShares maps a cell's value to its shares of the bins, which are
 // even in the square root of the brightness.
-var brightnessPlace = func() (place [512]float32) {
-	for value := range place {
-		place[value] = float32(math.Sqrt(float64(value)/512)) * (brightnessBins - 1)
+var brightnessShares = func() (shares [512][2]uint64) {
+	for value := range shares {
+		place := int(math.Sqrt(float64(value)/512) * (brightnessBins - 1) * wholeShare)
+		for i, share := range [...]int{wholeShare - place%wholeShare, place % wholeShare} {
+			bin := place/wholeShare + i
+			shares[value][bin/3] += uint64(share) << (bin % 3 * shareBits)
+		}
 	}
-	return place
+	return shares
 }()
 
 func countBrightness(dst []float32, b *block) {
-	clear(dst)
+	var dark, bright uint64
 	for _, value := range b.pyramid(intensity).Plane(deepest) {
-		place := brightnessPlace[value]
-		bin := int(place)
-		dst[bin] += float32(bin+1) - place
-		dst[bin+1] += place - float32(bin)
+		shares := &brightnessShares[value]
+		dark, bright = dark+shares[0], bright+shares[1]
+	}
+	for i := range 3 {
+		dst[i] = float32(dark>>(i*shareBits)&(1<<shareBits-1)) / wholeShare
+		dst[3+i] = float32(bright>>(i*shareBits)&(1<<shareBits-1)) / wholeShare
 	}
 }
 

@@ -247,8 +247,8 @@ func arc() {
 
 func roots() {
 	x, offset, scale := base("x"), YMM(), YMM()
-	VBROADCASTSS(Load(Param("offset"), XMM()), offset)
-	VBROADCASTSS(Load(Param("scale"), XMM()), scale)
+	VBROADCASTSS(parameter("offset"), offset)
+	VBROADCASTSS(parameter("scale"), scale)
 	repeat(length("x"), func() {
 		v := YMM()
 		VADDPS(x, offset, v)

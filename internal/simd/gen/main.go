@@ -33,6 +33,7 @@ func main() {
 	geometryKernels()
 	pixelKernels()
 	planeKernels()
+	featureKernels()
 	Generate()
 	if err := writeLogTable("../logtable_gen.go"); err != nil {
 		log.Fatal(err)
@@ -59,6 +60,16 @@ func length(name string) reg.Register { return Load(Param(name).Len(), GP64()) }
 
 // integer loads a word-sized parameter.
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// parameter addresses a parameter. avo would load a float32 by an SSE
+// instruction, which is slow among AVX ones.
+func parameter(name string) operand.Mem {
+	resolved, err := Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return resolved.Addr
+}
 
 // vec addresses the i-th vector after m.
 func vec(m operand.Mem, i int) operand.Mem { return m.Offset(i * vecBytes) }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -11,6 +12,7 @@ const indexMask = 1<<13 - 1
 
 func selectKernels() {
 	kernel("smallestAbove", "func(dst *[8]Ints, values []Vec, floor *Ints)", smallestAbove)
+	kernel("twoLargest", "func(values []Vec) (first, second float32)", twoLargest)
 	kernel("mostExceeding", "func(values, bounds, weights []Vec, offset float32) int32", mostExceeding)
 }
 
@@ -52,7 +54,7 @@ func smallestAbove() {
 func mostExceeding() {
 	values, bounds, weights := base("values"), base("bounds"), base("weights")
 	offset, index, best := YMM(), YMM(), zeros(1)[0]
-	VBROADCASTSS(Load(Param("offset"), XMM()), offset)
+	VBROADCASTSS(parameter("offset"), offset)
 	VPMOVZXBD(table(0, 1, 2, 3, 4, 5, 6, 7), index)
 	repeat(length("values"), func() {
 		excess := YMM()
@@ -66,4 +68,29 @@ func mostExceeding() {
 		advance(vecBytes, values, bounds, weights)
 	})
 	fold(VPMAXSD, best)
+}
+
+// twoLargest keeps the best two of each lane, and then merges the lanes by halves.
+func twoLargest() {
+	values, first, second := base("values"), read(floats(-math.MaxFloat32), vecBytes), read(floats(-math.MaxFloat32), vecBytes)
+	admit := func(v reg.VecVirtual) {
+		loser := YMM()
+		VMINPS(v, first, loser)
+		VMAXPS(v, first, first)
+		VMAXPS(loser, second, second)
+	}
+	repeat(length("values"), func() {
+		admit(read(values, vecBytes))
+		advance(vecBytes, values)
+	})
+	for i, order := range []operand.U8{0x4e, 0x4e, 0xb1} {
+		swap, others := []instruction{VPERMPD, VPERMILPS, VPERMILPS}[i], []reg.VecVirtual{YMM(), YMM()}
+		swap(order, first, others[0])
+		swap(order, second, others[1])
+		VMAXPS(others[1], second, second)
+		admit(others[0])
+	}
+	VZEROUPPER()
+	Store(first.AsX(), Return("first"))
+	Store(second.AsX(), Return("second"))
 }
