@@ -143,14 +143,16 @@ func (a *activeSet) join(logs []simd.Vec, m member) bool {
 	a.members, a.weights = append(a.members, m), append(a.weights, weight)
 	simd.Floats(a.bounds)[m.atom] = barred
 	copy(row(a.rows, k, a.depth), a.tangent)
+	columns, width := a.columns[k:], a.width
 	for i, v := range t {
-		a.columns[i*a.width+k] = v
+		columns[i*width] = v
 	}
 	a.change[k] = -1
 	var ones, prices float64
 	scale := 1 / novel
+	members, factors := a.members[:k+1], a.factors[2:][:k+1]
 	for i, u := range a.change[:k+1] {
-		ones, prices, a.factors[2+i] = ones+u, prices+u*a.members[i].price, u*scale
+		ones, prices, factors[i] = ones+u, prices+u*members[i].price, u*scale
 	}
 	a.factors[0], a.factors[1] = ones*scale, prices*scale
 	simd.AddOuterWide(a.change[:padded(k+1)], a.inverse, a.width, a.factors[:k+3])
@@ -209,8 +211,9 @@ func (a *activeSet) advance() (nu float64, leaving int) {
 		norm, cross = norm+ones[i], cross+prices[i]
 	}
 	nu = (1 + cross) / norm
-	for i, w := range a.weights {
-		a.change[i] = nu*ones[i] - prices[i] - w
+	change := a.change[:len(ones)]
+	for i, w := range a.weights[:len(ones)] {
+		change[i] = nu*ones[i] - prices[i] - w
 	}
 	_, leaving = a.move(1)
 	return nu, leaving
@@ -222,14 +225,16 @@ func (a *activeSet) advance() (nu float64, leaving int) {
 func (a *activeSet) move(limit float64) (step float64, leaving int) {
 	step, leaving = limit, -1
 	change := a.change[:len(a.weights)]
-	for i, w := range a.weights {
-		if (w+step*change[i])*a.members[i].sign < 0 && change[i]*a.members[i].sign < 0 {
+	members := a.members[:len(change)]
+	for i, w := range a.weights[:len(change)] {
+		if sign := members[i].sign; (w+step*change[i])*sign < 0 && change[i]*sign < 0 {
 			step, leaving = -w/change[i], i
 		}
 	}
 	if step < math.MaxFloat64 {
-		for i := range change {
-			a.weights[i] += step * change[i]
+		weights := a.weights[:len(change)]
+		for i, c := range change {
+			weights[i] += step * c
 		}
 	}
 	return step, leaving

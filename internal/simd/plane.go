@@ -143,8 +143,8 @@ func Moments(dst []int32, runs []int16, n, length int) {
 
 // Compare sets dst[i] to the sum of what the tests are worth at i.
 func Compare(dst, pixels []int16, tests []Comparison) {
-	for _, t := range tests {
-		_, _ = pixels[t.A:][len(dst)-1], pixels[t.B:][len(dst)-1]
+	for i := range tests {
+		_, _ = pixels[tests[i].A:][len(dst)-1], pixels[tests[i].B:][len(dst)-1]
 	}
 	compare(dst, pixels, tests)
 }
@@ -162,10 +162,10 @@ func compareGo(dst, pixels []int16, tests []Comparison) {
 
 // A Tally counts pixels by bin. Neighbours, which often share a bin, count in
 // different columns, so that they need not wait for each other.
-type Tally [256][2]uint32
+type Tally [256][4]uint32
 
 // Count returns the number of pixels in a bin.
-func (t *Tally) Count(bin int) uint32 { return t[bin][0] + t[bin][1] }
+func (t *Tally) Count(bin int) uint32 { return t[bin][0] + t[bin][1] + t[bin][2] + t[bin][3] }
 
 // Bins maps the codes that Compare gives to bins.
 type Bins [1 << 16]uint8
@@ -178,7 +178,7 @@ func (t *Tally) Add(bins *Bins, codes []int16, side int) {
 func tallyGo(t *Tally, bins *Bins, codes []int16, side int) {
 	for ; len(codes) > 0; codes = codes[side:] {
 		for x, code := range codes[1 : side-1] {
-			t[bins[uint16(code)]][x&1]++
+			t[bins[uint16(code)]][x&3]++
 		}
 	}
 }

@@ -127,18 +127,28 @@ func (f *formula) invert(m triangle, use func(i, j int, v *value)) {
 	}
 }
 
-// A squaredNorm sums the squares of a symmetric matrix from its lower triangle.
-type squaredNorm struct{ on, off *value }
+// A squaredNorm sums the squares of a symmetric matrix from its lower triangle,
+// in three chains so that few additions wait for each other.
+type squaredNorm struct {
+	on  *value
+	off [2]*value
+}
 
 func (s *squaredNorm) add(f *formula, i, j int, v *value) {
 	if i == j {
 		s.on = f.plus(s.on, v, v)
 	} else {
-		s.off = f.plus(s.off, v, v)
+		s.off[j%2] = f.plus(s.off[j%2], v, v)
 	}
 }
 
-func (s *squaredNorm) root(f *formula) *value { return f.sqrt(f.plus(s.on, s.off, constant(2))) }
+func (s *squaredNorm) total(f *formula) *value {
+	off := s.off[0]
+	if s.off[1] != nil {
+		off = f.add(off, s.off[1])
+	}
+	return f.plus(s.on, off, constant(2))
+}
 
 func relate(n int) {
 	dst, out, r := pointer("dst"), pointer("m"), pointer("r")
@@ -158,20 +168,41 @@ func relate(n int) {
 		norm.add(&f, i, j, sum)
 		return sum
 	})
-	top := norm.root(&f)
-	var coupling *value
-	f.invert(m, func(i, j int, v *value) {
-		inverseNorm.add(&f, i, j, v)
-		if i == j {
-			coupling = f.plus(coupling, m[i][i], f.symmetric(VANDPS, v, at(dwords(math.MaxInt32))))
-		}
-	})
-	inverseTop := inverseNorm.root(&f)
-	f.store(vec(r, 0), f.mul(top, inverseTop))
-	f.store(vec(r, 1), coupling)
 
-	scale := f.sqrt(f.div(inverseTop, top))
+	// m⁻¹ = cᵀc with c = b⁻¹, whose divisions need not wait for each other.
 	zero := constant(0)
+	reciprocal := make([]*value, n)
+	for i := range n {
+		reciprocal[i] = f.div(constant(1), b[i][i])
+	}
+	c := newTriangle(n, func(c triangle, i, j int) *value {
+		if j == i {
+			return reciprocal[i]
+		}
+		sum := zero
+		for k := j; k < i; k++ {
+			sum = f.minus(sum, b[i][k], c[k][j])
+		}
+		return f.mul(sum, reciprocal[i])
+	})
+	var coupling *value
+	newTriangle(n, func(_ triangle, i, j int) (sum *value) {
+		for k := i; k < n; k++ {
+			sum = f.plus(sum, c[k][i], c[k][j])
+		}
+		if inverseNorm.add(&f, i, j, sum); i == j {
+			coupling = f.plus(coupling, m[i][i], sum)
+		}
+		return sum
+	})
+
+	// A quarter of the difference of their bits gives the fourth root of the
+	// norms' ratio to 6%, for which the spread makes room.
+	top, inverseTop := norm.total(&f), inverseNorm.total(&f)
+	quarter := f.apply(func(ops ...operand.Op) { VPSRAD(operand.U8(2), ops[0], ops[1]) }, f.apply(VPSUBD, inverseTop, top))
+	scale := f.symmetric(VPADDD, quarter, constant(0.97))
+	f.store(vec(r, 0), f.mul(f.mul(f.sqrt(top), f.sqrt(inverseTop)), constant(1.12)))
+	f.store(vec(r, 1), coupling)
 	logCentre := f.sub(zero, f.log(scale))
 	for i := range n {
 		for j := range i {

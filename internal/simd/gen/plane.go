@@ -246,7 +246,8 @@ func tally() {
 				SHRL(operand.U8(16), second.As32())
 				for column, code := range []reg.GPVirtual{first, second} {
 					MOVBLZX(bins.Idx(code, 1), code.As32())
-					INCL(counts.Idx(code, 8).Offset(4 * column))
+					ADDL(code.As32(), code.As32())
+					INCL(counts.Idx(code, 8).Offset(4 * ((x - 1 + column) % 4)))
 				}
 			}
 			advance(2<<shift, codes)
