@@ -99,7 +99,11 @@ func (a *app) label(ctx context.Context, sources []string, f *labelFlags) (err e
 }
 
 func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {
-	if f.Err != nil && f.Event == "" {
+	if f.Err == nil || f.Event != "" {
+		return nil
+	}
+	// A camera may fail on every frame for weeks. Each has its record; the log says it once.
+	if last, _ := a.lastFailure.Swap(f.Source+f.Err.Error()).(string); !f.Live() || last != f.Source+f.Err.Error() {
 		a.fail(f.Source, f.Err)
 	}
 	return nil

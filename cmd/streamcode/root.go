@@ -12,6 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"streamcode/internal/address"
 	"streamcode/pipeline/record"
 )
 
@@ -32,6 +33,7 @@ type app struct {
 	quiet          bool
 	started        bool // the command line was understood
 	failures       atomic.Int64
+	lastFailure    atomic.Value // its text
 }
 
 // A usageError is a fault in the command line that only the command itself can see.
@@ -52,12 +54,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err != nil && (!a.started || errors.As(err, new(usageError))):
-		fmt.Fprintf(a.stderr, "streamcode: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
+		fmt.Fprintf(a.stderr, "streamcode: %v\nSee '%s --help'.\n", address.Hide(err.Error(), args), cmd.CommandPath())
 		return exitUsage
 	case err != nil && ctx.Err() != nil:
 		a.log.Error().Msg("interrupted")
 	case err != nil:
-		a.log.Error().Msg(err.Error())
+		a.log.Error().Msg(address.Hide(err.Error(), args))
 	case a.failures.Load() == 0:
 		return exitOK
 	}

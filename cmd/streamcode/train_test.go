@@ -255,4 +255,8 @@ func TestMistakesGetTheirStatusAndCause(t *testing.T) {
 		}
 	}
 	assert.NoFileExists(t, "m")
+	for line, status := range map[string]int{"": exitUsage, "train --out m ": exitFailed, "eval ": exitFailed, "model show ": exitFailed} {
+		_, log := w.expect(status, line+"rtsp://me:hunter2@127.0.0.1/1")
+		assert.NotContains(t, log, "hunter2", line)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -87,4 +88,20 @@ func Cause(err error) error {
 		}
 	}
 	return errors.New(hide(strings.Join(words, " ")))
+}
+
+// Hide returns message with a safe name in place of each URL among words, as
+// typed or quoted.
+func Hide(message string, words []string) string {
+	for _, word := range words {
+		if !IsURL(word) {
+			continue
+		}
+		_, name, err := Parse(word)
+		if err != nil {
+			name = "the URL"
+		}
+		message = strings.NewReplacer(strconv.Quote(word), strconv.Quote(name), word, name).Replace(message)
+	}
+	return message
 }
