@@ -103,7 +103,7 @@ func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {
 		return nil
 	}
 	// A camera may fail on every frame for weeks. Each has its record; the log says it once.
-	if last, _ := a.lastFailure.Swap(f.Source+f.Err.Error()).(string); !f.Live() || last != f.Source+f.Err.Error() {
+	if last, _ := a.lastFailure.Swap(f.Source + f.Err.Error()).(string); !f.Live() || last != f.Source+f.Err.Error() {
 		a.fail(f.Source, f.Err)
 	}
 	return nil
