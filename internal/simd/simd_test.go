@@ -116,7 +116,8 @@ func TestSelection(t *testing.T) {
 	for n := 2; n < 60; n++ {
 		some := Floats(random(rng, 8))[:n]
 		first, second := TwoLargest(some)
-		require.Equal(t, slices.Sorted(slices.Values(some))[n-2:], []float32{second, first})
+		want, got := slices.Sorted(slices.Values(some))[n-2:], []float32{second, first}
+		require.Equal(t, want, got)
 	}
 
 	bounds, weights := slices.Repeat([]Vec{Broadcast(50)}, 40), slices.Repeat([]Vec{one}, 40)
