@@ -22,11 +22,8 @@ func arcGo(dst, cos []Vec) {
 
 // Roots sets x[i] to √(scale·(x[i]+offset)).
 func Roots(x []float32, offset, scale float32) {
-	whole := len(x) &^ (Lanes - 1)
-	if whole > 0 {
-		roots(Vecs(x), offset, scale)
-	}
-	rootEach(x[whole:], offset, scale)
+	roots(Vecs(x), offset, scale)
+	rootEach(x[len(x)&^(Lanes-1):], offset, scale)
 }
 
 func rootsGo(x []Vec, offset, scale float32) { rootEach(Floats(x), offset, scale) }

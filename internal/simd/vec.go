@@ -41,6 +41,9 @@ func Floats(v []Vec) []float32 {
 
 // Vecs returns the memory of x as vectors. It is the inverse of Floats.
 func Vecs(x []float32) []Vec {
+	if len(x) < Lanes {
+		return nil
+	}
 	return unsafe.Slice((*Vec)(unsafe.Pointer(unsafe.SliceData(x))), len(x)/Lanes)
 }
 
