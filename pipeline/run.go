@@ -31,7 +31,7 @@ type job struct {
 // When ctx is done, it returns ctx's error once the sinks have finished a frame.
 func Run(ctx context.Context, src Source, p Processor, sinks ...Sink) error {
 	workers := runtime.GOMAXPROCS(0)
-	return run(ctx, src, p, sinks, workers, min(workers, 3)) // enough to keep the source and the sinks busy too
+	return run(ctx, src, p, sinks, workers, min((workers+1)/2, 3)) // enough to keep the source and the sinks busy too
 }
 
 // RunLive is like Run, but reads a frame only when a worker is free to start on

@@ -147,6 +147,13 @@ func (c *Coder) Encode(dst *Codes, points []float32) {
 }
 
 func (c *Coder) encode(w *workspace, dst *Codes, points []float32) {
+	if w.mapper != nil { // grown once, which leaves no garbage
+		room := count(points, w.batch.size) + simd.Lanes
+		dst.Coordinates = slices.Grow(dst.Coordinates, room*len(w.mapper.coordinates))
+		if c.keepTangents {
+			dst.Tangents = slices.Grow(dst.Tangents, room*w.batch.dim)
+		}
+	}
 	for len(points) > 0 {
 		n := w.batch.load(points)
 		var coordinates []simd.Vec

@@ -10653,7 +10653,7 @@ TEXT ·compareAVX2(SB), $0-72
 	SHRQ $0x04, DX
 
 group317:
-	CMPQ  DX, $0x06
+	CMPQ  DX, $0x0a
 	JL    fewer319
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -10661,6 +10661,10 @@ group317:
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
 	MOVQ  tests_base+48(FP), BX
 	MOVQ  tests_len+56(FP), SI
 	TESTQ SI, SI
@@ -10669,94 +10673,145 @@ group317:
 loop320:
 	MOVLQSX      (BX), DI
 	MOVLQSX      4(BX), R8
-	VPBROADCASTW 8(BX), Y6
-	VPBROADCASTW 10(BX), Y7
-	VPBROADCASTW 12(BX), Y8
+	VPBROADCASTW 8(BX), Y10
+	VPBROADCASTW 10(BX), Y11
+	VPBROADCASTW 12(BX), Y12
 	CMPW         12(BX), $0x00
 	JE           oneSided322
-	VPSIGNW      const44<>+0(SB), Y6, Y9
-	VMOVUPS      (CX)(DI*2), Y10
-	VPSUBW       (CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y0, Y0
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y0, Y0
-	VMOVUPS      32(CX)(DI*2), Y10
-	VPSUBW       32(CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y1, Y1
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y1, Y1
-	VMOVUPS      64(CX)(DI*2), Y10
-	VPSUBW       64(CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y2, Y2
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y2, Y2
-	VMOVUPS      96(CX)(DI*2), Y10
-	VPSUBW       96(CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y3, Y3
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y3, Y3
-	VMOVUPS      128(CX)(DI*2), Y10
-	VPSUBW       128(CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y4, Y4
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y4, Y4
-	VMOVUPS      160(CX)(DI*2), Y10
-	VPSUBW       160(CX)(R8*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y6
-	VPAND        Y7, Y6, Y6
-	VPADDW       Y6, Y5, Y5
-	VPCMPGTW     Y10, Y9, Y6
-	VPAND        Y8, Y6, Y6
-	VPADDW       Y6, Y5, Y5
+	VPSIGNW      const44<>+0(SB), Y10, Y13
+	VMOVUPS      (CX)(DI*2), Y14
+	VPSUBW       (CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y0, Y0
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y0, Y0
+	VMOVUPS      32(CX)(DI*2), Y14
+	VPSUBW       32(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y1, Y1
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y1, Y1
+	VMOVUPS      64(CX)(DI*2), Y14
+	VPSUBW       64(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y2, Y2
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y2, Y2
+	VMOVUPS      96(CX)(DI*2), Y14
+	VPSUBW       96(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y3, Y3
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y3, Y3
+	VMOVUPS      128(CX)(DI*2), Y14
+	VPSUBW       128(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y4, Y4
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y4, Y4
+	VMOVUPS      160(CX)(DI*2), Y14
+	VPSUBW       160(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y5, Y5
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y5, Y5
+	VMOVUPS      192(CX)(DI*2), Y14
+	VPSUBW       192(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y6, Y6
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y6, Y6
+	VMOVUPS      224(CX)(DI*2), Y14
+	VPSUBW       224(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y7, Y7
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y7, Y7
+	VMOVUPS      256(CX)(DI*2), Y14
+	VPSUBW       256(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y15
+	VPAND        Y11, Y15, Y15
+	VPADDW       Y15, Y8, Y8
+	VPCMPGTW     Y14, Y13, Y14
+	VPAND        Y12, Y14, Y14
+	VPADDW       Y14, Y8, Y8
+	VMOVUPS      288(CX)(DI*2), Y14
+	VPSUBW       288(CX)(R8*2), Y14, Y14
+	VPCMPGTW     Y10, Y14, Y10
+	VPAND        Y11, Y10, Y10
+	VPADDW       Y10, Y9, Y9
+	VPCMPGTW     Y14, Y13, Y10
+	VPAND        Y12, Y10, Y10
+	VPADDW       Y10, Y9, Y9
 	JMP          next323
 
 oneSided322:
-	VPSIGNW  const44<>+0(SB), Y6, Y8
-	VMOVUPS  (CX)(DI*2), Y8
-	VPSUBW   (CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y0, Y0
-	VMOVUPS  32(CX)(DI*2), Y8
-	VPSUBW   32(CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y1, Y1
-	VMOVUPS  64(CX)(DI*2), Y8
-	VPSUBW   64(CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y2, Y2
-	VMOVUPS  96(CX)(DI*2), Y8
-	VPSUBW   96(CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y3, Y3
-	VMOVUPS  128(CX)(DI*2), Y8
-	VPSUBW   128(CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y4, Y4
-	VMOVUPS  160(CX)(DI*2), Y8
-	VPSUBW   160(CX)(R8*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y6
-	VPAND    Y7, Y6, Y6
-	VPADDW   Y6, Y5, Y5
+	VMOVUPS  (CX)(DI*2), Y12
+	VPSUBW   (CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y0, Y0
+	VMOVUPS  32(CX)(DI*2), Y12
+	VPSUBW   32(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y1, Y1
+	VMOVUPS  64(CX)(DI*2), Y12
+	VPSUBW   64(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y2, Y2
+	VMOVUPS  96(CX)(DI*2), Y12
+	VPSUBW   96(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y3, Y3
+	VMOVUPS  128(CX)(DI*2), Y12
+	VPSUBW   128(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y4, Y4
+	VMOVUPS  160(CX)(DI*2), Y12
+	VPSUBW   160(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y5, Y5
+	VMOVUPS  192(CX)(DI*2), Y12
+	VPSUBW   192(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y6, Y6
+	VMOVUPS  224(CX)(DI*2), Y12
+	VPSUBW   224(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y7, Y7
+	VMOVUPS  256(CX)(DI*2), Y12
+	VPSUBW   256(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y12
+	VPAND    Y11, Y12, Y12
+	VPADDW   Y12, Y8, Y8
+	VMOVUPS  288(CX)(DI*2), Y12
+	VPSUBW   288(CX)(R8*2), Y12, Y12
+	VPCMPGTW Y10, Y12, Y10
+	VPAND    Y11, Y10, Y10
+	VPADDW   Y10, Y9, Y9
 
 next323:
 	ADDQ $0x00000010, BX
@@ -10770,19 +10825,27 @@ done321:
 	VMOVDQU Y3, 96(AX)
 	VMOVDQU Y4, 128(AX)
 	VMOVDQU Y5, 160(AX)
-	ADDQ    $0x000000c0, AX
-	ADDQ    $0x000000c0, CX
-	SUBQ    $0x06, DX
+	VMOVDQU Y6, 192(AX)
+	VMOVDQU Y7, 224(AX)
+	VMOVDQU Y8, 256(AX)
+	VMOVDQU Y9, 288(AX)
+	ADDQ    $0x00000140, AX
+	ADDQ    $0x00000140, CX
+	SUBQ    $0x0a, DX
 	JMP     group317
 
 fewer319:
-	CMPQ  DX, $0x05
+	CMPQ  DX, $0x09
 	JL    fewer324
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
@@ -10791,11 +10854,581 @@ fewer319:
 loop325:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y9
+	VPBROADCASTW 10(DX), Y10
+	VPBROADCASTW 12(DX), Y11
+	CMPW         12(DX), $0x00
+	JE           oneSided327
+	VPSIGNW      const44<>+0(SB), Y9, Y12
+	VMOVUPS      (CX)(SI*2), Y13
+	VPSUBW       (CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y0, Y0
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y13
+	VPSUBW       32(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y1, Y1
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y13
+	VPSUBW       64(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y2, Y2
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y13
+	VPSUBW       96(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y3, Y3
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y3, Y3
+	VMOVUPS      128(CX)(SI*2), Y13
+	VPSUBW       128(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y4, Y4
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y4, Y4
+	VMOVUPS      160(CX)(SI*2), Y13
+	VPSUBW       160(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y5, Y5
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y5, Y5
+	VMOVUPS      192(CX)(SI*2), Y13
+	VPSUBW       192(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y6, Y6
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y6, Y6
+	VMOVUPS      224(CX)(SI*2), Y13
+	VPSUBW       224(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y14
+	VPAND        Y10, Y14, Y14
+	VPADDW       Y14, Y7, Y7
+	VPCMPGTW     Y13, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPADDW       Y13, Y7, Y7
+	VMOVUPS      256(CX)(SI*2), Y13
+	VPSUBW       256(CX)(DI*2), Y13, Y13
+	VPCMPGTW     Y9, Y13, Y9
+	VPAND        Y10, Y9, Y9
+	VPADDW       Y9, Y8, Y8
+	VPCMPGTW     Y13, Y12, Y9
+	VPAND        Y11, Y9, Y9
+	VPADDW       Y9, Y8, Y8
+	JMP          next328
+
+oneSided327:
+	VMOVUPS  (CX)(SI*2), Y11
+	VPSUBW   (CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y11
+	VPSUBW   32(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y11
+	VPSUBW   64(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y11
+	VPSUBW   96(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y3, Y3
+	VMOVUPS  128(CX)(SI*2), Y11
+	VPSUBW   128(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y4, Y4
+	VMOVUPS  160(CX)(SI*2), Y11
+	VPSUBW   160(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y5, Y5
+	VMOVUPS  192(CX)(SI*2), Y11
+	VPSUBW   192(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y6, Y6
+	VMOVUPS  224(CX)(SI*2), Y11
+	VPSUBW   224(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y11
+	VPAND    Y10, Y11, Y11
+	VPADDW   Y11, Y7, Y7
+	VMOVUPS  256(CX)(SI*2), Y11
+	VPSUBW   256(CX)(DI*2), Y11, Y11
+	VPCMPGTW Y9, Y11, Y9
+	VPAND    Y10, Y9, Y9
+	VPADDW   Y9, Y8, Y8
+
+next328:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop325
+
+done326:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	VMOVDQU Y6, 192(AX)
+	VMOVDQU Y7, 224(AX)
+	VMOVDQU Y8, 256(AX)
+	ADDQ    $0x00000120, AX
+	ADDQ    $0x00000120, CX
+	JMP     done318
+
+fewer324:
+	CMPQ  DX, $0x08
+	JL    fewer329
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done331
+
+loop330:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y8
+	VPBROADCASTW 10(DX), Y9
+	VPBROADCASTW 12(DX), Y10
+	CMPW         12(DX), $0x00
+	JE           oneSided332
+	VPSIGNW      const44<>+0(SB), Y8, Y11
+	VMOVUPS      (CX)(SI*2), Y12
+	VPSUBW       (CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y0, Y0
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y12
+	VPSUBW       32(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y1, Y1
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y12
+	VPSUBW       64(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y2, Y2
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y12
+	VPSUBW       96(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y3, Y3
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y3, Y3
+	VMOVUPS      128(CX)(SI*2), Y12
+	VPSUBW       128(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y4, Y4
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y4, Y4
+	VMOVUPS      160(CX)(SI*2), Y12
+	VPSUBW       160(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y5, Y5
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y5, Y5
+	VMOVUPS      192(CX)(SI*2), Y12
+	VPSUBW       192(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y13
+	VPAND        Y9, Y13, Y13
+	VPADDW       Y13, Y6, Y6
+	VPCMPGTW     Y12, Y11, Y12
+	VPAND        Y10, Y12, Y12
+	VPADDW       Y12, Y6, Y6
+	VMOVUPS      224(CX)(SI*2), Y12
+	VPSUBW       224(CX)(DI*2), Y12, Y12
+	VPCMPGTW     Y8, Y12, Y8
+	VPAND        Y9, Y8, Y8
+	VPADDW       Y8, Y7, Y7
+	VPCMPGTW     Y12, Y11, Y8
+	VPAND        Y10, Y8, Y8
+	VPADDW       Y8, Y7, Y7
+	JMP          next333
+
+oneSided332:
+	VMOVUPS  (CX)(SI*2), Y10
+	VPSUBW   (CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y10
+	VPSUBW   32(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y10
+	VPSUBW   64(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y10
+	VPSUBW   96(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y3, Y3
+	VMOVUPS  128(CX)(SI*2), Y10
+	VPSUBW   128(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y4, Y4
+	VMOVUPS  160(CX)(SI*2), Y10
+	VPSUBW   160(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y5, Y5
+	VMOVUPS  192(CX)(SI*2), Y10
+	VPSUBW   192(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y10
+	VPAND    Y9, Y10, Y10
+	VPADDW   Y10, Y6, Y6
+	VMOVUPS  224(CX)(SI*2), Y10
+	VPSUBW   224(CX)(DI*2), Y10, Y10
+	VPCMPGTW Y8, Y10, Y8
+	VPAND    Y9, Y8, Y8
+	VPADDW   Y8, Y7, Y7
+
+next333:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop330
+
+done331:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	VMOVDQU Y6, 192(AX)
+	VMOVDQU Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	JMP     done318
+
+fewer329:
+	CMPQ  DX, $0x07
+	JL    fewer334
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done336
+
+loop335:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y7
+	VPBROADCASTW 10(DX), Y8
+	VPBROADCASTW 12(DX), Y9
+	CMPW         12(DX), $0x00
+	JE           oneSided337
+	VPSIGNW      const44<>+0(SB), Y7, Y10
+	VMOVUPS      (CX)(SI*2), Y11
+	VPSUBW       (CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y0, Y0
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y11
+	VPSUBW       32(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y1, Y1
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y11
+	VPSUBW       64(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y2, Y2
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y11
+	VPSUBW       96(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y3, Y3
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y3, Y3
+	VMOVUPS      128(CX)(SI*2), Y11
+	VPSUBW       128(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y4, Y4
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y4, Y4
+	VMOVUPS      160(CX)(SI*2), Y11
+	VPSUBW       160(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y12
+	VPAND        Y8, Y12, Y12
+	VPADDW       Y12, Y5, Y5
+	VPCMPGTW     Y11, Y10, Y11
+	VPAND        Y9, Y11, Y11
+	VPADDW       Y11, Y5, Y5
+	VMOVUPS      192(CX)(SI*2), Y11
+	VPSUBW       192(CX)(DI*2), Y11, Y11
+	VPCMPGTW     Y7, Y11, Y7
+	VPAND        Y8, Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	VPCMPGTW     Y11, Y10, Y7
+	VPAND        Y9, Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	JMP          next338
+
+oneSided337:
+	VMOVUPS  (CX)(SI*2), Y9
+	VPSUBW   (CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y9
+	VPSUBW   32(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y9
+	VPSUBW   64(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y9
+	VPSUBW   96(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y3, Y3
+	VMOVUPS  128(CX)(SI*2), Y9
+	VPSUBW   128(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y4, Y4
+	VMOVUPS  160(CX)(SI*2), Y9
+	VPSUBW   160(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPADDW   Y9, Y5, Y5
+	VMOVUPS  192(CX)(SI*2), Y9
+	VPSUBW   192(CX)(DI*2), Y9, Y9
+	VPCMPGTW Y7, Y9, Y7
+	VPAND    Y8, Y7, Y7
+	VPADDW   Y7, Y6, Y6
+
+next338:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop335
+
+done336:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	VMOVDQU Y6, 192(AX)
+	ADDQ    $0x000000e0, AX
+	ADDQ    $0x000000e0, CX
+	JMP     done318
+
+fewer334:
+	CMPQ  DX, $0x06
+	JL    fewer339
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done341
+
+loop340:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
+	VPBROADCASTW 8(DX), Y6
+	VPBROADCASTW 10(DX), Y7
+	VPBROADCASTW 12(DX), Y8
+	CMPW         12(DX), $0x00
+	JE           oneSided342
+	VPSIGNW      const44<>+0(SB), Y6, Y9
+	VMOVUPS      (CX)(SI*2), Y10
+	VPSUBW       (CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y0, Y0
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y0, Y0
+	VMOVUPS      32(CX)(SI*2), Y10
+	VPSUBW       32(CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y1, Y1
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y1, Y1
+	VMOVUPS      64(CX)(SI*2), Y10
+	VPSUBW       64(CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y2, Y2
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y2, Y2
+	VMOVUPS      96(CX)(SI*2), Y10
+	VPSUBW       96(CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y3, Y3
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y3, Y3
+	VMOVUPS      128(CX)(SI*2), Y10
+	VPSUBW       128(CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y11
+	VPAND        Y7, Y11, Y11
+	VPADDW       Y11, Y4, Y4
+	VPCMPGTW     Y10, Y9, Y10
+	VPAND        Y8, Y10, Y10
+	VPADDW       Y10, Y4, Y4
+	VMOVUPS      160(CX)(SI*2), Y10
+	VPSUBW       160(CX)(DI*2), Y10, Y10
+	VPCMPGTW     Y6, Y10, Y6
+	VPAND        Y7, Y6, Y6
+	VPADDW       Y6, Y5, Y5
+	VPCMPGTW     Y10, Y9, Y6
+	VPAND        Y8, Y6, Y6
+	VPADDW       Y6, Y5, Y5
+	JMP          next343
+
+oneSided342:
+	VMOVUPS  (CX)(SI*2), Y8
+	VPSUBW   (CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y0, Y0
+	VMOVUPS  32(CX)(SI*2), Y8
+	VPSUBW   32(CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y1, Y1
+	VMOVUPS  64(CX)(SI*2), Y8
+	VPSUBW   64(CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y2, Y2
+	VMOVUPS  96(CX)(SI*2), Y8
+	VPSUBW   96(CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y3, Y3
+	VMOVUPS  128(CX)(SI*2), Y8
+	VPSUBW   128(CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y8
+	VPAND    Y7, Y8, Y8
+	VPADDW   Y8, Y4, Y4
+	VMOVUPS  160(CX)(SI*2), Y8
+	VPSUBW   160(CX)(DI*2), Y8, Y8
+	VPCMPGTW Y6, Y8, Y6
+	VPAND    Y7, Y6, Y6
+	VPADDW   Y6, Y5, Y5
+
+next343:
+	ADDQ $0x00000010, DX
+	DECQ BX
+	JNZ  loop340
+
+done341:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	ADDQ    $0x000000c0, AX
+	ADDQ    $0x000000c0, CX
+	JMP     done318
+
+fewer339:
+	CMPQ  DX, $0x05
+	JL    fewer344
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  tests_base+48(FP), DX
+	MOVQ  tests_len+56(FP), BX
+	TESTQ BX, BX
+	JLE   done346
+
+loop345:
+	MOVLQSX      (DX), SI
+	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y5
 	VPBROADCASTW 10(DX), Y6
 	VPBROADCASTW 12(DX), Y7
 	CMPW         12(DX), $0x00
-	JE           oneSided327
+	JE           oneSided347
 	VPSIGNW      const44<>+0(SB), Y5, Y8
 	VMOVUPS      (CX)(SI*2), Y9
 	VPSUBW       (CX)(DI*2), Y9, Y9
@@ -10837,10 +11470,9 @@ loop325:
 	VPCMPGTW     Y9, Y8, Y5
 	VPAND        Y7, Y5, Y5
 	VPADDW       Y5, Y4, Y4
-	JMP          next328
+	JMP          next348
 
-oneSided327:
-	VPSIGNW  const44<>+0(SB), Y5, Y7
+oneSided347:
 	VMOVUPS  (CX)(SI*2), Y7
 	VPSUBW   (CX)(DI*2), Y7, Y7
 	VPCMPGTW Y5, Y7, Y7
@@ -10867,12 +11499,12 @@ oneSided327:
 	VPAND    Y6, Y5, Y5
 	VPADDW   Y5, Y4, Y4
 
-next328:
+next348:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop325
+	JNZ  loop345
 
-done326:
+done346:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10882,9 +11514,9 @@ done326:
 	ADDQ    $0x000000a0, CX
 	JMP     done318
 
-fewer324:
+fewer344:
 	CMPQ  DX, $0x04
-	JL    fewer329
+	JL    fewer349
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -10892,16 +11524,16 @@ fewer324:
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done331
+	JLE   done351
 
-loop330:
+loop350:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
 	VPBROADCASTW 12(DX), Y6
 	CMPW         12(DX), $0x00
-	JE           oneSided332
+	JE           oneSided352
 	VPSIGNW      const44<>+0(SB), Y4, Y7
 	VMOVUPS      (CX)(SI*2), Y8
 	VPSUBW       (CX)(DI*2), Y8, Y8
@@ -10935,10 +11567,9 @@ loop330:
 	VPCMPGTW     Y8, Y7, Y4
 	VPAND        Y6, Y4, Y4
 	VPADDW       Y4, Y3, Y3
-	JMP          next333
+	JMP          next353
 
-oneSided332:
-	VPSIGNW  const44<>+0(SB), Y4, Y6
+oneSided352:
 	VMOVUPS  (CX)(SI*2), Y6
 	VPSUBW   (CX)(DI*2), Y6, Y6
 	VPCMPGTW Y4, Y6, Y6
@@ -10960,12 +11591,12 @@ oneSided332:
 	VPAND    Y5, Y4, Y4
 	VPADDW   Y4, Y3, Y3
 
-next333:
+next353:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop330
+	JNZ  loop350
 
-done331:
+done351:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -10974,25 +11605,25 @@ done331:
 	ADDQ    $0x00000080, CX
 	JMP     done318
 
-fewer329:
+fewer349:
 	CMPQ  DX, $0x03
-	JL    fewer334
+	JL    fewer354
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done336
+	JLE   done356
 
-loop335:
+loop355:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y3
 	VPBROADCASTW 10(DX), Y4
 	VPBROADCASTW 12(DX), Y5
 	CMPW         12(DX), $0x00
-	JE           oneSided337
+	JE           oneSided357
 	VPSIGNW      const44<>+0(SB), Y3, Y6
 	VMOVUPS      (CX)(SI*2), Y7
 	VPSUBW       (CX)(DI*2), Y7, Y7
@@ -11018,10 +11649,9 @@ loop335:
 	VPCMPGTW     Y7, Y6, Y3
 	VPAND        Y5, Y3, Y3
 	VPADDW       Y3, Y2, Y2
-	JMP          next338
+	JMP          next358
 
-oneSided337:
-	VPSIGNW  const44<>+0(SB), Y3, Y5
+oneSided357:
 	VMOVUPS  (CX)(SI*2), Y5
 	VPSUBW   (CX)(DI*2), Y5, Y5
 	VPCMPGTW Y3, Y5, Y5
@@ -11038,12 +11668,12 @@ oneSided337:
 	VPAND    Y4, Y3, Y3
 	VPADDW   Y3, Y2, Y2
 
-next338:
+next358:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop335
+	JNZ  loop355
 
-done336:
+done356:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	VMOVDQU Y2, 64(AX)
@@ -11051,24 +11681,24 @@ done336:
 	ADDQ    $0x00000060, CX
 	JMP     done318
 
-fewer334:
+fewer354:
 	CMPQ  DX, $0x02
-	JL    fewer339
+	JL    fewer359
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done341
+	JLE   done361
 
-loop340:
+loop360:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y2
 	VPBROADCASTW 10(DX), Y3
 	VPBROADCASTW 12(DX), Y4
 	CMPW         12(DX), $0x00
-	JE           oneSided342
+	JE           oneSided362
 	VPSIGNW      const44<>+0(SB), Y2, Y5
 	VMOVUPS      (CX)(SI*2), Y6
 	VPSUBW       (CX)(DI*2), Y6, Y6
@@ -11086,10 +11716,9 @@ loop340:
 	VPCMPGTW     Y6, Y5, Y2
 	VPAND        Y4, Y2, Y2
 	VPADDW       Y2, Y1, Y1
-	JMP          next343
+	JMP          next363
 
-oneSided342:
-	VPSIGNW  const44<>+0(SB), Y2, Y4
+oneSided362:
 	VMOVUPS  (CX)(SI*2), Y4
 	VPSUBW   (CX)(DI*2), Y4, Y4
 	VPCMPGTW Y2, Y4, Y4
@@ -11101,35 +11730,35 @@ oneSided342:
 	VPAND    Y3, Y2, Y2
 	VPADDW   Y2, Y1, Y1
 
-next343:
+next363:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop340
+	JNZ  loop360
 
-done341:
+done361:
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
 	JMP     done318
 
-fewer339:
+fewer359:
 	CMPQ  DX, $0x01
-	JL    fewer344
+	JL    fewer364
 	VPXOR Y0, Y0, Y0
 	MOVQ  tests_base+48(FP), DX
 	MOVQ  tests_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done346
+	JLE   done366
 
-loop345:
+loop365:
 	MOVLQSX      (DX), SI
 	MOVLQSX      4(DX), DI
 	VPBROADCASTW 8(DX), Y1
 	VPBROADCASTW 10(DX), Y2
 	VPBROADCASTW 12(DX), Y3
 	CMPW         12(DX), $0x00
-	JE           oneSided347
+	JE           oneSided367
 	VPSIGNW      const44<>+0(SB), Y1, Y4
 	VMOVUPS      (CX)(SI*2), Y5
 	VPSUBW       (CX)(DI*2), Y5, Y5
@@ -11139,28 +11768,27 @@ loop345:
 	VPCMPGTW     Y5, Y4, Y1
 	VPAND        Y3, Y1, Y1
 	VPADDW       Y1, Y0, Y0
-	JMP          next348
+	JMP          next368
 
-oneSided347:
-	VPSIGNW  const44<>+0(SB), Y1, Y3
+oneSided367:
 	VMOVUPS  (CX)(SI*2), Y3
 	VPSUBW   (CX)(DI*2), Y3, Y3
 	VPCMPGTW Y1, Y3, Y1
 	VPAND    Y2, Y1, Y1
 	VPADDW   Y1, Y0, Y0
 
-next348:
+next368:
 	ADDQ $0x00000010, DX
 	DECQ BX
-	JNZ  loop345
+	JNZ  loop365
 
-done346:
+done366:
 	VMOVDQU Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
 	JMP     done318
 
-fewer344:
+fewer364:
 done318:
 	VZEROUPPER
 	RET
@@ -11179,13 +11807,13 @@ TEXT ·tallyAVX2(SB), $0-48
 	MOVQ  codes_base+16(FP), DX
 	MOVQ  side+40(FP), BX
 	CMPQ  BX, $0x20
-	JNE   other349
+	JNE   other369
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x05, SI
 	TESTQ SI, SI
-	JLE   done351
+	JLE   done371
 
-loop350:
+loop370:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11323,18 +11951,18 @@ loop350:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000040, DX
 	DECQ    SI
-	JNZ     loop350
+	JNZ     loop370
 
-done351:
-other349:
+done371:
+other369:
 	CMPQ  BX, $0x10
-	JNE   other352
+	JNE   other372
 	MOVQ  codes_len+24(FP), SI
 	SHRQ  $0x04, SI
 	TESTQ SI, SI
-	JLE   done354
+	JLE   done374
 
-loop353:
+loop373:
 	MOVL    2(DX), R8
 	MOVWLZX R8, DI
 	SHRL    $0x10, R8
@@ -11400,18 +12028,18 @@ loop353:
 	INCL    4(AX)(R8*8)
 	ADDQ    $0x00000020, DX
 	DECQ    SI
-	JNZ     loop353
+	JNZ     loop373
 
-done354:
-other352:
+done374:
+other372:
 	CMPQ  BX, $0x08
-	JNE   other355
+	JNE   other375
 	MOVQ  codes_len+24(FP), BX
 	SHRQ  $0x03, BX
 	TESTQ BX, BX
-	JLE   done357
+	JLE   done377
 
-loop356:
+loop376:
 	MOVL    2(DX), DI
 	MOVWLZX DI, SI
 	SHRL    $0x10, DI
@@ -11441,10 +12069,10 @@ loop356:
 	INCL    4(AX)(DI*8)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JNZ     loop356
+	JNZ     loop376
 
-done357:
-other355:
+done377:
+other375:
 	VZEROUPPER
 	RET
 
@@ -11466,7 +12094,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels358:
+pixels378:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11477,7 +12105,7 @@ pixels358:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels358
+	JL         pixels378
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11510,7 +12138,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels359:
+pixels379:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11528,7 +12156,7 @@ pixels359:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels359
+	JL         pixels379
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11562,7 +12190,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels360:
+pixels380:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11585,7 +12213,7 @@ pixels360:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels360
+	JL         pixels380
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11606,7 +12234,7 @@ pixels360:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels361:
+pixels381:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11614,7 +12242,7 @@ pixels361:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels361
+	JL         pixels381
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11649,7 +12277,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels362:
+pixels382:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11672,7 +12300,7 @@ pixels362:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels362
+	JL         pixels382
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11693,7 +12321,7 @@ pixels362:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels363:
+pixels383:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11712,7 +12340,7 @@ pixels363:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels363
+	JL         pixels383
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11748,7 +12376,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels364:
+pixels384:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11771,7 +12399,7 @@ pixels364:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels364
+	JL         pixels384
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11792,7 +12420,7 @@ pixels364:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels365:
+pixels385:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11814,7 +12442,7 @@ pixels365:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels365
+	JL         pixels385
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11835,7 +12463,7 @@ pixels365:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels366:
+pixels386:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11849,7 +12477,7 @@ pixels366:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels366
+	JL         pixels386
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11886,7 +12514,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels367:
+pixels387:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -11909,7 +12537,7 @@ pixels367:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels367
+	JL         pixels387
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11930,7 +12558,7 @@ pixels367:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels368:
+pixels388:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11952,7 +12580,7 @@ pixels368:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels368
+	JL         pixels388
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -11973,7 +12601,7 @@ pixels368:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels369:
+pixels389:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -11994,7 +12622,7 @@ pixels369:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels369
+	JL         pixels389
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12015,7 +12643,7 @@ pixels369:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels370:
+pixels390:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12027,7 +12655,7 @@ pixels370:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels370
+	JL         pixels390
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12065,7 +12693,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels371:
+pixels391:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12088,7 +12716,7 @@ pixels371:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels371
+	JL         pixels391
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12109,7 +12737,7 @@ pixels371:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels372:
+pixels392:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12131,7 +12759,7 @@ pixels372:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels372
+	JL         pixels392
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12152,7 +12780,7 @@ pixels372:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels373:
+pixels393:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12173,7 +12801,7 @@ pixels373:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels373
+	JL         pixels393
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12194,7 +12822,7 @@ pixels373:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels374:
+pixels394:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12215,7 +12843,7 @@ pixels374:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels374
+	JL         pixels394
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12236,7 +12864,7 @@ pixels374:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels375:
+pixels395:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12248,7 +12876,7 @@ pixels375:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels375
+	JL         pixels395
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4

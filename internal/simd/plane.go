@@ -165,7 +165,7 @@ func compareGo(dst, pixels []int16, tests []Comparison) {
 type Tally [256][4]uint32
 
 // Count returns the number of pixels in a bin.
-func (t *Tally) Count(bin int) uint32 { return t[bin][0] + t[bin][1] + t[bin][2] + t[bin][3] }
+func (t *Tally) Count(bin uint8) int32 { return int32(t[bin][0] + t[bin][1] + t[bin][2] + t[bin][3]) }
 
 // Bins maps the codes that Compare gives to bins.
 type Bins [1 << 16]uint8

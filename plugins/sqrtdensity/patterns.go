@@ -52,8 +52,9 @@ func (p pattern) at(level pyramid.Level) histogram {
 		simd.Compare(b.codes[:length], b.pixels[:], b.tests)
 		clear(b.tally[:p.size])
 		b.tally.Add(p.bins, b.codes[:length], level.Side())
+		tally := &b.tally
 		for bin := range dst {
-			dst[bin] = float32(b.tally.Count(bin))
+			dst[bin] = float32(tally.Count(uint8(bin)))
 		}
 	}}
 }

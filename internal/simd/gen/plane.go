@@ -185,7 +185,7 @@ func filter() {
 
 func compare() {
 	dst, pixels := base("dst"), base("pixels")
-	inGroups(runVectors("dst"), 6, func(n int) {
+	inGroups(runVectors("dst"), 10, func(n int) {
 		codes, tests := zeros(n), base("tests")
 		repeat(length("tests"), func() {
 			a, b, threshold, above, below := GP64(), GP64(), YMM(), YMM(), YMM()
@@ -196,7 +196,9 @@ func compare() {
 			}
 			sides := func(both bool) {
 				negated := YMM()
-				VPSIGNW(words(0xffff), threshold, negated)
+				if both {
+					VPSIGNW(words(0xffff), threshold, negated)
+				}
 				for i, code := range codes {
 					difference := read(vec(pixels.Idx(a, 2), i), vecBytes)
 					VPSUBW(vec(pixels.Idx(b, 2), i), difference, difference)
