@@ -2,13 +2,10 @@ package tag
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"streamcode/models"
 )
 
 // An identity is what runs must share to share an output. Paths are bytes
@@ -22,15 +19,9 @@ type identity struct {
 }
 
 func identify(o Options) (identity, error) {
-	model, errModel := fingerprint(o.Model)
+	model, errModel := o.Model.Fingerprint()
 	folder, errFolder := filepath.Abs(resolve(o.Folder))
 	return identity{model, o.Settings, o.Shard.String(), []byte(folder), []byte(prefix(o.Folder))}, errors.Join(errModel, errFolder)
-}
-
-// fingerprint hashes a model's file.
-func fingerprint(m *models.Model) (string, error) {
-	file, err := m.MarshalBinary()
-	return fmt.Sprintf("%x", sha256.Sum256(file)), err
 }
 
 // conflict says what the output of id holds that a run of next must not add to.
