@@ -19,7 +19,7 @@ func init() {
 	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
-	filter, compare, tally = filterAVX2, compareAVX2, tallyAVX2
+	filter, exceed, findArcs, intersect = filterAVX2, exceedAVX2, findArcsAVX2, intersectAVX2
 	moments = [...]func([]int32, []int16, int){
 		2: moments2AVX2, 3: moments3AVX2, 4: moments4AVX2, 5: moments5AVX2,
 		6: moments6AVX2, 7: moments7AVX2, 8: moments8AVX2,

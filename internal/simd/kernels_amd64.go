@@ -137,12 +137,6 @@ func sumAVX2(run []int16) int32
 func filterAVX2(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
 
 //go:noescape
-func compareAVX2(dst []int16, pixels []int16, tests []Comparison)
-
-//go:noescape
-func tallyAVX2(t *Tally, bins *Bins, codes []int16, side int)
-
-//go:noescape
 func moments2AVX2(dst []int32, runs []int16, length int)
 
 //go:noescape
@@ -174,3 +168,12 @@ func shapesAVX2(runs []int16, plane []int16, from int, length int, side int, mea
 
 //go:noescape
 func derivativesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func exceedAVX2(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
+
+//go:noescape
+func findArcsAVX2(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+
+//go:noescape
+func intersectAVX2(dst []float32, pairs [][2]*Bits, groups int)

@@ -10644,1438 +10644,6 @@ end:
 	VZEROUPPER
 	RET
 
-// func compareAVX2(dst []int16, pixels []int16, tests []Comparison)
-// Requires: AVX, AVX2
-TEXT ·compareAVX2(SB), $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ pixels_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
-	SHRQ $0x04, DX
-
-group317:
-	CMPQ  DX, $0x0a
-	JL    fewer319
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  tests_base+48(FP), BX
-	MOVQ  tests_len+56(FP), SI
-	TESTQ SI, SI
-	JLE   done321
-
-loop320:
-	MOVLQSX      (BX), DI
-	MOVLQSX      4(BX), R8
-	VPBROADCASTW 8(BX), Y10
-	VPBROADCASTW 10(BX), Y11
-	VPBROADCASTW 12(BX), Y12
-	CMPW         12(BX), $0x00
-	JE           oneSided322
-	VPSIGNW      const44<>+0(SB), Y10, Y13
-	VMOVUPS      (CX)(DI*2), Y14
-	VPSUBW       (CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y0, Y0
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y0, Y0
-	VMOVUPS      32(CX)(DI*2), Y14
-	VPSUBW       32(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y1, Y1
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y1, Y1
-	VMOVUPS      64(CX)(DI*2), Y14
-	VPSUBW       64(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y2, Y2
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y2, Y2
-	VMOVUPS      96(CX)(DI*2), Y14
-	VPSUBW       96(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y3, Y3
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y3, Y3
-	VMOVUPS      128(CX)(DI*2), Y14
-	VPSUBW       128(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y4, Y4
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y4, Y4
-	VMOVUPS      160(CX)(DI*2), Y14
-	VPSUBW       160(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y5, Y5
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y5, Y5
-	VMOVUPS      192(CX)(DI*2), Y14
-	VPSUBW       192(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y6, Y6
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y6, Y6
-	VMOVUPS      224(CX)(DI*2), Y14
-	VPSUBW       224(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y7, Y7
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y7, Y7
-	VMOVUPS      256(CX)(DI*2), Y14
-	VPSUBW       256(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y15
-	VPAND        Y11, Y15, Y15
-	VPADDW       Y15, Y8, Y8
-	VPCMPGTW     Y14, Y13, Y14
-	VPAND        Y12, Y14, Y14
-	VPADDW       Y14, Y8, Y8
-	VMOVUPS      288(CX)(DI*2), Y14
-	VPSUBW       288(CX)(R8*2), Y14, Y14
-	VPCMPGTW     Y10, Y14, Y10
-	VPAND        Y11, Y10, Y10
-	VPADDW       Y10, Y9, Y9
-	VPCMPGTW     Y14, Y13, Y10
-	VPAND        Y12, Y10, Y10
-	VPADDW       Y10, Y9, Y9
-	JMP          next323
-
-oneSided322:
-	VMOVUPS  (CX)(DI*2), Y12
-	VPSUBW   (CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y0, Y0
-	VMOVUPS  32(CX)(DI*2), Y12
-	VPSUBW   32(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y1, Y1
-	VMOVUPS  64(CX)(DI*2), Y12
-	VPSUBW   64(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y2, Y2
-	VMOVUPS  96(CX)(DI*2), Y12
-	VPSUBW   96(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y3, Y3
-	VMOVUPS  128(CX)(DI*2), Y12
-	VPSUBW   128(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y4, Y4
-	VMOVUPS  160(CX)(DI*2), Y12
-	VPSUBW   160(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y5, Y5
-	VMOVUPS  192(CX)(DI*2), Y12
-	VPSUBW   192(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y6, Y6
-	VMOVUPS  224(CX)(DI*2), Y12
-	VPSUBW   224(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y7, Y7
-	VMOVUPS  256(CX)(DI*2), Y12
-	VPSUBW   256(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y12
-	VPAND    Y11, Y12, Y12
-	VPADDW   Y12, Y8, Y8
-	VMOVUPS  288(CX)(DI*2), Y12
-	VPSUBW   288(CX)(R8*2), Y12, Y12
-	VPCMPGTW Y10, Y12, Y10
-	VPAND    Y11, Y10, Y10
-	VPADDW   Y10, Y9, Y9
-
-next323:
-	ADDQ $0x00000010, BX
-	DECQ SI
-	JNZ  loop320
-
-done321:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	VMOVDQU Y5, 160(AX)
-	VMOVDQU Y6, 192(AX)
-	VMOVDQU Y7, 224(AX)
-	VMOVDQU Y8, 256(AX)
-	VMOVDQU Y9, 288(AX)
-	ADDQ    $0x00000140, AX
-	ADDQ    $0x00000140, CX
-	SUBQ    $0x0a, DX
-	JMP     group317
-
-fewer319:
-	CMPQ  DX, $0x09
-	JL    fewer324
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done326
-
-loop325:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y9
-	VPBROADCASTW 10(DX), Y10
-	VPBROADCASTW 12(DX), Y11
-	CMPW         12(DX), $0x00
-	JE           oneSided327
-	VPSIGNW      const44<>+0(SB), Y9, Y12
-	VMOVUPS      (CX)(SI*2), Y13
-	VPSUBW       (CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y0, Y0
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y13
-	VPSUBW       32(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y1, Y1
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y13
-	VPSUBW       64(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y2, Y2
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y13
-	VPSUBW       96(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y3, Y3
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y3, Y3
-	VMOVUPS      128(CX)(SI*2), Y13
-	VPSUBW       128(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y4, Y4
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y4, Y4
-	VMOVUPS      160(CX)(SI*2), Y13
-	VPSUBW       160(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y5, Y5
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y5, Y5
-	VMOVUPS      192(CX)(SI*2), Y13
-	VPSUBW       192(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y6, Y6
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y6, Y6
-	VMOVUPS      224(CX)(SI*2), Y13
-	VPSUBW       224(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y14
-	VPAND        Y10, Y14, Y14
-	VPADDW       Y14, Y7, Y7
-	VPCMPGTW     Y13, Y12, Y13
-	VPAND        Y11, Y13, Y13
-	VPADDW       Y13, Y7, Y7
-	VMOVUPS      256(CX)(SI*2), Y13
-	VPSUBW       256(CX)(DI*2), Y13, Y13
-	VPCMPGTW     Y9, Y13, Y9
-	VPAND        Y10, Y9, Y9
-	VPADDW       Y9, Y8, Y8
-	VPCMPGTW     Y13, Y12, Y9
-	VPAND        Y11, Y9, Y9
-	VPADDW       Y9, Y8, Y8
-	JMP          next328
-
-oneSided327:
-	VMOVUPS  (CX)(SI*2), Y11
-	VPSUBW   (CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y11
-	VPSUBW   32(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y11
-	VPSUBW   64(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y11
-	VPSUBW   96(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y3, Y3
-	VMOVUPS  128(CX)(SI*2), Y11
-	VPSUBW   128(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y4, Y4
-	VMOVUPS  160(CX)(SI*2), Y11
-	VPSUBW   160(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y5, Y5
-	VMOVUPS  192(CX)(SI*2), Y11
-	VPSUBW   192(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y6, Y6
-	VMOVUPS  224(CX)(SI*2), Y11
-	VPSUBW   224(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y11
-	VPAND    Y10, Y11, Y11
-	VPADDW   Y11, Y7, Y7
-	VMOVUPS  256(CX)(SI*2), Y11
-	VPSUBW   256(CX)(DI*2), Y11, Y11
-	VPCMPGTW Y9, Y11, Y9
-	VPAND    Y10, Y9, Y9
-	VPADDW   Y9, Y8, Y8
-
-next328:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop325
-
-done326:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	VMOVDQU Y5, 160(AX)
-	VMOVDQU Y6, 192(AX)
-	VMOVDQU Y7, 224(AX)
-	VMOVDQU Y8, 256(AX)
-	ADDQ    $0x00000120, AX
-	ADDQ    $0x00000120, CX
-	JMP     done318
-
-fewer324:
-	CMPQ  DX, $0x08
-	JL    fewer329
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done331
-
-loop330:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y8
-	VPBROADCASTW 10(DX), Y9
-	VPBROADCASTW 12(DX), Y10
-	CMPW         12(DX), $0x00
-	JE           oneSided332
-	VPSIGNW      const44<>+0(SB), Y8, Y11
-	VMOVUPS      (CX)(SI*2), Y12
-	VPSUBW       (CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y0, Y0
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y12
-	VPSUBW       32(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y1, Y1
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y12
-	VPSUBW       64(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y2, Y2
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y12
-	VPSUBW       96(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y3, Y3
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y3, Y3
-	VMOVUPS      128(CX)(SI*2), Y12
-	VPSUBW       128(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y4, Y4
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y4, Y4
-	VMOVUPS      160(CX)(SI*2), Y12
-	VPSUBW       160(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y5, Y5
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y5, Y5
-	VMOVUPS      192(CX)(SI*2), Y12
-	VPSUBW       192(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y13
-	VPAND        Y9, Y13, Y13
-	VPADDW       Y13, Y6, Y6
-	VPCMPGTW     Y12, Y11, Y12
-	VPAND        Y10, Y12, Y12
-	VPADDW       Y12, Y6, Y6
-	VMOVUPS      224(CX)(SI*2), Y12
-	VPSUBW       224(CX)(DI*2), Y12, Y12
-	VPCMPGTW     Y8, Y12, Y8
-	VPAND        Y9, Y8, Y8
-	VPADDW       Y8, Y7, Y7
-	VPCMPGTW     Y12, Y11, Y8
-	VPAND        Y10, Y8, Y8
-	VPADDW       Y8, Y7, Y7
-	JMP          next333
-
-oneSided332:
-	VMOVUPS  (CX)(SI*2), Y10
-	VPSUBW   (CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y10
-	VPSUBW   32(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y10
-	VPSUBW   64(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y10
-	VPSUBW   96(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y3, Y3
-	VMOVUPS  128(CX)(SI*2), Y10
-	VPSUBW   128(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y4, Y4
-	VMOVUPS  160(CX)(SI*2), Y10
-	VPSUBW   160(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y5, Y5
-	VMOVUPS  192(CX)(SI*2), Y10
-	VPSUBW   192(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y10
-	VPAND    Y9, Y10, Y10
-	VPADDW   Y10, Y6, Y6
-	VMOVUPS  224(CX)(SI*2), Y10
-	VPSUBW   224(CX)(DI*2), Y10, Y10
-	VPCMPGTW Y8, Y10, Y8
-	VPAND    Y9, Y8, Y8
-	VPADDW   Y8, Y7, Y7
-
-next333:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop330
-
-done331:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	VMOVDQU Y5, 160(AX)
-	VMOVDQU Y6, 192(AX)
-	VMOVDQU Y7, 224(AX)
-	ADDQ    $0x00000100, AX
-	ADDQ    $0x00000100, CX
-	JMP     done318
-
-fewer329:
-	CMPQ  DX, $0x07
-	JL    fewer334
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done336
-
-loop335:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y7
-	VPBROADCASTW 10(DX), Y8
-	VPBROADCASTW 12(DX), Y9
-	CMPW         12(DX), $0x00
-	JE           oneSided337
-	VPSIGNW      const44<>+0(SB), Y7, Y10
-	VMOVUPS      (CX)(SI*2), Y11
-	VPSUBW       (CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y0, Y0
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y11
-	VPSUBW       32(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y1, Y1
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y11
-	VPSUBW       64(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y2, Y2
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y11
-	VPSUBW       96(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y3, Y3
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y3, Y3
-	VMOVUPS      128(CX)(SI*2), Y11
-	VPSUBW       128(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y4, Y4
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y4, Y4
-	VMOVUPS      160(CX)(SI*2), Y11
-	VPSUBW       160(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y12
-	VPAND        Y8, Y12, Y12
-	VPADDW       Y12, Y5, Y5
-	VPCMPGTW     Y11, Y10, Y11
-	VPAND        Y9, Y11, Y11
-	VPADDW       Y11, Y5, Y5
-	VMOVUPS      192(CX)(SI*2), Y11
-	VPSUBW       192(CX)(DI*2), Y11, Y11
-	VPCMPGTW     Y7, Y11, Y7
-	VPAND        Y8, Y7, Y7
-	VPADDW       Y7, Y6, Y6
-	VPCMPGTW     Y11, Y10, Y7
-	VPAND        Y9, Y7, Y7
-	VPADDW       Y7, Y6, Y6
-	JMP          next338
-
-oneSided337:
-	VMOVUPS  (CX)(SI*2), Y9
-	VPSUBW   (CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y9
-	VPSUBW   32(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y9
-	VPSUBW   64(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y9
-	VPSUBW   96(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y3, Y3
-	VMOVUPS  128(CX)(SI*2), Y9
-	VPSUBW   128(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y4, Y4
-	VMOVUPS  160(CX)(SI*2), Y9
-	VPSUBW   160(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPADDW   Y9, Y5, Y5
-	VMOVUPS  192(CX)(SI*2), Y9
-	VPSUBW   192(CX)(DI*2), Y9, Y9
-	VPCMPGTW Y7, Y9, Y7
-	VPAND    Y8, Y7, Y7
-	VPADDW   Y7, Y6, Y6
-
-next338:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop335
-
-done336:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	VMOVDQU Y5, 160(AX)
-	VMOVDQU Y6, 192(AX)
-	ADDQ    $0x000000e0, AX
-	ADDQ    $0x000000e0, CX
-	JMP     done318
-
-fewer334:
-	CMPQ  DX, $0x06
-	JL    fewer339
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done341
-
-loop340:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y6
-	VPBROADCASTW 10(DX), Y7
-	VPBROADCASTW 12(DX), Y8
-	CMPW         12(DX), $0x00
-	JE           oneSided342
-	VPSIGNW      const44<>+0(SB), Y6, Y9
-	VMOVUPS      (CX)(SI*2), Y10
-	VPSUBW       (CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y0, Y0
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y10
-	VPSUBW       32(CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y1, Y1
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y10
-	VPSUBW       64(CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y2, Y2
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y10
-	VPSUBW       96(CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y3, Y3
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y3, Y3
-	VMOVUPS      128(CX)(SI*2), Y10
-	VPSUBW       128(CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y11
-	VPAND        Y7, Y11, Y11
-	VPADDW       Y11, Y4, Y4
-	VPCMPGTW     Y10, Y9, Y10
-	VPAND        Y8, Y10, Y10
-	VPADDW       Y10, Y4, Y4
-	VMOVUPS      160(CX)(SI*2), Y10
-	VPSUBW       160(CX)(DI*2), Y10, Y10
-	VPCMPGTW     Y6, Y10, Y6
-	VPAND        Y7, Y6, Y6
-	VPADDW       Y6, Y5, Y5
-	VPCMPGTW     Y10, Y9, Y6
-	VPAND        Y8, Y6, Y6
-	VPADDW       Y6, Y5, Y5
-	JMP          next343
-
-oneSided342:
-	VMOVUPS  (CX)(SI*2), Y8
-	VPSUBW   (CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y8
-	VPSUBW   32(CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y8
-	VPSUBW   64(CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y8
-	VPSUBW   96(CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y3, Y3
-	VMOVUPS  128(CX)(SI*2), Y8
-	VPSUBW   128(CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y8
-	VPAND    Y7, Y8, Y8
-	VPADDW   Y8, Y4, Y4
-	VMOVUPS  160(CX)(SI*2), Y8
-	VPSUBW   160(CX)(DI*2), Y8, Y8
-	VPCMPGTW Y6, Y8, Y6
-	VPAND    Y7, Y6, Y6
-	VPADDW   Y6, Y5, Y5
-
-next343:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop340
-
-done341:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	VMOVDQU Y5, 160(AX)
-	ADDQ    $0x000000c0, AX
-	ADDQ    $0x000000c0, CX
-	JMP     done318
-
-fewer339:
-	CMPQ  DX, $0x05
-	JL    fewer344
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done346
-
-loop345:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y5
-	VPBROADCASTW 10(DX), Y6
-	VPBROADCASTW 12(DX), Y7
-	CMPW         12(DX), $0x00
-	JE           oneSided347
-	VPSIGNW      const44<>+0(SB), Y5, Y8
-	VMOVUPS      (CX)(SI*2), Y9
-	VPSUBW       (CX)(DI*2), Y9, Y9
-	VPCMPGTW     Y5, Y9, Y10
-	VPAND        Y6, Y10, Y10
-	VPADDW       Y10, Y0, Y0
-	VPCMPGTW     Y9, Y8, Y9
-	VPAND        Y7, Y9, Y9
-	VPADDW       Y9, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y9
-	VPSUBW       32(CX)(DI*2), Y9, Y9
-	VPCMPGTW     Y5, Y9, Y10
-	VPAND        Y6, Y10, Y10
-	VPADDW       Y10, Y1, Y1
-	VPCMPGTW     Y9, Y8, Y9
-	VPAND        Y7, Y9, Y9
-	VPADDW       Y9, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y9
-	VPSUBW       64(CX)(DI*2), Y9, Y9
-	VPCMPGTW     Y5, Y9, Y10
-	VPAND        Y6, Y10, Y10
-	VPADDW       Y10, Y2, Y2
-	VPCMPGTW     Y9, Y8, Y9
-	VPAND        Y7, Y9, Y9
-	VPADDW       Y9, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y9
-	VPSUBW       96(CX)(DI*2), Y9, Y9
-	VPCMPGTW     Y5, Y9, Y10
-	VPAND        Y6, Y10, Y10
-	VPADDW       Y10, Y3, Y3
-	VPCMPGTW     Y9, Y8, Y9
-	VPAND        Y7, Y9, Y9
-	VPADDW       Y9, Y3, Y3
-	VMOVUPS      128(CX)(SI*2), Y9
-	VPSUBW       128(CX)(DI*2), Y9, Y9
-	VPCMPGTW     Y5, Y9, Y5
-	VPAND        Y6, Y5, Y5
-	VPADDW       Y5, Y4, Y4
-	VPCMPGTW     Y9, Y8, Y5
-	VPAND        Y7, Y5, Y5
-	VPADDW       Y5, Y4, Y4
-	JMP          next348
-
-oneSided347:
-	VMOVUPS  (CX)(SI*2), Y7
-	VPSUBW   (CX)(DI*2), Y7, Y7
-	VPCMPGTW Y5, Y7, Y7
-	VPAND    Y6, Y7, Y7
-	VPADDW   Y7, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y7
-	VPSUBW   32(CX)(DI*2), Y7, Y7
-	VPCMPGTW Y5, Y7, Y7
-	VPAND    Y6, Y7, Y7
-	VPADDW   Y7, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y7
-	VPSUBW   64(CX)(DI*2), Y7, Y7
-	VPCMPGTW Y5, Y7, Y7
-	VPAND    Y6, Y7, Y7
-	VPADDW   Y7, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y7
-	VPSUBW   96(CX)(DI*2), Y7, Y7
-	VPCMPGTW Y5, Y7, Y7
-	VPAND    Y6, Y7, Y7
-	VPADDW   Y7, Y3, Y3
-	VMOVUPS  128(CX)(SI*2), Y7
-	VPSUBW   128(CX)(DI*2), Y7, Y7
-	VPCMPGTW Y5, Y7, Y5
-	VPAND    Y6, Y5, Y5
-	VPADDW   Y5, Y4, Y4
-
-next348:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop345
-
-done346:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y4, 128(AX)
-	ADDQ    $0x000000a0, AX
-	ADDQ    $0x000000a0, CX
-	JMP     done318
-
-fewer344:
-	CMPQ  DX, $0x04
-	JL    fewer349
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done351
-
-loop350:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y4
-	VPBROADCASTW 10(DX), Y5
-	VPBROADCASTW 12(DX), Y6
-	CMPW         12(DX), $0x00
-	JE           oneSided352
-	VPSIGNW      const44<>+0(SB), Y4, Y7
-	VMOVUPS      (CX)(SI*2), Y8
-	VPSUBW       (CX)(DI*2), Y8, Y8
-	VPCMPGTW     Y4, Y8, Y9
-	VPAND        Y5, Y9, Y9
-	VPADDW       Y9, Y0, Y0
-	VPCMPGTW     Y8, Y7, Y8
-	VPAND        Y6, Y8, Y8
-	VPADDW       Y8, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y8
-	VPSUBW       32(CX)(DI*2), Y8, Y8
-	VPCMPGTW     Y4, Y8, Y9
-	VPAND        Y5, Y9, Y9
-	VPADDW       Y9, Y1, Y1
-	VPCMPGTW     Y8, Y7, Y8
-	VPAND        Y6, Y8, Y8
-	VPADDW       Y8, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y8
-	VPSUBW       64(CX)(DI*2), Y8, Y8
-	VPCMPGTW     Y4, Y8, Y9
-	VPAND        Y5, Y9, Y9
-	VPADDW       Y9, Y2, Y2
-	VPCMPGTW     Y8, Y7, Y8
-	VPAND        Y6, Y8, Y8
-	VPADDW       Y8, Y2, Y2
-	VMOVUPS      96(CX)(SI*2), Y8
-	VPSUBW       96(CX)(DI*2), Y8, Y8
-	VPCMPGTW     Y4, Y8, Y4
-	VPAND        Y5, Y4, Y4
-	VPADDW       Y4, Y3, Y3
-	VPCMPGTW     Y8, Y7, Y4
-	VPAND        Y6, Y4, Y4
-	VPADDW       Y4, Y3, Y3
-	JMP          next353
-
-oneSided352:
-	VMOVUPS  (CX)(SI*2), Y6
-	VPSUBW   (CX)(DI*2), Y6, Y6
-	VPCMPGTW Y4, Y6, Y6
-	VPAND    Y5, Y6, Y6
-	VPADDW   Y6, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y6
-	VPSUBW   32(CX)(DI*2), Y6, Y6
-	VPCMPGTW Y4, Y6, Y6
-	VPAND    Y5, Y6, Y6
-	VPADDW   Y6, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y6
-	VPSUBW   64(CX)(DI*2), Y6, Y6
-	VPCMPGTW Y4, Y6, Y6
-	VPAND    Y5, Y6, Y6
-	VPADDW   Y6, Y2, Y2
-	VMOVUPS  96(CX)(SI*2), Y6
-	VPSUBW   96(CX)(DI*2), Y6, Y6
-	VPCMPGTW Y4, Y6, Y4
-	VPAND    Y5, Y4, Y4
-	VPADDW   Y4, Y3, Y3
-
-next353:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop350
-
-done351:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	JMP     done318
-
-fewer349:
-	CMPQ  DX, $0x03
-	JL    fewer354
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done356
-
-loop355:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y3
-	VPBROADCASTW 10(DX), Y4
-	VPBROADCASTW 12(DX), Y5
-	CMPW         12(DX), $0x00
-	JE           oneSided357
-	VPSIGNW      const44<>+0(SB), Y3, Y6
-	VMOVUPS      (CX)(SI*2), Y7
-	VPSUBW       (CX)(DI*2), Y7, Y7
-	VPCMPGTW     Y3, Y7, Y8
-	VPAND        Y4, Y8, Y8
-	VPADDW       Y8, Y0, Y0
-	VPCMPGTW     Y7, Y6, Y7
-	VPAND        Y5, Y7, Y7
-	VPADDW       Y7, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y7
-	VPSUBW       32(CX)(DI*2), Y7, Y7
-	VPCMPGTW     Y3, Y7, Y8
-	VPAND        Y4, Y8, Y8
-	VPADDW       Y8, Y1, Y1
-	VPCMPGTW     Y7, Y6, Y7
-	VPAND        Y5, Y7, Y7
-	VPADDW       Y7, Y1, Y1
-	VMOVUPS      64(CX)(SI*2), Y7
-	VPSUBW       64(CX)(DI*2), Y7, Y7
-	VPCMPGTW     Y3, Y7, Y3
-	VPAND        Y4, Y3, Y3
-	VPADDW       Y3, Y2, Y2
-	VPCMPGTW     Y7, Y6, Y3
-	VPAND        Y5, Y3, Y3
-	VPADDW       Y3, Y2, Y2
-	JMP          next358
-
-oneSided357:
-	VMOVUPS  (CX)(SI*2), Y5
-	VPSUBW   (CX)(DI*2), Y5, Y5
-	VPCMPGTW Y3, Y5, Y5
-	VPAND    Y4, Y5, Y5
-	VPADDW   Y5, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y5
-	VPSUBW   32(CX)(DI*2), Y5, Y5
-	VPCMPGTW Y3, Y5, Y5
-	VPAND    Y4, Y5, Y5
-	VPADDW   Y5, Y1, Y1
-	VMOVUPS  64(CX)(SI*2), Y5
-	VPSUBW   64(CX)(DI*2), Y5, Y5
-	VPCMPGTW Y3, Y5, Y3
-	VPAND    Y4, Y3, Y3
-	VPADDW   Y3, Y2, Y2
-
-next358:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop355
-
-done356:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000060, CX
-	JMP     done318
-
-fewer354:
-	CMPQ  DX, $0x02
-	JL    fewer359
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done361
-
-loop360:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y2
-	VPBROADCASTW 10(DX), Y3
-	VPBROADCASTW 12(DX), Y4
-	CMPW         12(DX), $0x00
-	JE           oneSided362
-	VPSIGNW      const44<>+0(SB), Y2, Y5
-	VMOVUPS      (CX)(SI*2), Y6
-	VPSUBW       (CX)(DI*2), Y6, Y6
-	VPCMPGTW     Y2, Y6, Y7
-	VPAND        Y3, Y7, Y7
-	VPADDW       Y7, Y0, Y0
-	VPCMPGTW     Y6, Y5, Y6
-	VPAND        Y4, Y6, Y6
-	VPADDW       Y6, Y0, Y0
-	VMOVUPS      32(CX)(SI*2), Y6
-	VPSUBW       32(CX)(DI*2), Y6, Y6
-	VPCMPGTW     Y2, Y6, Y2
-	VPAND        Y3, Y2, Y2
-	VPADDW       Y2, Y1, Y1
-	VPCMPGTW     Y6, Y5, Y2
-	VPAND        Y4, Y2, Y2
-	VPADDW       Y2, Y1, Y1
-	JMP          next363
-
-oneSided362:
-	VMOVUPS  (CX)(SI*2), Y4
-	VPSUBW   (CX)(DI*2), Y4, Y4
-	VPCMPGTW Y2, Y4, Y4
-	VPAND    Y3, Y4, Y4
-	VPADDW   Y4, Y0, Y0
-	VMOVUPS  32(CX)(SI*2), Y4
-	VPSUBW   32(CX)(DI*2), Y4, Y4
-	VPCMPGTW Y2, Y4, Y2
-	VPAND    Y3, Y2, Y2
-	VPADDW   Y2, Y1, Y1
-
-next363:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop360
-
-done361:
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, CX
-	JMP     done318
-
-fewer359:
-	CMPQ  DX, $0x01
-	JL    fewer364
-	VPXOR Y0, Y0, Y0
-	MOVQ  tests_base+48(FP), DX
-	MOVQ  tests_len+56(FP), BX
-	TESTQ BX, BX
-	JLE   done366
-
-loop365:
-	MOVLQSX      (DX), SI
-	MOVLQSX      4(DX), DI
-	VPBROADCASTW 8(DX), Y1
-	VPBROADCASTW 10(DX), Y2
-	VPBROADCASTW 12(DX), Y3
-	CMPW         12(DX), $0x00
-	JE           oneSided367
-	VPSIGNW      const44<>+0(SB), Y1, Y4
-	VMOVUPS      (CX)(SI*2), Y5
-	VPSUBW       (CX)(DI*2), Y5, Y5
-	VPCMPGTW     Y1, Y5, Y1
-	VPAND        Y2, Y1, Y1
-	VPADDW       Y1, Y0, Y0
-	VPCMPGTW     Y5, Y4, Y1
-	VPAND        Y3, Y1, Y1
-	VPADDW       Y1, Y0, Y0
-	JMP          next368
-
-oneSided367:
-	VMOVUPS  (CX)(SI*2), Y3
-	VPSUBW   (CX)(DI*2), Y3, Y3
-	VPCMPGTW Y1, Y3, Y1
-	VPAND    Y2, Y1, Y1
-	VPADDW   Y1, Y0, Y0
-
-next368:
-	ADDQ $0x00000010, DX
-	DECQ BX
-	JNZ  loop365
-
-done366:
-	VMOVDQU Y0, (AX)
-	ADDQ    $0x00000020, AX
-	ADDQ    $0x00000020, CX
-	JMP     done318
-
-fewer364:
-done318:
-	VZEROUPPER
-	RET
-
-DATA const44<>+0(SB)/8, $0xffffffffffffffff
-DATA const44<>+8(SB)/8, $0xffffffffffffffff
-DATA const44<>+16(SB)/8, $0xffffffffffffffff
-DATA const44<>+24(SB)/8, $0xffffffffffffffff
-GLOBL const44<>(SB), RODATA|NOPTR, $32
-
-// func tallyAVX2(t *Tally, bins *Bins, codes []int16, side int)
-// Requires: AVX
-TEXT ·tallyAVX2(SB), $0-48
-	MOVQ  t+0(FP), AX
-	MOVQ  bins+8(FP), CX
-	MOVQ  codes_base+16(FP), DX
-	MOVQ  side+40(FP), BX
-	CMPQ  BX, $0x20
-	JNE   other369
-	MOVQ  codes_len+24(FP), SI
-	SHRQ  $0x05, SI
-	TESTQ SI, SI
-	JLE   done371
-
-loop370:
-	MOVL    2(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    6(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    10(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    14(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    18(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    22(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    26(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    30(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    34(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    38(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    42(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    46(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    50(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    54(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    58(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	ADDQ    $0x00000040, DX
-	DECQ    SI
-	JNZ     loop370
-
-done371:
-other369:
-	CMPQ  BX, $0x10
-	JNE   other372
-	MOVQ  codes_len+24(FP), SI
-	SHRQ  $0x04, SI
-	TESTQ SI, SI
-	JLE   done374
-
-loop373:
-	MOVL    2(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    6(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    10(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    14(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    18(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	MOVL    22(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    8(AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    12(AX)(R8*8)
-	MOVL    26(DX), R8
-	MOVWLZX R8, DI
-	SHRL    $0x10, R8
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    (AX)(DI*8)
-	MOVBLZX (CX)(R8*1), R8
-	ADDL    R8, R8
-	INCL    4(AX)(R8*8)
-	ADDQ    $0x00000020, DX
-	DECQ    SI
-	JNZ     loop373
-
-done374:
-other372:
-	CMPQ  BX, $0x08
-	JNE   other375
-	MOVQ  codes_len+24(FP), BX
-	SHRQ  $0x03, BX
-	TESTQ BX, BX
-	JLE   done377
-
-loop376:
-	MOVL    2(DX), DI
-	MOVWLZX DI, SI
-	SHRL    $0x10, DI
-	MOVBLZX (CX)(SI*1), SI
-	ADDL    SI, SI
-	INCL    (AX)(SI*8)
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    4(AX)(DI*8)
-	MOVL    6(DX), DI
-	MOVWLZX DI, SI
-	SHRL    $0x10, DI
-	MOVBLZX (CX)(SI*1), SI
-	ADDL    SI, SI
-	INCL    8(AX)(SI*8)
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    12(AX)(DI*8)
-	MOVL    10(DX), DI
-	MOVWLZX DI, SI
-	SHRL    $0x10, DI
-	MOVBLZX (CX)(SI*1), SI
-	ADDL    SI, SI
-	INCL    (AX)(SI*8)
-	MOVBLZX (CX)(DI*1), DI
-	ADDL    DI, DI
-	INCL    4(AX)(DI*8)
-	ADDQ    $0x00000010, DX
-	DECQ    BX
-	JNZ     loop376
-
-done377:
-other375:
-	VZEROUPPER
-	RET
-
 // func moments2AVX2(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
 TEXT ·moments2AVX2(SB), $0-56
@@ -12094,7 +10662,7 @@ TEXT ·moments2AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  SI, SI
 
-pixels378:
+pixels317:
 	VMOVDQU    (DX)(SI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12105,7 +10673,7 @@ pixels378:
 	VPADDD     Y8, Y2, Y2
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         pixels378
+	JL         pixels317
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12138,7 +10706,7 @@ TEXT ·moments3AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  DI, DI
 
-pixels379:
+pixels318:
 	VMOVDQU    (DX)(DI*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12156,7 +10724,7 @@ pixels379:
 	VPADDD     Y8, Y5, Y5
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         pixels379
+	JL         pixels318
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12190,7 +10758,7 @@ TEXT ·moments4AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R8, R8
 
-pixels380:
+pixels319:
 	VMOVDQU    (DX)(R8*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12213,7 +10781,7 @@ pixels380:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         pixels380
+	JL         pixels319
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12234,7 +10802,7 @@ pixels380:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels381:
+pixels320:
 	VMOVDQU    (DI)(DX*1), Y8
 	VPMADDWD   (SI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12242,7 +10810,7 @@ pixels381:
 	VPADDD     Y8, Y1, Y1
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels381
+	JL         pixels320
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12277,7 +10845,7 @@ TEXT ·moments5AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R9, R9
 
-pixels382:
+pixels321:
 	VMOVDQU    (DX)(R9*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12300,7 +10868,7 @@ pixels382:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels382
+	JL         pixels321
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12321,7 +10889,7 @@ pixels382:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R9, R9
 
-pixels383:
+pixels322:
 	VMOVDQU    (DI)(R9*1), Y8
 	VPMADDWD   (SI)(R9*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12340,7 +10908,7 @@ pixels383:
 	VPADDD     Y8, Y6, Y6
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         pixels383
+	JL         pixels322
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12376,7 +10944,7 @@ TEXT ·moments6AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R10, R10
 
-pixels384:
+pixels323:
 	VMOVDQU    (DX)(R10*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12399,7 +10967,7 @@ pixels384:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels384
+	JL         pixels323
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12420,7 +10988,7 @@ pixels384:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R10, R10
 
-pixels385:
+pixels324:
 	VMOVDQU    (DI)(R10*1), Y8
 	VPMADDWD   (SI)(R10*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12442,7 +11010,7 @@ pixels385:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         pixels385
+	JL         pixels324
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12463,7 +11031,7 @@ pixels385:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels386:
+pixels325:
 	VMOVDQU    (R9)(DX*1), Y8
 	VPMADDWD   (BX)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12477,7 +11045,7 @@ pixels386:
 	VPADDD     Y8, Y4, Y4
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels386
+	JL         pixels325
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12514,7 +11082,7 @@ TEXT ·moments7AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R11, R11
 
-pixels387:
+pixels326:
 	VMOVDQU    (DX)(R11*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12537,7 +11105,7 @@ pixels387:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels387
+	JL         pixels326
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12558,7 +11126,7 @@ pixels387:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels388:
+pixels327:
 	VMOVDQU    (DI)(R11*1), Y8
 	VPMADDWD   (SI)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12580,7 +11148,7 @@ pixels388:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels388
+	JL         pixels327
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12601,7 +11169,7 @@ pixels388:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R11, R11
 
-pixels389:
+pixels328:
 	VMOVDQU    (R9)(R11*1), Y8
 	VPMADDWD   (BX)(R11*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12622,7 +11190,7 @@ pixels389:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         pixels389
+	JL         pixels328
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12643,7 +11211,7 @@ pixels389:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels390:
+pixels329:
 	VMOVDQU    (R10)(DX*1), Y8
 	VPMADDWD   (DI)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12655,7 +11223,7 @@ pixels390:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels390
+	JL         pixels329
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12693,7 +11261,7 @@ TEXT ·moments8AVX2(SB), $0-56
 	VPXOR Y7, Y7, Y7
 	XORQ  R12, R12
 
-pixels391:
+pixels330:
 	VMOVDQU    (DX)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y8
 	VPADDD     Y8, Y0, Y0
@@ -12716,7 +11284,7 @@ pixels391:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels391
+	JL         pixels330
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12737,7 +11305,7 @@ pixels391:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels392:
+pixels331:
 	VMOVDQU    (DI)(R12*1), Y8
 	VPMADDWD   (SI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12759,7 +11327,7 @@ pixels392:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels392
+	JL         pixels331
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12780,7 +11348,7 @@ pixels392:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels393:
+pixels332:
 	VMOVDQU    (R9)(R12*1), Y8
 	VPMADDWD   (BX)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12801,7 +11369,7 @@ pixels393:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels393
+	JL         pixels332
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12822,7 +11390,7 @@ pixels393:
 	VPXOR      Y7, Y7, Y7
 	XORQ       R12, R12
 
-pixels394:
+pixels333:
 	VMOVDQU    (R10)(R12*1), Y8
 	VPMADDWD   (DI)(R12*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12843,7 +11411,7 @@ pixels394:
 	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         pixels394
+	JL         pixels333
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -12864,7 +11432,7 @@ pixels394:
 	VPXOR      Y7, Y7, Y7
 	XORQ       DX, DX
 
-pixels395:
+pixels334:
 	VMOVDQU    (R11)(DX*1), Y8
 	VPMADDWD   (R8)(DX*1), Y8, Y9
 	VPADDD     Y9, Y0, Y0
@@ -12876,7 +11444,7 @@ pixels395:
 	VPADDD     Y8, Y3, Y3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         pixels395
+	JL         pixels334
 	VPHADDD    Y1, Y0, Y0
 	VPHADDD    Y3, Y2, Y2
 	VPHADDD    Y5, Y4, Y4
@@ -13130,3 +11698,1292 @@ pixels:
 	JL           pixels
 	VZEROUPPER
 	RET
+
+// func exceedAVX2(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
+// Requires: AVX, AVX2
+TEXT ·exceedAVX2(SB), $64-98
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         offsets_base+56(FP), CX
+	VPBROADCASTW threshold+96(FP), Y0
+	MOVQ         offsets_len+64(FP), DX
+
+group335:
+	CMPQ    DX, $0x08
+	JL      fewer337
+	MOVQ    pixels_base+24(FP), BX
+	MOVQ    AX, SI
+	MOVQ    from+48(FP), DI
+	LEAQ    (BX)(DI*2), BX
+	MOVLQSX (CX), DI
+	MOVLQSX 4(CX), R8
+	MOVLQSX 8(CX), R9
+	MOVLQSX 12(CX), R10
+	MOVLQSX 16(CX), R11
+	MOVLQSX 20(CX), R12
+	MOVLQSX 24(CX), R13
+	MOVLQSX 28(CX), R14
+	MOVQ    groups+80(FP), R15
+	MOVQ    R15, (SP)
+
+group338:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	MOVQ  runs+88(FP), R15
+	TESTQ R15, R15
+	JLE   done340
+
+loop339:
+	VPADDW   (BX), Y0, Y9
+	VMOVUPS  (BX)(DI*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y1, Y1
+	VMOVUPS  (BX)(R8*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y2, Y2
+	VMOVUPS  (BX)(R9*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y3, Y3
+	VMOVUPS  (BX)(R10*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y4, Y4
+	VMOVUPS  (BX)(R11*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y5, Y5
+	VMOVUPS  (BX)(R12*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y6, Y6
+	VMOVUPS  (BX)(R13*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y7, Y7
+	VMOVUPS  (BX)(R14*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y8, Y8
+	ADDQ     $0x00000020, BX
+	DECQ     R15
+	JNZ      loop339
+
+done340:
+	VMOVDQU Y1, (SI)
+	VMOVDQU Y2, 128(SI)
+	VMOVDQU Y3, 256(SI)
+	VMOVDQU Y4, 384(SI)
+	VMOVDQU Y5, 512(SI)
+	VMOVDQU Y6, 640(SI)
+	VMOVDQU Y7, 768(SI)
+	VMOVDQU Y8, 896(SI)
+	ADDQ    $0x00000020, SI
+	DECQ    (SP)
+	JNZ     group338
+	ADDQ    $0x00000400, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, DX
+	JMP     group335
+
+fewer337:
+	CMPQ    DX, $0x07
+	JL      fewer341
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVLQSX 8(CX), R8
+	MOVLQSX 12(CX), R9
+	MOVLQSX 16(CX), R10
+	MOVLQSX 20(CX), R11
+	MOVLQSX 24(CX), R12
+	MOVQ    groups+80(FP), R13
+	MOVQ    R13, 8(SP)
+
+group342:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  runs+88(FP), R13
+	TESTQ R13, R13
+	JLE   done344
+
+loop343:
+	VPADDW   (DX), Y0, Y8
+	VMOVUPS  (DX)(SI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y2, Y2
+	VMOVUPS  (DX)(R8*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y3, Y3
+	VMOVUPS  (DX)(R9*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y4, Y4
+	VMOVUPS  (DX)(R10*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y5, Y5
+	VMOVUPS  (DX)(R11*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y6, Y6
+	VMOVUPS  (DX)(R12*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y7, Y7
+	ADDQ     $0x00000020, DX
+	DECQ     R13
+	JNZ      loop343
+
+done344:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	VMOVDQU Y3, 256(BX)
+	VMOVDQU Y4, 384(BX)
+	VMOVDQU Y5, 512(BX)
+	VMOVDQU Y6, 640(BX)
+	VMOVDQU Y7, 768(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    8(SP)
+	JNZ     group342
+	ADDQ    $0x00000380, AX
+	ADDQ    $0x0000001c, CX
+	JMP     done336
+
+fewer341:
+	CMPQ    DX, $0x06
+	JL      fewer345
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVLQSX 8(CX), R8
+	MOVLQSX 12(CX), R9
+	MOVLQSX 16(CX), R10
+	MOVLQSX 20(CX), R11
+	MOVQ    groups+80(FP), R12
+	MOVQ    R12, 16(SP)
+
+group346:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  runs+88(FP), R12
+	TESTQ R12, R12
+	JLE   done348
+
+loop347:
+	VPADDW   (DX), Y0, Y7
+	VMOVUPS  (DX)(SI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y2, Y2
+	VMOVUPS  (DX)(R8*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y3, Y3
+	VMOVUPS  (DX)(R9*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y4, Y4
+	VMOVUPS  (DX)(R10*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y5, Y5
+	VMOVUPS  (DX)(R11*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y6, Y6
+	ADDQ     $0x00000020, DX
+	DECQ     R12
+	JNZ      loop347
+
+done348:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	VMOVDQU Y3, 256(BX)
+	VMOVDQU Y4, 384(BX)
+	VMOVDQU Y5, 512(BX)
+	VMOVDQU Y6, 640(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    16(SP)
+	JNZ     group346
+	ADDQ    $0x00000300, AX
+	ADDQ    $0x00000018, CX
+	JMP     done336
+
+fewer345:
+	CMPQ    DX, $0x05
+	JL      fewer349
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVLQSX 8(CX), R8
+	MOVLQSX 12(CX), R9
+	MOVLQSX 16(CX), R10
+	MOVQ    groups+80(FP), R11
+	MOVQ    R11, 24(SP)
+
+group350:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  runs+88(FP), R11
+	TESTQ R11, R11
+	JLE   done352
+
+loop351:
+	VPADDW   (DX), Y0, Y6
+	VMOVUPS  (DX)(SI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y2, Y2
+	VMOVUPS  (DX)(R8*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y3, Y3
+	VMOVUPS  (DX)(R9*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y4, Y4
+	VMOVUPS  (DX)(R10*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y5, Y5
+	ADDQ     $0x00000020, DX
+	DECQ     R11
+	JNZ      loop351
+
+done352:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	VMOVDQU Y3, 256(BX)
+	VMOVDQU Y4, 384(BX)
+	VMOVDQU Y5, 512(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    24(SP)
+	JNZ     group350
+	ADDQ    $0x00000280, AX
+	ADDQ    $0x00000014, CX
+	JMP     done336
+
+fewer349:
+	CMPQ    DX, $0x04
+	JL      fewer353
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVLQSX 8(CX), R8
+	MOVLQSX 12(CX), R9
+	MOVQ    groups+80(FP), R10
+	MOVQ    R10, 32(SP)
+
+group354:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  runs+88(FP), R10
+	TESTQ R10, R10
+	JLE   done356
+
+loop355:
+	VPADDW   (DX), Y0, Y5
+	VMOVUPS  (DX)(SI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y2, Y2
+	VMOVUPS  (DX)(R8*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y3, Y3
+	VMOVUPS  (DX)(R9*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y4, Y4
+	ADDQ     $0x00000020, DX
+	DECQ     R10
+	JNZ      loop355
+
+done356:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	VMOVDQU Y3, 256(BX)
+	VMOVDQU Y4, 384(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    32(SP)
+	JNZ     group354
+	ADDQ    $0x00000200, AX
+	ADDQ    $0x00000010, CX
+	JMP     done336
+
+fewer353:
+	CMPQ    DX, $0x03
+	JL      fewer357
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVLQSX 8(CX), R8
+	MOVQ    groups+80(FP), R9
+	MOVQ    R9, 40(SP)
+
+group358:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  runs+88(FP), R9
+	TESTQ R9, R9
+	JLE   done360
+
+loop359:
+	VPADDW   (DX), Y0, Y4
+	VMOVUPS  (DX)(SI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y2, Y2
+	VMOVUPS  (DX)(R8*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y3, Y3
+	ADDQ     $0x00000020, DX
+	DECQ     R9
+	JNZ      loop359
+
+done360:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	VMOVDQU Y3, 256(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    40(SP)
+	JNZ     group358
+	ADDQ    $0x00000180, AX
+	ADDQ    $0x0000000c, CX
+	JMP     done336
+
+fewer357:
+	CMPQ    DX, $0x02
+	JL      fewer361
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVLQSX 4(CX), DI
+	MOVQ    groups+80(FP), R8
+	MOVQ    R8, 48(SP)
+
+group362:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  runs+88(FP), R8
+	TESTQ R8, R8
+	JLE   done364
+
+loop363:
+	VPADDW   (DX), Y0, Y3
+	VMOVUPS  (DX)(SI*2), Y4
+	VPCMPGTW Y3, Y4, Y4
+	VPAVGW   Y4, Y1, Y1
+	VMOVUPS  (DX)(DI*2), Y4
+	VPCMPGTW Y3, Y4, Y4
+	VPAVGW   Y4, Y2, Y2
+	ADDQ     $0x00000020, DX
+	DECQ     R8
+	JNZ      loop363
+
+done364:
+	VMOVDQU Y1, (BX)
+	VMOVDQU Y2, 128(BX)
+	ADDQ    $0x00000020, BX
+	DECQ    48(SP)
+	JNZ     group362
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000008, CX
+	JMP     done336
+
+fewer361:
+	CMPQ    DX, $0x01
+	JL      fewer365
+	MOVQ    pixels_base+24(FP), DX
+	MOVQ    AX, BX
+	MOVQ    from+48(FP), SI
+	LEAQ    (DX)(SI*2), DX
+	MOVLQSX (CX), SI
+	MOVQ    groups+80(FP), DI
+	MOVQ    DI, 56(SP)
+
+group366:
+	VPXOR Y1, Y1, Y1
+	MOVQ  runs+88(FP), DI
+	TESTQ DI, DI
+	JLE   done368
+
+loop367:
+	VPADDW   (DX), Y0, Y2
+	VMOVUPS  (DX)(SI*2), Y3
+	VPCMPGTW Y2, Y3, Y3
+	VPAVGW   Y3, Y1, Y1
+	ADDQ     $0x00000020, DX
+	DECQ     DI
+	JNZ      loop367
+
+done368:
+	VMOVDQU Y1, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    56(SP)
+	JNZ     group366
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000004, CX
+	JMP     done336
+
+fewer365:
+done336:
+	VZEROUPPER
+	RET
+
+// func findArcsAVX2(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+// Requires: AVX
+TEXT ·findArcsAVX2(SB), $0-32
+	MOVQ  a+0(FP), AX
+	MOVQ  ring+8(FP), CX
+	MOVQ  within+16(FP), DX
+	MOVQ  groups+24(FP), BX
+	TESTQ BX, BX
+	JLE   done370
+
+loop369:
+	VMOVUPS 896(CX), Y0
+	VANDNPS (CX), Y0, Y0
+	VMOVUPS Y0, 1280(AX)
+	VMOVUPS (CX), Y1
+	VANDNPS 128(CX), Y1, Y1
+	VMOVUPS Y1, 1408(AX)
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 128(CX), Y1
+	VANDNPS 256(CX), Y1, Y1
+	VMOVUPS Y1, 1536(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 256(CX), Y1
+	VANDNPS 384(CX), Y1, Y1
+	VMOVUPS Y1, 1664(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 384(CX), Y1
+	VANDNPS 512(CX), Y1, Y1
+	VMOVUPS Y1, 1792(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 512(CX), Y1
+	VANDNPS 640(CX), Y1, Y1
+	VMOVUPS Y1, 1920(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 640(CX), Y1
+	VANDNPS 768(CX), Y1, Y1
+	VMOVUPS Y1, 2048(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 768(CX), Y1
+	VANDNPS 896(CX), Y1, Y1
+	VMOVUPS Y1, 2176(AX)
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
+	VMOVUPS Y1, 1152(AX)
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
+	VMOVUPS 128(CX), Y2
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 256(CX), Y2
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 384(CX), Y2
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 512(CX), Y2
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 640(CX), Y2
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 768(CX), Y2
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 896(CX), Y2
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VANDNPS Y1, Y3, Y0
+	VMOVUPS Y0, 128(AX)
+	VANDNPS Y3, Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VANDNPS Y4, Y5, Y0
+	VMOVUPS Y0, 384(AX)
+	VANDNPS Y5, Y6, Y0
+	VMOVUPS Y0, 512(AX)
+	VANDNPS Y6, Y7, Y0
+	VMOVUPS Y0, 640(AX)
+	VANDNPS Y7, Y8, Y0
+	VMOVUPS Y0, 768(AX)
+	VANDNPS Y8, Y9, Y0
+	VMOVUPS Y0, 896(AX)
+	VMOVUPS Y9, 1024(AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	DECQ    BX
+	JNZ     loop369
+
+done370:
+	VZEROUPPER
+	RET
+
+// func intersectAVX2(dst []float32, pairs [][2]*Bits, groups int)
+// Requires: AVX, AVX2
+TEXT ·intersectAVX2(SB), $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    pairs_base+24(FP), CX
+	VPXOR   Y0, Y0, Y0
+	VMOVUPS const44<>+0(SB), Y1
+	VMOVUPS const45<>+0(SB), Y2
+	MOVQ    groups+48(FP), DX
+	CMPQ    DX, $0x01
+	JE      small
+	MOVQ    pairs_len+32(FP), DX
+
+group371:
+	CMPQ         DX, $0x04
+	JL           fewer373
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	VMOVUPS      (BX), Y3
+	VPAND        (SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      32(BX), Y4
+	VPAND        32(SI), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VMOVUPS      64(BX), Y3
+	VPAND        64(SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      96(BX), Y4
+	VPAND        96(SI), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	MOVQ         16(CX), BX
+	MOVQ         24(CX), SI
+	VMOVUPS      (BX), Y3
+	VPAND        (SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(BX), Y5
+	VPAND        32(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(BX), Y3
+	VPAND        64(SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(BX), Y5
+	VPAND        96(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x10, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         32(CX), BX
+	MOVQ         40(CX), SI
+	VMOVUPS      (BX), Y3
+	VPAND        (SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(BX), Y5
+	VPAND        32(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(BX), Y3
+	VPAND        64(SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(BX), Y5
+	VPAND        96(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x20, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         48(CX), BX
+	MOVQ         56(CX), SI
+	VMOVUPS      (BX), Y3
+	VPAND        (SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(BX), Y5
+	VPAND        32(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(BX), Y3
+	VPAND        64(SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(BX), Y5
+	VPAND        96(SI), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x30, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X3
+	VPADDW       X3, X4, X4
+	VPSHUFD      $0x4e, X4, X3
+	VPADDW       X3, X4, X4
+	VPMOVZXWD    X4, X4
+	VCVTDQ2PS    X4, X4
+	VMOVUPS      X4, (AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x04, DX
+	JMP          group371
+
+fewer373:
+	CMPQ         DX, $0x03
+	JL           fewer374
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      32(DX), Y4
+	VPAND        32(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      96(DX), Y4
+	VPAND        96(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	MOVQ         16(CX), DX
+	MOVQ         24(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(DX), Y5
+	VPAND        32(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(DX), Y5
+	VPAND        96(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x10, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         32(CX), DX
+	MOVQ         40(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(DX), Y5
+	VPAND        32(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(DX), Y5
+	VPAND        96(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x20, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDW       X0, X4, X4
+	VPSHUFD      $0x4e, X4, X0
+	VPADDW       X0, X4, X4
+	VPMOVZXWD    X4, X4
+	VCVTDQ2PS    X4, X4
+	VEXTRACTPS   $0x00, X4, (AX)
+	VEXTRACTPS   $0x01, X4, 4(AX)
+	VEXTRACTPS   $0x02, X4, 8(AX)
+	ADDQ         $0x0000000c, AX
+	ADDQ         $0x00000030, CX
+	JMP          done372
+
+fewer374:
+	CMPQ         DX, $0x02
+	JL           fewer375
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      32(DX), Y4
+	VPAND        32(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      96(DX), Y4
+	VPAND        96(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	MOVQ         16(CX), DX
+	MOVQ         24(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      32(DX), Y5
+	VPAND        32(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y6
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y3, Y3
+	VPADDB       Y5, Y3, Y3
+	VMOVUPS      96(DX), Y5
+	VPAND        96(BX), Y5, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y6
+	VPADDB       Y6, Y5, Y5
+	VPADDB       Y3, Y5, Y5
+	VPSADBW      Y0, Y5, Y5
+	VPSLLQ       $0x10, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDW       X0, X4, X4
+	VPSHUFD      $0x4e, X4, X0
+	VPADDW       X0, X4, X4
+	VPMOVZXWD    X4, X4
+	VCVTDQ2PS    X4, X4
+	VEXTRACTPS   $0x00, X4, (AX)
+	VEXTRACTPS   $0x01, X4, 4(AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000020, CX
+	JMP          done372
+
+fewer375:
+	CMPQ         DX, $0x01
+	JL           fewer376
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      32(DX), Y4
+	VPAND        32(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VMOVUPS      64(DX), Y3
+	VPAND        64(BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y5
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y3, Y3
+	VPADDB       Y4, Y3, Y3
+	VMOVUPS      96(DX), Y4
+	VPAND        96(BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPADDB       Y3, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDW       X0, X4, X4
+	VPSHUFD      $0x4e, X4, X0
+	VPADDW       X0, X4, X4
+	VPMOVZXWD    X4, X4
+	VCVTDQ2PS    X4, X4
+	VEXTRACTPS   $0x00, X4, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000010, CX
+	JMP          done372
+
+fewer376:
+done372:
+	JMP end
+
+small:
+	MOVQ pairs_len+32(FP), DX
+
+group377:
+	CMPQ         DX, $0x04
+	JL           fewer379
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	VMOVUPS      (BX), Y3
+	VPAND        (SI), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VPSADBW      Y0, Y3, Y3
+	MOVQ         16(CX), BX
+	MOVQ         24(CX), SI
+	VMOVUPS      (BX), Y4
+	VPAND        (SI), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x10, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	MOVQ         32(CX), BX
+	MOVQ         40(CX), SI
+	VMOVUPS      (BX), Y4
+	VPAND        (SI), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x20, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	MOVQ         48(CX), BX
+	MOVQ         56(CX), SI
+	VMOVUPS      (BX), Y4
+	VPAND        (SI), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x30, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPADDW       X4, X3, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDW       X4, X3, X3
+	VPMOVZXWD    X3, X3
+	VCVTDQ2PS    X3, X3
+	VMOVUPS      X3, (AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x04, DX
+	JMP          group377
+
+fewer379:
+	CMPQ         DX, $0x03
+	JL           fewer380
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VPSADBW      Y0, Y3, Y3
+	MOVQ         16(CX), DX
+	MOVQ         24(CX), BX
+	VMOVUPS      (DX), Y4
+	VPAND        (BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x10, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	MOVQ         32(CX), DX
+	MOVQ         40(CX), BX
+	VMOVUPS      (DX), Y4
+	VPAND        (BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x20, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDW       X0, X3, X3
+	VPSHUFD      $0x4e, X3, X0
+	VPADDW       X0, X3, X3
+	VPMOVZXWD    X3, X3
+	VCVTDQ2PS    X3, X3
+	VEXTRACTPS   $0x00, X3, (AX)
+	VEXTRACTPS   $0x01, X3, 4(AX)
+	VEXTRACTPS   $0x02, X3, 8(AX)
+	ADDQ         $0x0000000c, AX
+	ADDQ         $0x00000030, CX
+	JMP          done378
+
+fewer380:
+	CMPQ         DX, $0x02
+	JL           fewer381
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VPSADBW      Y0, Y3, Y3
+	MOVQ         16(CX), DX
+	MOVQ         24(CX), BX
+	VMOVUPS      (DX), Y4
+	VPAND        (BX), Y4, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y2, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y0, Y4, Y4
+	VPSLLQ       $0x10, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDW       X0, X3, X3
+	VPSHUFD      $0x4e, X3, X0
+	VPADDW       X0, X3, X3
+	VPMOVZXWD    X3, X3
+	VCVTDQ2PS    X3, X3
+	VEXTRACTPS   $0x00, X3, (AX)
+	VEXTRACTPS   $0x01, X3, 4(AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000020, CX
+	JMP          done378
+
+fewer381:
+	CMPQ         DX, $0x01
+	JL           fewer382
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	VMOVUPS      (DX), Y3
+	VPAND        (BX), Y3, Y3
+	VPSRLW       $0x04, Y3, Y4
+	VPAND        Y1, Y3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y2, Y4
+	VPADDB       Y4, Y3, Y3
+	VPSADBW      Y0, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDW       X0, X3, X3
+	VPSHUFD      $0x4e, X3, X0
+	VPADDW       X0, X3, X3
+	VPMOVZXWD    X3, X3
+	VCVTDQ2PS    X3, X3
+	VEXTRACTPS   $0x00, X3, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000010, CX
+	JMP          done378
+
+fewer382:
+done378:
+end:
+	VZEROUPPER
+	RET
+
+DATA const44<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const44<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const44<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const44<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL const44<>(SB), RODATA|NOPTR, $32
+
+DATA const45<>+0(SB)/8, $0x0302020102010100
+DATA const45<>+8(SB)/8, $0x0403030203020201
+DATA const45<>+16(SB)/8, $0x0302020102010100
+DATA const45<>+24(SB)/8, $0x0403030203020201
+GLOBL const45<>(SB), RODATA|NOPTR, $32

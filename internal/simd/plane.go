@@ -29,21 +29,12 @@ type Stencil struct {
 	Absolute              bool
 }
 
-// A Comparison is worth Above where pixels[A+i] − pixels[B+i] > Threshold, and
-// Below where that difference is less than −Threshold.
-type Comparison struct {
-	A, B                    int32
-	Threshold, Above, Below int16
-}
-
 var (
 	loadGrey    = loadGreyGo
 	loadChannel = loadChannelGo
 	halve       = halveGo
 	sum         = sumGo
 	filter      = filterGo
-	compare     = compareGo
-	tally       = tallyGo
 	moments     = [9]func(dst []int32, runs []int16, length int){} // by the number of runs
 )
 
@@ -137,48 +128,6 @@ func Moments(dst []int32, runs []int16, n, length int) {
 				total += int32(a[k]) * int32(b[k])
 			}
 			dst[Triangle(i)+j] = total
-		}
-	}
-}
-
-// Compare sets dst[i] to the sum of what the tests are worth at i.
-func Compare(dst, pixels []int16, tests []Comparison) {
-	for i := range tests {
-		_, _ = pixels[tests[i].A:][len(dst)-1], pixels[tests[i].B:][len(dst)-1]
-	}
-	compare(dst, pixels, tests)
-}
-
-func compareGo(dst, pixels []int16, tests []Comparison) {
-	clear(dst)
-	for _, t := range tests {
-		a, b := pixels[t.A:][:len(dst)], pixels[t.B:][:len(dst)]
-		for i := range dst {
-			difference := a[i] - b[i]
-			dst[i] += t.Above&((t.Threshold-difference)>>15) + t.Below&((t.Threshold+difference)>>15)
-		}
-	}
-}
-
-// A Tally counts pixels by bin. Neighbours, which often share a bin, count in
-// different columns, so that they need not wait for each other.
-type Tally [256][4]uint32
-
-// Count returns the number of pixels in a bin.
-func (t *Tally) Count(bin uint8) int32 { return int32(t[bin][0] + t[bin][1] + t[bin][2] + t[bin][3]) }
-
-// Bins maps the codes that Compare gives to bins.
-type Bins [1 << 16]uint8
-
-// Add counts the codes in rows of the given side, but for the first and the last of each.
-func (t *Tally) Add(bins *Bins, codes []int16, side int) {
-	tally(t, bins, codes[:len(codes)/side*side], side)
-}
-
-func tallyGo(t *Tally, bins *Bins, codes []int16, side int) {
-	for ; len(codes) > 0; codes = codes[side:] {
-		for x, code := range codes[1 : side-1] {
-			t[bins[uint16(code)]][x&3]++
 		}
 	}
 }

@@ -175,24 +175,44 @@ func TestPlaneKernelsEqualTheirTwins(t *testing.T) {
 	loadGreyGo(want, pix, stride)
 	require.Equal(t, want, got)
 
-	plane, bins := slices.Clone(got), new(Bins)
-	for i := range bins {
-		bins[i] = uint8(i * 7)
-	}
+	plane := slices.Clone(got)
 	for _, side := range []int{32, 16, 8} {
 		if side > 8 {
 			Halve(got, plane, side)
 			halveGo(want, plane, side)
 		}
 		require.Equal(t, want, got)
-		n, tests := side*(side-2), []Comparison{{1, 0, 20, 1, 2}, {0, int32(side), -3, 54, 0}}
-		require.Equal(t, sumGo(plane[:n]), Sum(plane[:n]))
-		Compare(got[:n], plane, tests)
-		compareGo(want[:n], plane, tests)
-		require.Equal(t, want, got)
-		var gotCounts, wantCounts Tally
-		gotCounts.Add(bins, plane[:n], side)
-		tallyGo(&wantCounts, bins, plane[:n], side)
-		require.Equal(t, wantCounts, gotCounts)
+		require.Equal(t, sumGo(plane[:side*side]), Sum(plane[:side*side]))
+	}
+}
+
+func TestBitKernelsEqualTheirTwins(t *testing.T) {
+	rng, pixels := rand.New(rand.NewPCG(1, 2)), make([]int16, 2*Side*Side)
+	for i := range pixels {
+		pixels[i] = int16(rng.IntN(8) * 585)
+	}
+	offsets := []int32{1, -1, 2, -40, 33, 0, 7, 900, -3}
+	for _, side := range []int{32, 16, 8} {
+		groups := Words(side) / 4
+		got, want := make([]Bits, len(offsets)), make([]Bits, len(offsets))
+		for n, threshold := range []int16{-4095, 4095, 4094, 0, -1, 585, 584, -586, -585} {
+			Exceed(got, pixels, 40, offsets[:n+1], side, threshold)
+			exceedGo(want, pixels, 40, offsets[:n+1], groups, side*(side-2)/16/groups, threshold)
+			require.Equal(t, want, got)
+		}
+
+		var gotArcs, wantArcs Arcs
+		gotArcs.Find((*[8]Bits)(got), &got[8], side)
+		findArcsGo(&wantArcs, (*[8]Bits)(got), &got[8], groups)
+		require.Equal(t, wantArcs, gotArcs)
+
+		var pairs [][2]*Bits
+		gotCounts, wantCounts := make([]float32, len(got)), make([]float32, len(got))
+		for k := range got {
+			pairs = append(pairs, [2]*Bits{&got[k], &got[k/2]})
+			Intersect(gotCounts, pairs, side)
+			intersectGo(wantCounts, pairs, groups)
+			require.Equal(t, wantCounts, gotCounts)
+		}
 	}
 }

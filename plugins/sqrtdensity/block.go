@@ -1,6 +1,8 @@
 package sqrtdensity
 
 import (
+	"slices"
+
 	"streamcode/internal/simd"
 	"streamcode/plugins"
 	"streamcode/plugins/internal/pyramid"
@@ -8,7 +10,7 @@ import (
 
 // Where a block keeps its pyramids. Comparisons address them all by one offset.
 const (
-	size       = int32(len(pyramid.Pyramid{}))
+	size       = len(pyramid.Pyramid{})
 	intensity  = 0 * size // grey, or green in a colour image
 	horizontal = 1 * size // |Ix|
 	vertical   = 2 * size // |Iy|
@@ -19,23 +21,44 @@ const (
 
 const deepest = pyramid.Levels - 1
 
-var masks = [pyramid.Levels]*simd.Mask{simd.InteriorMask(32, 1), simd.InteriorMask(16, 1), simd.InteriorMask(8, 1)}
+var (
+	// slopes leads from nothing to |Ix| and to |Iy|.
+	slopes = []int32{int32(horizontal - nothing), int32(vertical - nothing)}
+
+	// For each level: the steps to a pixel's neighbours in turn, those across to the
+	// first four from their opposites, and the pixels that have all their neighbours.
+	rings     [pyramid.Levels][8]int32
+	opposites [pyramid.Levels][4]int32
+	masks     [pyramid.Levels]*simd.Mask
+	interiors [pyramid.Levels]simd.Bits
+)
+
+func init() {
+	for level := range pyramid.Level(pyramid.Levels) {
+		side := level.Side()
+		row := int32(side)
+		rings[level] = [8]int32{1, 1 + row, row, row - 1, -1, -1 - row, -row, 1 - row}
+		opposites[level] = [4]int32{2, 2 + 2*row, 2 * row, 2*row - 2}
+		masks[level] = simd.InteriorMask(side, 1)
+		marks := make([]int16, 2*side*side) // a plane of zeros, and one with 1 inside
+		for i, keep := range slices.Repeat(masks[level][:], side*side/simd.Side) {
+			marks[side*side+i] = -keep
+		}
+		simd.Exceed(interiors[level:], marks, 0, []int32{row * row}, side, 0)
+	}
+}
 
 // A block holds one block's pixels, and the working memory for counting them.
+// It holds no pointers, so that the allocator aligns it for the kernels.
 type block struct {
-	*planes
-	contrast [pyramid.Levels]float32 // negative until measured
-	tests    []simd.Comparison
+	ring      [8]simd.Bits
+	arcs      [2]simd.Arcs
+	strengths [4]simd.Bits
+	pixels    [6 * size]int16
+	contrast  [pyramid.Levels]float32 // negative until measured
 }
 
-// planes holds no pointers, so that the allocator aligns it for the kernels.
-type planes struct {
-	pixels [6 * size]int16
-	codes  [simd.Side * simd.Side]int16
-	tally  simd.Tally
-}
-
-func (b *block) pyramid(at int32) *pyramid.Pyramid { return (*pyramid.Pyramid)(b.pixels[at:]) }
+func (b *block) pyramid(at int) *pyramid.Pyramid { return (*pyramid.Pyramid)(b.pixels[at:]) }
 
 func (b *block) load(img *plugins.Image, i int) {
 	b.pyramid(intensity).Load(img, i, img.Format.Channels()/2, deepest)
@@ -54,9 +77,9 @@ func (b *block) contrastAt(level pyramid.Level) float32 {
 		from, length := level.Inner(1)
 		var sum int32
 		for i, step := range [...]int{1, level.Side()} {
-			slopes := b.pyramid(horizontal + int32(i)*size)[from:][:length]
-			simd.Filter(slopes, b.pixels[from+step:], b.pixels[from-step:], b.pixels[from:], &absoluteDifference, masks[level])
-			sum += simd.Sum(slopes)
+			slope := b.pyramid(horizontal + i*size)[from:][:length]
+			simd.Filter(slope, b.pixels[from+step:], b.pixels[from-step:], b.pixels[from:], &absoluteDifference, masks[level])
+			sum += simd.Sum(slope)
 		}
 		b.contrast[level] = float32(sum) / float32(2*(level.Side()-2)*(level.Side()-2))
 	}
@@ -68,9 +91,9 @@ func (b *block) threshold(level pyramid.Level, share float32) int16 {
 	return int16(share*b.contrastAt(level) + float32(level.Unit())/2)
 }
 
-// compare adds a simd.Comparison to the tests.
-func (b *block) compare(a, c int32, threshold, above, below int16) {
-	b.tests = append(b.tests, simd.Comparison{})
-	t := &b.tests[len(b.tests)-1] // filled in place, as copying it in stalls the processor
-	t.A, t.B, t.Threshold, t.Above, t.Below = a, c, threshold, above, below
+// findBrighter finds the arcs of the neighbours that outshine a pixel by more than threshold.
+func (b *block) findBrighter(arcs *simd.Arcs, level pyramid.Level, threshold int16) {
+	from, _ := level.Inner(1)
+	simd.Exceed(b.ring[:], b.pixels[:], intensity+from, rings[level][:], level.Side(), threshold)
+	arcs.Find(&b.ring, &interiors[level], level.Side())
 }

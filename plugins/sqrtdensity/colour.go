@@ -27,7 +27,7 @@ var brightnessShares = func() (shares [512][2]uint64) {
 	return shares
 }()
 
-func countBrightness(dst []float32, b *block) {
+func (b *block) countBrightness(dst []float32) {
 	var dark, bright uint64
 	for _, value := range b.pyramid(intensity).Plane(deepest) {
 		shares := &brightnessShares[value]
@@ -41,7 +41,7 @@ func countBrightness(dst []float32, b *block) {
 
 // countColours places a cell by how much redder than green and yellower than
 // blue it is for its brightness, with the finest bins near grey.
-func countColours(dst []float32, b *block) {
+func (b *block) countColours(dst []float32) {
 	const darkness, paleness = 60, 0.1
 	place := func(tint float32) (bin int, beyond float32) {
 		p := (colourSide - 1) / 2 * (1 + tint/(max(tint, -tint)+paleness))

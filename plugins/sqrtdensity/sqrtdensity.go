@@ -17,6 +17,7 @@ package sqrtdensity
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"streamcode/internal/simd"
 	"streamcode/plugins"
@@ -30,14 +31,21 @@ var defaults = plugins.Settings{"histograms": "ternary@1,ternary@2,patterns@1,gr
 
 // A histogram counts something about a block.
 type histogram struct {
-	bins  int
-	total float32 // of the counts
-	count func(dst []float32, b *block)
+	bins    int
+	total   float32                            // of the counts
+	counter func(b *block) func(dst []float32) // of whatever is loaded into b
 }
 
 type extractor struct {
 	spec       plugins.Spec
 	histograms []histogram
+	workers    sync.Pool
+}
+
+// A worker holds a block, and a counter of it for each histogram.
+type worker struct {
+	block    *block
+	counters []func(dst []float32)
 }
 
 // New is the extractor's [plugins.Factory].
@@ -59,15 +67,22 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 		}
 		e.histograms, e.spec.Size = append(e.histograms, h), e.spec.Size+h.bins
 	}
+	e.workers.New = func() any {
+		w := &worker{block: new(block)}
+		for _, h := range e.histograms {
+			w.counters = append(w.counters, h.counter(w.block))
+		}
+		return w
+	}
 	return e, e.spec.Validate()
 }
 
 func parseHistogram(item string) (histogram, error) {
 	switch item {
 	case "brightness":
-		return histogram{brightnessBins, cells, countBrightness}, nil
+		return histogram{brightnessBins, cells, func(b *block) func([]float32) { return b.countBrightness }}, nil
 	case "colour":
-		return histogram{colourSide * colourSide, cells, countColours}, nil
+		return histogram{colourSide * colourSide, cells, func(b *block) func([]float32) { return b.countColours }}, nil
 	}
 	name, scale, _ := strings.Cut(item, "@")
 	kind, ok := patternKinds[name]
@@ -81,11 +96,12 @@ func parseHistogram(item string) (histogram, error) {
 func (e *extractor) Spec() plugins.Spec { return e.spec }
 
 func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
-	b := &block{planes: new(planes)}
+	w := e.workers.Get().(*worker)
+	defer e.workers.Put(w)
 	for i := range img.Grid().Len() {
-		b.load(img, i)
-		for _, h := range e.histograms {
-			h.count(dst[:h.bins], b)
+		w.block.load(img, i)
+		for k, h := range e.histograms {
+			w.counters[k](dst[:h.bins])
 			root(dst[:h.bins], h.total, 1/float32(len(e.histograms)))
 			dst = dst[h.bins:]
 		}

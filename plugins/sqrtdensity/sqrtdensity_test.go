@@ -33,20 +33,69 @@ func TestPointsLieOnTheSphere(t *testing.T) {
 
 func TestPatternsMatchADirectCount(t *testing.T) {
 	img := texture.Draw(1, 32, 32, 0)
-	want, bins := make([]float32, 59), binary().bins
-	for y := 1; y < 31; y++ {
-		for x := 1; x < 31; x++ {
-			code := 0
-			for bit, d := range [][2]int{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}} {
-				if img.Pix[(y+d[1])*32+x+d[0]] > img.Pix[y*32+x] {
-					code |= 1 << bit
-				}
-			}
-			want[bins[code]]++
+	steps := []int{1, 33, 32, 31, -1, -33, -32, -31}
+	pixel := func(i int) int { return int(img.Pix[i]) }
+	slope := func(i, step int) int { return max(pixel(i+step)-pixel(i-step), pixel(i-step)-pixel(i+step)) }
+	var inner []int
+	contrast := 0.0
+	for i := range img.Pix {
+		if min(i%32, i/32) > 0 && max(i%32, i/32) < 31 {
+			inner, contrast = append(inner, i), contrast+float64(slope(i, 1)+slope(i, 32))/1800
 		}
 	}
-	root(want, 900, 1)
-	assert.Equal(t, want, extract(t, "patterns@1", img))
+	threshold := func(share float64) int { return int(share*contrast + 0.5) }
+	arcWhere := func(holds func(k, step int) bool) (length, start int) {
+		var ring uint8
+		for k, step := range steps {
+			if holds(k, step) {
+				ring |= 1 << k
+			}
+		}
+		return arc(ring)
+	}
+	for name, binOf := range map[string]func(i int) bin{
+		"patterns": func(i int) bin {
+			length, start := arcWhere(func(_, step int) bool { return pixel(i+step) > pixel(i) })
+			return bin{length, start}
+		},
+		"ternary": func(i int) bin {
+			brighter, _ := arcWhere(func(_, step int) bool { return pixel(i+step) > pixel(i)+threshold(0.5) })
+			notDarker, _ := arcWhere(func(_, step int) bool { return pixel(i+step) >= pixel(i)-threshold(0.5) })
+			return bin{brighter, notDarker}
+		},
+		"gradients": func(i int) bin {
+			passed := 0
+			for _, share := range []float64{0.6, 1.3, 2.6} {
+				for _, step := range []int{1, 32} {
+					if slope(i, step) > threshold(share) {
+						passed++
+					}
+				}
+			}
+			// A tie goes to the second half of the ring.
+			if _, start := arcWhere(func(k, step int) bool { return pixel(i+step)+k/4 > pixel(i-step) }); passed > 0 && start != anywhere {
+				return bin{(passed + 1) / 2, start}
+			}
+			return bin{0, anywhere}
+		},
+	} {
+		bins := patternKinds[name]().bins
+		want := make([]float32, len(bins))
+		for _, i := range inner {
+			want[slices.Index(bins, binOf(i))]++
+		}
+		root(want, 900, 1)
+		assert.Equal(t, want, extract(t, name+"@1", img), name)
+	}
+}
+
+// Models depend on these, so they change only with the extractor's version.
+func TestBinsKeepTheirOrder(t *testing.T) {
+	var weighted float64
+	for i, root := range extract(t, everything, texture.Tint(texture.Draw(1, 32, 32, 0), 0.7, 1, 0.9)) {
+		weighted += float64(i*i%101) * float64(root)
+	}
+	assert.InDelta(t, 620.5397, weighted, 1e-3)
 }
 
 func TestOnlyTernaryPatternsIgnoreAQuarterTurn(t *testing.T) {

@@ -21,7 +21,7 @@ const (
 func main() {
 	// Kernels reach package simd's types through pointers only, so avo needs
 	// no more than their names.
-	for _, name := range []string{"Vec", "Ints", "Split", "Mask", "Tally", "Bins", "Stencil", "Comparison", "relation", "shift"} {
+	for _, name := range []string{"Vec", "Ints", "Split", "Mask", "Bits", "Arcs", "Stencil", "relation", "shift"} {
 		named := types.NewTypeName(token.NoPos, nil, name, nil)
 		types.NewNamed(named, types.NewStruct(nil, nil), nil)
 		types.Universe.Insert(named)
@@ -34,6 +34,7 @@ func main() {
 	pixelKernels()
 	planeKernels()
 	featureKernels()
+	bitKernels()
 	Generate()
 	if err := writeLogTable("../logtable_gen.go"); err != nil {
 		log.Fatal(err)

@@ -18,8 +18,6 @@ func planeKernels() {
 	kernel("halve", "func(dst, src []int16, side int)", halve)
 	kernel("sum", "func(run []int16) int32", sum)
 	kernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", filter)
-	kernel("compare", "func(dst, pixels []int16, tests []Comparison)", compare)
-	kernel("tally", "func(t *Tally, bins *Bins, codes []int16, side int)", tally)
 	for n := 2; n <= maxUnrolled; n++ {
 		kernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
 	}
@@ -181,81 +179,6 @@ func filter() {
 		Label(other)
 	}
 	Label("end")
-}
-
-func compare() {
-	dst, pixels := base("dst"), base("pixels")
-	inGroups(runVectors("dst"), 10, func(n int) {
-		codes, tests := zeros(n), base("tests")
-		repeat(length("tests"), func() {
-			a, b, threshold, above, below := GP64(), GP64(), YMM(), YMM(), YMM()
-			MOVLQSX(tests, a)
-			MOVLQSX(tests.Offset(4), b)
-			for i, v := range []reg.VecVirtual{threshold, above, below} {
-				VPBROADCASTW(tests.Offset(8+2*i), v)
-			}
-			sides := func(both bool) {
-				negated := YMM()
-				if both {
-					VPSIGNW(words(0xffff), threshold, negated)
-				}
-				for i, code := range codes {
-					difference := read(vec(pixels.Idx(a, 2), i), vecBytes)
-					VPSUBW(vec(pixels.Idx(b, 2), i), difference, difference)
-					add := func(greater, less, weight reg.VecVirtual) {
-						worth := YMM()
-						VPCMPGTW(less, greater, worth)
-						VPAND(weight, worth, worth)
-						VPADDW(worth, code, code)
-					}
-					if add(difference, threshold, above); both {
-						add(negated, difference, below)
-					}
-				}
-			}
-			oneSided, next := newLabel("oneSided"), newLabel("next")
-			CMPW(tests.Offset(12), operand.U8(0))
-			JE(operand.LabelRef(oneSided))
-			sides(true)
-			JMP(operand.LabelRef(next))
-			Label(oneSided)
-			sides(false)
-			Label(next)
-			advance(16, tests)
-		})
-		for i, code := range codes {
-			VMOVDQU(code, vec(dst, i))
-		}
-		advance(n*vecBytes, dst, pixels)
-	})
-}
-
-// tally is scalar, with each row unrolled. It reads two codes at a time, since
-// loads are what limits it.
-func tally() {
-	counts, bins, codes, width := pointer("t"), pointer("bins"), base("codes"), integer("side")
-	for shift := 5; shift >= 3; shift-- {
-		other := newLabel("other")
-		CMPQ(width, operand.U8(1<<shift))
-		JNE(operand.LabelRef(other))
-		rows := length("codes")
-		SHRQ(operand.U8(shift), rows)
-		repeat(rows, func() {
-			for x := 1; x < 1<<shift-1; x += 2 {
-				first, second := GP64(), GP64()
-				MOVL(codes.Offset(2*x), second.As32())
-				MOVWLZX(second.As16(), first.As32())
-				SHRL(operand.U8(16), second.As32())
-				for column, code := range []reg.GPVirtual{first, second} {
-					MOVBLZX(bins.Idx(code, 1), code.As32())
-					ADDL(code.As32(), code.As32())
-					INCL(counts.Idx(code, 8).Offset(4 * ((x - 1 + column) % 4)))
-				}
-			}
-			advance(2<<shift, codes)
-		})
-		Label(other)
-	}
 }
 
 // moments sums eight products in each pass over the runs.
