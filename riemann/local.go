@@ -10,8 +10,8 @@ type localSolver struct {
 	search  search
 	admm    *admm
 
-	chosen, logs, partGram, gram []simd.Vec
-	squaredScale                 simd.Vec
+	chosen, logs, gram, scratch []simd.Vec
+	squaredScale                simd.Vec
 }
 
 func newLocalSolvers(d Dictionary, c Coding) func() solver {
@@ -33,7 +33,7 @@ func newLocalSolvers(d Dictionary, c Coding) func() solver {
 	return func() solver {
 		return &localSolver{
 			k: k, index: in, targets: targets, admm: newADMM(k, c),
-			partGram: make([]simd.Vec, simd.Triangle(k)), gram: make([]simd.Vec, simd.Triangle(k)),
+			scratch: make([]simd.Vec, k), gram: make([]simd.Vec, simd.Triangle(k)),
 		}
 	}
 }
@@ -64,7 +64,6 @@ func (s *localSolver) addGram(p *part, targets []float32) {
 		simd.Gather(row(s.chosen, j, length), targets, starts)
 	}
 	p.geometry.log(s.logs, dim, p.asBase, s.chosen)
-	simd.Gram(s.partGram, s.logs, s.k, dim)
-	s.squaredScale = simd.Broadcast(p.scale[0] * p.scale[0])
-	simd.AddScaled(s.gram, &s.squaredScale, s.partGram)
+	s.squaredScale.Fill(p.scale[0] * p.scale[0])
+	simd.AddGram(s.gram, s.logs, s.scratch, s.k, dim, &s.squaredScale)
 }

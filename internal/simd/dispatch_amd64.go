@@ -9,7 +9,7 @@ func init() {
 		return
 	}
 	project, dots, combine, gather, scatter = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2, scatterAVX2
-	mixRows, addToRows = mixRowsAVX2, addToRowsAVX2
+	mixRows, addToRows, addGram8 = mixRowsAVX2, addToRowsAVX2, addGram8AVX2
 	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2
 	Fused = map[string]FusedFilters{
 		"I,|Ix|,|Iy|,|Ixx|,|Iyy|": plainEdgesAVX2, "C,|Ix|,|Iy|,|Ixx|,|Iyy|": centredEdgesAVX2,

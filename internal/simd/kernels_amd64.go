@@ -137,6 +137,18 @@ func sumAVX2(run []int16) int32
 func filterAVX2(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
 
 //go:noescape
+func plainEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func centredEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func shapesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func derivativesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
 func moments2AVX2(dst []int32, runs []int16, length int)
 
 //go:noescape
@@ -158,16 +170,7 @@ func moments7AVX2(dst []int32, runs []int16, length int)
 func moments8AVX2(dst []int32, runs []int16, length int)
 
 //go:noescape
-func plainEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
-
-//go:noescape
-func centredEdgesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
-
-//go:noescape
-func shapesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
-
-//go:noescape
-func derivativesAVX2(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+func addGram8AVX2(dst []Vec, rows []Vec, length int, scale *Vec)
 
 //go:noescape
 func exceedAVX2(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)

@@ -7,6 +7,7 @@ var (
 	combine  = combineGo
 	scatter  = scatterGo
 	gather   = gatherGo
+	addGram8 func(dst, rows []Vec, length int, scale *Vec)
 )
 
 // Project multiplies every lane of x by one matrix:
@@ -64,10 +65,16 @@ func dotsWithGo(dst, rows []Vec, stride int, x []float32) {
 	}
 }
 
-// Gram sets the packed matrix dst to the inner products of n rows of the given length.
-func Gram(dst, rows []Vec, n, length int) {
+// AddGram adds scale times the inner products of n rows of the given length, which
+// is positive, to the packed matrix dst. It may overwrite n vectors of scratch.
+func AddGram(dst, rows, scratch []Vec, n, length int, scale *Vec) {
+	if dst, rows = dst[:Triangle(n)], rows[:n*length]; n == 8 && addGram8 != nil {
+		addGram8(dst, rows, length, scale)
+		return
+	}
 	for i := range n {
-		Dots(dst[Triangle(i):][:i+1], rows, length, rows[i*length:][:length])
+		Dots(scratch[:i+1], rows, length, rows[i*length:][:length])
+		AddScaled(dst[Triangle(i):][:i+1], scale, scratch)
 	}
 }
 

@@ -62,6 +62,13 @@ func TestMatrixProducts(t *testing.T) {
 		Combine(dst, &factors[0], terms[0], &factors[1], terms[1])
 		requireEach(t, dst, 2, func(i, j, l int) float64 { return product(factors[j][l], terms[j][i][l]) })
 
+		gram, scale := make([]Vec, Triangle(m)), Broadcast(0.25)
+		AddGram(gram, rows, dst, m, n, &scale)
+		AddGram(gram, rows, dst, m, n, &scale)
+		for a := range m {
+			requireEach(t, gram[Triangle(a):][:a+1], n, func(b, j, l int) float64 { return product(rows[a*n+j][l], rows[b*n+j][l]) / 2 })
+		}
+
 		starts := Ints{int32(n), 0, 5, 1, 2, 2, 7, 3}
 		Gather(dst, Floats(rows), starts)
 		requireEach(t, dst, 1, func(i, _, l int) float64 { return float64(Floats(rows)[int(starts[l])+i]) })

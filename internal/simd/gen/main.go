@@ -34,6 +34,7 @@ func main() {
 	pixelKernels()
 	planeKernels()
 	featureKernels()
+	gramKernels()
 	bitKernels()
 	Generate()
 	if err := writeLogTable("../logtable_gen.go"); err != nil {

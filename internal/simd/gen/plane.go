@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -18,9 +16,6 @@ func planeKernels() {
 	kernel("halve", "func(dst, src []int16, side int)", halve)
 	kernel("sum", "func(run []int16) int32", sum)
 	kernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", filter)
-	for n := 2; n <= maxUnrolled; n++ {
-		kernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
-	}
 }
 
 // runVectors returns the number of vectors in a slice of int16.
@@ -179,52 +174,4 @@ func filter() {
 		Label(other)
 	}
 	Label("end")
-}
-
-// moments sums eight products in each pass over the runs.
-func moments(n int) {
-	dst, bytes, runs := base("dst"), integer("length"), []operand.Mem{base("runs")}
-	ADDQ(bytes, bytes)
-	var pairs [][2]int
-	for i := range n {
-		if i > 0 {
-			runs = append(runs, operand.Mem{Base: GP64()})
-			LEAQ(runs[i-1].Idx(bytes, 1), runs[i].Base)
-		}
-		for j := range i + 1 {
-			pairs = append(pairs, [2]int{i, j})
-		}
-	}
-	for pass := 0; pass*8 < len(pairs); pass++ {
-		sums, position, top := zeros(8), GP64(), newLabel("pixels")
-		XORQ(position, position)
-		Label(top)
-		row, held := -1, YMM()
-		for k, pair := range pairs[pass*8 : min(pass*8+8, len(pairs))] {
-			if pair[0] != row {
-				row = pair[0]
-				VMOVDQU(runs[row].Idx(position, 1), held)
-			}
-			var other operand.Op = held
-			if pair[1] != row {
-				other = runs[pair[1]].Idx(position, 1)
-			}
-			product := YMM()
-			VPMADDWD(other, held, product)
-			VPADDD(product, sums[k], sums[k])
-		}
-		ADDQ(operand.U8(vecBytes), position)
-		CMPQ(position, bytes)
-		JL(operand.LabelRef(top))
-
-		for _, gap := range []int{1, 2} {
-			for k := 0; k < 8; k += 2 * gap {
-				VPHADDD(sums[k+gap], sums[k], sums[k])
-			}
-		}
-		VPERM2I128(operand.U8(0x20), sums[4], sums[0], sums[1])
-		VPERM2I128(operand.U8(0x31), sums[4], sums[0], sums[0])
-		VPADDD(sums[1], sums[0], sums[0])
-		VMOVDQU(sums[0], vec(dst, pass))
-	}
 }
