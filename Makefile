@@ -70,7 +70,7 @@ bench: build
 # The second build embeds the new model.
 model: build
 	@test -d "$(DATA)" || { echo "usage: make model DATA=folder" >&2; exit 2; }
-	bin/streamcode train "$(DATA)" --augment --max-side 1024 --block-threshold 0.8 --out models/materials.model \
+	bin/streamcode train "$(DATA)" --augment --max-side 1024 --reduce-video=false --block-threshold 0.8 --out models/materials.model \
 		--description "Knows ten everyday materials from 148 specimens. Their grouping into classes is model-labelled. Your own surfaces want their own model: see streamcode train --help." \
 		--credit '"Pixar One Twenty Eight", Pixar Animation Studios (Dylan Sisson, updated by Leif Pedersen), CC BY 4.0, reduced to 512 pixels' \
 		--credit 'ambientCG (Lennart Demes), Poly Haven, TextureCan and the OSM2World texture library, CC0 or public domain'

@@ -11,41 +11,35 @@ import (
 	"streamcode/train"
 )
 
-// BaselineMethods returns the paper's baselines, on the descriptors that o
-// names. They learn from undistorted blocks, and label a picture by their vote.
-func BaselineMethods(o train.Options) []Method {
-	var methods []Method
-	for _, b := range baseline.Methods {
-		methods = append(methods, Method{b.Name, func(ctx context.Context, data train.Dataset, seed uint64) (pipeline.Processor, error) {
-			describer, err := o.Describer(data)
-			if err != nil {
-				return nil, err
-			}
-			if describer.Descriptor().Samples() > 1 {
-				return nil, fmt.Errorf("%s takes one point a block, so it cannot use a pooled extractor", b.Name)
-			}
-			points, err := describe(ctx, describer, data, o.Blocks)
-			if err != nil {
-				return nil, err
-			}
-			predict, err := b.Fit(ctx, points, seed)
-			return &voter{data.Classes, describer, predict}, err
-		}})
+// newVoter teaches one of the paper's baselines from undistorted blocks, on the descriptors that o names.
+func newVoter(ctx context.Context, b baseline.Method, data train.Dataset, o train.Options) (*voter, error) {
+	describer, err := o.Describer(data)
+	if err != nil {
+		return nil, err
 	}
-	return methods
+	if describer.Descriptor().Samples() > 1 {
+		return nil, fmt.Errorf("%s takes one point a block, so it cannot use a pooled extractor", b.Name)
+	}
+	points, err := describe(ctx, describer, data, o.Blocks, o.Skipped)
+	if err != nil {
+		return nil, err
+	}
+	predict, err := b.Fit(ctx, points, o.Seed)
+	return &voter{data.Classes, describer, predict}, err
 }
 
 // describe returns about limit blocks at most, and at least one of each usable item.
-func describe(ctx context.Context, d *pipeline.Describer, data train.Dataset, limit int) (baseline.Points, error) {
+func describe(ctx context.Context, d *pipeline.Describer, data train.Dataset, limit int, skipped func(train.Item, error)) (baseline.Points, error) {
 	p := baseline.Points{Manifold: d.Descriptor().Manifold(), Classes: len(data.Classes)}
 	size, _ := p.Manifold.Dims()
-	byItem := make([][]float32, len(data.Items))
+	byItem, failures := make([][]float32, len(data.Items)), make([]error, len(data.Items))
 	err := parallel.For(ctx, len(byItem), func(i int) error {
-		pictures, _ := data.Items[i].Load() // skipped, as in training a model
+		var pictures []train.Picture
+		pictures, failures[i] = data.Items[i].Load()
 		var blocks [][]float32
 		for _, picture := range pictures {
-			if picture.Image.CheckSize() != nil {
-				continue
+			if failures[i] = picture.Image.CheckSize(); failures[i] != nil {
+				return nil
 			}
 			points, err := d.Describe(nil, &picture.Image)
 			if err != nil {
@@ -68,6 +62,9 @@ func describe(ctx context.Context, d *pipeline.Describer, data train.Dataset, li
 	}
 	p.Values = slices.Concat(byItem...)
 	for i, points := range byItem {
+		if failures[i] != nil && skipped != nil {
+			skipped(data.Items[i], failures[i])
+		}
 		for range len(points) / size {
 			p.Labels, p.Groups = append(p.Labels, data.Items[i].Class), append(p.Groups, i)
 		}

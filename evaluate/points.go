@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"context"
+	"slices"
 
 	"streamcode/internal/baseline"
 	"streamcode/internal/parallel"
@@ -11,27 +12,11 @@ import (
 	"streamcode/train"
 )
 
-// A PointMethod is a way to learn from labelled points. Its scores count each
-// point as a picture of one block.
-type PointMethod struct {
-	Name  string
-	Train func(ctx context.Context, learn *points.Set, seed uint64) (Tester[*points.Set], error)
-}
-
-// PresetPointMethod returns the method that trains a model with the given options.
-func PresetPointMethod(o train.Options) PointMethod {
-	return PointMethod{o.Name, func(ctx context.Context, learn *points.Set, seed uint64) (Tester[*points.Set], error) {
-		o := o
-		o.Seed = seed
-		m, err := train.Points(ctx, learn, o)
-		return func(test *points.Set) (*Score, error) { return MeasurePoints(ctx, m, pipeline.NoUnknown, test) }, err
-	}}
-}
-
-// BaselinePointMethods returns the paper's baselines.
-func BaselinePointMethods() (methods []PointMethod) {
+// PointMethods returns the paper's baselines and the presets, for points.
+// Their scores count each point as a picture of one block.
+func PointMethods(recipe Recipe) (methods []Method[*points.Set]) {
 	for _, b := range baseline.Methods {
-		methods = append(methods, PointMethod{b.Name, func(ctx context.Context, learn *points.Set, seed uint64) (Tester[*points.Set], error) {
+		methods = append(methods, Method[*points.Set]{b.Name, func(ctx context.Context, learn *points.Set, seed uint64) (Tester[*points.Set], error) {
 			predict, err := b.Fit(ctx, baseline.Points{
 				Manifold: models.ManifoldOf(learn.Spec), Values: learn.Values, Labels: learn.Labels, Classes: len(learn.Classes),
 			}, seed)
@@ -46,15 +31,20 @@ func BaselinePointMethods() (methods []PointMethod) {
 			}, err
 		}})
 	}
+	for _, preset := range slices.Backward(train.Presets) {
+		methods = append(methods, Method[*points.Set]{preset.Name, func(ctx context.Context, learn *points.Set, seed uint64) (Tester[*points.Set], error) {
+			o := recipe(preset)
+			o.Seed = seed
+			m, err := train.Points(ctx, learn, o)
+			return func(test *points.Set) (*Score, error) { return MeasurePoints(ctx, m, pipeline.NoUnknown, test) }, err
+		}})
+	}
 	return methods
 }
 
-// Run trains and scores a method on each division of set in turn, calling done after each.
-func (m PointMethod) Run(ctx context.Context, set *points.Set, divisions []Division, seed uint64, done func()) (*Report, error) {
-	return runSplits(m.Name, set.Classes, len(divisions), done, func(i int) (*points.Set, Tester[*points.Set], error) {
-		test, err := m.Train(ctx, set.Select(divisions[i].Train), seed+uint64(i))
-		return set.Select(divisions[i].Test), test, err
-	})
+// ComparePoints trains and scores each method on the same splits of set.
+func ComparePoints(ctx context.Context, methods []Method[*points.Set], set *points.Set, p Plan) ([]*Report, error) {
+	return compare(ctx, methods, set.Classes, set.Labels, set.Select, p)
 }
 
 // MeasurePoints scores a model of points, as Measure does one of pictures.

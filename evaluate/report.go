@@ -4,12 +4,15 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"image"
 	"io"
 	"math"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"streamcode/classifier"
+	"streamcode/internal/plot"
 	"streamcode/pipeline/record"
 )
 
@@ -44,11 +47,11 @@ type ClassReport struct {
 func round(x float64) float64       { return math.Round(100*x) / 100 }
 func percent(share float64) float64 { return round(100 * share) }
 
-// NewReport sums up a score.
-func NewReport(method string, s *Score) *Report {
+// NewReport sums up a score, which took so long to measure.
+func NewReport(method string, s *Score, took time.Duration) *Report {
 	r := &Report{
 		Method: method, Accuracy: percent(s.Pictures.Accuracy()), BlockAccuracy: percent(s.Blocks.Accuracy()),
-		Pictures: s.Pictures.Total(), Blocks: s.Blocks.Total(), Splits: 1, Confusion: s.Pictures,
+		Pictures: s.Pictures.Total(), Blocks: s.Blocks.Total(), Splits: 1, TestSeconds: round(took.Seconds()), Confusion: s.Pictures,
 	}
 	for i, name := range s.Classes {
 		r.Classes = append(r.Classes, ClassReport{
@@ -57,6 +60,15 @@ func NewReport(method string, s *Score) *Report {
 		})
 	}
 	return r
+}
+
+// DrawConfusion returns a chart of the confusion matrix.
+func (r *Report) DrawConfusion() image.Image {
+	var classes []string
+	for _, c := range r.Classes {
+		classes = append(classes, c.Class)
+	}
+	return plot.Confusion(classes, r.Confusion.Trimmed())
 }
 
 // Writers holds the function that prints reports, for each format.

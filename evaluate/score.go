@@ -85,7 +85,7 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 				count(truth[item.Class], &pictures[k], &r)
 			}
 		}
-		if err != nil {
+		if err != nil && skipped != nil {
 			mu.Lock()
 			defer mu.Unlock()
 			skipped(item, err)
@@ -96,4 +96,21 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 		err = errors.New("no picture could be scored")
 	}
 	return score, err
+}
+
+// Validate replaces m's held-out score by its score on data.
+func Validate(ctx context.Context, m *models.Model, data train.Dataset, o train.Options) error {
+	labelling := pipeline.Options{Find: o.Find}
+	if len(m.Classes) > 1 { // a defect detector has only unknown to say
+		labelling.Threshold = pipeline.NoUnknown
+	}
+	labeller, err := pipeline.NewLabeller(m, labelling)
+	if err != nil {
+		return err
+	}
+	score, err := Measure(ctx, labeller, m.Classes, data, o.Skipped)
+	if err == nil {
+		m.Card.HeldOut = train.Summarise("validation pictures", score.Classes, score.Pictures, score.Blocks)
+	}
+	return err
 }

@@ -46,7 +46,7 @@ func (m *Model) String() string {
 	section("Dictionary", fmt.Sprintf("%d atoms, coded %s", m.Dictionary().Len(), coding))
 	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Features(), m.Card.Cost))
 	if m.MaxSide > 0 {
-		section("Working size", fmt.Sprintf("pictures are reduced to at most %d pixels a side", m.MaxSide))
+		section("Working size", fmt.Sprintf("pictures are reduced to at most %d pixels a side; video too: %t", m.MaxSide, m.ReducesVideo))
 	}
 	section("Held-out score", m.Card.HeldOut.Lines()...)
 	section("Credits", m.Card.Credits...)

@@ -21,6 +21,8 @@ type Model struct {
 	// MaxSide is the longer side to which still pictures are reduced, if they
 	// exceed it, to be seen at the scale of the training pictures. Zero is no limit.
 	MaxSide int `json:"max_side,omitempty"`
+	// ReducesVideo says that the frames of videos and cameras are reduced so too.
+	ReducesVideo bool `json:"reduces_video,omitempty"`
 
 	// The settings of a riemann.Coding.
 	Rule     riemann.Rule `json:"coder,omitempty"`

@@ -1,7 +1,9 @@
 package points
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -56,6 +58,22 @@ func (l *Labeller) Run(ctx context.Context, source string, points []float32, sin
 				}
 			}
 			f.Index++
+		}
+	}
+	return nil
+}
+
+// RunFiles is like Run, for the items of .npy files. One that cannot be read gives a frame with Err.
+func (l *Labeller) RunFiles(ctx context.Context, paths []string, sinks ...pipeline.Sink) error {
+	for _, path := range paths {
+		set, err := ReadFor(path, l.model)
+		if err == nil {
+			err = l.Run(ctx, path, set.Values, sinks...)
+		} else { // the frame has the path
+			err = pipeline.Serial(sinks...).Write(&pipeline.Frame{Source: path, Err: cmp.Or(errors.Unwrap(err), err)}, nil)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,7 +1,7 @@
 // Package points brings data that are no pictures to the pipeline: NumPy arrays
 // of SPD matrices, histograms, vectors or displacement fields.
 //
-// [Read] turns an array into a [Set] of points on a manifold, and [ReadLabels]
+// [Read] turns an array into a [Set] of points on a manifold, and [Set.ReadLabels]
 // gives them classes. train.Points makes a model of that, and a [Labeller]
 // applies the model to further arrays.
 package points

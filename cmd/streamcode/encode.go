@@ -1,21 +1,18 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"streamcode/internal/encode"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/export"
 	"streamcode/pipeline/live"
-	"streamcode/pipeline/media/scan"
 	"streamcode/points"
 )
 
@@ -37,7 +34,7 @@ With a model that was trained on a .npy array, the sources are such arrays, and 
 		Example: `  streamcode encode yard.mp4 --out codes.npz --descriptors points.npy
   streamcode encode photos/ --pool --out codes.jsonl`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, sources []string) error { return a.encode(cmd.Context(), sources, &f) },
+		RunE: func(_ *cobra.Command, sources []string) error { return a.encode(sources, &f) },
 	}
 	f.register(cmd)
 	f.sources.register(cmd)
@@ -71,123 +68,57 @@ func (f *encodeFlags) check(sources []string) error {
 	return usagef("--out is - or ends in .npz or .jsonl, unlike %q; for a .npy file, use --descriptors", f.out)
 }
 
-func (a *app) encode(ctx context.Context, sources []string, f *encodeFlags) error {
-	if err := f.check(sources); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(sources, points.IsArray) {
-		model, run, err := f.arrays(ctx, sources)
-		if err != nil {
-			return err
-		}
-		return a.export(ctx, model, run, f)
-	}
-	labeller, release, err := f.labeller(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return a.export(ctx, labeller.Model(), func(sinks ...pipeline.Sink) error {
-		return f.sources.run(ctx, a, sources, f.reading(labeller.Model()), labeller, sinks...)
-	}, f)
-}
-
 func sameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// export writes the files that f asks for.
-func (a *app) export(ctx context.Context, model *models.Model, run runner, f *encodeFlags) (err error) {
-	options := export.Options{Layout: model.Layout(), Pool: f.pool}
+// open returns the model, and the runner for the sources.
+func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, error) {
+	if err := f.check(sources); err != nil {
+		return nil, nil, err
+	}
+	if slices.ContainsFunc(sources, points.IsArray) {
+		return f.arrays(a, sources)
+	}
+	labeller, err := f.labeller(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	set, err := f.sources.find(a, sources, f.reading(labeller.Model()))
+	return labeller.Model(), func(sinks ...pipeline.Sink) error { return f.sources.run(a.ctx, a, set, labeller, sinks...) }, err
+}
 
-	var files pendingFiles
-	defer files.discard()
-	out := live.Interruptible(ctx, a.stdout)
-	if f.out != "" && f.out != "-" {
-		if out, err = files.create(f.out); err != nil {
-			return err
-		}
-	}
-	frames := 0
-	sinks := []pipeline.Sink{pipeline.SinkFunc(a.noteFailure), pipeline.SinkFunc(func(_ *pipeline.Frame, r *pipeline.Result) error {
-		if r != nil {
-			frames++
-		}
-		return nil
-	})}
-	var finishers []func() error
-	if extension(f.out) == ".npz" {
-		npz, err := export.NewNPZ(out, filepath.Dir(f.out), options)
-		if err != nil {
-			return err
-		}
-		defer npz.Close()
-		sinks, finishers = append(sinks, npz), append(finishers, npz.Finish)
-	} else if f.out != "" {
-		sinks = append(sinks, export.NewJSONL(out, options))
-	}
-	if f.descriptors != "" {
-		file, err := files.create(f.descriptors)
-		if err != nil {
-			return err
-		}
-		descriptors := export.NewDescriptors(file, model.Descriptor)
-		sinks, finishers = append(sinks, descriptors), append(finishers, descriptors.Finish)
-	}
-	if f.errors != "" {
-		file, err := files.create(f.errors)
-		if err != nil {
-			return err
-		}
-		residuals, err := export.NewErrors(file, model)
-		if err != nil {
-			return usagef("--errors: %w", err)
-		}
-		sinks, finishers = append(sinks, residuals), append(finishers, residuals.Finish)
-	}
-
-	if err := run(sinks...); err != nil {
+func (a *app) encode(sources []string, f *encodeFlags) error {
+	m, run, err := f.open(a, sources)
+	if err != nil {
 		return err
 	}
-	if frames == 0 {
+	var count tally
+	sinks := []pipeline.Sink{&count}
+	paths, options := encode.Paths{Codes: f.out, Descriptors: f.descriptors, Errors: f.errors}, export.Options{Layout: m.Layout(), Pool: f.pool}
+	if f.out == "-" {
+		paths.Codes, sinks = "", append(sinks, export.NewJSONL(live.Interruptible(a.ctx, a.stdout), options))
+	} else if !f.sources.events {
+		step := a.console.Start("encoding", -1)
+		sinks = append(sinks, pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error { step(); return nil }))
+	}
+	files, err := encode.Create(paths, m, options)
+	if errors.As(err, new(encode.UnfitError)) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	defer files.Close()
+	if err := run(append(sinks, files)...); err != nil {
+		return err
+	}
+	if count.labelled == 0 {
 		return errors.New("there was no frame to encode, so nothing was written")
 	}
-	for _, finish := range finishers {
-		if err := finish(); err != nil {
-			return err
-		}
+	if err = files.Commit(); err == nil {
+		a.log.Info().Msgf("encoded %d frames", count.labelled)
 	}
-	return files.commit()
-}
-
-// pendingFiles appear only once all of them are complete.
-type pendingFiles []*renameio.PendingFile
-
-func (p *pendingFiles) create(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, scan.Cause(err))
-	}
-	*p = append(*p, file)
-	return file.File, nil
-}
-
-func (p *pendingFiles) commit() error {
-	for _, file := range *p {
-		if err := file.CloseAtomicallyReplace(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pendingFiles) discard() {
-	for _, file := range *p {
-		_ = file.Cleanup()
-	}
+	return err
 }

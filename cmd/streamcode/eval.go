@@ -1,27 +1,16 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"image"
-	"image/png"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"streamcode/evaluate"
 	"streamcode/internal/plot"
-	"streamcode/models"
-	"streamcode/pipeline/media"
-	"streamcode/plugins"
 	"streamcode/points"
-	"streamcode/riemann"
 	"streamcode/train"
 	"streamcode/train/folder"
 )
@@ -62,7 +51,7 @@ there is a --model.`,
 			if err := f.points.check(cmd, args[0]); err != nil {
 				return err
 			}
-			return a.eval(cmd.Context(), args[0], &f)
+			return a.eval(args[0], &f)
 		},
 	}
 	f.register(cmd)
@@ -81,7 +70,7 @@ there is a --model.`,
 	return cmd
 }
 
-func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
+func (a *app) eval(root string, f *evalFlags) error {
 	write := evaluate.Writers[f.format]
 	switch {
 	case write == nil:
@@ -90,7 +79,7 @@ func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
 		return usagef("--split is blocks or pictures, not %q", f.split)
 	case f.repeats < 1 || f.folds < 1:
 		return usagef("--repeats and --folds are at least 1")
-	case f.confusion != "" && !isPNG(f.confusion):
+	case f.confusion != "" && extension(f.confusion) != ".png":
 		return usagef("--confusion names a PNG file")
 	}
 	if _, err := os.Stat(filepath.Dir(f.confusion)); err != nil {
@@ -105,130 +94,97 @@ func (a *app) eval(ctx context.Context, root string, f *evalFlags) error {
 	case f.split != "":
 		report = a.evalMethods
 	}
-	reports, err := report(ctx, root, f)
+	reports, err := report(root, f)
 	if err != nil {
 		return err
 	}
+	a.console.Clear()
 	if err := write(a.stdout, reports); err != nil || f.confusion == "" {
 		return err
 	}
-	return saveConfusion(f.confusion, reports[0])
+	return plot.Save(f.confusion, reports[0].DrawConfusion())
 }
 
-func (a *app) evalModel(ctx context.Context, root string, f *evalFlags) ([]*evaluate.Report, error) {
-	labeller, release, err := f.labeller(ctx, a)
+func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
+	labeller, err := f.labeller(a)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
 	if training, _ := folder.Parts(root); training != root {
 		return nil, usagef("%s is split into parts: name the one to score", root)
 	}
-	m := labeller.Model()
-	return timedReport(m, func() (*evaluate.Score, error) { return a.measure(ctx, labeller, root, f.reading(m)) })
+	m, start := labeller.Model(), time.Now()
+	data, err := a.readOnce("scoring", root, f.reading(m))
+	if err != nil {
+		return nil, err
+	}
+	score, err := evaluate.Measure(a.ctx, labeller, m.Classes, data, a.failItem)
+	if err != nil {
+		return nil, err
+	}
+	return []*evaluate.Report{evaluate.NewReport(cmp.Or(m.Preset, "model"), score, time.Since(start))}, nil
 }
 
-func timedReport(m *models.Model, measure func() (*evaluate.Score, error)) ([]*evaluate.Report, error) {
+func (a *app) evalPointModel(path string, f *evalFlags) ([]*evaluate.Report, error) {
+	m, threshold, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	set, err := f.points.read(a, path, m)
+	if err != nil {
+		return nil, err
+	}
 	start := time.Now()
-	score, err := measure()
+	score, err := evaluate.MeasurePoints(a.ctx, m, threshold, set)
 	if err != nil {
 		return nil, err
 	}
-	report := evaluate.NewReport(cmp.Or(m.Preset, "model"), score)
-	report.TestSeconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
-	return []*evaluate.Report{report}, nil
+	return []*evaluate.Report{evaluate.NewReport(cmp.Or(m.Preset, "model"), score, time.Since(start))}, nil
 }
 
-func (a *app) evalMethods(ctx context.Context, root string, f *evalFlags) ([]*evaluate.Report, error) {
-	find, release, err := f.finder(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	if len(f.recipe.extractors) == 0 {
-		f.recipe.extractors = f.novel
-	}
-	methods, err := f.methods(find)
+func (a *app) evalMethods(root string, f *evalFlags) ([]*evaluate.Report, error) {
+	methods, err := chooseMethods(a, f, evaluate.PictureMethods)
 	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
 		return nil, err
 	}
+	reading := folder.Options{ReduceVideo: true}
+	reading.Bits, reading.MaxSide = f.bits, f.maxSide
 	training, _ := folder.Parts(root)
-	data, err := a.readFolder(ctx, training, media.Options{Bits: f.bits, MaxSide: max(f.maxSide, 0)})
+	data, err := a.readFolder(training, reading)
 	if err == nil && f.split == "blocks" {
-		data, err = evaluate.Tiles(data, a.failItem)
+		data, err = evaluate.Tiles(a.ctx, data, a.failItem)
 	}
 	if err != nil {
 		return nil, err
 	}
-	splits, err := evaluate.Splits(data, f.repeats, f.folds, f.recipe.seed)
+	return evaluate.ComparePictures(a.ctx, methods, data, f.plan(a))
+}
+
+func (a *app) evalPointMethods(path string, f *evalFlags) ([]*evaluate.Report, error) {
+	methods, err := chooseMethods(a, f, evaluate.PointMethods)
 	if err != nil {
 		return nil, err
 	}
-	bar := a.progress("evaluating", len(methods)*len(splits))
-	reports := make([]*evaluate.Report, len(methods))
-	for i, method := range methods {
-		if reports[i], err = method.Run(ctx, splits, f.recipe.seed, a.failItem, func() { _ = bar.Add(1) }); err != nil {
-			return nil, err
-		}
+	set, err := f.points.read(a, path, nil)
+	if err != nil {
+		return nil, err
 	}
-	return reports, nil
+	return evaluate.ComparePoints(a.ctx, methods, set, f.plan(a))
 }
 
-// methods returns those that --method names. The baselines take the paper's descriptor.
-func (f *evalFlags) methods(find plugins.Finder) ([]evaluate.Method, error) {
-	presets := []train.Preset{train.Paper}
-	for _, rule := range riemann.FlatRules {
-		presets = append(presets, train.Flat(rule))
+// chooseMethods returns those that --method names.
+func chooseMethods[Data any](a *app, f *evalFlags, all func(evaluate.Recipe) []evaluate.Method[Data]) ([]evaluate.Method[Data], error) {
+	recipe, err := f.recipe.recipe(a, &f.extractorFlags)
+	if err != nil {
+		return nil, err
 	}
-	var all []evaluate.Method
-	for _, preset := range append(presets, train.Fast, train.Accurate) {
-		options, err := f.recipe.options(preset)
-		if err != nil {
-			return nil, err
-		}
-		options.Find = find
-		if preset.Name == train.Paper.Name {
-			all = evaluate.BaselineMethods(options)
-		}
-		all = append(all, evaluate.PresetMethod(options))
+	methods, err := evaluate.Choose(all(recipe), f.method)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	return chooseMethods(f.method, all, func(m evaluate.Method) string { return m.Name })
+	return methods, nil
 }
 
-// chooseMethods returns the methods in a list with commas.
-func chooseMethods[M any](list string, all []M, nameOf func(M) string) ([]M, error) {
-	if list == "all" {
-		return all, nil
-	}
-	var names []string
-	for _, m := range all {
-		names = append(names, nameOf(m))
-	}
-	var chosen []M
-	for name := range strings.SplitSeq(list, ",") {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return nil, usagef("there is no method %q; choose from %s, or all", name, strings.Join(names, ", "))
-		}
-		chosen = append(chosen, all[i])
-	}
-	return chosen, nil
-}
-
-func saveConfusion(path string, r *evaluate.Report) error {
-	var classes []string
-	for _, c := range r.Classes {
-		classes = append(classes, c.Class)
-	}
-	return savePNG(path, plot.Confusion(classes, r.Confusion.Trimmed()))
-}
-
-func isPNG(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") }
-
-func savePNG(path string, img image.Image) error {
-	var file bytes.Buffer
-	if err := png.Encode(&file, img); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, file.Bytes(), 0o666)
+func (f *evalFlags) plan(a *app) evaluate.Plan {
+	return evaluate.Plan{Repeats: f.repeats, Folds: f.folds, Seed: f.recipe.seed, Progress: a.console.Progress}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"sync"
 	"time"
 
@@ -30,7 +29,6 @@ func (f *timeoutFlag) hostOptions(a *app) (host.Options, error) {
 type extractorFlags struct {
 	timeoutFlag
 	programs []string
-	novel    []string // the names that they declare and no built-in has, once finder has run
 }
 
 func (f *extractorFlags) register(cmd *cobra.Command) {
@@ -38,41 +36,36 @@ func (f *extractorFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.programs, "plugin", nil, "run the plugin at `PATH[@sha256:SUM]` for the extractor of its name; may be repeated")
 }
 
-// finder returns where extractors come from, and the function that releases them.
-func (f *extractorFlags) finder(ctx context.Context, a *app) (find plugins.Finder, release func(), err error) {
+// finder starts the plugins, for as long as the command runs. It returns where
+// extractors come from, and the plugins' names that no built-in has.
+func (f *extractorFlags) finder(a *app) (find plugins.Finder, novel []string, err error) {
 	options, err := f.hostOptions(a)
 	if err != nil {
 		return nil, nil, err
 	}
-	h := host.New(ctx, pipeline.Builtins, options)
+	h := host.New(a.ctx, pipeline.Builtins, options)
+	a.cleanups = append(a.cleanups, h.Close)
 	var unused sync.Map
 	for _, text := range f.programs {
-		name, err := addPlugin(h, text)
+		program, err := host.ParseProgram(text)
 		if err != nil {
-			h.Close()
+			return nil, nil, usageError{err}
+		}
+		name, err := h.Add(program)
+		if err != nil {
 			return nil, nil, err
 		}
-		unused.Store(name, text)
-		if pipeline.Builtins[name] == nil {
-			f.novel = append(f.novel, name)
+		if unused.Store(name, text); pipeline.Builtins[name] == nil {
+			novel = append(novel, name)
 		}
 	}
-	find = func(name string, settings plugins.Settings) (plugins.Extractor, error) {
-		unused.Delete(name)
-		return h.Find(name, settings)
-	}
-	return find, func() {
-		h.Close()
+	a.cleanups = append(a.cleanups, func() {
 		for name, path := range unused.Range {
 			a.log.Warn().Msgf("the plugin %s was not used: only a model trained with --extractor %s uses it", path, name)
 		}
-	}, nil
-}
-
-func addPlugin(h *host.Host, text string) (name string, err error) {
-	program, err := host.ParseProgram(text)
-	if err != nil {
-		return "", usageError{err}
-	}
-	return h.Add(program)
+	})
+	return func(name string, settings plugins.Settings) (plugins.Extractor, error) {
+		unused.Delete(name)
+		return h.Find(name, settings)
+	}, novel, nil
 }

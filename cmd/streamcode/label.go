@@ -1,21 +1,13 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/address"
 	"streamcode/pipeline"
 	"streamcode/pipeline/live"
-	"streamcode/pipeline/media"
-	"streamcode/pipeline/overlay"
 	"streamcode/pipeline/record"
 	"streamcode/points"
 )
@@ -39,7 +31,7 @@ With a model that was trained on a .npy array, it labels each item of such array
   streamcode label yard.mp4 --model yard.model --format jsonl --blocks
   streamcode label rtsp://belt/1 --smooth 500ms --events`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, sources []string) error { return a.label(cmd.Context(), sources, &f) },
+		RunE: func(_ *cobra.Command, sources []string) error { return a.label(sources, &f) },
 	}
 	f.register(cmd)
 	f.sources.register(cmd)
@@ -53,113 +45,57 @@ With a model that was trained on a .npy array, it labels each item of such array
 	return cmd
 }
 
-func (a *app) label(ctx context.Context, sources []string, f *labelFlags) (err error) {
+func (a *app) label(sources []string, f *labelFlags) (err error) {
 	if slices.ContainsFunc(sources, points.IsArray) {
-		return a.labelPoints(ctx, sources, f)
+		return a.labelPoints(sources, f)
 	}
-	labeller, release, err := f.labeller(ctx, a)
+	labeller, err := f.labeller(a)
 	if err != nil {
 		return err
 	}
-	defer release()
-	reading := f.reading(labeller.Model())
+	classes, reading := labeller.Model().Classes, f.reading(labeller.Model())
 	reading.Colour = reading.Colour || f.overlay != ""
-	in, err := f.sources.find(a, sources, reading)
+	set, err := f.sources.find(a, sources, reading)
 	if err != nil {
 		return err
 	}
-	classes := labeller.Model().Classes
 	encoder, err := record.NewEncoder(f.format, classes, f.blocks)
 	if err != nil {
 		return usageError{err}
 	}
-	if f.format == "csv" && len(in.cameras) > 0 {
+	if f.format == "csv" && set.Live() {
 		encoder = record.NewLiveCSV(classes, f.blocks)
 	}
-	frames := 0
-	sinks := []pipeline.Sink{
-		pipeline.SinkFunc(a.noteFailure),
-		pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error { frames++; return nil }),
-	}
+	var count tally
+	sinks := []pipeline.Sink{&count}
 	if !f.sources.events {
-		sinks = slices.Insert(sinks, 0, pipeline.Sink(record.NewWriter(live.Interruptible(ctx, a.stdout), encoder)))
+		sinks = append(sinks, record.NewWriter(live.Interruptible(a.ctx, a.stdout), encoder))
 	}
 	if f.overlay != "" {
-		drawers, refusal := f.drawers(in, sources)
+		overlays, refusal := set.Overlays(f.overlay, f.heatMap)
 		if refusal != nil {
 			return usageError{refusal}
 		}
-		defer func() { err = errors.Join(err, drawers.Close()) }()
-		sinks = append(sinks, drawers)
+		defer func() { err = errors.Join(err, overlays.Close()) }()
+		sinks = append(sinks, overlays)
 	}
-	if err := f.sources.process(ctx, a, in, labeller, sinks); err != nil || frames > 0 || len(in.cameras) > 0 {
+	if err := f.sources.run(a.ctx, a, set, labeller, sinks...); err != nil || count.frames > 0 || set.Live() {
 		return err
 	}
 	return errors.New("found no pictures or videos")
 }
 
-func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {
-	if f.Err == nil || f.Event != "" {
-		return nil
+func (a *app) labelPoints(paths []string, f *labelFlags) error {
+	if f.overlay != "" || f.sources.events {
+		return usagef("--overlay and --events are for pictures")
 	}
-	// A camera may fail on every frame for weeks. Each has its record; the log says it once.
-	if last, _ := a.lastFailure.Swap(f.Source + f.Err.Error()).(string); !f.Live() || last != f.Source+f.Err.Error() {
-		a.fail(f.Source, f.Err)
+	m, run, err := f.arrays(a, paths)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-// drawers holds an overlay for each source that runs beside the files, by
-// name, and under "" the one for the files.
-type drawers map[string]*overlay.Sink
-
-// drawers numbers the overlays of sources that run at once: out-1.mp4, out-2.mp4.
-func (f *labelFlags) drawers(in inputs, sources []string) (drawers, error) {
-	sources = slices.DeleteFunc(slices.Clone(sources), address.IsURL)
-	names, d := in.streams(), drawers{}
-	if len(in.files) > 0 {
-		names = append(names, "")
+	encoder, err := record.NewEncoder(f.format, m.Classes, f.blocks)
+	if err != nil {
+		return usageError{err}
 	}
-	for i, name := range names {
-		out := filepath.Clean(f.overlay)
-		if ext := filepath.Ext(out); name != "" && len(names) > 1 {
-			if _, err := media.OutputKind(out); err == nil {
-				out = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(out, ext), i+1, ext)
-			} else {
-				out = filepath.Join(out, fmt.Sprint("source-", i+1))
-			}
-		}
-		sink, err := overlay.NewSink(out, sources, overlay.Media{WritePicture: media.WritePicture, CreateVideo: f.createVideo})
-		if err != nil {
-			return nil, err
-		}
-		if d[name] = sink; f.heatMap {
-			sink.Style = overlay.Novelty
-		}
-	}
-	return d, nil
-}
-
-func (d drawers) Write(f *pipeline.Frame, r *pipeline.Result) error {
-	return cmp.Or(d[f.Source], d[""]).Write(f, r)
-}
-
-func (d drawers) Close() (err error) {
-	for _, sink := range d {
-		err = errors.Join(err, sink.Close())
-	}
-	return err
-}
-
-// createVideo starts an overlay video at the rate of its source, or as a slide show.
-func (f *labelFlags) createVideo(path string, first *pipeline.Frame) (overlay.Video, error) {
-	if first.Still {
-		return media.CreateVideo(path, 1)
-	}
-	rate := cmp.Or(f.sources.device.Rate, 30) // of a stream
-	if source, err := media.OpenVideo(first.Source, media.Options{}); err == nil {
-		defer source.Close()
-		rate = source.Rate()
-	}
-	return media.CreateVideo(path, rate/float64(f.sources.feed.Stride))
+	return run(record.NewWriter(live.Interruptible(a.ctx, a.stdout), encoder))
 }

@@ -46,6 +46,7 @@ func TestPatchModelsLabelAndAreDrawn(t *testing.T) {
 		assert.Equal(t, "kind1", decodeLines[labelRecord](t, stdout)[0].Label, rule)
 		w.expect(exitOK, "model atoms m.model")
 		assert.Equal(t, image.Pt(724, 724), w.decodePNG("atoms.png").Bounds().Size(), "16×16 filters")
+		w.expect(exitUsage, "encode new.png --model m.model --errors e.npy")
 	}
 }
 

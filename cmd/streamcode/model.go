@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/internal/gallery"
+	"streamcode/internal/plot"
 	"streamcode/train/folder"
 )
 
@@ -53,14 +53,14 @@ Patch atoms are drawn as filters. Any other atom is drawn as the four blocks
 nearest to it among the pictures of --data, grouped by class.`,
 		Example: "  streamcode model atoms surfaces.model --data surfaces/ --out atoms.png",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !isPNG(out) {
+		RunE: func(_ *cobra.Command, args []string) error {
+			if extension(out) != ".png" {
 				return usagef("--out names a PNG file")
 			}
 			f.path, f.threshold, f.maxSide = append(args, "")[0], 1, -1
-			img, err := a.drawAtoms(cmd.Context(), &f, data)
+			img, err := a.drawAtoms(&f, data)
 			if err == nil {
-				err = savePNG(out, img)
+				err = plot.Save(out, img)
 			}
 			if err == nil {
 				a.log.Info().Msgf("wrote %s", out)
@@ -75,12 +75,11 @@ nearest to it among the pictures of --data, grouped by class.`,
 	return cmd
 }
 
-func (a *app) drawAtoms(ctx context.Context, f *modelFlags, root string) (image.Image, error) {
-	labeller, release, err := f.labeller(ctx, a)
+func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
+	labeller, err := f.labeller(a)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
 	m := labeller.Model()
 	if gallery.OfPatches(m) {
 		return gallery.Filters(m), nil
@@ -89,9 +88,9 @@ func (a *app) drawAtoms(ctx context.Context, f *modelFlags, root string) (image.
 		return nil, usagef("this model's atoms are not pictures: name a folder with --data, and its nearest blocks will stand for them")
 	}
 	training, _ := folder.Parts(root)
-	data, err := a.readFolder(ctx, training, f.reading(m))
+	data, err := a.readOnce("searching", training, f.reading(m))
 	if err != nil {
 		return nil, err
 	}
-	return gallery.Blocks(ctx, labeller, data, a.failItem)
+	return gallery.Blocks(a.ctx, labeller, data, a.failItem)
 }

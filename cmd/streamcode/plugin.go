@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,19 +29,19 @@ func (a *app) pluginListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the built-in and installed extractors, with their default settings",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(_ *cobra.Command, _ []string) error {
 			options, err := f.hostOptions(a)
 			if err != nil {
 				return err
 			}
-			return a.listPlugins(cmd.Context(), options)
+			return a.listPlugins(options)
 		},
 	}
 	f.register(cmd)
 	return cmd
 }
 
-func (a *app) listPlugins(ctx context.Context, options host.Options) error {
+func (a *app) listPlugins(options host.Options) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tVERSION\tPOINTS\tPIXELS\tFROM\tSETTINGS")
 	row := func(s plugins.Spec, from string) {
@@ -59,7 +58,7 @@ func (a *app) listPlugins(ctx context.Context, options host.Options) error {
 	installed := host.Installed()
 	for _, name := range slices.Sorted(maps.Keys(installed)) {
 		from := installed[name]
-		p, err := host.StartInstalled(ctx, name, from, options)
+		p, err := host.StartInstalled(a.ctx, name, from, options)
 		if err != nil {
 			a.fail(name, err)
 			continue
@@ -103,29 +102,29 @@ func (a *app) pluginCheckCommand() *cobra.Command {
 		Use:   "check PATH",
 		Short: "Test a plugin's points, determinism and speed",
 		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return a.checkPlugin(cmd.Context(), args[0], &f) },
+		RunE:  func(_ *cobra.Command, args []string) error { return a.checkPlugin(args[0], &f) },
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.settings, "settings", "", "check under `key=value;...` in place of the defaults")
 	return cmd
 }
 
-func (a *app) checkPlugin(ctx context.Context, path string, f *pluginCheckFlags) error {
+func (a *app) checkPlugin(path string, f *pluginCheckFlags) error {
 	program, programErr := host.ParseProgram(path)
 	settings, settingsErr := plugins.ParseSettings(f.settings)
 	options, optionsErr := f.hostOptions(a)
 	if err := cmp.Or(programErr, settingsErr, optionsErr); err != nil {
 		return usageError{err}
 	}
-	for result := range conformance.Run(ctx, program, settings, options) {
+	for result := range conformance.Run(a.ctx, program, settings, options) {
 		verdict := "ok"
 		if result.Err != nil {
 			verdict, result.Detail = "FAIL", result.Err.Error()
-			a.failures.Add(1)
+			a.failed.Store(true)
 		}
 		if _, err := fmt.Fprintf(a.stdout, "%-4s  %-12s  %s\n", verdict, result.Check, record.Printable(result.Detail)); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+	return a.ctx.Err()
 }

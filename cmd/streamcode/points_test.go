@@ -154,7 +154,7 @@ func TestBadArraysAreExplained(t *testing.T) {
 		_, stderr := w.expect(exitFailed, line)
 		assert.Contains(t, stderr, want)
 	}
-	for _, line := range []string{"eval x.npy", "label x.npy", "label . -m m", "train . --labels y.txt -o n", "encode x.npy -m m --errors x.npy"} {
+	for _, line := range []string{"eval x.npy", "label x.npy", "label . -m m", "serve . -m m --listen 127.0.0.1:0", "train . --labels y.txt -o n", "encode x.npy -m m --errors x.npy"} {
 		w.expect(exitUsage, line)
 	}
 }

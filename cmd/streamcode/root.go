@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"streamcode/internal/address"
+	"streamcode/internal/console"
 	"streamcode/pipeline/record"
 )
 
@@ -28,12 +31,16 @@ var version = "devel"
 
 // An app holds what every command shares.
 type app struct {
-	stdout, stderr io.Writer
-	log            zerolog.Logger
-	quiet          bool
-	started        bool // the command line was understood
-	failures       atomic.Int64
-	lastFailure    atomic.Value // its text
+	ctx      context.Context
+	stdout   io.Writer
+	console  *console.Console // standard error
+	log      zerolog.Logger
+	started  bool     // the command line was understood
+	cleanups []func() // run when the command has ended
+
+	failed      atomic.Bool
+	failedItems sync.Map     // by name
+	lastFailure atomic.Value // its text
 }
 
 // A usageError is a fault in the command line that only the command itself can see.
@@ -43,24 +50,28 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // run runs a command line and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, stderr: zerolog.SyncWriter(stderr)}
-	a.log = zerolog.New(zerolog.ConsoleWriter{Out: a.stderr, NoColor: true, TimeFormat: time.TimeOnly}).
+	a := &app{ctx: ctx, stdout: stdout, console: &console.Console{Out: stderr}}
+	a.log = zerolog.New(zerolog.ConsoleWriter{Out: a.console, NoColor: true, TimeFormat: time.TimeOnly}).
 		Level(zerolog.InfoLevel).With().Timestamp().Logger()
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
-	root.SetErr(a.stderr)
+	root.SetErr(a.console)
 
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteC()
+	a.console.Clear()
+	for _, cleanup := range a.cleanups {
+		cleanup()
+	}
 	switch {
 	case err != nil && (!a.started || errors.As(err, new(usageError))):
-		fmt.Fprintf(a.stderr, "streamcode: %v\nSee '%s --help'.\n", address.Hide(err.Error(), args), cmd.CommandPath())
+		fmt.Fprintf(a.console, "streamcode: %v\nSee '%s --help'.\n", address.Hide(err.Error(), args), cmd.CommandPath())
 		return exitUsage
 	case err != nil && ctx.Err() != nil:
 		a.log.Error().Msg("interrupted")
 	case err != nil:
 		a.log.Error().Msg(address.Hide(err.Error(), args))
-	case a.failures.Load() == 0:
+	case !a.failed.Load():
 		return exitOK
 	}
 	return exitFailed
@@ -77,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if a.quiet {
+			if a.console.Quiet {
 				a.log = a.log.Level(zerolog.WarnLevel)
 			}
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
@@ -85,7 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 			return err
 		},
 	}
-	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "print only warnings and errors to standard error")
+	root.PersistentFlags().BoolVarP(&a.console.Quiet, "quiet", "q", false, "print only warnings and errors to standard error")
 	root.AddCommand(
 		a.labelCommand(),
 		a.tagCommand(),
@@ -111,14 +122,12 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 
 // fail reports a file that failed. The command goes on, and ends with exitFailed.
 func (a *app) fail(path string, err error) {
-	a.failures.Add(1)
-	a.log.Warn().Msgf("%s: %v", record.Printable(path), err)
+	a.failed.Store(true)
+	a.warn(path, err.Error())
 }
 
-// progress returns a bar on standard error. A total of −1 is not known.
-func (a *app) progress(description string, total int) *progressbar.ProgressBar {
-	return progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(description),
-		progressbar.OptionSetVisibility(!a.quiet), progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish())
+func (a *app) warn(source, about string) {
+	a.log.Warn().Msgf("%s: %s", record.Printable(source), about)
 }
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

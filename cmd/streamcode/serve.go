@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -17,7 +16,9 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
+	"streamcode/points"
 	"streamcode/train"
+	"streamcode/train/folder"
 )
 
 const tokenVariable = "STREAMCODE_TOKEN"
@@ -30,7 +31,8 @@ type serveFlags struct {
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	f := serveFlags{sources: sourceFlags{replay: true, loop: true}}
+	var f serveFlags
+	f.sources.Stream.Replay, f.sources.Stream.Loop = true, true
 	cmd := &cobra.Command{
 		Use:   "serve SOURCE...",
 		Short: "Watch cameras in a web page, and teach by painting",
@@ -39,12 +41,13 @@ and paint classes on it. A video file plays in a loop, as a stand-in camera.`,
 		Example: `  streamcode serve 0
   streamcode serve rtsp://belt/1 --model belt.model --examples belt-examples`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, sources []string) error { return a.serve(cmd.Context(), sources, &f) },
+		RunE: func(_ *cobra.Command, sources []string) error { return a.serve(sources, &f) },
 	}
 	f.model.register(cmd)
 	f.sources.register(cmd)
 	f.recipe.register(cmd)
 	flags := cmd.Flags()
+	cobra.CheckErr(flags.MarkHidden("whiten")) // no preset has such a coder
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` of the page; any but loopback needs a token")
 	flags.StringVar(&f.token, "token", "", "the `SECRET` that every request must bring (default: $"+tokenVariable+")")
 	flags.StringVar(&f.examples, "examples", "streamcode-examples", "the `FOLDER` that keeps what you paint")
@@ -52,46 +55,42 @@ and paint classes on it. A video file plays in a loop, as a stand-in camera.`,
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, sources []string, f *serveFlags) error {
+func (a *app) serve(sources []string, f *serveFlags) error {
 	token := cmp.Or(f.token, os.Getenv(tokenVariable))
 	listener, err := listen(f.listen, token)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	teacher, reading, release, err := f.teacher(ctx, a)
+	teacher, reading, err := f.teacher(a)
 	if err != nil {
 		return err
 	}
-	defer release()
-	in, err := f.sources.find(a, sources, reading)
+	defer teacher.Close()
+	set, err := f.sources.find(a, sources, reading)
 	if err != nil {
 		return err
 	}
 	server := serve.New(serve.Options{
 		Teacher: teacher, Token: token, EncodeJPEG: media.EncodeJPEG,
 		Decode: func(data []byte, m *models.Model, frame *pipeline.Frame) error {
-			return media.DecodePicture(data, f.model.reading(m), frame)
+			return media.DecodePicture(data, f.model.reading(m).Options, frame)
 		},
 	})
 	a.log.Info().Msgf("serving http://%s/", listener.Addr())
 
 	// The page outlasts sources that end, such as a picture, unless they all failed.
-	group, running := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(a.ctx)
 	group.Go(func() error { return server.Serve(running, listener) })
 	group.Go(func() error {
-		labelled := false
-		note := pipeline.SinkFunc(func(frame *pipeline.Frame, r *pipeline.Result) error {
-			labelled = labelled || r != nil
-			return a.noteFailure(frame, r)
-		})
-		err := f.sources.process(running, a, in, teacher, []pipeline.Sink{server, note})
-		if err == nil && !labelled {
+		var count tally
+		err := f.sources.run(running, a, set, teacher, server, &count)
+		if err == nil && count.labelled == 0 {
 			err = errors.New("no source gave a frame")
 		}
 		return err
 	})
-	if err := group.Wait(); ctx.Err() == nil {
+	if err := group.Wait(); a.ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -113,27 +112,26 @@ func listen(address, token string) (net.Listener, error) {
 	return listener, nil
 }
 
-// teacher loads the model and the examples, and says how to read frames for them. The caller releases it.
-func (f *serveFlags) teacher(ctx context.Context, a *app) (t *teach.Teacher, reading media.Options, release func(), err error) {
-	preset, err := findPreset(f.preset)
+// teacher loads the model and the examples, and says how to read frames for them.
+func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading folder.Options, err error) {
+	preset, err := findPreset(f.preset, "")
 	if err != nil {
-		return nil, reading, nil, err
-	}
-	training, err := f.recipe.options(preset)
-	if err != nil {
-		return nil, reading, nil, err
+		return nil, reading, err
 	}
 	m, threshold, err := f.model.load()
 	if err != nil {
-		return nil, reading, nil, err
+		return nil, reading, err
 	}
-	find, releasePlugins, err := f.model.finder(ctx, a)
+	if points.IsModel(m) {
+		return nil, reading, errPointModel
+	}
+	recipe, err := f.recipe.recipe(a, &f.model.extractorFlags)
 	if err != nil {
-		return nil, reading, nil, err
+		return nil, reading, err
 	}
-	training.Find, reading = find, f.model.reading(m)
+	reading = f.model.reading(m)
 	reading.Colour = true // for the page, whatever the model sees
-	folder := &teach.Folder{
+	examples := &teach.Folder{
 		Path: f.examples, WritePicture: media.WritePicture, Skipped: a.fail,
 		ReadPicture: func(path string) (plugins.Image, error) {
 			var frame pipeline.Frame
@@ -141,12 +139,9 @@ func (f *serveFlags) teacher(ctx context.Context, a *app) (t *teach.Teacher, rea
 			return frame.Image, err
 		},
 	}
-	t, err = teach.New(ctx, folder, teach.Options{
-		Model: m, ModelPath: f.model.path, Threshold: threshold, Training: training, MaxSide: reading.MaxSide,
+	t, err = teach.New(a.ctx, examples, teach.Options{
+		Model: m, ModelPath: f.model.path, Threshold: threshold, Training: recipe(preset),
+		MaxSide: reading.MaxSide, ReducesVideo: reading.ReduceVideo,
 	})
-	if err != nil {
-		releasePlugins()
-		return nil, reading, nil, err
-	}
-	return t, reading, func() { t.Close(); releasePlugins() }, nil
+	return t, reading, err
 }

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
-	"sync"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"streamcode/internal/address"
@@ -36,7 +31,7 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 		Example: `  streamcode tag photos --out tags.csv --xmp --report tags.html
   streamcode tag photos --out tags-3.jsonl --shard 3/8`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.tag(cmd.Context(), args[0], &f) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.tag(args[0], &f) },
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
@@ -49,8 +44,6 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func (f *tagFlags) check() error {
 	switch {
@@ -77,81 +70,47 @@ func (f *tagFlags) settings(reading media.Options) string {
 	return fmt.Sprintf("%s --max-side %d --bits %d", threshold, reading.MaxSide, reading.Bits)
 }
 
-func (a *app) tag(ctx context.Context, folder string, f *tagFlags) (err error) {
+func (a *app) tag(folder string, f *tagFlags) (err error) {
 	if address.IsURL(folder) {
 		return usagef("tag reads a folder: for a camera, use label")
 	}
 	if err := f.check(); err != nil {
 		return err
 	}
-	labeller, release, err := f.labeller(ctx, a)
+	labeller, err := f.labeller(a)
 	if err != nil {
 		return err
 	}
-	defer release()
-	reading := f.reading(labeller.Model())
-	show := &stages{app: a}
-	defer show.clear()
+	reading := f.reading(labeller.Model()).Options
 	job, err := tag.Open(tag.Options{
 		Folder: folder, Out: f.out, Shard: f.shard, Model: labeller.Model(), Settings: f.settings(reading),
-		Progress: show.start, Fail: show.fail,
+		Progress: a.console.Start, Fail: a.fail,
 	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
 
-	s, err := job.Run(ctx, labeller, func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) })
+	s, err := job.Run(a.ctx, labeller, func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) })
 	if err != nil {
 		return err
 	}
 	summary := fmt.Sprintf("%s has %d rows: %d tagged, %d unchanged, %d failed; %d removed, %d other files skipped",
 		f.out, s.Tagged+s.Unchanged+s.Failed, s.Tagged, s.Unchanged, s.Failed, s.Removed, s.Skipped)
 	if f.xmp {
-		written, err := job.WriteSidecars(ctx, f.xmpShare)
+		written, err := job.WriteSidecars(a.ctx, f.xmpShare)
 		if err != nil {
 			return err
 		}
 		summary += fmt.Sprintf("; %d sidecars written", written)
 	}
 	if f.report != "" {
-		if err := job.WriteReport(ctx, f.report, f.reportLimit, f.thumbnail); err != nil {
+		if err := job.WriteReport(a.ctx, f.report, f.reportLimit, f.thumbnail); err != nil {
 			return err
 		}
 	}
 	a.log.Info().Msg(summary)
 	return nil
-}
-
-// stages shows one progress bar after another, and keeps messages off their line.
-type stages struct {
-	app   *app
-	mutex sync.Mutex // the bar's own does not cover Clear
-	bar   *progressbar.ProgressBar
-}
-
-func (s *stages) start(name string, total int) (step func()) {
-	if total > 0 {
-		s.bar = s.app.progress(name, total)
-	}
-	return func() {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		_ = s.bar.Add(1)
-	}
-}
-
-func (s *stages) fail(path string, err error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.clear()
-	s.app.fail(path, err)
-}
-
-func (s *stages) clear() {
-	if s.bar != nil && !s.app.quiet && !s.bar.IsFinished() {
-		_ = s.bar.Clear()
-	}
 }
 
 func (f *tagFlags) thumbnail(path string) ([]byte, error) {

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"streamcode/evaluate"
+	"streamcode/internal/camtest"
 	"streamcode/internal/texture"
 	"streamcode/models"
-	"streamcode/pipeline/media"
 	"streamcode/plugins"
 	"streamcode/train/folder"
 )
@@ -206,7 +206,7 @@ func TestAnInterruptStopsATrainingVideo(t *testing.T) {
 	w.grey("filmed/.source.png", texture.Draw(0, 96, 96, 0))
 	w.pan("filmed/.source.png", "filmed/clip.mp4", 4)
 	ctx, interrupt := context.WithCancel(t.Context())
-	data, err := folder.Read(ctx, "filmed", media.Options{}, nil)
+	data, err := folder.Read(ctx, "filmed", folder.Options{}, nil)
 	require.NoError(t, err)
 	interrupt()
 	_, err = data.Items[0].Load()
@@ -232,6 +232,39 @@ func TestEval(t *testing.T) {
 	assert.Equal(t, 72, reports[0].Pictures)
 	r = w.evaluate("data --split pictures --folds 4 --method fast")[0]
 	assert.Equal(t, []int{8, 4}, []int{r.Pictures, r.Splits})
+}
+
+func TestEvalReportsABadFileOnceWhereverItFalls(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("data", 2, 4)
+	w.write("data/kind0/cut.png", w.read("data/kind0/0.png")[:500])
+	for _, flags := range []string{"svm --seed 0", "svm --seed 1", "svm --seed 2", "fast --seed 0", "fast --seed 1", "fast --seed 2", "svm,gknn --folds 2 --repeats 2"} {
+		_, log := w.expect(exitFailed, "eval data --split pictures --method "+flags)
+		assert.Equal(t, 1, strings.Count(log, "cut.png"), flags)
+	}
+}
+
+func TestMaxSideReducesVideoLikePictures(t *testing.T) {
+	w := newWorkshop(t, 0)
+	for kind := range 2 {
+		w.grey(fmt.Sprintf("photos/kind%d/a.png", kind), texture.Draw(kind, 256, 256, 0))
+		w.write(fmt.Sprintf("filmed/kind%d/.keep", kind), "")
+		camtest.FFmpeg(t, fmt.Sprintf("-loop 1 -i photos/kind%d/a.png -frames:v 3 -crf 10 -pix_fmt yuv420p filmed/kind%[1]d/a.mp4", kind))
+	}
+	blocks := func(arguments string) int {
+		out, _ := w.expect(exitOK, "label -f jsonl --blocks filmed/kind1/a.mp4 "+arguments)
+		return len(decodeLines[labelRecord](t, out)[0].Blocks.Labels)
+	}
+	for taught, other := range map[string]string{"photos": "filmed", "filmed": "photos"} {
+		w.expect(exitOK, "train --preset fast --max-side 128 --out m "+taught)
+		assert.Equal(t, 100.0, w.evaluate(other + " --model m --no-unknown")[0].BlockAccuracy, taught)
+		assert.Equal(t, 16, blocks("--model m"))
+	}
+	assert.Equal(t, 4, blocks("--model m --crop 0,0,128,128"))
+	assert.Equal(t, 64, blocks("--model m --max-side 0"))
+	assert.Equal(t, 64, blocks("--max-side 128"), "the embedded model sees video at its own size")
+	w.expect(exitOK, "train photos --preset fast --max-side 128 --reduce-video=false --out m")
+	assert.Equal(t, 64, blocks("--model m"))
 }
 
 func TestMistakesGetTheirStatusAndCause(t *testing.T) {

@@ -5,7 +5,6 @@ package baseline
 
 import (
 	"context"
-	"slices"
 
 	"streamcode/riemann"
 )
@@ -34,14 +33,6 @@ type Method struct {
 
 // Methods lists the baselines in the paper's order.
 var Methods = []Method{{"svm", SVM}, {"ksvd-svm", KSVD}, {"gknn", GKNN}}
-
-// Find returns the method of a given name.
-func Find(name string) (m Method, ok bool) {
-	if i := slices.IndexFunc(Methods, func(m Method) bool { return m.Name == name }); i >= 0 {
-		return Methods[i], true
-	}
-	return m, false
-}
 
 func (p Points) size() int { return len(p.Values) / len(p.Labels) }
 

@@ -56,8 +56,8 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	if f.Err = s.options.Decode(data, labeller.Model(), &f); f.Err == nil {
 		f.Err = labeller.Process(&result, &f)
 	}
-	w.Header().Set("Content-Type", "application/json")
 	if f.Err != nil {
+		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
 	write(w, "application/json", record.NewJSONL(result.Classes, blocks).Append(nil, &f, &result))

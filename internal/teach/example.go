@@ -64,10 +64,12 @@ func (e *Example) picture(class string) train.Picture {
 }
 
 // dataset returns an item for each class in each example.
-func dataset(classes []string, examples []Example) train.Dataset {
-	data := train.Dataset{Classes: classes}
+func dataset(classes []Class, examples []Example) (data train.Dataset) {
+	for _, c := range classes {
+		data.Classes = append(data.Classes, c.Name)
+	}
 	for _, e := range examples {
-		for class, name := range classes {
+		for class, name := range data.Classes {
 			if slices.Contains(e.Labels, name) {
 				load := func() ([]train.Picture, error) { return []train.Picture{e.picture(name)}, nil }
 				data.Items = append(data.Items, train.Item{Name: e.ID, Class: class, Load: load})

@@ -113,6 +113,16 @@ func TestPaintingTeachesAndSurvivesARestart(t *testing.T) {
 	assert.False(t, start(t, path, "").Status().Taught, "the choice lasts")
 }
 
+func TestATaughtModelSeesPicturesAtTheScaleOfItsExamples(t *testing.T) {
+	for maxSide, want := range map[int]int{960: 960, 959: 0} {
+		l := start(t, t.TempDir(), "")
+		l.options.MaxSide = maxSide
+		require.NoError(t, l.Paint(l.Freeze(l.mosaic), third("wall", 0)))
+		l.trainers.Wait()
+		assert.Equal(t, want, l.Labeller().Model().MaxSide)
+	}
+}
+
 func TestUndoRetracesEveryStep(t *testing.T) {
 	l := start(t, t.TempDir(), "")
 	first, second := l.Freeze(l.mosaic), l.Freeze(l.mosaic)

@@ -31,7 +31,10 @@ type Options struct {
 	ModelPath string        // "" for the embedded model
 	Threshold float64       // of the loaded model
 	Training  train.Options // its Find serves both models
-	MaxSide   int           // to which still pictures are being reduced
+
+	// How the sources are being reduced, as in a model.
+	MaxSide      int
+	ReducesVideo bool
 }
 
 // A Teacher is a pipeline.Processor whose model changes as it is taught.
@@ -85,7 +88,7 @@ func New(ctx context.Context, folder *Folder, o Options) (t *Teacher, err error)
 	if checkThreshold(last.Threshold) != nil {
 		last.Threshold = 1
 	}
-	if t.taught, err = t.learn(ctx, t.dataset(), last.Threshold); err != nil {
+	if t.taught, err = t.learn(ctx, t.classes(), t.paintedExamples(), last.Threshold); err != nil {
 		return nil, err
 	}
 	if last.ModelPath != o.ModelPath {
@@ -158,10 +161,10 @@ func (t *Teacher) retrain() {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	t.stopTraining = stop
-	data := t.dataset()
+	classes, examples := t.classes(), t.paintedExamples()
 	t.trainers.Go(func() {
 		defer stop()
-		taught, err := t.learn(ctx, data, 1)
+		taught, err := t.learn(ctx, classes, examples, 1)
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if ctx.Err() != nil {
@@ -176,24 +179,21 @@ func (t *Teacher) retrain() {
 }
 
 // learn returns nil if there is nothing to learn.
-func (t *Teacher) learn(ctx context.Context, data train.Dataset, threshold float64) (*Labeller, error) {
-	if len(data.Items) == 0 {
+func (t *Teacher) learn(ctx context.Context, classes []Class, examples []Example, threshold float64) (*Labeller, error) {
+	if len(examples) == 0 {
 		return nil, nil
 	}
-	m, err := train.Train(ctx, data, t.options.Training)
+	m, err := train.Train(ctx, dataset(classes, examples), t.options.Training)
 	if err != nil {
 		return nil, err
 	}
-	m.MaxSide, m.Card.Description = t.options.MaxSide, "Taught by painting in streamcode serve."
-	return t.newLabeller(m, threshold)
-}
-
-func (t *Teacher) dataset() train.Dataset {
-	var names []string
-	for _, c := range t.classes() {
-		names = append(names, c.Name)
+	m.Card.Description = "Taught by painting in streamcode serve."
+	// What was taught on whole frames of a larger video must see pictures whole too.
+	whole := func(e Example) bool { return max(e.Image.Width, e.Image.Height) > t.options.MaxSide }
+	if t.options.ReducesVideo || !slices.ContainsFunc(examples, whole) {
+		m.MaxSide, m.ReducesVideo = t.options.MaxSide, t.options.ReducesVideo
 	}
-	return dataset(names, t.examples)
+	return t.newLabeller(m, threshold)
 }
 
 // A Class is a name with the number of blocks painted so.

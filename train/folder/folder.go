@@ -51,17 +51,23 @@ func Parts(root string) (training, validation string) {
 	return training, validation
 }
 
+// Options say how the data are read. Pictures are always read in colour.
+type Options struct {
+	media.Options
+	ReduceVideo bool // to MaxSide, like pictures
+}
+
 // Read lists the labelled data in root; the pixels are read when an item is
 // loaded, until ctx is done. A file that belongs to no class, or cannot be
 // listed, goes to skipped.
-func Read(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
+func Read(ctx context.Context, root string, o Options, skipped func(path string, err error)) (train.Dataset, error) {
 	entries, err := os.ReadDir(root)
 	if err != nil {
 		return train.Dataset{}, err
 	}
 	o.Colour = true
 	if isFolder(filepath.Join(root, "images")) && isFolder(filepath.Join(root, "masks")) {
-		return readSegmented(ctx, root, o, skipped)
+		return readSegmented(ctx, root, o.Options, skipped)
 	}
 
 	var data train.Dataset

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
 	"io"
 	"slices"
 
@@ -14,12 +15,12 @@ import (
 )
 
 // load reads f, and its mask if it has one.
-func (f file) load(ctx context.Context, o media.Options) (_ []train.Picture, err error) {
+func (f file) load(ctx context.Context, o Options) (_ []train.Picture, err error) {
 	var frames []pipeline.Frame
 	if f.kind == scan.Video {
 		frames, err = readVideo(ctx, f.path, o)
 	} else {
-		frames, err = readPicture(f.path, o)
+		frames, err = readPicture(f.path, o.Options)
 	}
 	if err != nil {
 		return nil, err
@@ -55,9 +56,9 @@ func readPicture(path string, o media.Options) ([]pipeline.Frame, error) {
 }
 
 // readVideo keeps an even spread of a video's frames, however long it is.
-func readVideo(ctx context.Context, path string, o media.Options) ([]pipeline.Frame, error) {
+func readVideo(ctx context.Context, path string, o Options) ([]pipeline.Frame, error) {
 	const maxFrames, maxPixels, minFrames = 64, 48 << 20, 6
-	video, err := media.OpenVideo(path, o)
+	video, err := media.OpenVideo(path, o.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +74,14 @@ func readVideo(ctx context.Context, path string, o media.Options) ([]pipeline.Fr
 		if f.Index%stride != 0 {
 			continue
 		}
+		if scale := media.Reduction(f.Width, f.Height, o.MaxSide); o.ReduceVideo && scale < 1 {
+			if err := media.Reframe(&f, image.Rectangle{}, scale); err != nil {
+				return nil, err
+			}
+			f.Image.Pix = slices.Clone(f.Image.Pix) // and not the memory of the whole frame
+		}
 		kept, f = append(kept, f), pipeline.Frame{}
-		if n := len(kept); n >= maxFrames || (n >= minFrames && n*kept[0].Width*kept[0].Height > maxPixels) {
+		if n := len(kept); n >= maxFrames || (n >= minFrames && n*kept[0].Image.Width*kept[0].Image.Height > maxPixels) {
 			stride *= 2
 			kept = slices.DeleteFunc(kept, func(f pipeline.Frame) bool { return f.Index%stride != 0 })
 		}

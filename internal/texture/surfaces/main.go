@@ -2,15 +2,14 @@
 package main
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"image"
-	"image/png"
 	"log"
 	"os"
 	"path/filepath"
 
+	"streamcode/internal/plot"
 	"streamcode/internal/texture"
 )
 
@@ -32,12 +31,8 @@ func main() {
 }
 
 func save(path string, img image.Image) error {
-	var file bytes.Buffer
-	if err := png.Encode(&file, img); err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return plot.Save(path, img)
 }

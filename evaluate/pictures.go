@@ -1,0 +1,141 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"streamcode/internal/baseline"
+	"streamcode/pipeline"
+	"streamcode/plugins"
+	"streamcode/riemann"
+	"streamcode/train"
+)
+
+// PictureMethods returns the paper's baselines, on its descriptor, and the presets.
+// An item that cannot be used goes to the Skipped of the recipe's options, in each split.
+func PictureMethods(recipe Recipe) (methods []Method[train.Dataset]) {
+	add := func(name string, o train.Options, learn func(context.Context, train.Dataset, train.Options) (pipeline.Processor, error)) {
+		methods = append(methods, Method[train.Dataset]{name, func(ctx context.Context, data train.Dataset, seed uint64) (Tester[train.Dataset], error) {
+			o := o
+			o.Seed = seed
+			p, err := learn(ctx, data, o)
+			return func(test train.Dataset) (*Score, error) { return Measure(ctx, p, data.Classes, test, o.Skipped) }, err
+		}})
+	}
+	for _, b := range baseline.Methods {
+		add(b.Name, recipe(train.Paper), func(ctx context.Context, data train.Dataset, o train.Options) (pipeline.Processor, error) {
+			return newVoter(ctx, b, data, o)
+		})
+	}
+	presets := []train.Preset{train.Paper}
+	for _, rule := range riemann.FlatRules {
+		presets = append(presets, train.Flat(rule))
+	}
+	for _, preset := range append(presets, train.Fast, train.Accurate) {
+		add(preset.Name, recipe(preset), newLabeller)
+	}
+	return methods
+}
+
+func newLabeller(ctx context.Context, data train.Dataset, o train.Options) (pipeline.Processor, error) {
+	m, err := train.Train(ctx, data, o)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.NewLabeller(m, pipeline.Options{Threshold: pipeline.NoUnknown, Find: o.Find})
+}
+
+// ComparePictures trains and scores each method on the same splits of data.
+func ComparePictures(ctx context.Context, methods []Method[train.Dataset], data train.Dataset, p Plan) ([]*Report, error) {
+	items, labels := remembered(data.Items), make([]int, len(data.Items))
+	for i, item := range items {
+		labels[i] = item.Class
+	}
+	reports, err := compare(ctx, methods, data.Classes, labels, func(indices []int) train.Dataset {
+		part := train.Dataset{Classes: data.Classes}
+		for _, i := range indices {
+			part.Items = append(part.Items, items[i])
+		}
+		return part
+	}, p)
+	if errors.Is(err, errTooFew) {
+		err = fmt.Errorf("%w: split by blocks", err)
+	}
+	return reports, err
+}
+
+// remembered returns items that are decoded only once, as far as a bound on memory allows.
+func remembered(items []train.Item) []train.Item {
+	const maxBytes = 512 << 20
+	var held atomic.Int64
+	all := slices.Clone(items)
+	for i, item := range items {
+		var (
+			mu   sync.Mutex
+			kept []train.Picture
+		)
+		all[i].Load = func() ([]train.Picture, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if kept != nil {
+				return kept, nil
+			}
+			pictures, err := item.Load()
+			size := 0
+			for _, p := range pictures {
+				size += len(p.Image.Pix) + len(p.Mask)
+			}
+			if err == nil && held.Add(int64(size)) <= maxBytes {
+				kept = pictures
+			}
+			return pictures, err
+		}
+	}
+	return all
+}
+
+// MaxTiles is the most blocks that Tiles holds in memory.
+const MaxTiles = 500_000
+
+// Tiles returns a dataset in which each whole block is an item of its own.
+// No two share a pixel. An item that cannot be read goes to skipped.
+func Tiles(ctx context.Context, data train.Dataset, skipped func(train.Item, error)) (train.Dataset, error) {
+	tiles := train.Dataset{Classes: data.Classes}
+	for _, item := range data.Items {
+		pictures, err := item.Load()
+		if ctx.Err() != nil {
+			return tiles, ctx.Err()
+		} else if err != nil {
+			skipped(item, err)
+		}
+		for _, p := range pictures {
+			if err := p.Image.CheckSize(); err != nil {
+				skipped(item, err)
+				continue
+			}
+			for i, shown := range p.Shown() {
+				if corner := p.Image.Grid().Bounds(i).Min; shown && corner.X%plugins.BlockSize == 0 && corner.Y%plugins.BlockSize == 0 {
+					tile := []train.Picture{{Image: copyBlock(&p.Image, i)}}
+					item.Load = func() ([]train.Picture, error) { return tile, nil }
+					tiles.Items = append(tiles.Items, item)
+				}
+			}
+		}
+		if len(tiles.Items) > MaxTiles {
+			return tiles, fmt.Errorf("there are more than the limit of %d blocks: split by pictures", MaxTiles)
+		}
+	}
+	return tiles, nil
+}
+
+func copyBlock(img *plugins.Image, i int) (tile plugins.Image) {
+	tile.Reset(img.Format, plugins.BlockSize, plugins.BlockSize)
+	for y := range plugins.BlockSize {
+		copy(tile.Pix[y*tile.Stride():][:tile.Stride()], img.Block(i)[y*img.Stride():])
+	}
+	return tile
+}
