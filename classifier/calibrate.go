@@ -2,15 +2,21 @@ package classifier
 
 import (
 	"math"
-	"slices"
+
+	"streamcode/internal/simd"
 )
 
 // Probabilities sets dst to the softmax of sharpness·scores.
 func Probabilities(dst []float64, scores []float32, sharpness float64) {
-	top, sum := slices.Max(scores), 0.0
+	const negligible = -16 // as most of many classes are
+	top, _ := simd.TwoLargest(scores)
+	var sum float64
 	for k, score := range scores {
-		dst[k] = math.Exp(sharpness * float64(score-top))
-		sum += dst[k]
+		dst[k] = 0
+		if exponent := sharpness * float64(score-top); exponent > negligible {
+			dst[k] = math.Exp(exponent)
+			sum += dst[k]
+		}
 	}
 	for k := range scores {
 		dst[k] /= sum
@@ -26,22 +32,25 @@ func FitSharpness(scores [][]float32, labels []int) float64 {
 	}
 	chances := make([]float64, len(scores[0]))
 	doubt := 1 / float64(len(scores)+2)
-	// The loss is convex in the sharpness, so bisect on its slope.
+	var observed float64 // the scores of the labels, and of their best rivals as far as they are doubted
+	for i, s := range scores {
+		rival, second := simd.TwoLargest(s)
+		if rival == s[labels[i]] {
+			rival = second
+		}
+		observed += (1-doubt)*float64(s[labels[i]]) + doubt*float64(rival)
+	}
+	// The loss is convex in the sharpness, so bisect on its slope, which is expected − observed.
 	low, high := 1e-2, 1e2
 	for range 16 {
-		middle, slope := math.Sqrt(low*high), 0.0
-		for i, s := range scores {
+		middle, expected := math.Sqrt(low*high), 0.0
+		for _, s := range scores {
 			Probabilities(chances, s, middle)
-			rival := float32(math.Inf(-1))
 			for k, score := range s {
-				slope += chances[k] * float64(score)
-				if k != labels[i] {
-					rival = max(rival, score)
-				}
+				expected += chances[k] * float64(score)
 			}
-			slope -= (1-doubt)*float64(s[labels[i]]) + doubt*float64(rival)
 		}
-		if slope > 0 {
+		if expected > observed {
 			high = middle
 		} else {
 			low = middle

@@ -72,6 +72,15 @@ func (l *Linear) Scores(buffer []float32, x Vector) []float32 {
 	return buffer[:l.classes]
 }
 
+// add adds step·(x, 1) to the weights of a class.
+func (l *Linear) add(class int, step float32, x Vector) {
+	column, stride := simd.Floats(l.table)[class:], l.width*simd.Lanes
+	for k, feature := range x.Features {
+		column[int(feature)*stride] += step * x.Values[k]
+	}
+	simd.Floats(l.biases())[class] += step
+}
+
 // Predict returns the class with the highest score for x.
 func (l *Linear) Predict(x Vector) int {
 	class, _ := Best(l.Scores(nil, x))

@@ -2,10 +2,9 @@ package classifier
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
-
-	"streamcode/internal/simd"
 )
 
 // A Problem is a set of labelled examples.
@@ -28,41 +27,55 @@ func Train(ctx context.Context, p Problem, cost float64) (*Linear, error) {
 // cost divided by the size of example i's class, so that every class counts
 // alike, and a cost means the same however many examples there are.
 // The same problem always gives the same classifier.
+//
+// An example has few rivals: classes that score near its own. Only they have
+// dual variables, and only a survey, every eighth pass, looks for new ones. So
+// the other passes take about as long for any number of classes.
 type Trainer struct {
 	// Tolerance ends training when the root mean square error in the margins
 	// that matter is below it. MaxPasses ends it in any case.
 	Tolerance float32
 	MaxPasses int
 
-	problem Problem
-	linear  *Linear
-	duals   []float32 // a row of one a class for each example
-	norms   []float32 // ‖xᵢ‖²
-	sizes   []float32 // of the classes
-	rng     *rand.Rand
-	scores  []float32
-	change  []simd.Vec
+	examples []example
+	sizes    []float32 // of the classes
+	weights  *byClass
+	rng      *rand.Rand
 }
+
+type example struct {
+	Vector
+	label  int
+	norm   float32 // ‖x‖²
+	rivals []rival
+}
+
+type rival struct {
+	class int32
+	dual  float32
+}
+
+// clearance is how far past the margin a class stops being a rival.
+const clearance = 0.25
 
 // NewTrainer prepares to train on p.
 func NewTrainer(p Problem) *Trainer {
 	t := &Trainer{
-		Tolerance: 0.05, MaxPasses: 40,
-		problem: p, linear: newLinear(p.Classes, p.Features), rng: rand.New(rand.NewPCG(0, 0)),
-		duals: make([]float32, len(p.Examples)*p.Classes), norms: make([]float32, len(p.Examples)),
-		sizes: make([]float32, p.Classes), change: make([]simd.Vec, simd.Groups(p.Classes)),
+		Tolerance: 0.05, MaxPasses: 40, rng: rand.New(rand.NewPCG(0, 0)),
+		examples: make([]example, len(p.Examples)), sizes: make([]float32, p.Classes), weights: newByClass(p),
 	}
 	summed := make([]float32, p.Features)
 	for i, x := range p.Examples {
-		t.sizes[p.Labels[i]]++
-		t.norms[i] = 1
+		e := example{Vector: x, label: p.Labels[i], norm: 1}
 		for k, f := range x.Features {
 			summed[f] += x.Values[k]
 		}
 		for _, f := range x.Features {
-			t.norms[i] += summed[f] * summed[f]
+			e.norm += summed[f] * summed[f]
 			summed[f] = 0
 		}
+		t.examples[i] = e
+		t.sizes[e.label]++
 	}
 	return t
 }
@@ -70,68 +83,86 @@ func NewTrainer(p Problem) *Trainer {
 // Train solves the problem for a cost, starting from the last solution.
 // A higher cost fits the examples more closely.
 func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
-	var active []int32
+	var active []*example // those that have rivals
+	var scores []float32
 	for pass := range t.MaxPasses {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		// Examples that are well clear of the margin sit out most passes.
-		everyone := pass%8 == 0 || len(active) == 0
-		if everyone {
-			active = active[:0]
-			for i := range t.problem.Examples {
-				active = append(active, int32(i))
+		var survey *Linear
+		if pass%8 == 0 || len(active) == 0 {
+			survey, active = t.weights.linear(), active[:0]
+			for i := range t.examples {
+				active = append(active, &t.examples[i])
 			}
 		}
 		t.rng.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
 		var squaredErrors float32
-		active = slices.DeleteFunc(active, func(i int32) bool {
-			squared, idle := t.visit(int(i), float32(cost))
-			squaredErrors += squared
-			return idle
-		})
-		if squaredErrors <= t.Tolerance*t.Tolerance*float32(len(active)) {
-			if everyone {
+		rivals := 0
+		for some := range slices.Chunk(active, 1024) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			for _, e := range some {
+				if survey != nil {
+					scores = survey.Scores(scores, e.Vector)
+					e.findRivals(scores)
+				}
+				squaredErrors += t.visit(e, float32(cost), survey)
+				rivals += len(e.rivals)
+			}
+		}
+		active = slices.DeleteFunc(active, func(e *example) bool { return len(e.rivals) == 0 })
+		if squaredErrors <= t.Tolerance*t.Tolerance*float32(rivals) {
+			if survey != nil {
 				break
 			}
 			active = active[:0]
 		}
 	}
-	return &Linear{t.linear.classes, t.linear.width, slices.Clone(t.linear.table)}, nil
+	return t.weights.linear(), nil
 }
 
-// visit optimises example i's dual variables, one after another. It returns the
-// sum of their squared projected gradients, and whether the example is idle.
-func (t *Trainer) visit(i int, cost float32) (squared float32, idle bool) {
-	x, label, norm := t.problem.Examples[i], t.problem.Labels[i], t.norms[i]
-	t.scores = t.linear.Scores(t.scores, x)
-	duals, change := t.duals[i*t.problem.Classes:][:t.problem.Classes], simd.Floats(t.change)
-	ridge := t.sizes[label] / (2 * cost)
-	rate, own := 1/(2*norm+ridge), t.scores[label]
-	clear(change)
-	idle = true
-	for k, dual := range duals {
-		gradient := own - t.scores[k] - 1 + ridge*dual
-		if k == label || (dual == 0 && gradient > 0.25) {
-			continue
-		}
-		idle = false
-		if dual == 0 && gradient >= 0 {
-			continue
-		}
-		step := max(-dual, -gradient*rate)
-		duals[k] += step
-		change[k] = -step
-		change[label] += step
-		own += step * norm
-		squared += gradient * gradient
+// findRivals adds the classes that score near e's own. It overwrites scores.
+func (e *example) findRivals(scores []float32) {
+	least := scores[e.label] - 1 - clearance
+	scores[e.label] = -math.MaxFloat32
+	for _, r := range e.rivals {
+		scores[r.class] = -math.MaxFloat32
 	}
-	if squared > 0 {
-		simd.AddToRows(t.change, t.linear.table, x.Features, x.Values)
-		biases := t.linear.row(t.problem.Features)
-		for k := range biases {
-			biases[k] += change[k]
+	for class, score := range scores {
+		if score >= least {
+			e.rivals = append(e.rivals, rival{class: int32(class)})
 		}
 	}
-	return squared, idle
+}
+
+// visit optimises e's dual variables, one after another, and drops the rivals
+// that are well clear. It returns the sum of the squared projected gradients.
+// It keeps the weights of survey, which may be nil, equal to the trainer's.
+func (t *Trainer) visit(e *example, cost float32, survey *Linear) (squared float32) {
+	if len(e.rivals) == 0 {
+		return 0
+	}
+	add := func(class int, step float32) {
+		if t.weights.add(class, step, e.Vector); survey != nil {
+			survey.add(class, step, e.Vector)
+		}
+	}
+	ridge := t.sizes[e.label] / (2 * cost)
+	rate, own, kept := 1/(2*e.norm+ridge), t.weights.score(e.label, e.Vector), e.rivals[:0]
+	var total float32
+	for _, r := range e.rivals {
+		gradient := own + total*e.norm - t.weights.score(int(r.class), e.Vector) - 1 + ridge*r.dual
+		if r.dual == 0 && gradient > clearance {
+			continue
+		}
+		if r.dual > 0 || gradient < 0 {
+			step := max(-r.dual, -gradient*rate)
+			add(int(r.class), -step)
+			r.dual, total, squared = r.dual+step, total+step, squared+gradient*gradient
+		}
+		kept = append(kept, r)
+	}
+	if e.rivals = kept; total != 0 {
+		add(e.label, total)
+	}
+	return squared
 }
