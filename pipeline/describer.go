@@ -3,9 +3,9 @@ package pipeline
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 
+	"streamcode/internal/scratch"
 	"streamcode/models"
 	"streamcode/plugins"
 )
@@ -80,7 +80,7 @@ func (d *Describer) Describe(dst []float32, img *plugins.Image) ([]float32, erro
 	for _, e := range d.descriptor {
 		size += len(e.Scales) * e.PointLen()
 	}
-	dst = resize(dst, blocks*samples*size)
+	dst = scratch.Resize(dst, blocks*samples*size)
 	images, offset := map[plugins.PixelFormat]*plugins.Image{}, 0
 	for i, e := range d.descriptor {
 		if images[e.Pixels] == nil {
@@ -89,7 +89,7 @@ func (d *Describer) Describe(dst []float32, img *plugins.Image) ([]float32, erro
 		if len(d.extractors) == 1 {
 			return dst, d.extractors[0].Extract(dst, images[e.Pixels])
 		}
-		buffers.points = resize(buffers.points, blocks*e.BlockLen())
+		buffers.points = scratch.Resize(buffers.points, blocks*e.BlockLen())
 		if err := d.extractors[i].Extract(buffers.points, images[e.Pixels]); err != nil {
 			return dst, err
 		}
@@ -104,6 +104,3 @@ func (d *Describer) Describe(dst []float32, img *plugins.Image) ([]float32, erro
 	}
 	return dst, nil
 }
-
-// resize returns s with length n and any content, reusing its memory where it can.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"streamcode/classifier"
+	"streamcode/internal/scratch"
 	"streamcode/models"
 	"streamcode/plugins"
 	"streamcode/riemann"
@@ -62,7 +63,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	l.coder.Encode(&r.Codes, r.Points)
 
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
-	r.Blocks, r.novelties = resize(r.Blocks, r.Grid.Len()), r.novelties[:0]
+	r.Blocks, r.novelties = scratch.Resize(r.Blocks, r.Grid.Len()), r.novelties[:0]
 	pool, votes := l.model.NewPool(), make([]int, len(r.Classes))
 	perBlock := len(r.Codes.Tangents) / len(r.Blocks)
 	var (

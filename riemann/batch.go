@@ -1,10 +1,6 @@
 package riemann
 
-import (
-	"slices"
-
-	"streamcode/internal/simd"
-)
+import "streamcode/internal/simd"
 
 // A batch holds up to eight points, one a lane, prepared for taking logarithms.
 // It splits a Product into its factors, so that each is worked on while it is
@@ -41,32 +37,12 @@ func newBatch(m Manifold) *batch {
 
 // load takes up to eight points from the front of points, and returns how many.
 func (b *batch) load(points []float32) int {
-	n := loadLanes(b.lanes, points)
+	n := min(simd.LoadRows(b.lanes, points), count(points, b.size))
 	for i := range b.parts {
 		p := &b.parts[i]
 		p.asBase, p.asTarget = p.geometry.prepare(b.lanes[p.point.from:][:p.point.length])
 	}
 	return n
-}
-
-// loadLanes takes up to eight rows of length len(dst) from the front of rows,
-// and returns how many. The last one fills any lanes that are left.
-func loadLanes(dst []simd.Vec, rows []float32) int {
-	n := min(simd.Lanes, count(rows, len(dst)))
-	var starts simd.Ints
-	for lane := range starts {
-		starts[lane] = int32(min(lane, n-1) * len(dst))
-	}
-	simd.Gather(dst, rows, starts)
-	return n
-}
-
-// appendLanes appends the first n lanes of src to dst, as rows.
-func appendLanes(dst []float32, src []simd.Vec, n int) []float32 {
-	from := len(dst)
-	dst = slices.Grow(dst, simd.Lanes*len(src))
-	simd.Scatter(dst[from:from+simd.Lanes*len(src)], src)
-	return dst[:from+n*len(src)]
 }
 
 // log writes the part's share of the tangents from base to each of targets.

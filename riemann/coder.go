@@ -159,9 +159,9 @@ func (c *Coder) encode(w *workspace, dst *Codes, points []float32) {
 		var coordinates []simd.Vec
 		if w.mapper != nil {
 			coordinates = w.mapper.locate(w.batch)
-			dst.Coordinates = appendLanes(dst.Coordinates, coordinates, n)
+			dst.Coordinates = simd.AppendRows(dst.Coordinates, coordinates, n)
 			if c.keepTangents {
-				dst.Tangents = appendLanes(dst.Tangents, w.mapper.tangent, n)
+				dst.Tangents = simd.AppendRows(dst.Tangents, w.mapper.tangent, n)
 			}
 		}
 		w.solver.solve(dst, w.batch, n, coordinates)

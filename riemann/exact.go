@@ -1,6 +1,9 @@
 package riemann
 
-import "streamcode/internal/simd"
+import (
+	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
+)
 
 // An exactSolver codes one point at a time over all atoms, with an atom a lane.
 type exactSolver struct {
@@ -29,7 +32,7 @@ func (s *exactSolver) solve(dst *Codes, b *batch, n int, _ []simd.Vec) {
 	for lane := range n {
 		for i := range b.parts {
 			p := &b.parts[i]
-			s.base = resize(s.base, len(p.asBase))
+			s.base = scratch.Resize(s.base, len(p.asBase))
 			for k := range s.base {
 				s.base[k].Fill(p.asBase[k][lane])
 			}

@@ -18,7 +18,7 @@ func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []fl
 	n := count(vectors, dim)
 	lanes := make([]simd.Vec, simd.Groups(n)*dim)
 	for g := range simd.Groups(n) {
-		loadLanes(row(lanes, g, dim), vectors[g*simd.Lanes*dim:])
+		simd.LoadRows(row(lanes, g, dim), vectors[g*simd.Lanes*dim:])
 	}
 	centres = spread(vectors, lanes, dim, k, rng)
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"streamcode/internal/scratch"
 	"streamcode/internal/simd"
 )
 
@@ -75,7 +76,7 @@ type sphereLanes struct {
 // log computes (θ/sin θ)·(a − x cos θ), which is smooth but near the antipode.
 func (g *sphereLanes) log(dst []simd.Vec, stride int, base, targets []simd.Vec) {
 	n := count(targets, g.size)
-	g.cos, g.arc = resize(g.cos, n), resize(g.arc, n)
+	g.cos, g.arc = scratch.Resize(g.cos, n), scratch.Resize(g.arc, n)
 	simd.Dots(g.cos, targets, g.size, base)
 	simd.Arc(g.arc, g.cos)
 	for i := range n {
@@ -131,12 +132,4 @@ func (g *spdLanes) logLane(dst, base, target []simd.Vec, lane int) {
 	e.ofSquare(&b)
 	pack(v, e.apply(math.Log))
 	simd.SetLane(dst, v, lane)
-}
-
-// resize returns s with length n and any content, reusing its memory where it can.
-func resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
 }

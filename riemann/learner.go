@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"streamcode/internal/parallel"
+	"streamcode/internal/scratch"
 )
 
 // A Learner improves a dictionary for a set of points, on all cores.
@@ -85,7 +86,7 @@ func (l *Learner) gradient(ctx context.Context) ([]float64, error) {
 				floats.Scale(2*l.coding.Locality*math.Abs(w), row(logs, j, l.dim))
 				floats.AddScaled(row(logs, j, l.dim), 2*w, residual)
 			}
-			pulled = resize(pulled, len(logs))
+			pulled = scratch.Resize(pulled, len(logs))
 			l.dictionary.Manifold.Pullback(pulled, l.point(i), l.dictionary.support(code), logs)
 			for j, atom := range code.Atoms {
 				floats.Add(row(sums[part], int(atom), l.dim), row(pulled, j, l.dim))

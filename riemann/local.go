@@ -1,6 +1,9 @@
 package riemann
 
-import "streamcode/internal/simd"
+import (
+	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
+)
 
 // A localSolver codes eight points at a time, each over its own nearest atoms.
 type localSolver struct {
@@ -56,7 +59,7 @@ func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec)
 // addGram adds one part's share of the inner products of the chosen atoms' logarithms.
 func (s *localSolver) addGram(p *part, targets []float32) {
 	length, dim := len(p.asBase), p.tangent.length
-	s.chosen, s.logs = resize(s.chosen, s.k*length), resize(s.logs, s.k*dim)
+	s.chosen, s.logs = scratch.Resize(s.chosen, s.k*length), scratch.Resize(s.logs, s.k*dim)
 	for j, starts := range s.search.nearest {
 		for lane := range starts {
 			starts[lane] *= int32(length)

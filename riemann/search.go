@@ -1,6 +1,9 @@
 package riemann
 
-import "streamcode/internal/simd"
+import (
+	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
+)
 
 // An index holds vectors c as rows (−2c, ‖c‖², 1), so that one matrix product
 // with (x, 1, ‖x‖²) gives all squared distances to x.
@@ -33,9 +36,9 @@ type search struct {
 func (s *search) run(in index, x []simd.Vec, k int) {
 	s.query = append(append(s.query[:0], x...), plusOne, simd.Vec{})
 	simd.Dots(s.query[in.dim+1:], x, 0, x)
-	s.squared = resize(s.squared, count(in.rows, len(s.query)))
+	s.squared = scratch.Resize(s.squared, count(in.rows, len(s.query)))
 	simd.Project(s.squared, in.rows, len(s.query), s.query)
-	s.nearest = resize(s.nearest, simd.Groups(k)*simd.Lanes)
+	s.nearest = scratch.Resize(s.nearest, simd.Groups(k)*simd.Lanes)
 	simd.Smallest(s.nearest, s.squared)
 	s.nearest = s.nearest[:k]
 }

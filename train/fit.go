@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"streamcode/classifier"
+	"streamcode/internal/linalg"
 	"streamcode/internal/parallel"
 	"streamcode/models"
 	"streamcode/riemann"
@@ -14,57 +15,42 @@ import (
 // A fit is a model in the making, and what it makes of every block of the sample.
 type fit struct {
 	*space
-	model          *models.Model
-	learn, heldOut []view
-	atomClasses    []int // from which each atom was seeded; nil if the classes share them
-	features       []classifier.Vector
-	novelties      []float32
+	split
+	model       *models.Model
+	atomClasses []int // from which each atom was seeded; nil if the classes share them
+	features    []classifier.Vector
+	novelties   []float32
 }
 
 // newFit learns a dictionary from some views, and codes the sample over it.
-func (f *space) newFit(ctx context.Context, learn, heldOut []view, perClass int, o *Options) (*fit, error) {
+func (f *space) newFit(ctx context.Context, s split, perClass int, o *Options) (*fit, error) {
 	m := &models.Model{
 		Preset: o.Name, Descriptor: f.descriptor, SeesChart: o.SeesChart,
 		Rule: o.Coding.Rule, Lambda: o.Coding.Lambda, Locality: o.Coding.Locality, Nearest: o.Coding.Nearest,
 	}
-	t := &fit{space: f, model: m, learn: learn, heldOut: heldOut}
-	if o.From != nil {
-		if err := t.resume(ctx, perClass, o); err != nil {
-			return nil, err
+	t := &fit{space: f, split: s, model: m}
+	var err error
+	switch {
+	case o.From != nil:
+		err = t.resume(ctx, perClass, o)
+	case m.Rule != riemann.Affine:
+		err = t.learnFlat(ctx, o)
+	default:
+		if m.Nearest > 0 || m.SeesChart {
+			m.Chart = &riemann.Chart{Origin: f.origin, Projection: s.projection}
 		}
-		return t, t.encode(ctx)
-	}
-	if m.Rule != riemann.Affine {
-		if err := t.learnFlat(ctx, o); err != nil {
-			return nil, err
-		}
-		return t, t.encode(ctx)
-	}
-	var projection []float32
-	if o.ChartDim > 0 {
-		var err error
-		dimension := o.ChartDim
-		if len(f.pictures) == 1 { // a defect may show in any direction
-			dimension *= 2
-		}
-		if projection, err = f.chartRows(forBlocks(learn), dimension); err != nil {
-			return nil, err
+		if err = t.seedAtoms(ctx, perClass, o); err == nil {
+			err = t.refineAtoms(ctx, o)
 		}
 	}
-	if m.Nearest > 0 || m.SeesChart {
-		m.Chart = &riemann.Chart{Origin: f.origin, Projection: projection}
-	}
-	if err := t.seedAtoms(ctx, projection, perClass, o); err != nil {
-		return nil, err
-	}
-	if err := t.refineAtoms(ctx, o); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return t, t.encode(ctx)
 }
 
 // seedAtoms clusters each class in the chart, and makes an atom of each cluster's mean.
-func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int, o *Options) error {
+func (t *fit) seedAtoms(ctx context.Context, perClass int, o *Options) error {
 	const (
 		pointsPerAtom = 100 // are enough to place it
 		minCluster    = 4   // on average; an atom for each point would flatter the training blocks
@@ -81,7 +67,10 @@ func (t *fit) seedAtoms(ctx context.Context, projection []float32, perClass int,
 		}
 		points, _ := t.pick(slices.DeleteFunc(forBlocks(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)
 		tangents := t.rows(points)
-		coordinates := project(tangents, projection, t.dim)
+		coordinates := tangents
+		if t.projection != nil {
+			coordinates = linalg.Products(tangents, t.projection, t.dim)
+		}
 		k := min(perClass, len(points)/minCluster)
 		if o.Atoms > 0 {
 			k = min((o.Atoms+class)/len(atoms), len(points)/2)

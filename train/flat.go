@@ -1,12 +1,14 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"streamcode/internal/linalg"
 	"streamcode/plugins/patches"
 	"streamcode/riemann"
 )
@@ -39,21 +41,19 @@ func (t *fit) learnFlat(ctx context.Context, o *Options) error {
 		return err
 	}
 	// Coordinates get a mean square of 1, so that λ means the same for any data.
-	coordinates := project(tangents, forward, t.dim)
-	if size := blas32.Nrm2(vector(coordinates)) / float32(math.Sqrt(float64(len(coordinates)))); size > 0 {
-		blas32.Scal(1/size, vector(coordinates))
-		blas32.Scal(1/size, vector(forward))
-		blas32.Scal(size, vector(inverse))
+	coordinates := linalg.Products(tangents, forward, t.dim)
+	if size := blas32.Nrm2(linalg.Vector(coordinates)) / float32(math.Sqrt(float64(len(coordinates)))); size > 0 {
+		blas32.Scal(1/size, linalg.Vector(coordinates))
+		blas32.Scal(1/size, linalg.Vector(forward))
+		blas32.Scal(size, linalg.Vector(inverse))
 	}
-	atoms, err := o.Coding.LearnFlat(ctx, coordinates, t.dim, o.MaxAtoms, rand.New(rand.NewPCG(o.Seed, 0)))
+	atoms, err := o.Coding.LearnFlat(ctx, coordinates, t.dim, cmp.Or(o.Atoms, o.MaxAtoms), rand.New(rand.NewPCG(o.Seed, 0)))
 	if err != nil {
 		return err
 	}
 	m := t.model
 	m.Chart, m.Atoms = &riemann.Chart{Origin: t.origin, Projection: forward}, make([]float64, len(atoms)/t.dim*t.size)
-	t.descriptor.Manifold().Exp(m.Atoms, t.origin, riemann.Convert[float64](project(atoms, inverse, t.dim)))
+	t.descriptor.Manifold().Exp(m.Atoms, t.origin, riemann.Convert[float64](linalg.Products(atoms, inverse, t.dim)))
 	m.Atoms = rounded(m.Atoms)
 	return nil
 }
-
-func vector(x []float32) blas32.Vector { return blas32.Vector{N: len(x), Inc: 1, Data: x} }

@@ -5,12 +5,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"streamcode/classifier"
+	"streamcode/internal/linalg"
 	"streamcode/models"
 	"streamcode/plugins"
 	"streamcode/riemann"
@@ -22,9 +22,9 @@ import (
 // so that the classifier's regulariser is that of the Gaussian kernel (Nyström's method).
 type frameProblem struct {
 	classifier.Problem
-	solver *classifier.LeastSquares
-	frame  models.FrameClassifier
-	factor blas32.Triangular // U
+	solver    *classifier.LeastSquares
+	frame     models.FrameClassifier
+	whitening []float32 // U⁻ᵀ
 }
 
 // frameProblem returns nil if the block classifier is to label frames too, as
@@ -32,7 +32,7 @@ type frameProblem struct {
 func (t *fit) frameProblem(seed uint64) *frameProblem {
 	const maxViews = 4000
 	p := &frameProblem{Problem: classifier.Problem{Classes: len(t.pictures)}}
-	if t.model.Chart == nil || t.model.Rule != riemann.Affine || p.Classes == 1 || t.split {
+	if t.model.Chart == nil || t.model.Rule != riemann.Affine || p.Classes == 1 || t.cutUp {
 		return nil
 	}
 	views := slices.DeleteFunc(slices.Clone(t.learn), func(v view) bool { return v.to-v.from < models.MinPool })
@@ -50,13 +50,12 @@ func (t *fit) frameProblem(seed uint64) *frameProblem {
 	if !p.chooseExemplars(profiles, rand.New(rand.NewPCG(seed, 0))) {
 		return nil
 	}
-	for _, pool := range pools {
-		x := p.frame.Features(pool)
-		blas32.Trsv(blas.Trans, p.factor, blas32.Vector{N: p.factor.N, Inc: 1, Data: x})
-		for i := range x[p.factor.N:] {
-			x[p.factor.N+i] *= codeWeight
-		}
-		p.Examples, p.Features = append(p.Examples, classifier.Dense(x)), len(x)
+	n := len(p.frame.Exemplars) / len(profiles[0])
+	whitened := linalg.Products(p.frame.Likenesses(slices.Concat(profiles...)), p.whitening, n)
+	for i, pool := range pools {
+		code := pool.RootCode()
+		blas32.Scal(codeWeight, linalg.Vector(code))
+		p.Examples, p.Features = append(p.Examples, classifier.Dense(slices.Concat(whitened[i*n:][:n], code))), n+len(code)
 	}
 	// Each class has as many views as any other. One with more pictures behind
 	// them counts for more, though not so much more as to drown a rare one.
@@ -110,20 +109,19 @@ func (p *frameProblem) chooseExemplars(profiles [][]float32, rng *rand.Rand) boo
 		p.frame.Exemplars = append(p.frame.Exemplars, centres...)
 	}
 	for exemplar := range slices.Chunk(p.frame.Exemplars, length) {
-		models.Normalise(exemplar)
+		linalg.Normalise(exemplar)
 	}
 	n := len(p.frame.Exemplars) / length
-	table := make([]float64, 0, n*n)
+	table := mat.NewSymDense(n, riemann.Convert[float64](p.frame.Likenesses(p.frame.Exemplars)))
 	for j := range n {
-		table = append(table, riemann.Convert[float64](p.frame.Likenesses(p.frame.Exemplars[j*length:][:length]))...)
-		table[j*n+j] = 1 + jitter
+		table.SetSym(j, j, 1+jitter)
 	}
 	var cholesky mat.Cholesky
-	if !cholesky.Factorize(mat.NewSymDense(n, table)) {
+	var inverse mat.TriDense
+	if !cholesky.Factorize(table) || inverse.InverseTri(cholesky.RawU()) != nil {
 		return false
 	}
-	upper := riemann.Convert[float32](cholesky.RawU().(mat.RawTriangular).RawTriangular().Data)
-	p.factor = blas32.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: n, Stride: n, Data: upper}
+	p.whitening = riemann.Convert[float32](mat.DenseCopyOf(inverse.T()).RawMatrix().Data)
 	return true
 }
 
@@ -133,8 +131,8 @@ func (p *frameProblem) solve(cost float64) (*models.FrameClassifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	weights, n := l.Weights(), p.factor.N
-	blas32.Trsm(blas.Left, blas.NoTrans, 1, p.factor, blas32.General{Rows: n, Cols: p.Classes, Stride: p.Classes, Data: weights})
+	weights, n := l.Weights(), len(p.frame.Exemplars)/len(p.frame.Centre)
+	copy(weights, linalg.Products(linalg.Transpose(p.whitening, n), linalg.Transpose(weights[:n*p.Classes], p.Classes), n))
 	for i := n * p.Classes; i < p.Features*p.Classes; i++ {
 		weights[i] *= codeWeight
 	}

@@ -3,9 +3,9 @@ package train
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
@@ -13,14 +13,14 @@ import (
 	"streamcode/riemann"
 )
 
-// projection returns the rows of a chart of at most the given dimension, in
+// discriminants returns the rows of a chart of at most the given dimension, in
 // which a surface varies little and surfaces differ much.
 //
 // What should not matter is the scatter N of blocks within one picture, under
 // all its distortions, and some of that between the pictures of a class. The
 // rows are the leading solutions of Tv = λ(N+γI)v, where T is the whole scatter.
 // They are scaled so that N becomes about I/dimension.
-func (f *space) projection(views []view, dimension int) ([]float32, error) {
+func (f *space) discriminants(views []view, dimension int) ([]float32, error) {
 	const (
 		maxPoints = 12000
 		between   = 0.3  // the share of the scatter between a class's pictures that is in N
@@ -28,17 +28,14 @@ func (f *space) projection(views []view, dimension int) ([]float32, error) {
 	)
 	points, from := f.pick(views, maxPoints)
 	rows := f.rows(points)
-	blocks := slices.Clone(rows)
 	items, classes := groupsOf(from, func(v view) int { return v.item }), groupsOf(from, func(v view) int { return v.class })
-	subtractMeans(blocks, f.dim, items)
-	withinItems := linalg.Scatter(blocks, f.dim)
 	subtractMeans(rows, f.dim, make([]int, len(points)))
-	total := linalg.Scatter(rows, f.dim)
-	subtractMeans(rows, f.dim, classes)
-	nuisance := linalg.Scatter(rows, f.dim)
-
+	total := scatterOfMeans(subtractMeans(rows, f.dim, classes), f.dim, classes)
+	nuisance := scatterOfMeans(subtractMeans(rows, f.dim, items), f.dim, items)
+	total.AddSym(total, nuisance)
 	nuisance.ScaleSym(between, nuisance)
-	withinItems.ScaleSym(1-between, withinItems)
+	withinItems := linalg.Scatter(rows, f.dim)
+	total.AddSym(total, withinItems)
 	nuisance.AddSym(nuisance, withinItems)
 	ridge := shrinkage * max(mat.Trace(nuisance), 0.01) / float64(f.dim)
 	if f.bare { // which may be few beside their dimension; balance made N's trace 1
@@ -68,13 +65,21 @@ func (f *space) projection(views []view, dimension int) ([]float32, error) {
 	return riemann.Convert[float32](leading.RawMatrix().Data), nil
 }
 
-// project returns the rows of length dim times a projection, which may be nil.
-func project(rows, projection []float32, dim int) []float32 {
-	if projection == nil {
-		return rows
+// scatterOfMeans returns the scatter of rows that each equal the mean of their group.
+// It overwrites means.
+func scatterOfMeans(means []float32, dim int, groups []int) *mat.SymDense {
+	sizes := make([]float64, len(means)/dim)
+	for _, group := range groups {
+		sizes[group]++
 	}
-	chart := riemann.Chart{Origin: make([]float64, dim), Projection: projection}
-	coordinates := make([]float32, len(rows)/dim*len(projection)/dim)
-	chart.Coordinates(riemann.Euclidean(dim), coordinates, rows)
-	return coordinates
+	var rows []float32
+	for group, size := range sizes {
+		if mean := means[group*dim:][:dim]; size > 0 {
+			blas32.Scal(float32(math.Sqrt(size/float64(len(groups)))), linalg.Vector(mean))
+			rows = append(rows, mean...)
+		}
+	}
+	scatter := linalg.Scatter(rows, dim)
+	scatter.ScaleSym(float64(len(rows)/dim), scatter)
+	return scatter
 }

@@ -78,11 +78,10 @@ func (t *fit) resume(ctx context.Context, perClass int, o *Options) error {
 		m.Atoms = o.From.Atoms
 		return nil
 	}
-	var projection []float32
 	if m.Chart != nil {
-		projection = m.Chart.Projection
+		t.projection = m.Chart.Projection
 	}
-	if err := t.seedAtoms(ctx, projection, perClass, o); err != nil {
+	if err := t.seedAtoms(ctx, perClass, o); err != nil {
 		return err
 	}
 	return t.nudgeAtoms(ctx, o.Seed)

@@ -18,7 +18,7 @@ type sample struct {
 	points   []float32
 	blockLen int   // numbers a block
 	pictures []int // items used, for each class
-	split    bool  // some pictures were cut up to hold parts out
+	cutUp    bool  // some pictures were cut up to hold parts out
 	bare     bool  // the points come from no pictures, and each is a view
 }
 
@@ -105,7 +105,7 @@ func collect(ctx context.Context, classes []string, work []assignment, d *pipeli
 			s.pictures[work[i].item.Class]++
 			pieces = s.views[len(s.views)-1].piece + 1
 		}
-		s.points, s.split = append(s.points, part.points...), s.split || part.split
+		s.points, s.cutUp = append(s.points, part.points...), s.cutUp || part.cutUp
 		parts[i].points = nil
 	}
 	if class := slices.Index(s.pictures, 0); class >= 0 {
@@ -141,7 +141,7 @@ func (s *sample) describe(pictures []Picture, a assignment, d *pipeline.Describe
 		}
 	}
 	pieces := cut(pictures, a.fold)
-	s.split = len(pieces) > 1
+	s.cutUp = len(pieces) > 1
 	var points []float32
 	for number, p := range pieces {
 		for picture, kind := range p.views(a.least/len(pieces), max(a.budget/len(pieces), 1), augment, rng) {

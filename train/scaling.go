@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"streamcode/classifier"
+	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
 
@@ -50,7 +51,7 @@ func (t *fit) scale(p *classifier.Problem) (s scaling, err error) {
 	if s.withCode {
 		(&riemann.Chart{Origin: t.origin}).Coordinates(t.descriptor.Manifold(), places, riemann.Convert[float32](m.Atoms))
 		if t.bare && dim > maxDense { // the atoms span all that a code can reach
-			places = project(places, orthonormal(places, dim), dim)
+			places = linalg.Products(places, linalg.Orthonormal(places, dim), dim)
 			dim = len(places) / (atoms + 1)
 		}
 	} else {
@@ -77,7 +78,7 @@ func (t *fit) scale(p *classifier.Problem) (s scaling, err error) {
 	for i := range whitening {
 		whitening[i] *= float32(size / math.Sqrt(float64(dim)))
 	}
-	s.image = classifier.NewLinear(dim, project(places, whitening, dim))
+	s.image = classifier.NewLinear(dim, linalg.Products(places, whitening, dim))
 
 	numbers := classifier.Dense(make([]float32, dim)).Features
 	for i, x := range p.Examples {

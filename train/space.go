@@ -140,8 +140,8 @@ func groupsOf(views []view, key func(view) int) []int {
 	return groups
 }
 
-// subtractMeans centres the rows of each group.
-func subtractMeans(rows []float32, dim int, groups []int) {
+// subtractMeans centres the rows of each group, and returns the means.
+func subtractMeans(rows []float32, dim int, groups []int) []float32 {
 	means := riemann.Centroids(rows, dim, groups)
 	for i, group := range groups {
 		row := rows[i*dim:][:dim]
@@ -149,4 +149,5 @@ func subtractMeans(rows []float32, dim int, groups []int) {
 			row[j] -= mean
 		}
 	}
+	return means
 }

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/stat"
 
+	"streamcode/internal/linalg"
 	"streamcode/plugins"
 	"streamcode/riemann"
 )
@@ -27,7 +27,7 @@ func (f *space) chartRows(views []view, dimension int) ([]float32, error) {
 	}
 	points, _ := f.pick(views, maxSpanned)
 	var scales []float32
-	for column := range slices.Chunk(transpose(f.rows(points), f.dim), len(points)) {
+	for column := range slices.Chunk(linalg.Transpose(f.rows(points), f.dim), len(points)) {
 		scale := 0.0
 		if slices.Min(column) < slices.Max(column) {
 			scale = 1 / math.Sqrt(float64(f.dim)*stat.PopVariance(riemann.Convert[float64](column), nil))
@@ -46,64 +46,36 @@ func (f *space) chartRows(views []view, dimension int) ([]float32, error) {
 	return scaled(projection), err
 }
 
-// narrowProjection is projection for any length of tangent. For long ones it
+// narrowProjection is discriminants for any length of tangent. For long ones it
 // looks only where classes differ or points vary most.
 func (f *space) narrowProjection(views []view, dimension int) ([]float32, error) {
 	const principal = 96 // directions
 	if !f.bare || f.dim <= maxDense {
-		return f.projection(views, dimension)
+		return f.discriminants(views, dimension)
 	}
 	points, from := f.pick(views, maxSpanned)
 	rows := f.rows(points)
 	subtractMeans(rows, f.dim, make([]int, len(points)))
 	means := riemann.Centroids(rows, f.dim, groupsOf(from, func(v view) int { return v.class }))
-	basis := orthonormal(slices.Concat(means, leadingSpan(rows, f.dim, principal)), f.dim)
+	basis := linalg.Orthonormal(slices.Concat(means, leadingSpan(rows, f.dim, principal)), f.dim)
 
 	narrow := *f
-	narrow.dim, narrow.tangents = len(basis)/f.dim, project(f.tangents, basis, f.dim)
-	projection, err := narrow.projection(views, dimension)
-	return project(projection, transpose(basis, f.dim), narrow.dim), err
+	narrow.dim, narrow.tangents = len(basis)/f.dim, linalg.Products(f.tangents, basis, f.dim)
+	projection, err := narrow.discriminants(views, dimension)
+	return linalg.Products(projection, linalg.Transpose(basis, f.dim), narrow.dim), err
 }
 
 // leadingSpan returns up to k rows that span about the principal directions of
 // centred rows, by subspace iteration from a random start.
 func leadingSpan(rows []float32, dim, k int) []float32 {
 	const rounds = 2
-	n, columns, rng := len(rows)/dim, transpose(rows, dim), rand.New(rand.NewPCG(0, 0))
+	n, columns, rng := len(rows)/dim, linalg.Transpose(rows, dim), rand.New(rand.NewPCG(0, 0))
 	span := make([]float32, k*dim)
 	for i := range span {
 		span[i] = float32(rng.NormFloat64())
 	}
 	for range rounds {
-		span = orthonormal(project(project(span, rows, dim), columns, n), dim)
+		span = linalg.Orthonormal(linalg.Products(linalg.Products(span, rows, dim), columns, n), dim)
 	}
 	return span
-}
-
-// orthonormal returns a basis for the span of rows, by Gram and Schmidt's
-// method. It has at least one row.
-func orthonormal(rows []float32, dim int) (basis []float32) {
-	for row := range slices.Chunk(slices.Clone(rows), dim) {
-		v := vector(row)
-		length := blas32.Nrm2(v)
-		for earlier := range slices.Chunk(basis, dim) {
-			blas32.Axpy(-blas32.Dot(vector(earlier), v), vector(earlier), v)
-		}
-		if left := blas32.Nrm2(v); left > 1e-3*length {
-			blas32.Scal(1/left, v)
-			basis = append(basis, row...)
-		}
-	}
-	if basis == nil {
-		return append(make([]float32, dim-1), 1)
-	}
-	return basis
-}
-
-func transpose(rows []float32, dim int) []float32 {
-	n, columns := len(rows)/dim, make([]float32, len(rows))
-	for i, v := range rows {
-		columns[i%dim*n+i/dim] = v
-	}
-	return columns
 }

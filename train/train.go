@@ -9,16 +9,11 @@ package train
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
-	"streamcode/internal/parallel"
 	"streamcode/models"
-	"streamcode/pipeline"
 	"streamcode/plugins"
-	"streamcode/riemann"
 )
 
 // Options say how to train.
@@ -105,125 +100,10 @@ func (s *sample) train(ctx context.Context, d models.Descriptor, classes []strin
 		return nil, err
 	}
 	f.inherited = inherited
-	m, err := f.learn(ctx, classes, o)
+	m, err := f.bestModel(ctx, classes, o)
 	if err != nil {
 		return nil, err
 	}
 	m.Card.Seed, m.Card.Augmented, m.Card.Pictures = o.Seed, o.Augmentation == Full, s.pictures
 	return m, m.Validate()
-}
-
-// Describer joins the extractors that o names for a dataset.
-func (o *Options) Describer(data Dataset) (*pipeline.Describer, error) {
-	choices, find := o.Extractors, o.Find
-	if len(o.ColourExtractors) > 0 && hasColour(data) {
-		choices = slices.Concat(choices, o.ColourExtractors)
-	}
-	if find == nil {
-		find = pipeline.FindBuiltin
-	}
-	if o.From != nil {
-		return pipeline.FindDescriber(o.From.Descriptor, find)
-	}
-	extractors := make([]plugins.Extractor, len(choices))
-	for i, c := range choices {
-		var err error
-		if extractors[i], err = find(c.Name, c.Settings); err != nil {
-			return nil, fmt.Errorf("the extractor %q: %w", c.Name, err)
-		}
-	}
-	return pipeline.NewDescriber(extractors...)
-}
-
-// hasColour looks for colour in the first few pictures of each class.
-func hasColour(data Dataset) bool {
-	const perClass, tint = 2, 3
-	looked := make([]int, len(data.Classes))
-	return slices.ContainsFunc(data.Items, func(item Item) bool {
-		if looked[item.Class]++; looked[item.Class] > perClass {
-			return false
-		}
-		pictures, err := item.Load()
-		if err != nil || len(pictures) == 0 || pictures[0].Image.Format != plugins.BGR {
-			return false
-		}
-		for pixel := range slices.Chunk(pictures[0].Image.Pix, 3) {
-			if slices.Max(pixel)-slices.Min(pixel) > tint {
-				return true
-			}
-		}
-		return false
-	})
-}
-
-// learn picks the settings on the first fold, and then fits the other folds and the final model.
-func (f *space) learn(ctx context.Context, classes []string, o *Options) (*models.Model, error) {
-	var candidates []settings
-	for _, perClass := range o.AtomsPerClass {
-		candidates = append(candidates, settings{perClass: min(perClass, max(o.MaxAtoms/len(classes), min(o.AtomsPerClass[0], riemann.MaxAtoms/len(classes))))})
-	}
-	if len(classes) == 1 { // no errors to choose by; few atoms leave a defect nowhere to hide
-		const blocksEach = 1500
-		candidates = []settings{{perClass: min(max(f.blocks()/blocksEach, 4), o.MaxAtoms)}}
-	}
-	if o.Atoms > 0 {
-		o.MaxAtoms, candidates = o.Atoms, []settings{{perClass: (o.Atoms + len(classes) - 1) / len(classes)}}
-	}
-	candidates = slices.Compact(candidates)
-	advance := o.stage("learning", len(candidates)+folds)
-
-	merits, trials := make([]float64, len(candidates)), make([]*verdict, len(candidates))
-	learn, heldOut := f.divide(0)
-	err := parallel.For(ctx, len(candidates), func(i int) error {
-		defer advance()
-		t, err := f.newFit(ctx, learn, heldOut, candidates[i].perClass, o)
-		if err == nil {
-			merits[i], err = t.tune(ctx, &candidates[i], o.Seed)
-		}
-		if err == nil {
-			trials[i] = t.judge()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	best := slices.Index(merits, slices.Max(merits))
-	chosen, verdicts := candidates[best], [folds]*verdict{trials[best]}
-
-	var final *fit
-	err = parallel.For(ctx, folds, func(fold int) error {
-		defer advance()
-		learn, heldOut := f.divide(fold)
-		if fold == 0 { // done already, so its turn goes to the final model
-			learn, heldOut = f.views, nil
-		}
-		t, err := f.newFit(ctx, learn, heldOut, chosen.perClass, o)
-		if err == nil {
-			err = t.classify(ctx, chosen, o.Seed)
-		}
-		if err != nil {
-			return err
-		}
-		if fold == 0 {
-			final = t
-		} else {
-			verdicts[fold] = t.judge()
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	m := final.model
-	m.Classes, m.Card.Cost = classes, chosen.blockCost
-	m.Card.HeldOut = merge(verdicts[1:]).report(classes, f.split)
-	if f.bare && m.Card.HeldOut != nil {
-		m.Card.HeldOut.On = models.OnPoints
-	}
-	final.calibrate(merge(verdicts[:]))
-	if o.From != nil {
-		final.keepRadii(o.From.Novelty.Radii)
-	}
-	return m, nil
 }

@@ -97,8 +97,17 @@ type verdict struct {
 }
 
 func (t *fit) judge() *verdict {
-	plain := slices.DeleteFunc(slices.Clone(t.heldOut), func(v view) bool { return v.kind != clean })
-	return &verdict{t.scoreBlocks(t.heldOut), t.scoreViews(), t.scoreBlocks(plain), t.scorePieces(plain), t.sightings(t.heldOut)}
+	v := &verdict{views: t.scoreViews(), sightings: t.sightings(t.heldOut)}
+	var plain []view
+	for _, seen := range forBlocks(t.heldOut) {
+		blocks := t.scoreBlocks([]view{seen})
+		if v.blocks.join(blocks); seen.kind == clean {
+			v.cleanBlocks.join(blocks)
+			plain = append(plain, seen)
+		}
+	}
+	v.cleanPieces = t.scorePieces(plain)
+	return v
 }
 
 func merge(verdicts []*verdict) *verdict {
@@ -127,12 +136,12 @@ func (t *fit) calibrate(v *verdict) {
 }
 
 // report returns nil if there is nothing to say.
-func (v *verdict) report(classes []string, split bool) *models.HeldOut {
+func (v *verdict) report(classes []string, cutUp bool) *models.HeldOut {
 	if len(v.cleanPieces.labels) == 0 || len(classes) == 1 {
 		return nil
 	}
 	on := "pictures"
-	if split {
+	if cutUp {
 		on = "parts of pictures"
 	}
 	return Summarise(on, classes, v.cleanPieces.confusion(len(classes)), v.cleanBlocks.confusion(len(classes)))

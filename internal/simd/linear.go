@@ -5,8 +5,6 @@ var (
 	dots     = dotsGo
 	dotsWith = dotsWithGo
 	combine  = combineGo
-	scatter  = scatterGo
-	gather   = gatherGo
 	addGram8 func(dst, rows []Vec, length int, scale *Vec)
 )
 
@@ -96,57 +94,5 @@ func combineGo(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec) {
 		for l := range d {
 			d[l] = p[l]*u[l] + q[l]*v[l]
 		}
-	}
-}
-
-// Gather moves eight runs of numbers into lanes: dst[i][l] = src[starts[l]+i].
-func Gather(dst []Vec, src []float32, starts Ints) {
-	for _, start := range starts {
-		_ = src[start:][:len(dst)]
-	}
-	if len(dst) < 4 {
-		gatherGo(dst, src, starts)
-		return
-	}
-	gather(dst, src, starts)
-}
-
-func gatherGo(dst []Vec, src []float32, starts Ints) {
-	for l, start := range starts {
-		for i, x := range src[start:][:len(dst)] {
-			dst[i][l] = x
-		}
-	}
-}
-
-// Scatter moves the lanes of src into eight rows: dst[l·len(src)+i] = src[i][l].
-func Scatter(dst []float32, src []Vec) {
-	dst = dst[:Lanes*len(src)]
-	if len(src) < 4 {
-		scatterGo(dst, src)
-		return
-	}
-	scatter(dst, src)
-}
-
-func scatterGo(dst []float32, src []Vec) {
-	for lane := range Lanes {
-		Lane(dst[lane*len(src):][:len(src)], src, lane)
-	}
-}
-
-// Lane copies one lane of src to dst.
-func Lane[T float32 | float64](dst []T, src []Vec, lane int) {
-	src = src[:len(dst)]
-	for i := range dst {
-		dst[i] = T(src[i][lane%Lanes])
-	}
-}
-
-// SetLane copies src to one lane of dst.
-func SetLane[T float32 | float64](dst []Vec, src []T, lane int) {
-	dst = dst[:len(src)]
-	for i, x := range src {
-		dst[i][lane%Lanes] = float32(x)
 	}
 }

@@ -72,8 +72,7 @@ func TestMatrixProducts(t *testing.T) {
 		starts := Ints{int32(n), 0, 5, 1, 2, 2, 7, 3}
 		Gather(dst, Floats(rows), starts)
 		requireEach(t, dst, 1, func(i, _, l int) float64 { return float64(Floats(rows)[int(starts[l])+i]) })
-		scattered := make([]float32, Lanes*m)
-		Scatter(scattered, dst)
+		scattered := AppendRows(nil, dst, Lanes)
 		requireEach(t, dst, 1, func(i, _, l int) float64 { return float64(scattered[l*m+i]) })
 	})
 }
