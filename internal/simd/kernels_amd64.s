@@ -9190,6 +9190,81 @@ done222:
 	VZEROUPPER
 	RET
 
+// func sweepAVX2(a []Vec, column []Vec, beta float32)
+// Requires: AVX, CMOV, FMA3
+TEXT ·sweepAVX2(SB), $0-52
+	MOVQ a_base+0(FP), AX
+	MOVQ column_base+24(FP), CX
+	MOVQ column_len+32(FP), DX
+	SHLQ $0x05, DX
+	MOVQ AX, SI
+	XORQ BX, BX
+
+next223:
+	MOVQ SI, DI
+	XORQ R8, R8
+
+next224:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      Y0, (CX)(R8*1)
+	XORQ         R9, R9
+	CMPQ         R8, BX
+	CMOVQGE      R8, R9
+	LEAQ         32(DI)(R9*1), DI
+	ADDQ         $0x20, R8
+	CMPQ         R8, DX
+	JL           next224
+	VBROADCASTSS beta+48(FP), Y0
+	MOVQ         AX, DI
+	VADDPS       (CX)(BX*1), Y0, Y0
+	VMOVUPS      const9<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	XORQ         R8, R8
+
+next225:
+	VMULPS (CX)(R8*1), Y0, Y1
+	LEAQ   32(R8), R9
+	XORQ   R10, R10
+
+next226:
+	VMOVUPS      (DI)(R10*1), Y2
+	VFNMADD231PS (CX)(R10*1), Y1, Y2
+	VMOVUPS      Y2, (DI)(R10*1)
+	ADDQ         $0x20, R10
+	CMPQ         R10, R9
+	JL           next226
+	ADDQ         R9, DI
+	ADDQ         $0x20, R8
+	CMPQ         R8, DX
+	JL           next225
+	VMOVUPS      const22<>+0(SB), Y1
+	VMOVUPS      Y1, (CX)(BX*1)
+	MOVQ         SI, DI
+	XORQ         R8, R8
+
+next227:
+	VMULPS  (CX)(R8*1), Y0, Y1
+	VMOVUPS Y1, (DI)
+	XORQ    R9, R9
+	CMPQ    R8, BX
+	CMOVQGE R8, R9
+	LEAQ    32(DI)(R9*1), DI
+	ADDQ    $0x20, R8
+	CMPQ    R8, DX
+	JL      next227
+	LEAQ    32(SI)(BX*1), SI
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JL      next223
+	VZEROUPPER
+	RET
+
+DATA const22<>+0(SB)/8, $0xbf800000bf800000
+DATA const22<>+8(SB)/8, $0xbf800000bf800000
+DATA const22<>+16(SB)/8, $0xbf800000bf800000
+DATA const22<>+24(SB)/8, $0xbf800000bf800000
+GLOBL const22<>(SB), RODATA|NOPTR, $32
+
 // func arcAVX2(dst []Vec, cos []Vec)
 // Requires: AVX, FMA3
 TEXT ·arcAVX2(SB), $0-48
@@ -9197,24 +9272,24 @@ TEXT ·arcAVX2(SB), $0-48
 	MOVQ  cos_base+24(FP), CX
 	MOVQ  cos_len+32(FP), DX
 	TESTQ DX, DX
-	JLE   done224
+	JLE   done229
 
-loop223:
-	VMOVUPS     const22<>+0(SB), Y0
-	VMOVUPS     const22<>+0(SB), Y1
+loop228:
+	VMOVUPS     const23<>+0(SB), Y0
+	VMOVUPS     const23<>+0(SB), Y1
 	VFMADD231PS (CX), Y0, Y1
 	VSQRTPS     Y1, Y0
-	VMOVUPS     const22<>+0(SB), Y1
-	VFMADD231PS const22<>+0(SB), Y0, Y1
+	VMOVUPS     const23<>+0(SB), Y1
+	VFMADD231PS const23<>+0(SB), Y0, Y1
 	VSQRTPS     Y1, Y1
 	VMOVUPS     const9<>+0(SB), Y2
 	VSUBPS      Y1, Y2, Y2
-	VMOVUPS     const27<>+0(SB), Y3
-	VFMADD231PS const28<>+0(SB), Y2, Y3
+	VMOVUPS     const28<>+0(SB), Y3
+	VFMADD231PS const29<>+0(SB), Y2, Y3
+	VFMADD213PS const27<>+0(SB), Y2, Y3
 	VFMADD213PS const26<>+0(SB), Y2, Y3
 	VFMADD213PS const25<>+0(SB), Y2, Y3
 	VFMADD213PS const24<>+0(SB), Y2, Y3
-	VFMADD213PS const23<>+0(SB), Y2, Y3
 	VFMADD213PS const9<>+0(SB), Y2, Y3
 	VMULPS      Y1, Y0, Y0
 	VDIVPS      Y0, Y3, Y0
@@ -9222,53 +9297,53 @@ loop223:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	DECQ        DX
-	JNZ         loop223
+	JNZ         loop228
 
-done224:
+done229:
 	VZEROUPPER
 	RET
 
-DATA const22<>+0(SB)/8, $0x3f0000003f000000
-DATA const22<>+8(SB)/8, $0x3f0000003f000000
-DATA const22<>+16(SB)/8, $0x3f0000003f000000
-DATA const22<>+24(SB)/8, $0x3f0000003f000000
-GLOBL const22<>(SB), RODATA|NOPTR, $32
-
-DATA const23<>+0(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const23<>+8(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const23<>+16(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const23<>+24(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const23<>+0(SB)/8, $0x3f0000003f000000
+DATA const23<>+8(SB)/8, $0x3f0000003f000000
+DATA const23<>+16(SB)/8, $0x3f0000003f000000
+DATA const23<>+24(SB)/8, $0x3f0000003f000000
 GLOBL const23<>(SB), RODATA|NOPTR, $32
 
-DATA const24<>+0(SB)/8, $0x3e0888893e088889
-DATA const24<>+8(SB)/8, $0x3e0888893e088889
-DATA const24<>+16(SB)/8, $0x3e0888893e088889
-DATA const24<>+24(SB)/8, $0x3e0888893e088889
+DATA const24<>+0(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const24<>+8(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const24<>+16(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const24<>+24(SB)/8, $0x3eaaaaab3eaaaaab
 GLOBL const24<>(SB), RODATA|NOPTR, $32
 
-DATA const25<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const25<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const25<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const25<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const25<>+0(SB)/8, $0x3e0888893e088889
+DATA const25<>+8(SB)/8, $0x3e0888893e088889
+DATA const25<>+16(SB)/8, $0x3e0888893e088889
+DATA const25<>+24(SB)/8, $0x3e0888893e088889
 GLOBL const25<>(SB), RODATA|NOPTR, $32
 
-DATA const26<>+0(SB)/8, $0x3cd00d013cd00d01
-DATA const26<>+8(SB)/8, $0x3cd00d013cd00d01
-DATA const26<>+16(SB)/8, $0x3cd00d013cd00d01
-DATA const26<>+24(SB)/8, $0x3cd00d013cd00d01
+DATA const26<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const26<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const26<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const26<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
 GLOBL const26<>(SB), RODATA|NOPTR, $32
 
-DATA const27<>+0(SB)/8, $0x3c3d23183c3d2318
-DATA const27<>+8(SB)/8, $0x3c3d23183c3d2318
-DATA const27<>+16(SB)/8, $0x3c3d23183c3d2318
-DATA const27<>+24(SB)/8, $0x3c3d23183c3d2318
+DATA const27<>+0(SB)/8, $0x3cd00d013cd00d01
+DATA const27<>+8(SB)/8, $0x3cd00d013cd00d01
+DATA const27<>+16(SB)/8, $0x3cd00d013cd00d01
+DATA const27<>+24(SB)/8, $0x3cd00d013cd00d01
 GLOBL const27<>(SB), RODATA|NOPTR, $32
 
-DATA const28<>+0(SB)/8, $0x3bae968c3bae968c
-DATA const28<>+8(SB)/8, $0x3bae968c3bae968c
-DATA const28<>+16(SB)/8, $0x3bae968c3bae968c
-DATA const28<>+24(SB)/8, $0x3bae968c3bae968c
+DATA const28<>+0(SB)/8, $0x3c3d23183c3d2318
+DATA const28<>+8(SB)/8, $0x3c3d23183c3d2318
+DATA const28<>+16(SB)/8, $0x3c3d23183c3d2318
+DATA const28<>+24(SB)/8, $0x3c3d23183c3d2318
 GLOBL const28<>(SB), RODATA|NOPTR, $32
+
+DATA const29<>+0(SB)/8, $0x3bae968c3bae968c
+DATA const29<>+8(SB)/8, $0x3bae968c3bae968c
+DATA const29<>+16(SB)/8, $0x3bae968c3bae968c
+DATA const29<>+24(SB)/8, $0x3bae968c3bae968c
+GLOBL const29<>(SB), RODATA|NOPTR, $32
 
 // func rootsAVX2(x []Vec, offset float32, scale float32)
 // Requires: AVX
@@ -9278,18 +9353,18 @@ TEXT ·rootsAVX2(SB), $0-32
 	VBROADCASTSS scale+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
 	TESTQ        CX, CX
-	JLE          done226
+	JLE          done231
 
-loop225:
+loop230:
 	VADDPS  (AX), Y0, Y2
 	VMULPS  Y1, Y2, Y2
 	VSQRTPS Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ    $0x00000020, AX
 	DECQ    CX
-	JNZ     loop225
+	JNZ     loop230
 
-done226:
+done231:
 	VZEROUPPER
 	RET
 
@@ -9301,13 +9376,13 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done228
+	JLE   done233
 
-loop227:
-	VMOVUPS      const29<>+0(SB), Y0
+loop232:
+	VMOVUPS      const30<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
-	VMOVUPS      const30<>+0(SB), Y0
+	VMOVUPS      const31<>+0(SB), Y0
 	VFMADD231PS  (CX), Y0, Y1
 	VMAXPS       96(DX), Y1, Y0
 	VMINPS       128(DX), Y0, Y0
@@ -9321,23 +9396,23 @@ loop227:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop227
+	JNZ          loop232
 
-done228:
+done233:
 	VZEROUPPER
 	RET
 
-DATA const29<>+0(SB)/8, $0x3f19999a3f19999a
-DATA const29<>+8(SB)/8, $0x3f19999a3f19999a
-DATA const29<>+16(SB)/8, $0x3f19999a3f19999a
-DATA const29<>+24(SB)/8, $0x3f19999a3f19999a
-GLOBL const29<>(SB), RODATA|NOPTR, $32
-
-DATA const30<>+0(SB)/8, $0x3fcccccd3fcccccd
-DATA const30<>+8(SB)/8, $0x3fcccccd3fcccccd
-DATA const30<>+16(SB)/8, $0x3fcccccd3fcccccd
-DATA const30<>+24(SB)/8, $0x3fcccccd3fcccccd
+DATA const30<>+0(SB)/8, $0x3f19999a3f19999a
+DATA const30<>+8(SB)/8, $0x3f19999a3f19999a
+DATA const30<>+16(SB)/8, $0x3f19999a3f19999a
+DATA const30<>+24(SB)/8, $0x3f19999a3f19999a
 GLOBL const30<>(SB), RODATA|NOPTR, $32
+
+DATA const31<>+0(SB)/8, $0x3fcccccd3fcccccd
+DATA const31<>+8(SB)/8, $0x3fcccccd3fcccccd
+DATA const31<>+16(SB)/8, $0x3fcccccd3fcccccd
+DATA const31<>+24(SB)/8, $0x3fcccccd3fcccccd
+GLOBL const31<>(SB), RODATA|NOPTR, $32
 
 // func expandLumaAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
@@ -9348,86 +9423,86 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done230
+	JLE   done235
 
-loop229:
+loop234:
 	VMOVDQU    (CX), Y1
-	VPSUBUSB   const31<>+0(SB), Y1, Y1
+	VPSUBUSB   const32<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
 	VPUNPCKHBW Y0, Y1, Y3
-	VPMULHRSW  const32<>+0(SB), Y2, Y2
-	VPMULHRSW  const32<>+0(SB), Y3, Y3
+	VPMULHRSW  const33<>+0(SB), Y2, Y2
+	VPMULHRSW  const33<>+0(SB), Y3, Y3
 	VPACKUSWB  Y3, Y2, Y2
 	VPADDUSB   Y2, Y1, Y1
 	VMOVDQU    Y1, (AX)
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop229
+	JNZ        loop234
 
-done230:
+done235:
 	VZEROUPPER
 	RET
 
-DATA const31<>+0(SB)/8, $0x1010101010101010
-DATA const31<>+8(SB)/8, $0x1010101010101010
-DATA const31<>+16(SB)/8, $0x1010101010101010
-DATA const31<>+24(SB)/8, $0x1010101010101010
-GLOBL const31<>(SB), RODATA|NOPTR, $32
-
-DATA const32<>+0(SB)/8, $0x150b150b150b150b
-DATA const32<>+8(SB)/8, $0x150b150b150b150b
-DATA const32<>+16(SB)/8, $0x150b150b150b150b
-DATA const32<>+24(SB)/8, $0x150b150b150b150b
+DATA const32<>+0(SB)/8, $0x1010101010101010
+DATA const32<>+8(SB)/8, $0x1010101010101010
+DATA const32<>+16(SB)/8, $0x1010101010101010
+DATA const32<>+24(SB)/8, $0x1010101010101010
 GLOBL const32<>(SB), RODATA|NOPTR, $32
+
+DATA const33<>+0(SB)/8, $0x150b150b150b150b
+DATA const33<>+8(SB)/8, $0x150b150b150b150b
+DATA const33<>+16(SB)/8, $0x150b150b150b150b
+DATA const33<>+24(SB)/8, $0x150b150b150b150b
+GLOBL const33<>(SB), RODATA|NOPTR, $32
 
 // func greyFromBGRAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
 TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_base+0(FP), AX
 	MOVQ      src_base+24(FP), CX
-	VPMOVZXBD const33<>+0(SB), Y0
+	VPMOVZXBD const34<>+0(SB), Y0
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done232
+	JLE       done237
 
-loop231:
+loop236:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
-	VPSHUFB     const34<>+0(SB), Y1, Y2
-	VPSHUFB     const35<>+0(SB), Y1, Y1
-	VPMADDWD    const36<>+0(SB), Y1, Y1
-	VPMADDWD    const37<>+0(SB), Y2, Y2
+	VPSHUFB     const35<>+0(SB), Y1, Y2
+	VPSHUFB     const36<>+0(SB), Y1, Y1
+	VPMADDWD    const37<>+0(SB), Y1, Y1
+	VPMADDWD    const38<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y1, Y1
-	VPADDD      const38<>+0(SB), Y1, Y1
+	VPADDD      const39<>+0(SB), Y1, Y1
 	VPSRLD      $0x0f, Y1, Y1
 	VMOVDQU     24(CX), X3
 	VINSERTI128 $0x01, 36(CX), Y3, Y3
-	VPSHUFB     const34<>+0(SB), Y3, Y2
-	VPSHUFB     const35<>+0(SB), Y3, Y3
-	VPMADDWD    const36<>+0(SB), Y3, Y3
-	VPMADDWD    const37<>+0(SB), Y2, Y2
+	VPSHUFB     const35<>+0(SB), Y3, Y2
+	VPSHUFB     const36<>+0(SB), Y3, Y3
+	VPMADDWD    const37<>+0(SB), Y3, Y3
+	VPMADDWD    const38<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y3, Y3
-	VPADDD      const38<>+0(SB), Y3, Y3
+	VPADDD      const39<>+0(SB), Y3, Y3
 	VPSRLD      $0x0f, Y3, Y3
 	VMOVDQU     48(CX), X4
 	VINSERTI128 $0x01, 60(CX), Y4, Y4
-	VPSHUFB     const34<>+0(SB), Y4, Y2
-	VPSHUFB     const35<>+0(SB), Y4, Y4
-	VPMADDWD    const36<>+0(SB), Y4, Y4
-	VPMADDWD    const37<>+0(SB), Y2, Y2
+	VPSHUFB     const35<>+0(SB), Y4, Y2
+	VPSHUFB     const36<>+0(SB), Y4, Y4
+	VPMADDWD    const37<>+0(SB), Y4, Y4
+	VPMADDWD    const38<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y4, Y4
-	VPADDD      const38<>+0(SB), Y4, Y4
+	VPADDD      const39<>+0(SB), Y4, Y4
 	VPSRLD      $0x0f, Y4, Y4
 	VMOVDQU     72(CX), X5
 	VINSERTI128 $0x01, 84(CX), Y5, Y5
-	VPSHUFB     const34<>+0(SB), Y5, Y2
-	VPSHUFB     const35<>+0(SB), Y5, Y5
-	VPMADDWD    const36<>+0(SB), Y5, Y5
-	VPMADDWD    const37<>+0(SB), Y2, Y2
+	VPSHUFB     const35<>+0(SB), Y5, Y2
+	VPSHUFB     const36<>+0(SB), Y5, Y5
+	VPMADDWD    const37<>+0(SB), Y5, Y5
+	VPMADDWD    const38<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y5, Y5
-	VPADDD      const38<>+0(SB), Y5, Y5
+	VPADDD      const39<>+0(SB), Y5, Y5
 	VPSRLD      $0x0f, Y5, Y5
 	VPACKSSDW   Y3, Y1, Y1
 	VPACKSSDW   Y5, Y4, Y4
@@ -9437,47 +9512,47 @@ loop231:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop231
+	JNZ         loop236
 
-done232:
+done237:
 	VZEROUPPER
 	RET
 
-DATA const33<>+0(SB)/8, $0x0703060205010400
-DATA const33<>+8(SB)/8, $0x0703060205010400
-DATA const33<>+16(SB)/8, $0x0703060205010400
-DATA const33<>+24(SB)/8, $0x0703060205010400
-GLOBL const33<>(SB), RODATA|NOPTR, $32
-
-DATA const34<>+0(SB)/8, $0x8080800580808002
-DATA const34<>+8(SB)/8, $0x8080800b80808008
-DATA const34<>+16(SB)/8, $0x8080800580808002
-DATA const34<>+24(SB)/8, $0x8080800b80808008
+DATA const34<>+0(SB)/8, $0x0703060205010400
+DATA const34<>+8(SB)/8, $0x0703060205010400
+DATA const34<>+16(SB)/8, $0x0703060205010400
+DATA const34<>+24(SB)/8, $0x0703060205010400
 GLOBL const34<>(SB), RODATA|NOPTR, $32
 
-DATA const35<>+0(SB)/8, $0x8004800380018000
-DATA const35<>+8(SB)/8, $0x800a800980078006
-DATA const35<>+16(SB)/8, $0x8004800380018000
-DATA const35<>+24(SB)/8, $0x800a800980078006
+DATA const35<>+0(SB)/8, $0x8080800580808002
+DATA const35<>+8(SB)/8, $0x8080800b80808008
+DATA const35<>+16(SB)/8, $0x8080800580808002
+DATA const35<>+24(SB)/8, $0x8080800b80808008
 GLOBL const35<>(SB), RODATA|NOPTR, $32
 
-DATA const36<>+0(SB)/8, $0x4b230e974b230e97
-DATA const36<>+8(SB)/8, $0x4b230e974b230e97
-DATA const36<>+16(SB)/8, $0x4b230e974b230e97
-DATA const36<>+24(SB)/8, $0x4b230e974b230e97
+DATA const36<>+0(SB)/8, $0x8004800380018000
+DATA const36<>+8(SB)/8, $0x800a800980078006
+DATA const36<>+16(SB)/8, $0x8004800380018000
+DATA const36<>+24(SB)/8, $0x800a800980078006
 GLOBL const36<>(SB), RODATA|NOPTR, $32
 
-DATA const37<>+0(SB)/8, $0x0000264600002646
-DATA const37<>+8(SB)/8, $0x0000264600002646
-DATA const37<>+16(SB)/8, $0x0000264600002646
-DATA const37<>+24(SB)/8, $0x0000264600002646
+DATA const37<>+0(SB)/8, $0x4b230e974b230e97
+DATA const37<>+8(SB)/8, $0x4b230e974b230e97
+DATA const37<>+16(SB)/8, $0x4b230e974b230e97
+DATA const37<>+24(SB)/8, $0x4b230e974b230e97
 GLOBL const37<>(SB), RODATA|NOPTR, $32
 
-DATA const38<>+0(SB)/8, $0x0000400000004000
-DATA const38<>+8(SB)/8, $0x0000400000004000
-DATA const38<>+16(SB)/8, $0x0000400000004000
-DATA const38<>+24(SB)/8, $0x0000400000004000
+DATA const38<>+0(SB)/8, $0x0000264600002646
+DATA const38<>+8(SB)/8, $0x0000264600002646
+DATA const38<>+16(SB)/8, $0x0000264600002646
+DATA const38<>+24(SB)/8, $0x0000264600002646
 GLOBL const38<>(SB), RODATA|NOPTR, $32
+
+DATA const39<>+0(SB)/8, $0x0000400000004000
+DATA const39<>+8(SB)/8, $0x0000400000004000
+DATA const39<>+16(SB)/8, $0x0000400000004000
+DATA const39<>+24(SB)/8, $0x0000400000004000
+GLOBL const39<>(SB), RODATA|NOPTR, $32
 
 // func loadGreyAVX2(dst []int16, pix []uint8, stride int)
 // Requires: AVX, AVX2, MMX+
@@ -9487,9 +9562,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done234
+	JLE   done239
 
-loop233:
+loop238:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9498,9 +9573,9 @@ loop233:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop233
+	JNZ        loop238
 
-done234:
+done239:
 	VZEROUPPER
 	RET
 
@@ -9510,16 +9585,16 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         channel+56(FP), AX
 	VMOVQ        AX, X1
 	VPBROADCASTW X1, Y1
-	VPADDB       const39<>+0(SB), Y1, Y0
-	VPADDB       const40<>+0(SB), Y1, Y1
+	VPADDB       const40<>+0(SB), Y1, Y0
+	VPADDB       const41<>+0(SB), Y1, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done236
+	JLE          done241
 
-loop235:
+loop240:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9540,23 +9615,23 @@ loop235:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop235
+	JNZ         loop240
 
-done236:
+done241:
 	VZEROUPPER
 	RET
 
-DATA const39<>+0(SB)/8, $0x8009800680038000
-DATA const39<>+8(SB)/8, $0x8080808080808080
-DATA const39<>+16(SB)/8, $0x8009800680038000
-DATA const39<>+24(SB)/8, $0x8080808080808080
-GLOBL const39<>(SB), RODATA|NOPTR, $32
-
-DATA const40<>+0(SB)/8, $0x8080808080808080
-DATA const40<>+8(SB)/8, $0x800d800a80078004
-DATA const40<>+16(SB)/8, $0x8080808080808080
-DATA const40<>+24(SB)/8, $0x800d800a80078004
+DATA const40<>+0(SB)/8, $0x8009800680038000
+DATA const40<>+8(SB)/8, $0x8080808080808080
+DATA const40<>+16(SB)/8, $0x8009800680038000
+DATA const40<>+24(SB)/8, $0x8080808080808080
 GLOBL const40<>(SB), RODATA|NOPTR, $32
+
+DATA const41<>+0(SB)/8, $0x8080808080808080
+DATA const41<>+8(SB)/8, $0x800d800a80078004
+DATA const41<>+16(SB)/8, $0x8080808080808080
+DATA const41<>+24(SB)/8, $0x800d800a80078004
+GLOBL const41<>(SB), RODATA|NOPTR, $32
 
 // func halveAVX2(dst []int16, src []int16, side int)
 // Requires: AVX, AVX2
@@ -9569,40 +9644,15 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done238
+	JLE   done243
 
-loop237:
+loop242:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
-	VPMADDWD  const41<>+0(SB), Y0, Y0
+	VPMADDWD  const42<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
 	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const41<>+0(SB), Y1, Y1
-	VPACKSSDW Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPMULHRSW const42<>+0(SB), Y0, Y0
-	VMOVDQU   Y0, (AX)
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000080, CX
-	DECQ      DX
-	JNZ       loop237
-
-done238:
-	JMP end
-
-small:
-	MOVQ  dst_len+8(FP), DX
-	SHRQ  $0x04, DX
-	TESTQ DX, DX
-	JLE   done240
-
-loop239:
-	VMOVDQU   (CX), Y0
-	VPADDW    32(CX), Y0, Y0
-	VPMADDWD  const41<>+0(SB), Y0, Y0
-	VMOVDQU   64(CX), Y1
-	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const41<>+0(SB), Y1, Y1
+	VPMADDWD  const42<>+0(SB), Y1, Y1
 	VPACKSSDW Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
 	VPMULHRSW const43<>+0(SB), Y0, Y0
@@ -9610,43 +9660,68 @@ loop239:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop239
+	JNZ       loop242
 
-done240:
+done243:
+	JMP end
+
+small:
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x04, DX
+	TESTQ DX, DX
+	JLE   done245
+
+loop244:
+	VMOVDQU   (CX), Y0
+	VPADDW    32(CX), Y0, Y0
+	VPMADDWD  const42<>+0(SB), Y0, Y0
+	VMOVDQU   64(CX), Y1
+	VPADDW    96(CX), Y1, Y1
+	VPMADDWD  const42<>+0(SB), Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPMULHRSW const44<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop244
+
+done245:
 end:
 	VZEROUPPER
 	RET
 
-DATA const41<>+0(SB)/8, $0x0001000100010001
-DATA const41<>+8(SB)/8, $0x0001000100010001
-DATA const41<>+16(SB)/8, $0x0001000100010001
-DATA const41<>+24(SB)/8, $0x0001000100010001
-GLOBL const41<>(SB), RODATA|NOPTR, $32
-
-DATA const42<>+0(SB)/8, $0x4000400040004000
-DATA const42<>+8(SB)/8, $0x4000400040004000
-DATA const42<>+16(SB)/8, $0x4000400040004000
-DATA const42<>+24(SB)/8, $0x4000400040004000
+DATA const42<>+0(SB)/8, $0x0001000100010001
+DATA const42<>+8(SB)/8, $0x0001000100010001
+DATA const42<>+16(SB)/8, $0x0001000100010001
+DATA const42<>+24(SB)/8, $0x0001000100010001
 GLOBL const42<>(SB), RODATA|NOPTR, $32
 
-DATA const43<>+0(SB)/8, $0x2000200020002000
-DATA const43<>+8(SB)/8, $0x2000200020002000
-DATA const43<>+16(SB)/8, $0x2000200020002000
-DATA const43<>+24(SB)/8, $0x2000200020002000
+DATA const43<>+0(SB)/8, $0x4000400040004000
+DATA const43<>+8(SB)/8, $0x4000400040004000
+DATA const43<>+16(SB)/8, $0x4000400040004000
+DATA const43<>+24(SB)/8, $0x4000400040004000
 GLOBL const43<>(SB), RODATA|NOPTR, $32
+
+DATA const44<>+0(SB)/8, $0x2000200020002000
+DATA const44<>+8(SB)/8, $0x2000200020002000
+DATA const44<>+16(SB)/8, $0x2000200020002000
+DATA const44<>+24(SB)/8, $0x2000200020002000
+GLOBL const44<>(SB), RODATA|NOPTR, $32
 
 // func sumAVX2(run []int16) int32
 // Requires: AVX, AVX2
 TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_base+0(FP), AX
 	VPXOR   Y0, Y0, Y0
-	VMOVDQU const41<>+0(SB), Y1
+	VMOVDQU const42<>+0(SB), Y1
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group241:
+group246:
 	CMPQ     CX, $0x04
-	JL       fewer243
+	JL       fewer248
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9657,11 +9732,11 @@ group241:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group241
+	JMP      group246
 
-fewer243:
+fewer248:
 	CMPQ     CX, $0x03
-	JL       fewer244
+	JL       fewer249
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9669,28 +9744,28 @@ fewer243:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done242
+	JMP      done247
 
-fewer244:
+fewer249:
 	CMPQ     CX, $0x02
-	JL       fewer245
+	JL       fewer250
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done242
+	JMP      done247
 
-fewer245:
+fewer250:
 	CMPQ     CX, $0x01
-	JL       fewer246
+	JL       fewer251
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done242
+	JMP      done247
 
-fewer246:
-done242:
+fewer251:
+done247:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -9718,17 +9793,17 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
 	CMPL         (SI), $+65535
-	JNE          other247
+	JNE          other252
 	CMPW         4(SI), $0x00
-	JNE          other247
+	JNE          other252
 	CMPB         6(SI), $0x00
-	JE           signed248
+	JE           signed253
 	MOVQ         dst_len+8(FP), BX
 	SHRQ         $0x04, BX
 
-group249:
+group254:
 	CMPQ    BX, $0x04
-	JL      fewer251
+	JL      fewer256
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -9751,69 +9826,69 @@ group249:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group249
+	JMP     group254
 
-fewer251:
+fewer256:
 	CMPQ    BX, $0x03
-	JL      fewer252
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done250
-
-fewer252:
-	CMPQ    BX, $0x02
-	JL      fewer253
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done250
-
-fewer253:
-	CMPQ    BX, $0x01
-	JL      fewer254
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done250
-
-fewer254:
-done250:
-	JMP end
-
-signed248:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group255:
-	CMPQ    BX, $0x04
 	JL      fewer257
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done255
+
+fewer257:
+	CMPQ    BX, $0x02
+	JL      fewer258
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done255
+
+fewer258:
+	CMPQ    BX, $0x01
+	JL      fewer259
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done255
+
+fewer259:
+done255:
+	JMP end
+
+signed253:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group260:
+	CMPQ    BX, $0x04
+	JL      fewer262
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -9830,11 +9905,11 @@ group255:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group255
+	JMP     group260
 
-fewer257:
+fewer262:
 	CMPQ    BX, $0x03
-	JL      fewer258
+	JL      fewer263
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -9848,11 +9923,11 @@ fewer257:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done256
+	JMP     done261
 
-fewer258:
+fewer263:
 	CMPQ    BX, $0x02
-	JL      fewer259
+	JL      fewer264
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -9862,35 +9937,35 @@ fewer258:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done256
+	JMP     done261
 
-fewer259:
+fewer264:
 	CMPQ    BX, $0x01
-	JL      fewer260
+	JL      fewer265
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done256
+	JMP     done261
 
-fewer260:
-done256:
+fewer265:
+done261:
 	JMP end
 
-other247:
+other252:
 	CMPL (SI), $-131071
-	JNE  other261
+	JNE  other266
 	CMPW 4(SI), $0x00
-	JNE  other261
+	JNE  other266
 	CMPB 6(SI), $0x00
-	JE   signed262
+	JE   signed267
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group263:
+group268:
 	CMPQ    SI, $0x04
-	JL      fewer265
+	JL      fewer270
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -9921,83 +9996,83 @@ group263:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group263
+	JMP     group268
 
-fewer265:
+fewer270:
 	CMPQ    SI, $0x03
-	JL      fewer266
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPMULLW 64(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done264
-
-fewer266:
-	CMPQ    SI, $0x02
-	JL      fewer267
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done264
-
-fewer267:
-	CMPQ    SI, $0x01
-	JL      fewer268
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done264
-
-fewer268:
-done264:
-	JMP end
-
-signed262:
-	MOVQ dst_len+8(FP), SI
-	SHRQ $0x04, SI
-
-group269:
-	CMPQ    SI, $0x04
 	JL      fewer271
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done269
+
+fewer271:
+	CMPQ    SI, $0x02
+	JL      fewer272
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done269
+
+fewer272:
+	CMPQ    SI, $0x01
+	JL      fewer273
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done269
+
+fewer273:
+done269:
+	JMP end
+
+signed267:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group274:
+	CMPQ    SI, $0x04
+	JL      fewer276
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10020,11 +10095,11 @@ group269:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group269
+	JMP     group274
 
-fewer271:
+fewer276:
 	CMPQ    SI, $0x03
-	JL      fewer272
+	JL      fewer277
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10044,11 +10119,11 @@ fewer271:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done270
+	JMP     done275
 
-fewer272:
+fewer277:
 	CMPQ    SI, $0x02
-	JL      fewer273
+	JL      fewer278
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10062,11 +10137,11 @@ fewer272:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done270
+	JMP     done275
 
-fewer273:
+fewer278:
 	CMPQ    SI, $0x01
-	JL      fewer274
+	JL      fewer279
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
@@ -10074,23 +10149,23 @@ fewer273:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done270
+	JMP     done275
 
-fewer274:
-done270:
+fewer279:
+done275:
 	JMP end
 
-other261:
+other266:
 	CMPL (SI), $+0
-	JNE  other275
+	JNE  other280
 	CMPB 6(SI), $0x00
-	JE   signed276
+	JE   signed281
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group277:
+group282:
 	CMPQ    DX, $0x04
-	JL      fewer279
+	JL      fewer284
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
@@ -10113,69 +10188,69 @@ group277:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group277
+	JMP     group282
 
-fewer279:
+fewer284:
 	CMPQ    DX, $0x03
-	JL      fewer280
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done278
-
-fewer280:
-	CMPQ    DX, $0x02
-	JL      fewer281
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done278
-
-fewer281:
-	CMPQ    DX, $0x01
-	JL      fewer282
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done278
-
-fewer282:
-done278:
-	JMP end
-
-signed276:
-	MOVQ dst_len+8(FP), DX
-	SHRQ $0x04, DX
-
-group283:
-	CMPQ    DX, $0x04
 	JL      fewer285
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done283
+
+fewer285:
+	CMPQ    DX, $0x02
+	JL      fewer286
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done283
+
+fewer286:
+	CMPQ    DX, $0x01
+	JL      fewer287
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done283
+
+fewer287:
+done283:
+	JMP end
+
+signed281:
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group288:
+	CMPQ    DX, $0x04
+	JL      fewer290
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10192,11 +10267,11 @@ group283:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group283
+	JMP     group288
 
-fewer285:
+fewer290:
 	CMPQ    DX, $0x03
-	JL      fewer286
+	JL      fewer291
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10210,11 +10285,11 @@ fewer285:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done284
+	JMP     done289
 
-fewer286:
+fewer291:
 	CMPQ    DX, $0x02
-	JL      fewer287
+	JL      fewer292
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10224,35 +10299,35 @@ fewer286:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done284
+	JMP     done289
 
-fewer287:
+fewer292:
 	CMPQ    DX, $0x01
-	JL      fewer288
+	JL      fewer293
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done284
+	JMP     done289
 
-fewer288:
-done284:
+fewer293:
+done289:
 	JMP end
 
-other275:
+other280:
 	CMPL (SI), $+1
-	JNE  other289
+	JNE  other294
 	CMPW 4(SI), $0x00
-	JNE  other289
+	JNE  other294
 	CMPB 6(SI), $0x00
-	JE   signed290
+	JE   signed295
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group291:
+group296:
 	CMPQ    BX, $0x04
-	JL      fewer293
+	JL      fewer298
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10275,69 +10350,69 @@ group291:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group291
+	JMP     group296
 
-fewer293:
+fewer298:
 	CMPQ    BX, $0x03
-	JL      fewer294
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done292
-
-fewer294:
-	CMPQ    BX, $0x02
-	JL      fewer295
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done292
-
-fewer295:
-	CMPQ    BX, $0x01
-	JL      fewer296
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done292
-
-fewer296:
-done292:
-	JMP end
-
-signed290:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group297:
-	CMPQ    BX, $0x04
 	JL      fewer299
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done297
+
+fewer299:
+	CMPQ    BX, $0x02
+	JL      fewer300
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done297
+
+fewer300:
+	CMPQ    BX, $0x01
+	JL      fewer301
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done297
+
+fewer301:
+done297:
+	JMP end
+
+signed295:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group302:
+	CMPQ    BX, $0x04
+	JL      fewer304
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10354,11 +10429,11 @@ group297:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group297
+	JMP     group302
 
-fewer299:
+fewer304:
 	CMPQ    BX, $0x03
-	JL      fewer300
+	JL      fewer305
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10372,11 +10447,11 @@ fewer299:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done298
+	JMP     done303
 
-fewer300:
+fewer305:
 	CMPQ    BX, $0x02
-	JL      fewer301
+	JL      fewer306
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10386,31 +10461,31 @@ fewer300:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done298
+	JMP     done303
 
-fewer301:
+fewer306:
 	CMPQ    BX, $0x01
-	JL      fewer302
+	JL      fewer307
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done298
+	JMP     done303
 
-fewer302:
-done298:
+fewer307:
+done303:
 	JMP end
 
-other289:
+other294:
 	CMPB 6(SI), $0x00
-	JE   signed304
+	JE   signed309
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group305:
+group310:
 	CMPQ    SI, $0x04
-	JL      fewer307
+	JL      fewer312
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10449,11 +10524,11 @@ group305:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group305
+	JMP     group310
 
-fewer307:
+fewer312:
 	CMPQ    SI, $0x03
-	JL      fewer308
+	JL      fewer313
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10482,11 +10557,11 @@ fewer307:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done306
+	JMP     done311
 
-fewer308:
+fewer313:
 	CMPQ    SI, $0x02
-	JL      fewer309
+	JL      fewer314
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10506,11 +10581,11 @@ fewer308:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done306
+	JMP     done311
 
-fewer309:
+fewer314:
 	CMPQ    SI, $0x01
-	JL      fewer310
+	JL      fewer315
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10521,19 +10596,19 @@ fewer309:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done306
+	JMP     done311
 
-fewer310:
-done306:
+fewer315:
+done311:
 	JMP end
 
-signed304:
+signed309:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group311:
+group316:
 	CMPQ    SI, $0x04
-	JL      fewer313
+	JL      fewer318
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10568,11 +10643,11 @@ group311:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group311
+	JMP     group316
 
-fewer313:
+fewer318:
 	CMPQ    SI, $0x03
-	JL      fewer314
+	JL      fewer319
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10598,11 +10673,11 @@ fewer313:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done312
+	JMP     done317
 
-fewer314:
+fewer319:
 	CMPQ    SI, $0x02
-	JL      fewer315
+	JL      fewer320
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10620,11 +10695,11 @@ fewer314:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done312
+	JMP     done317
 
-fewer315:
+fewer320:
 	CMPQ    SI, $0x01
-	JL      fewer316
+	JL      fewer321
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10634,10 +10709,10 @@ fewer315:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done312
+	JMP     done317
 
-fewer316:
-done312:
+fewer321:
+done317:
 	JMP end
 
 end:
@@ -10898,7 +10973,7 @@ TEXT ·moments2AVX2(SB), $96-56
 	VPXOR Y2, Y2, Y2
 	XORQ  SI, SI
 
-runs317:
+runs322:
 	VMOVUPS    (BX)(SI*1), Y3
 	VPMADDWD   Y3, Y3, Y4
 	VPADDD     Y4, Y2, Y2
@@ -10909,7 +10984,7 @@ runs317:
 	VPADDD     Y3, Y1, Y1
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         runs317
+	JL         runs322
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -10951,7 +11026,7 @@ TEXT ·moments3AVX2(SB), $192-56
 	VPXOR Y5, Y5, Y5
 	XORQ  DI, DI
 
-runs318:
+runs323:
 	VMOVUPS    (SI)(DI*1), Y6
 	VPMADDWD   Y6, Y6, Y7
 	VPADDD     Y7, Y5, Y5
@@ -10969,7 +11044,7 @@ runs318:
 	VPADDD     Y6, Y3, Y3
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         runs318
+	JL         runs323
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11019,7 +11094,7 @@ TEXT ·moments4AVX2(SB), $320-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R8, R8
 
-runs319:
+runs324:
 	VMOVUPS    (DI)(R8*1), Y10
 	VPMADDWD   Y10, Y10, Y11
 	VPADDD     Y11, Y9, Y9
@@ -11046,7 +11121,7 @@ runs319:
 	VPADDD     Y10, Y6, Y6
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         runs319
+	JL         runs324
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11119,7 +11194,7 @@ TEXT ·moments5AVX2(SB), $480-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R9, R9
 
-runs320:
+runs325:
 	VMOVUPS  (DI)(R9*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11146,7 +11221,7 @@ runs320:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R9
 	CMPQ     R9, CX
-	JL       runs320
+	JL       runs325
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11164,7 +11239,7 @@ runs320:
 	VPXOR    Y4, Y4, Y4
 	XORQ     R9, R9
 
-runs321:
+runs326:
 	VMOVUPS    (R8)(R9*1), Y5
 	VPMADDWD   Y5, Y5, Y6
 	VPADDD     Y6, Y4, Y4
@@ -11182,7 +11257,7 @@ runs321:
 	VPADDD     Y5, Y0, Y0
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         runs321
+	JL         runs326
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11251,7 +11326,7 @@ TEXT ·moments6AVX2(SB), $672-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R10, R10
 
-runs322:
+runs327:
 	VMOVUPS  (DI)(R10*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11278,7 +11353,7 @@ runs322:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R10
 	CMPQ     R10, CX
-	JL       runs322
+	JL       runs327
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11302,7 +11377,7 @@ runs322:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R10, R10
 
-runs323:
+runs328:
 	VMOVUPS    (R9)(R10*1), Y11
 	VPMADDWD   Y11, Y11, Y12
 	VPADDD     Y12, Y10, Y10
@@ -11333,7 +11408,7 @@ runs323:
 	VPADDD     Y11, Y5, Y5
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         runs323
+	JL         runs328
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11427,7 +11502,7 @@ TEXT ·moments7AVX2(SB), $896-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R11, R11
 
-runs324:
+runs329:
 	VMOVUPS  (DI)(R11*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11454,7 +11529,7 @@ runs324:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs324
+	JL       runs329
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11478,7 +11553,7 @@ runs324:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R11, R11
 
-runs325:
+runs330:
 	VMOVUPS  (R9)(R11*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11509,7 +11584,7 @@ runs325:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs325
+	JL       runs330
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11530,7 +11605,7 @@ runs325:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R11, R11
 
-runs326:
+runs331:
 	VMOVUPS    (R10)(R11*1), Y7
 	VPMADDWD   Y7, Y7, Y8
 	VPADDD     Y8, Y6, Y6
@@ -11554,7 +11629,7 @@ runs326:
 	VPADDD     Y7, Y0, Y0
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         runs326
+	JL         runs331
 	VMOVDQU    Y0, 672(SP)
 	VMOVDQU    Y1, 704(SP)
 	VMOVDQU    Y2, 736(SP)
@@ -11663,7 +11738,7 @@ TEXT ·moments8AVX2(SB), $1152-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs327:
+runs332:
 	VMOVUPS  (DI)(R12*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11690,7 +11765,7 @@ runs327:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs327
+	JL       runs332
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11714,7 +11789,7 @@ runs327:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R12, R12
 
-runs328:
+runs333:
 	VMOVUPS  (R9)(R12*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11745,7 +11820,7 @@ runs328:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs328
+	JL       runs333
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11766,7 +11841,7 @@ runs328:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R12, R12
 
-runs329:
+runs334:
 	VMOVUPS  (R10)(R12*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -11790,7 +11865,7 @@ runs329:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs329
+	JL       runs334
 	VMOVDQU  Y0, 672(SP)
 	VMOVDQU  Y1, 704(SP)
 	VMOVDQU  Y2, 736(SP)
@@ -11808,7 +11883,7 @@ runs329:
 	VPXOR    Y7, Y7, Y7
 	XORQ     R12, R12
 
-runs330:
+runs335:
 	VMOVUPS    (R11)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y9
 	VPADDD     Y9, Y7, Y7
@@ -11835,7 +11910,7 @@ runs330:
 	VPADDD     Y8, Y0, Y0
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         runs330
+	JL         runs335
 	VMOVDQU    Y0, 896(SP)
 	VMOVDQU    Y1, 928(SP)
 	VMOVDQU    Y2, 960(SP)
@@ -11963,7 +12038,7 @@ TEXT ·addGram8AVX2(SB), $0-64
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs331:
+runs336:
 	VMOVUPS     (DI)(R12*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (SI)(R12*1), Y11
@@ -11980,7 +12055,7 @@ runs331:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs331
+	JL          runs336
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y10
 	VFMADD213PS (AX), Y10, Y0
@@ -12034,7 +12109,7 @@ runs331:
 	VPXOR       Y10, Y10, Y10
 	XORQ        R12, R12
 
-runs332:
+runs337:
 	VMOVUPS     (R9)(R12*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R8)(R12*1), Y12
@@ -12054,7 +12129,7 @@ runs332:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs332
+	JL          runs337
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y11
 	VFMADD213PS 320(AX), Y11, Y0
@@ -12108,7 +12183,7 @@ runs332:
 	VPXOR       Y6, Y6, Y6
 	XORQ        R12, R12
 
-runs333:
+runs338:
 	VMOVUPS     (R10)(R12*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R9)(R12*1), Y8
@@ -12125,7 +12200,7 @@ runs333:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs333
+	JL          runs338
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y7
 	VFMADD213PS 672(AX), Y7, Y0
@@ -12164,7 +12239,7 @@ runs333:
 	VPXOR       Y7, Y7, Y7
 	XORQ        R12, R12
 
-runs334:
+runs339:
 	VMOVUPS     (R11)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (R10)(R12*1), Y9
@@ -12183,7 +12258,7 @@ runs334:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs334
+	JL          runs339
 	MOVQ        scale+56(FP), CX
 	VMOVUPS     (CX), Y8
 	VFMADD213PS 896(AX), Y8, Y0
@@ -12227,9 +12302,9 @@ TEXT ·exceedAVX2(SB), $64-98
 	VPBROADCASTW threshold+96(FP), Y0
 	MOVQ         offsets_len+64(FP), DX
 
-group335:
+group340:
 	CMPQ    DX, $0x08
-	JL      fewer337
+	JL      fewer342
 	MOVQ    pixels_base+24(FP), BX
 	MOVQ    AX, SI
 	MOVQ    from+48(FP), DI
@@ -12245,7 +12320,7 @@ group335:
 	MOVQ    groups+80(FP), R15
 	MOVQ    R15, (SP)
 
-group338:
+group343:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12256,9 +12331,9 @@ group338:
 	VPXOR Y8, Y8, Y8
 	MOVQ  runs+88(FP), R15
 	TESTQ R15, R15
-	JLE   done340
+	JLE   done345
 
-loop339:
+loop344:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(DI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -12286,9 +12361,9 @@ loop339:
 	VPAVGW   Y10, Y8, Y8
 	ADDQ     $0x00000020, BX
 	DECQ     R15
-	JNZ      loop339
+	JNZ      loop344
 
-done340:
+done345:
 	VMOVDQU Y1, (SI)
 	VMOVDQU Y2, 128(SI)
 	VMOVDQU Y3, 256(SI)
@@ -12299,15 +12374,15 @@ done340:
 	VMOVDQU Y8, 896(SI)
 	ADDQ    $0x00000020, SI
 	DECQ    (SP)
-	JNZ     group338
+	JNZ     group343
 	ADDQ    $0x00000400, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, DX
-	JMP     group335
+	JMP     group340
 
-fewer337:
+fewer342:
 	CMPQ    DX, $0x07
-	JL      fewer341
+	JL      fewer346
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12322,7 +12397,7 @@ fewer337:
 	MOVQ    groups+80(FP), R13
 	MOVQ    R13, 8(SP)
 
-group342:
+group347:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12332,9 +12407,9 @@ group342:
 	VPXOR Y7, Y7, Y7
 	MOVQ  runs+88(FP), R13
 	TESTQ R13, R13
-	JLE   done344
+	JLE   done349
 
-loop343:
+loop348:
 	VPADDW   (DX), Y0, Y8
 	VMOVUPS  (DX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -12359,9 +12434,9 @@ loop343:
 	VPAVGW   Y9, Y7, Y7
 	ADDQ     $0x00000020, DX
 	DECQ     R13
-	JNZ      loop343
+	JNZ      loop348
 
-done344:
+done349:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12371,14 +12446,14 @@ done344:
 	VMOVDQU Y7, 768(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    8(SP)
-	JNZ     group342
+	JNZ     group347
 	ADDQ    $0x00000380, AX
 	ADDQ    $0x0000001c, CX
-	JMP     done336
+	JMP     done341
 
-fewer341:
+fewer346:
 	CMPQ    DX, $0x06
-	JL      fewer345
+	JL      fewer350
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12392,7 +12467,7 @@ fewer341:
 	MOVQ    groups+80(FP), R12
 	MOVQ    R12, 16(SP)
 
-group346:
+group351:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12401,9 +12476,9 @@ group346:
 	VPXOR Y6, Y6, Y6
 	MOVQ  runs+88(FP), R12
 	TESTQ R12, R12
-	JLE   done348
+	JLE   done353
 
-loop347:
+loop352:
 	VPADDW   (DX), Y0, Y7
 	VMOVUPS  (DX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -12425,9 +12500,9 @@ loop347:
 	VPAVGW   Y8, Y6, Y6
 	ADDQ     $0x00000020, DX
 	DECQ     R12
-	JNZ      loop347
+	JNZ      loop352
 
-done348:
+done353:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12436,14 +12511,14 @@ done348:
 	VMOVDQU Y6, 640(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    16(SP)
-	JNZ     group346
+	JNZ     group351
 	ADDQ    $0x00000300, AX
 	ADDQ    $0x00000018, CX
-	JMP     done336
+	JMP     done341
 
-fewer345:
+fewer350:
 	CMPQ    DX, $0x05
-	JL      fewer349
+	JL      fewer354
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12456,7 +12531,7 @@ fewer345:
 	MOVQ    groups+80(FP), R11
 	MOVQ    R11, 24(SP)
 
-group350:
+group355:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12464,9 +12539,9 @@ group350:
 	VPXOR Y5, Y5, Y5
 	MOVQ  runs+88(FP), R11
 	TESTQ R11, R11
-	JLE   done352
+	JLE   done357
 
-loop351:
+loop356:
 	VPADDW   (DX), Y0, Y6
 	VMOVUPS  (DX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -12485,9 +12560,9 @@ loop351:
 	VPAVGW   Y7, Y5, Y5
 	ADDQ     $0x00000020, DX
 	DECQ     R11
-	JNZ      loop351
+	JNZ      loop356
 
-done352:
+done357:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12495,14 +12570,14 @@ done352:
 	VMOVDQU Y5, 512(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    24(SP)
-	JNZ     group350
+	JNZ     group355
 	ADDQ    $0x00000280, AX
 	ADDQ    $0x00000014, CX
-	JMP     done336
+	JMP     done341
 
-fewer349:
+fewer354:
 	CMPQ    DX, $0x04
-	JL      fewer353
+	JL      fewer358
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12514,16 +12589,16 @@ fewer349:
 	MOVQ    groups+80(FP), R10
 	MOVQ    R10, 32(SP)
 
-group354:
+group359:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	MOVQ  runs+88(FP), R10
 	TESTQ R10, R10
-	JLE   done356
+	JLE   done361
 
-loop355:
+loop360:
 	VPADDW   (DX), Y0, Y5
 	VMOVUPS  (DX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -12539,23 +12614,23 @@ loop355:
 	VPAVGW   Y6, Y4, Y4
 	ADDQ     $0x00000020, DX
 	DECQ     R10
-	JNZ      loop355
+	JNZ      loop360
 
-done356:
+done361:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	VMOVDQU Y4, 384(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    32(SP)
-	JNZ     group354
+	JNZ     group359
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000010, CX
-	JMP     done336
+	JMP     done341
 
-fewer353:
+fewer358:
 	CMPQ    DX, $0x03
-	JL      fewer357
+	JL      fewer362
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12566,15 +12641,15 @@ fewer353:
 	MOVQ    groups+80(FP), R9
 	MOVQ    R9, 40(SP)
 
-group358:
+group363:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	MOVQ  runs+88(FP), R9
 	TESTQ R9, R9
-	JLE   done360
+	JLE   done365
 
-loop359:
+loop364:
 	VPADDW   (DX), Y0, Y4
 	VMOVUPS  (DX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -12587,22 +12662,22 @@ loop359:
 	VPAVGW   Y5, Y3, Y3
 	ADDQ     $0x00000020, DX
 	DECQ     R9
-	JNZ      loop359
+	JNZ      loop364
 
-done360:
+done365:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    40(SP)
-	JNZ     group358
+	JNZ     group363
 	ADDQ    $0x00000180, AX
 	ADDQ    $0x0000000c, CX
-	JMP     done336
+	JMP     done341
 
-fewer357:
+fewer362:
 	CMPQ    DX, $0x02
-	JL      fewer361
+	JL      fewer366
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12612,14 +12687,14 @@ fewer357:
 	MOVQ    groups+80(FP), R8
 	MOVQ    R8, 48(SP)
 
-group362:
+group367:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  runs+88(FP), R8
 	TESTQ R8, R8
-	JLE   done364
+	JLE   done369
 
-loop363:
+loop368:
 	VPADDW   (DX), Y0, Y3
 	VMOVUPS  (DX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -12629,21 +12704,21 @@ loop363:
 	VPAVGW   Y4, Y2, Y2
 	ADDQ     $0x00000020, DX
 	DECQ     R8
-	JNZ      loop363
+	JNZ      loop368
 
-done364:
+done369:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    48(SP)
-	JNZ     group362
+	JNZ     group367
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000008, CX
-	JMP     done336
+	JMP     done341
 
-fewer361:
+fewer366:
 	CMPQ    DX, $0x01
-	JL      fewer365
+	JL      fewer370
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12652,32 +12727,32 @@ fewer361:
 	MOVQ    groups+80(FP), DI
 	MOVQ    DI, 56(SP)
 
-group366:
+group371:
 	VPXOR Y1, Y1, Y1
 	MOVQ  runs+88(FP), DI
 	TESTQ DI, DI
-	JLE   done368
+	JLE   done373
 
-loop367:
+loop372:
 	VPADDW   (DX), Y0, Y2
 	VMOVUPS  (DX)(SI*2), Y3
 	VPCMPGTW Y2, Y3, Y3
 	VPAVGW   Y3, Y1, Y1
 	ADDQ     $0x00000020, DX
 	DECQ     DI
-	JNZ      loop367
+	JNZ      loop372
 
-done368:
+done373:
 	VMOVDQU Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    56(SP)
-	JNZ     group366
+	JNZ     group371
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000004, CX
-	JMP     done336
+	JMP     done341
 
-fewer365:
-done336:
+fewer370:
+done341:
 	VZEROUPPER
 	RET
 
@@ -12689,9 +12764,9 @@ TEXT ·findArcsAVX2(SB), $0-32
 	MOVQ  within+16(FP), DX
 	MOVQ  groups+24(FP), BX
 	TESTQ BX, BX
-	JLE   done370
+	JLE   done375
 
-loop369:
+loop374:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -12830,9 +12905,9 @@ loop369:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop369
+	JNZ     loop374
 
-done370:
+done375:
 	VZEROUPPER
 	RET
 
@@ -12842,16 +12917,16 @@ TEXT ·intersectAVX2(SB), $0-56
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    pairs_base+24(FP), CX
 	VPXOR   Y0, Y0, Y0
-	VMOVUPS const44<>+0(SB), Y1
-	VMOVUPS const45<>+0(SB), Y2
+	VMOVUPS const45<>+0(SB), Y1
+	VMOVUPS const46<>+0(SB), Y2
 	MOVQ    groups+48(FP), DX
 	CMPQ    DX, $0x01
 	JE      small
 	MOVQ    pairs_len+32(FP), DX
 
-group371:
+group376:
 	CMPQ         DX, $0x04
-	JL           fewer373
+	JL           fewer378
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13020,11 +13095,11 @@ group371:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group371
+	JMP          group376
 
-fewer373:
+fewer378:
 	CMPQ         DX, $0x03
-	JL           fewer374
+	JL           fewer379
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13154,11 +13229,11 @@ fewer373:
 	VEXTRACTPS   $0x02, X4, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done372
+	JMP          done377
 
-fewer374:
+fewer379:
 	CMPQ         DX, $0x02
-	JL           fewer375
+	JL           fewer380
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13247,11 +13322,11 @@ fewer374:
 	VEXTRACTPS   $0x01, X4, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done372
+	JMP          done377
 
-fewer375:
+fewer380:
 	CMPQ         DX, $0x01
-	JL           fewer376
+	JL           fewer381
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13299,18 +13374,18 @@ fewer375:
 	VEXTRACTPS   $0x00, X4, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done372
+	JMP          done377
 
-fewer376:
-done372:
+fewer381:
+done377:
 	JMP end
 
 small:
 	MOVQ pairs_len+32(FP), DX
 
-group377:
+group382:
 	CMPQ         DX, $0x04
-	JL           fewer379
+	JL           fewer384
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13371,11 +13446,11 @@ group377:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group377
+	JMP          group382
 
-fewer379:
+fewer384:
 	CMPQ         DX, $0x03
-	JL           fewer380
+	JL           fewer385
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13424,11 +13499,11 @@ fewer379:
 	VEXTRACTPS   $0x02, X3, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done378
+	JMP          done383
 
-fewer380:
+fewer385:
 	CMPQ         DX, $0x02
-	JL           fewer381
+	JL           fewer386
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13463,11 +13538,11 @@ fewer380:
 	VEXTRACTPS   $0x01, X3, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done378
+	JMP          done383
 
-fewer381:
+fewer386:
 	CMPQ         DX, $0x01
-	JL           fewer382
+	JL           fewer387
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13488,22 +13563,22 @@ fewer381:
 	VEXTRACTPS   $0x00, X3, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done378
+	JMP          done383
 
-fewer382:
-done378:
+fewer387:
+done383:
 end:
 	VZEROUPPER
 	RET
 
-DATA const44<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const44<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const44<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const44<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL const44<>(SB), RODATA|NOPTR, $32
-
-DATA const45<>+0(SB)/8, $0x0302020102010100
-DATA const45<>+8(SB)/8, $0x0403030203020201
-DATA const45<>+16(SB)/8, $0x0302020102010100
-DATA const45<>+24(SB)/8, $0x0403030203020201
+DATA const45<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const45<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const45<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const45<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL const45<>(SB), RODATA|NOPTR, $32
+
+DATA const46<>+0(SB)/8, $0x0302020102010100
+DATA const46<>+8(SB)/8, $0x0403030203020201
+DATA const46<>+16(SB)/8, $0x0302020102010100
+DATA const46<>+24(SB)/8, $0x0403030203020201
+GLOBL const46<>(SB), RODATA|NOPTR, $32

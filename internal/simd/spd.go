@@ -93,46 +93,48 @@ func (s *SPD) addInverses(dst, m []Vec, shifts []shift) {
 	}
 	for _, t := range shifts {
 		s.negatedInverse(m, t.beta)
-		s.scale = Broadcast(-t.off)
+		s.scale.Fill(-t.off)
+		AddScaled(dst, &s.scale, s.inverse)
 		for i := range s.n {
-			row := Triangle(i)
-			AddScaled(dst[row:][:i], &s.scale, s.inverse[row:])
+			sum, term := &dst[Triangle(i)+i], &s.inverse[Triangle(i)+i]
 			for l := range Lanes {
-				dst[row+i][l] += t.offset - t.on*s.inverse[row+i][l]
+				sum[l] += t.offset + (t.off-t.on)*term[l]
 			}
 		}
 	}
 }
 
-// negatedInverse sets s.inverse to −(m+beta·I)⁻¹, by sweeping each pivot.
+// negatedInverse sets s.inverse to −(m+beta·I)⁻¹.
 func (s *SPD) negatedInverse(m []Vec, beta float32) {
-	a := s.inverse
-	copy(a, m)
-	for i := range s.n {
-		for l := range Lanes {
-			a[Triangle(i)+i][l] += beta
-		}
-	}
-	for k := range s.n {
+	copy(s.inverse, m)
+	sweep(s.inverse, s.column, beta)
+}
+
+var sweep = sweepGo
+
+// sweepGo replaces a by −(a+beta·I)⁻¹, by sweeping each pivot. column is scratch, as long as a's side.
+func sweepGo(a, column []Vec, beta float32) {
+	for k := range column {
 		entry := func(i int) *Vec { return &a[Triangle(max(i, k))+min(i, k)] }
-		for i := range s.column {
-			s.column[i] = *entry(i)
+		for i := range column {
+			column[i] = *entry(i)
 		}
-		var reciprocal Vec
-		for l, pivot := range s.column[k] {
-			reciprocal[l] = 1 / pivot
+		var reciprocal, factor Vec
+		for l, pivot := range column[k] {
+			reciprocal[l] = 1 / (pivot + beta)
 		}
-		for i := range s.column {
+		for i := range column {
 			for l := range Lanes {
-				s.scale[l] = -s.column[i][l] * reciprocal[l]
+				factor[l] = -column[i][l] * reciprocal[l]
 			}
-			AddScaled(a[Triangle(i):][:i+1], &s.scale, s.column)
+			row := a[Triangle(i):][:i+1]
+			combineGo(row, &one, row, &factor, column)
 		}
-		s.column[k] = Broadcast(-1)
-		for i := range s.column {
+		column[k] = Broadcast(-1)
+		for i := range column {
 			e := entry(i)
 			for l := range Lanes {
-				e[l] = s.column[i][l] * reciprocal[l]
+				e[l] = column[i][l] * reciprocal[l]
 			}
 		}
 	}

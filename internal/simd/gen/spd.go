@@ -9,15 +9,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func geometryKernels() {
+func spdKernels() {
 	for n := 2; n <= maxUnrolled; n++ {
 		kernel(fmt.Sprint("factor", n), "func(root, w, x *Vec)", func() { factor(n) })
 		kernel(fmt.Sprint("relate", n), "func(dst, m, w, root *Vec, r *relation)", func() { relate(n) })
 		kernel(fmt.Sprint("addInverses", n), "func(dst, m *Vec, shifts []shift)", func() { addInverses(n) })
 	}
-	kernel("arc", "func(dst, cos []Vec)", arc)
-	kernel("roots", "func(x []Vec, offset, scale float32)", roots)
-	kernel("shrink", "func(pull, w []Vec, state []Split)", shrink)
+	kernel("sweep", "func(a, column []Vec, beta float32)", sweep)
 }
 
 // A triangle is the lower triangle of a matrix.
@@ -260,49 +258,54 @@ func addInverses(n int) {
 	})
 }
 
-// arc halves the angle twice, by θ/sin θ = (φ/sin φ)/cos φ with φ = θ/2, and
-// then sums the series of φ/sin φ in 1 − cos φ.
-func arc() {
-	dst, cos := base("dst"), base("cos")
-	repeat(length("cos"), func() {
-		var f formula
-		halve := func(c *value) *value { return f.sqrt(f.plus(constant(0.5), c, constant(0.5))) }
-		half := halve(at(cos))
-		quarter := halve(half)
-		series := f.polynomial(f.sub(constant(1), quarter), 1, 1.0/3, 2.0/15, 2.0/35, 8.0/315, 8.0/693, 16.0/3003)
-		f.store(dst, f.div(series, f.mul(half, quarter)))
-		f.emit()
-		advance(vecBytes, dst, cos)
-	})
-}
-
-func roots() {
-	x, offset, scale := base("x"), YMM(), YMM()
-	VBROADCASTSS(parameter("offset"), offset)
-	VBROADCASTSS(parameter("scale"), scale)
-	repeat(length("x"), func() {
-		v := YMM()
-		VADDPS(x, offset, v)
-		VMULPS(scale, v, v)
-		VSQRTPS(v, v)
-		VMOVUPS(v, x)
-		advance(vecBytes, x)
-	})
-}
-
-func shrink() {
-	pull, w, state := base("pull"), base("w"), base("state")
-	repeat(length("state"), func() {
-		var f formula
-		z, u, step, low, high := vec(state, 0), vec(state, 1), vec(state, 2), vec(state, 3), vec(state, 4)
-		t := f.plus(f.minus(at(u), at(z), constant(0.6)), at(w), constant(1.6))
-		clamped := f.apply(VMINPS, f.apply(VMAXPS, t, at(low)), at(high))
-		shrunk := f.sub(t, clamped)
-		f.store(z, shrunk)
-		f.store(u, clamped)
-		f.store(pull, f.mul(f.sub(shrunk, clamped), at(step)))
-		f.emit()
-		advance(vecBytes, pull, w)
-		advance(5*vecBytes, state)
+// sweep takes matrices of any size. Its counters are in bytes.
+func sweep() {
+	a, column, end, k := base("a"), base("column"), length("column"), GP64()
+	SHLQ(operand.U8(5), end)
+	upTo := func(i, limit reg.Register, body func()) {
+		top := newLabel("next")
+		XORQ(i, i)
+		Label(top)
+		body()
+		ADDQ(operand.U8(vecBytes), i)
+		CMPQ(i, limit)
+		JL(operand.LabelRef(top))
+	}
+	pivotRow := clone(a.Base)
+	// overPivot walks along row k of the triangle, and from the diagonal down column k.
+	overPivot := func(visit func(entry, copied operand.Mem)) {
+		entry, i := operand.Mem{Base: clone(pivotRow)}, GP64()
+		upTo(i, end, func() {
+			visit(entry, column.Idx(i, 1))
+			down := GP64()
+			XORQ(down, down)
+			CMPQ(i, k)
+			CMOVQGE(i, down)
+			LEAQ(entry.Idx(down, 1).Offset(vecBytes), entry.Base)
+		})
+	}
+	upTo(k, end, func() {
+		overPivot(func(entry, copied operand.Mem) { VMOVUPS(read(entry, vecBytes), copied) })
+		reciprocal, row, i := read(parameter("beta"), 4), operand.Mem{Base: clone(a.Base)}, GP64()
+		VADDPS(column.Idx(k, 1), reciprocal, reciprocal)
+		VDIVPS(reciprocal, read(floats(1), vecBytes), reciprocal)
+		upTo(i, end, func() {
+			factor, width, j := YMM(), GP64(), GP64()
+			VMULPS(column.Idx(i, 1), reciprocal, factor)
+			LEAQ(operand.Mem{Base: i, Disp: vecBytes}, width)
+			upTo(j, width, func() {
+				entry := read(row.Idx(j, 1), vecBytes)
+				VFNMADD231PS(column.Idx(j, 1), factor, entry)
+				VMOVUPS(entry, row.Idx(j, 1))
+			})
+			ADDQ(width, row.Base)
+		})
+		VMOVUPS(read(floats(-1), vecBytes), column.Idx(k, 1))
+		overPivot(func(entry, copied operand.Mem) {
+			scaled := YMM()
+			VMULPS(copied, reciprocal, scaled)
+			VMOVUPS(scaled, entry)
+		})
+		LEAQ(operand.Mem{Base: pivotRow, Index: k, Scale: 1, Disp: vecBytes}, pivotRow)
 	})
 }
