@@ -87,13 +87,15 @@ func writeCSV(w io.Writer, reports []*Report) error {
 	return csv.NewWriter(w).WriteAll(summary(reports, record.Cell))
 }
 
-// writeTable also lists the classes, if there is only one report.
+// writeTable also lists the classes that have pictures, if there is only one report.
 func writeTable(w io.Writer, reports []*Report) error {
 	rows := summary(reports, record.Printable)
 	if len(reports) == 1 {
 		rows = append(rows, nil, []string{"class", "pictures", "precision", "recall", "block_precision", "block_recall"})
 		for _, c := range reports[0].Classes {
-			rows = append(rows, cells(record.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
+			if c.Pictures > 0 {
+				rows = append(rows, cells(record.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
+			}
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)

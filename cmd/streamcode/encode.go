@@ -36,13 +36,13 @@ With a model that was trained on a .npy array, the sources are such arrays, and 
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error { return a.encode(sources, &f) },
 	}
-	f.register(cmd)
-	f.sources.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the `FILE` of codes: .npz, .jsonl, or - for JSON lines on standard output")
 	flags.BoolVar(&f.pool, "pool", false, "write one row a frame: the mean of its blocks' codes")
 	flags.StringVar(&f.descriptors, "descriptors", "", "write each block's raw descriptor to `FILE.npy`")
 	flags.StringVar(&f.errors, "errors", "", "decode each code, and write its tangent and its geodesic error to `FILE.npy`")
+	f.register(cmd)
+	f.sources.register(cmd)
 	cmd.MarkFlagsOneRequired("out", "descriptors", "errors")
 	cmd.MarkFlagsMutuallyExclusive("pool", "errors")
 	cmd.MarkFlagsMutuallyExclusive("pool", "descriptors")

@@ -54,9 +54,6 @@ there is a --model.`,
 			return a.eval(args[0], &f)
 		},
 	}
-	f.register(cmd)
-	f.recipe.register(cmd)
-	f.points.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.split, "split", "", "split FOLDER by blocks or pictures")
 	flags.StringVar(&f.method, "method", train.Presets[0].Name,
@@ -65,6 +62,9 @@ there is a --model.`,
 	flags.IntVar(&f.folds, "folds", 1, "above 1, cross-validate; otherwise half trains and half tests")
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.StringVar(&f.confusion, "confusion", "", "draw the (first method's) confusion matrix to a PNG `FILE`")
+	f.register(cmd)
+	f.recipe.register(cmd)
+	f.points.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("model", "split")
 	cmd.MarkFlagsMutuallyExclusive("threshold", "split")
 	return cmd

@@ -32,8 +32,8 @@ type extractorFlags struct {
 }
 
 func (f *extractorFlags) register(cmd *cobra.Command) {
-	f.timeoutFlag.register(cmd)
 	cmd.Flags().StringArrayVar(&f.programs, "plugin", nil, "run the plugin at `PATH[@sha256:SUM]` for the extractor of its name; may be repeated")
+	f.timeoutFlag.register(cmd)
 }
 
 // finder starts the plugins, for as long as the command runs. It returns where

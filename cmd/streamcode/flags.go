@@ -20,13 +20,13 @@ type modelFlags struct {
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
-	f.extractorFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.path, "model", "m", "", "the model `FILE` (default: the embedded one)")
 	flags.Float64Var(&f.threshold, "threshold", 1, "the novelty above which a block or frame is unknown")
 	flags.BoolVar(&f.noUnknown, "no-unknown", false, "always give the best class")
 	flags.IntVar(&f.maxSide, "max-side", -1, "reduce pictures, and video if the model does, to `PIXELS` a side; 0 never does, -1 follows the model")
 	registerBits(cmd, &f.bits)
+	f.extractorFlags.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("threshold", "no-unknown")
 }
 

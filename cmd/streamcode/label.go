@@ -33,19 +33,22 @@ With a model that was trained on a .npy array, it labels each item of such array
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error { return a.label(sources, &f) },
 	}
-	f.register(cmd)
-	f.sources.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.BoolVar(&f.blocks, "blocks", false, "also print the label of every block")
 	flags.StringVar(&f.overlay, "overlay", "", "draw the labels to `OUT`: a picture, a video or a folder")
 	flags.BoolVar(&f.heatMap, "heat-map", false, "draw novelty in the overlay, as for a model of one class")
+	f.register(cmd)
+	f.sources.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("events", "format")
 	cmd.MarkFlagsMutuallyExclusive("events", "blocks")
 	return cmd
 }
 
 func (a *app) label(sources []string, f *labelFlags) (err error) {
+	if f.heatMap && f.overlay == "" {
+		return usagef("--heat-map needs --overlay")
+	}
 	if slices.ContainsFunc(sources, points.IsArray) {
 		return a.labelPoints(sources, f)
 	}

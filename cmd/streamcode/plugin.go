@@ -15,6 +15,7 @@ import (
 	"streamcode/plugins/conformance"
 	"streamcode/plugins/host"
 	"streamcode/plugins/scaffold"
+	"streamcode/points"
 )
 
 func (a *app) pluginCommand() *cobra.Command {
@@ -82,10 +83,19 @@ func (a *app) pluginNewCommand() *cobra.Command {
 			if err := scaffold.CheckName(name); err != nil {
 				return usageError{err}
 			}
+			if pipeline.Builtins[name] != nil || name == points.Name {
+				return usagef("%q is built in: choose another name", name)
+			}
 			if err := scaffold.Write(name, name); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(a.stdout, "The descriptor is in %s/main.go. Next:\n\n  cd %[1]s\n  go build\n  streamcode plugin check ./%s%[1]s\n", name, host.Prefix)
+			_, err := fmt.Fprintf(a.stdout, `The descriptor is in %s/main.go. Next:
+
+  cd %[1]s
+  go build
+  streamcode plugin check ./%[2]s
+  streamcode train FOLDER --out %[1]s.model --plugin ./%[2]s
+`, name, host.Prefix+name)
 			return err
 		},
 	}

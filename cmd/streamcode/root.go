@@ -65,7 +65,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	switch {
 	case err != nil && (!a.started || errors.As(err, new(usageError))):
-		fmt.Fprintf(a.console, "streamcode: %v\nSee '%s --help'.\n", address.Hide(err.Error(), args), cmd.CommandPath())
+		fmt.Fprintf(a.console, "streamcode: %v\n", address.Hide(err.Error(), args))
+		if !a.started && !cmd.HasSubCommands() {
+			fmt.Fprintln(a.console, "Usage:", cmd.UseLine())
+		}
+		fmt.Fprintf(a.console, "See '%s --help'.\n", cmd.CommandPath())
 		return exitUsage
 	case err != nil && ctx.Err() != nil:
 		a.log.Error().Msg("interrupted")
@@ -82,8 +86,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "streamcode",
 		Short: "Label the textures in pictures and videos, block by block",
 		Example: `  streamcode label yard.mp4 --overlay seen.mp4
+  streamcode serve 0
   streamcode train surfaces/ --out surfaces.model
-  streamcode label photos/ --model surfaces.model --format csv`,
+  streamcode tag photos/ --model surfaces.model --out tags.csv`,
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -107,6 +112,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.modelCommand(),
 		a.pluginCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		cmd.Flags().SortFlags = false // a command's own come first, and the rest by topic
+	}
 	return root
 }
 

@@ -37,21 +37,22 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve SOURCE...",
 		Short: "Watch cameras in a web page, and teach by painting",
 		Long: `Serve labels each SOURCE and shows it in a web page, where you can freeze a frame
-and paint classes on it. A video file plays in a loop, as a stand-in camera.`,
+and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or MJPEG URL,
+- for standard input, a picture, or a video file, which plays in a loop as a stand-in camera.`,
 		Example: `  streamcode serve 0
   streamcode serve rtsp://belt/1 --model belt.model --examples belt-examples`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error { return a.serve(sources, &f) },
 	}
-	f.model.register(cmd)
-	f.sources.register(cmd)
-	f.recipe.register(cmd)
 	flags := cmd.Flags()
-	cobra.CheckErr(flags.MarkHidden("whiten")) // no preset has such a coder
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` of the page; any but loopback needs a token")
 	flags.StringVar(&f.token, "token", "", "the `SECRET` that every request must bring (default: $"+tokenVariable+")")
 	flags.StringVar(&f.examples, "examples", "streamcode-examples", "the `FOLDER` that keeps what you paint")
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "of the taught model: accurate, fast or paper")
+	f.model.register(cmd)
+	f.sources.register(cmd)
+	f.recipe.register(cmd)
+	cobra.CheckErr(flags.MarkHidden("whiten")) // no preset has such a coder
 	return cmd
 }
 

@@ -97,7 +97,7 @@ func openTab(t *testing.T, url string) tab {
 	control, err := chromium.Launch()
 	require.NoError(t, err)
 	t.Cleanup(func() { chromium.Kill(); chromium.Cleanup() })
-	browser := rod.New().ControlURL(control).Timeout(3 * time.Minute).WithPanic(func(v any) { t.Fatal(v) }).MustConnect()
+	browser := rod.New().ControlURL(control).Timeout(8 * time.Minute).WithPanic(func(v any) { t.Fatal(v) }).MustConnect()
 	page := browser.MustPage().MustSetViewport(1280, 800, 1, false)
 	page.MustEvalOnNewDocument(`window.faults = []
 		for (const type of ["error", "unhandledrejection", "securitypolicyviolation"])
@@ -131,7 +131,7 @@ func TestTeachingInABrowser(t *testing.T) {
 	w := newWorkshop(t, 0)
 	w.write("mosaic.png", w.read(mosaic))
 	camtest.FFmpeg(t, "-loop 1 -r 10 -i mosaic.png -t 1 -pix_fmt yuv420p belt.mp4")
-	s := startServe(t, "belt.mp4")
+	s := startServe(t, "belt.mp4 --stall 5m")
 	p := openTab(t, s.url)
 	p.await("#status", "LIVE")
 	p.await("#about", "Painting starts a new model")
@@ -178,6 +178,7 @@ func TestTeachingInABrowser(t *testing.T) {
 	before := s.ask("POST /api/label?blocks", []byte(w.read("mosaic.png")))
 	require.NoError(t, s.Process.Kill())
 	p.await("#status", "OFFLINE")
+	assert.True(t, p.MustElement("#inset.stale").MustVisible(), "an outage moves nothing")
 	again := startServe(t, "mosaic.png")
 	assert.Equal(t, string(before), string(again.ask("POST /api/label?blocks", []byte(w.read("mosaic.png")))))
 

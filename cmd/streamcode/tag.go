@@ -33,7 +33,6 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return a.tag(args[0], &f) },
 	}
-	f.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the `FILE` of rows: .csv or .jsonl")
 	flags.Var(&f.shard, "shard", "do only part I of N, counted from 0")
@@ -41,6 +40,7 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 	flags.Float64Var(&f.xmpShare, "xmp-share", 0.2, "the least `SHARE` of a picture for which a class becomes a keyword")
 	flags.StringVar(&f.report, "report", "", "write a contact sheet to `FILE.html`")
 	flags.IntVar(&f.reportLimit, "report-limit", 200, "the most pictures of one label in the contact sheet")
+	f.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
@@ -110,6 +110,9 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 		}
 	}
 	a.log.Info().Msg(summary)
+	if labels := job.Labels(); labels != "" {
+		a.log.Info().Msgf("pictures by label: %s", labels)
+	}
 	return nil
 }
 

@@ -1,16 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"image"
-	"image/color"
-	"image/png"
-	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,70 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-// With this variable set, the test binary is streamcode, for tests that need a process.
-const beStreamcode = "STREAMCODE_TEST_BE_MAIN"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(beStreamcode) != "" {
-		main()
-	}
-	m.Run()
-}
-
-// A workshop is a working folder with a tree named photos.
-type workshop struct{ *testing.T }
-
-func newWorkshop(t *testing.T, pictures int) workshop {
-	t.Chdir(t.TempDir())
-	w := workshop{t}
-	for i := range pictures {
-		w.picture(fmt.Sprintf("photos/%d/%04d.png", i%3, i), 72, 40, 0)
-	}
-	return w
-}
-
-// picture writes noise that differs from path to path, and is transparent left of edge.
-func (w workshop) picture(path string, width, height, edge int) {
-	var seed [32]byte
-	copy(seed[:], path)
-	img, random := image.NewNRGBA(image.Rect(0, 0, width, height)), rand.New(rand.NewChaCha8(seed))
-	for y := range height {
-		for x := edge; x < width; x++ {
-			img.Set(x, y, color.Gray{uint8(90 + random.IntN(20+x%64))})
-		}
-	}
-	var file bytes.Buffer
-	require.NoError(w, png.Encode(&file, img))
-	w.write(path, file.String())
-}
-
-func (w workshop) write(path, content string) {
-	require.NoError(w, os.MkdirAll(filepath.Dir(path), 0o777))
-	require.NoError(w, os.WriteFile(path, []byte(content), 0o666))
-}
-
-func (w workshop) read(path string) string {
-	data, err := os.ReadFile(path)
-	require.NoError(w, err)
-	return string(data)
-}
-
-// expect runs a command line, and returns its standard output and error.
-func (w workshop) expect(status int, line string) (string, string) {
-	var stdout, stderr strings.Builder
-	require.Equal(w, status, run(w.Context(), strings.Fields(line), &stdout, &stderr), "%s\n%s", line, &stderr)
-	return stdout.String(), stderr.String()
-}
-
-// shell returns a command in which $STREAMCODE is the program.
-func (w workshop) shell(script string) *exec.Cmd {
-	self, err := os.Executable()
-	require.NoError(w, err)
-	cmd := exec.CommandContext(w.Context(), "bash", "-c", script)
-	cmd.Env = append(os.Environ(), beStreamcode+"=1", "STREAMCODE="+self, "PARALLEL_HOME="+w.TempDir())
-	return cmd
-}
 
 func TestTagWritesTheRecordsOfLabel(t *testing.T) {
 	w := newWorkshop(t, 4)
@@ -110,9 +40,10 @@ func TestTagSidecarsAndReport(t *testing.T) {
 	w := newWorkshop(t, 1)
 	const picture = "photos/0/0000.png"
 	original := w.read(picture)
-	w.expect(exitOK, "tag photos --out tags.jsonl --no-unknown --xmp --xmp-share 0.1 --report tags.html")
-	var row struct{ Shares map[string]float64 }
+	_, log := w.expect(exitOK, "tag photos --out tags.jsonl --no-unknown --xmp --xmp-share 0.1 --report tags.html")
+	var row servedRecord
 	require.NoError(t, json.Unmarshal([]byte(w.read("tags.jsonl")), &row))
+	assert.Contains(t, log, "pictures by label: "+row.Label+" 1\n")
 	keywords, err := exec.Command("exiftool", "-b", "-xmp-dc:subject", picture+".xmp").Output()
 	require.NoError(t, err)
 	assert.Len(t, strings.Fields(string(keywords)), len(row.Shares))

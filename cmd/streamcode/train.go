@@ -60,9 +60,6 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 			return a.train(args[0], &f)
 		},
 	}
-	f.register(cmd)
-	f.recipe.register(cmd)
-	f.points.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the model `FILE` to write")
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "accurate, fast or paper")
@@ -74,6 +71,9 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")
 	flags.StringVar(&f.from, "from", "", "continue from the model in `FILE`")
 	flags.BoolVar(&f.forget, "forget", false, "with --from, drop the model's classes that have no examples")
+	f.recipe.register(cmd)
+	f.register(cmd)
+	f.points.register(cmd)
 	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "reduce-video", "kind"} { // which the model has settled
 		cmd.MarkFlagsMutuallyExclusive("from", name)
 	}

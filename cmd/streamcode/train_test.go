@@ -3,10 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"image"
-	"image/png"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,55 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/evaluate"
 	"streamcode/internal/camtest"
 	"streamcode/internal/texture"
 	"streamcode/models"
 	"streamcode/plugins"
 	"streamcode/train/folder"
 )
-
-func (w workshop) grey(path string, img plugins.Image) {
-	var file bytes.Buffer
-	require.NoError(w, png.Encode(&file, &image.Gray{Pix: img.Pix, Stride: img.Width, Rect: image.Rect(0, 0, img.Width, img.Height)}))
-	w.write(path, file.String())
-}
-
-// surfaces writes pictures of the classes kind0, kind1 and so on into a folder.
-func (w workshop) surfaces(folder string, classes, pictures int) {
-	for kind := range classes {
-		for i := range pictures {
-			w.grey(fmt.Sprintf("%s/kind%d/%d.png", folder, kind, i), texture.Draw(kind, 96, 96, uint64(100*len(folder)+i)))
-		}
-	}
-}
-
-// pan writes a video that moves over a picture.
-func (w workshop) pan(picture, video string, frames int) {
-	out, err := exec.CommandContext(w.Context(), "ffmpeg", "-v", "error", "-loop", "1", "-i", picture, "-vf", "crop=80:72:n:n",
-		"-frames:v", fmt.Sprint(frames), "-crf", "10", "-pix_fmt", "yuv420p", video).CombinedOutput()
-	require.NoError(w, err, "%s", out)
-}
-
-type labelRecord struct {
-	Source, Label, Error string
-	Frame                int
-	Blocks               struct{ Labels []string }
-}
-
-func decodeLines[T any](t *testing.T, text string) (all []T) {
-	for line := range strings.Lines(text) {
-		var v T
-		require.NoError(t, json.Unmarshal([]byte(line), &v), line)
-		all = append(all, v)
-	}
-	return all
-}
-
-func (w workshop) evaluate(arguments string) []evaluate.Report {
-	out, _ := w.expect(exitOK, "eval --format jsonl "+arguments)
-	return decodeLines[evaluate.Report](w.T, out)
-}
 
 func TestTrainThenLabelAVideo(t *testing.T) {
 	w := newWorkshop(t, 0)
@@ -273,13 +227,13 @@ func TestMistakesGetTheirStatusAndCause(t *testing.T) {
 	w.write("empty/notes.txt", "")
 	for status, lines := range map[int]map[string]string{
 		exitUsage: {
-			"label": "at least 1", "lable x": "unknown command", "label photos --format xml": "xml", "label photos --threshold 0": "positive",
+			"label": "label SOURCE...", "label photos --heat-map": "--overlay", "lable x": "unknown command", "label photos --format xml": "xml", "label photos --threshold 0": "positive",
 			"train data": "out", "train data --out m --preset best": "accurate, fast, paper", "train data --out nowhere/m": "nowhere",
 			"train data --out photos/0/0000.png": "not a model", "eval data --repeats 3": "--split", "model": "subcommand",
 		},
 		exitFailed: {
 			"label missing.mp4": "missing.mp4", "label empty": "no pictures", "label photos --model photos/0/0000.png": "not a streamcode model",
-			"train empty --out m": "no pictures", "train data --out m --extractor covariance:size=3": `"size"`, "eval data": "knows none",
+			"train data/kind0/0.png --out m": "put it in a folder", "train empty --out m": "no pictures", "train data --out m --extractor covariance:size=3": `"size"`, "eval data": "knows none",
 		},
 	} {
 		for line, cause := range lines {

@@ -150,6 +150,22 @@ func TestBadRequestsAreExplained(t *testing.T) {
 	}
 }
 
+func TestAMeasurementWaitsForASlowCamera(t *testing.T) {
+	r, frame := newRig(t, ""), pipeline.Frame{Source: "belt", Captured: time.Now()}
+	r.feed(frame)
+	status := make(chan int)
+	go func() { status <- r.ask("POST /api/threshold/measure", strings.NewReader(`{"seconds":1e-6}`)).Code }()
+	for {
+		select {
+		case code := <-status:
+			assert.Equal(t, http.StatusOK, code)
+			return
+		case <-time.After(200 * time.Millisecond):
+			r.feed(frame)
+		}
+	}
+}
+
 func TestHealthAndMetricsFollowAnOutage(t *testing.T) {
 	r := newRig(t, "")
 	frame := pipeline.Frame{Source: "belt", Captured: time.Now(), Dropped: 3}

@@ -3,6 +3,7 @@ package serve
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -166,9 +167,12 @@ func (s *Server) setThreshold(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
+// longest is the most seconds that a measurement takes.
+const longest = 30
+
 // measureThreshold takes what all sources show for some seconds as normal.
 func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error {
-	const usual, longest = 3, 30
+	const usual = 3
 	return change(s, w, r, func(body struct{ Seconds float64 }) error {
 		seconds := cmp.Or(body.Seconds, usual)
 		if seconds < 0 || seconds > longest {
@@ -181,20 +185,31 @@ func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error 
 				return err
 			}
 		}
-		s.mu.Lock()
-		s.normals = append(s.normals, normal)
-		s.mu.Unlock()
-		select {
-		case <-r.Context().Done():
-		case <-time.After(time.Duration(seconds * float64(time.Second))):
-		}
-		s.mu.Lock()
-		s.normals = slices.DeleteFunc(s.normals, func(n *teach.Normal) bool { return n == normal })
-		s.mu.Unlock()
+		s.watch(r.Context(), normal, time.Duration(seconds*float64(time.Second)))
 		threshold, err := normal.Threshold()
 		if err = cmp.Or(r.Context().Err(), err); err != nil {
 			return err
 		}
 		return s.options.Teacher.SetThreshold(normal.Model, threshold)
 	})
+}
+
+// watch adds every result to normal for a period, and beyond it until a slow camera has given one.
+func (s *Server) watch(ctx context.Context, normal *teach.Normal, period time.Duration) {
+	ctx, stop := context.WithTimeout(ctx, longest*time.Second)
+	defer stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.normals = append(s.normals, normal)
+	isLive := func(d *feed) bool { return d.status().State == stateLive }
+	for waiting := true; waiting; period = 100 * time.Millisecond {
+		s.mu.Unlock()
+		select {
+		case <-ctx.Done():
+		case <-time.After(period):
+		}
+		s.mu.Lock()
+		waiting = ctx.Err() == nil && normal.Empty() && slices.ContainsFunc(s.feeds, isLive)
+	}
+	s.normals = slices.DeleteFunc(s.normals, func(n *teach.Normal) bool { return n == normal })
 }

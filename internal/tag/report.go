@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"streamcode/internal/parallel"
 	"streamcode/pipeline"
@@ -59,6 +60,29 @@ func CheckReport(path string) error {
 	return err
 }
 
+// byLabel groups the labelled pictures in the order of the classes, with unknown first.
+func (j *Job) byLabel() [][]*entry {
+	groups := make([][]*entry, 1+len(j.Model.Classes))
+	for _, e := range j.entries() {
+		if !e.failed() {
+			i := e.verdict().label - pipeline.Unknown
+			groups[i] = append(groups[i], e)
+		}
+	}
+	return slices.DeleteFunc(groups, func(g []*entry) bool { return g == nil })
+}
+
+// Labels lists how many of Run's pictures have each label, the commonest first.
+func (j *Job) Labels() string {
+	groups := j.byLabel()
+	slices.SortStableFunc(groups, func(a, b []*entry) int { return len(b) - len(a) })
+	var counts []string
+	for _, g := range groups {
+		counts = append(counts, fmt.Sprint(j.className(g[0].verdict().label), " ", len(g)))
+	}
+	return strings.Join(counts, ", ")
+}
+
 // WriteReport writes a contact sheet of Run's pictures: for each label, up to
 // limit of them, the least confident first. Thumbnail makes a JPEG of a picture file.
 func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail func(path string) ([]byte, error)) error {
@@ -74,13 +98,12 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 		return err
 	}
 
-	byLabel := map[pipeline.Label][]*entry{}
 	var failures sheet
 	for _, e := range j.entries() {
-		if !e.failed() {
-			byLabel[e.verdict().label] = append(byLabel[e.verdict().label], e)
-		} else if failures.Total++; failures.Total <= limit {
-			failures.Cards = append(failures.Cards, card{Name: record.Printable(e.name)})
+		if e.failed() {
+			if failures.Total++; failures.Total <= limit {
+				failures.Cards = append(failures.Cards, card{Name: record.Printable(e.name)})
+			}
 		}
 	}
 	var (
@@ -88,13 +111,9 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 		cards  []*card
 		shown  []*entry
 	)
-	for label := pipeline.Unknown; int(label) < len(j.Model.Classes); label++ {
-		entries := byLabel[label]
-		if len(entries) == 0 {
-			continue
-		}
+	for _, entries := range j.byLabel() {
 		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.verdict().value, b.verdict().value) })
-		s := sheet{j.className(label), len(entries), make([]card, min(len(entries), limit))}
+		s := sheet{j.className(entries[0].verdict().label), len(entries), make([]card, min(len(entries), limit))}
 		for i := range s.Cards {
 			cards, shown = append(cards, &s.Cards[i]), append(shown, entries[i])
 		}

@@ -76,10 +76,13 @@ func (n *Normal) Add(r *pipeline.Result) {
 	}
 }
 
+// Empty reports whether nothing has been counted.
+func (n *Normal) Empty() bool { return len(n.blocks) == 0 }
+
 // Threshold returns the least threshold at which, with a tenth to spare, no
 // frame is unknown or has a region, and at most one block in 200 is unknown.
 func (n *Normal) Threshold() (float64, error) {
-	if len(n.blocks) == 0 {
+	if n.Empty() {
 		return 0, refuse("no frame came to measure")
 	}
 	slices.Sort(n.blocks)

@@ -7,7 +7,9 @@ package kit
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"os"
 	"sync"
 	"syscall"
 
@@ -22,6 +24,10 @@ import (
 // Serve offers factory's extractors to the streamcode that started this
 // process, until that ends it. What the plugin prints goes to streamcode's log.
 func Serve(factory plugins.Factory) {
+	if os.Getenv(protocol.Handshake.MagicCookieKey) == "" {
+		fmt.Fprintln(os.Stderr, "This is a streamcode plugin. Try: streamcode plugin check", os.Args[0])
+		os.Exit(1)
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake,
 		Plugins:         protocol.Set(&server{factory: factory}),

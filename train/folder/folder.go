@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"streamcode/pipeline/media"
 	"streamcode/pipeline/media/scan"
@@ -62,7 +63,9 @@ type Options struct {
 // listed, goes to skipped.
 func Read(ctx context.Context, root string, o Options, skipped func(path string, err error)) (train.Dataset, error) {
 	entries, err := os.ReadDir(root)
-	if err != nil {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return train.Dataset{}, fmt.Errorf("%s is a file: put it in a folder that is named after its class", root)
+	} else if err != nil {
 		return train.Dataset{}, err
 	}
 	o.Colour = true

@@ -86,7 +86,9 @@ function showSource() {
   say("#trouble", trouble ?? "Waiting for the first frame…");
   element("#trouble").hidden = Boolean(frozen || (live && !trouble));
   element("#verdict").hidden = !element("#trouble").hidden;
-  element("#inset").hidden = !frozen || Boolean(trouble);
+  element("#inset").hidden = !frozen; // it stays through an outage, or the brushes would jump under the pointer
+  element("#inset").classList.toggle("stale", Boolean(trouble));
+  say("#inset figcaption", trouble ? "No picture" : "Live");
 }
 
 function showTeaching() {
