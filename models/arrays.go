@@ -1,20 +1,12 @@
 package models
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npy"
-
 	"streamcode/classifier"
+	"streamcode/internal/ndarray"
 	"streamcode/riemann"
 )
 
@@ -32,18 +24,6 @@ func (m *Model) arrays() map[string][]float32 {
 		arrays["profile_centre"], arrays["profile_scale"] = f.Centre, f.Scale
 	}
 	return arrays
-}
-
-// Fingerprint returns a hash of all that the model's file holds, far more
-// quickly than the file is written.
-func (m *Model) Fingerprint() (string, error) {
-	hash, arrays := sha256.New(), m.arrays()
-	err := json.NewEncoder(hash).Encode(m)
-	for _, name := range slices.Sorted(maps.Keys(arrays)) {
-		fmt.Fprintln(hash, name, len(arrays[name]))
-		err = errors.Join(err, binary.Write(hash, binary.LittleEndian, arrays[name]))
-	}
-	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // setArrays is the inverse of arrays.
@@ -71,7 +51,7 @@ func decode(entries map[string][]byte) (*Model, error) {
 		if name == manifestName {
 			err = json.Unmarshal(data, m)
 		} else {
-			arrays[strings.TrimSuffix(name, ".npy")], err = decodeArray(data)
+			arrays[strings.TrimSuffix(name, ".npy")], err = ndarray.Floats(data)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%q: %w", name, err)
@@ -89,21 +69,4 @@ func decode(entries map[string][]byte) (*Model, error) {
 		}
 	}
 	return m, nil
-}
-
-func decodeArray(data []byte) (values []float32, err error) {
-	defer func() {
-		if recover() != nil { // npy panics on some malformed headers
-			err = npy.ErrInvalidNumPyFormat
-		}
-	}()
-	r, err := npy.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	if shape := r.Header.Descr.Shape; len(shape) != 1 || shape[0] < 1 || shape[0] > len(data)/4 {
-		return nil, fmt.Errorf("its shape %v does not fit its size", shape)
-	}
-	err = r.Read(&values)
-	return values, err
 }

@@ -3,6 +3,8 @@ package models
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,8 +14,9 @@ import (
 	"os"
 	"slices"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"github.com/google/renameio/v2"
+
+	"streamcode/internal/ndarray"
 )
 
 const (
@@ -62,22 +65,31 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	}
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	add := func(name string, write func(io.Writer) error) error {
+	entries := map[string][]byte{}
+	for name, values := range m.arrays() {
+		if len(values) > 0 {
+			entries[name+".npy"], _ = binary.Append(ndarray.Header("<f4", len(values)), binary.LittleEndian, values) // float32 cannot fail
+		}
+	}
+	names := append([]string{manifestName}, slices.Sorted(maps.Keys(entries))...)
+	entries[manifestName] = manifest
+	for _, name := range names {
 		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name}) // stored as it is, to load quickly
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return write(entry)
-	}
-	err = add(manifestName, func(w io.Writer) error { _, err := w.Write(manifest); return err })
-	arrays := m.arrays()
-	for _, name := range slices.Sorted(maps.Keys(arrays)) {
-		if len(arrays[name]) > 0 {
-			err = errors.Join(err, add(name+".npy", func(w io.Writer) error { return npy.Write(w, arrays[name]) }))
+		if _, err := entry.Write(entries[name]); err != nil {
+			return nil, err
 		}
 	}
-	err = errors.Join(err, archive.Close())
+	err = archive.Close()
 	return file.Bytes(), err
+}
+
+// Fingerprint returns a hash of m's file.
+func (m *Model) Fingerprint() (string, error) {
+	file, err := m.MarshalBinary()
+	return fmt.Sprintf("%x", sha256.Sum256(file)), err
 }
 
 // Load reads a model file.

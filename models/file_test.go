@@ -116,3 +116,20 @@ func FuzzEntry(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkFile(b *testing.B) {
+	m, err := Embedded()
+	require.NoError(b, err)
+	b.Run("read", func(b *testing.B) {
+		for b.Loop() {
+			_, err := Embedded()
+			require.NoError(b, err)
+		}
+	})
+	b.Run("write", func(b *testing.B) {
+		for b.Loop() {
+			_, err := m.MarshalBinary()
+			require.NoError(b, err)
+		}
+	})
+}

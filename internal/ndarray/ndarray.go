@@ -1,6 +1,7 @@
 // Package ndarray reads .npy files of any size, shape, order and byte order,
-// one item of the first axis at a time. npyio reads the data only whole, takes a
-// file that is cut short, and misreads a header that is not spaced as NumPy's.
+// one item of the first axis at a time, and writes their headers. npyio takes a
+// file that is cut short, misreads a header that is not spaced as NumPy's, and
+// needs a fifth of a second to write a model.
 package ndarray
 
 import (
@@ -46,14 +47,30 @@ func Open(path string) (*Array, error) {
 	if !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil, fmt.Errorf("%s: %w", path, errFormat)
 	}
-	a := new(Array)
-	if a.file, err = unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
-		if err = a.parse(); err == nil {
-			return a, nil
-		}
-		_ = a.Close()
+	mapped, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return nil, fmt.Errorf("%s: %w", path, err)
+	a := &Array{file: mapped}
+	if err := a.parse(); err != nil {
+		_ = a.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return a, nil
+}
+
+// Floats returns the numbers in a file that holds a vector of little-endian float32.
+func Floats(file []byte) ([]float32, error) {
+	a := &Array{file: file}
+	if err := a.parse(); err != nil {
+		return nil, err
+	}
+	if len(a.Shape) != 1 || a.kind != 'f' || a.width != 4 || a.order != binary.LittleEndian {
+		return nil, errors.New("it is no vector of little-endian float32")
+	}
+	values := make([]float32, a.Shape[0])
+	_, err := binary.Decode(a.data, a.order, values)
+	return values, err
 }
 
 // Close releases the file.

@@ -3,28 +3,13 @@ package export
 import (
 	"bufio"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"os"
-	"strings"
+
+	"streamcode/internal/ndarray"
 )
 
-// headerLen is a multiple of 64, as the format asks, and has room for any shape,
-// so that a header can be filled in after the data.
-const headerLen = 128
-
-// npyHeader returns the header of an array of a NumPy type, such as "<f4".
-func npyHeader(dtype string, shape ...int) []byte {
-	var sides strings.Builder
-	for _, side := range shape {
-		fmt.Fprint(&sides, side, ",")
-	}
-	header := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), headerLen-10)
-	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", dtype, &sides)
-	return fmt.Appendf(header, "%-*s\n", headerLen-len(header)-1, fields)
-}
-
-// An array is a .npy file that grows row by row, which npyio has no writer for.
+// An array is a .npy file that grows row by row.
 type array struct {
 	file    *os.File
 	buffer  *bufio.Writer // keeps the first error
@@ -35,7 +20,7 @@ type array struct {
 
 func newArray(file *os.File, dtype string, columns ...int) *array {
 	a := &array{file: file, buffer: bufio.NewWriterSize(file, 256<<10), dtype: dtype, columns: columns}
-	_, _ = a.buffer.Write(make([]byte, headerLen))
+	_, _ = a.buffer.Write(make([]byte, ndarray.HeaderLen))
 	return a
 }
 
@@ -54,7 +39,7 @@ func (a *array) finish() error {
 	if err := a.buffer.Flush(); err != nil {
 		return err
 	}
-	if _, err := a.file.WriteAt(npyHeader(a.dtype, append([]int{a.rows}, a.columns...)...), 0); err != nil {
+	if _, err := a.file.WriteAt(ndarray.Header(a.dtype, append([]int{a.rows}, a.columns...)...), 0); err != nil {
 		return err
 	}
 	_, err := a.file.Seek(0, io.SeekStart)

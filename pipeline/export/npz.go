@@ -13,6 +13,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"streamcode/internal/ndarray"
 	"streamcode/pipeline"
 	"streamcode/pipeline/record"
 )
@@ -91,13 +92,13 @@ func (w *NPZ) Finish() error {
 			return err
 		}
 	}
-	shape := npyHeader("<i8", 2)
+	shape := ndarray.Header("<i8", 2)
 	for _, side := range [...]int{w.arrays["box"].rows, w.Layout.Atoms} {
 		shape = binary.LittleEndian.AppendUint64(shape, uint64(side))
 	}
 	return cmp.Or(
 		add("shape", bytes.NewReader(shape)),
-		add("format", bytes.NewReader(append(npyHeader("|S3"), "csr"...))),
+		add("format", bytes.NewReader(append(ndarray.Header("|S3"), "csr"...))),
 		add("sources", bytes.NewReader(w.sourceNames())),
 		archive.Close())
 }
@@ -108,10 +109,10 @@ func (w *NPZ) sourceNames() []byte {
 	for name := range w.sources {
 		width = max(width, utf8.RuneCountInString(name))
 	}
-	file := append(npyHeader(fmt.Sprint("<U", width), len(w.sources)), make([]byte, 4*width*len(w.sources))...)
+	file := append(ndarray.Header(fmt.Sprint("<U", width), len(w.sources)), make([]byte, 4*width*len(w.sources))...)
 	for name, i := range w.sources {
 		for k, letter := range []rune(name) {
-			binary.LittleEndian.PutUint32(file[headerLen+4*(int(i)*width+k):], uint32(letter))
+			binary.LittleEndian.PutUint32(file[ndarray.HeaderLen+4*(int(i)*width+k):], uint32(letter))
 		}
 	}
 	return file
