@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"image"
 	"time"
 
@@ -80,17 +79,3 @@ func (f *Frame) Then(step func(*Frame) error) {
 
 // Recycle clears f but for the memory of its Image.
 func (f *Frame) Recycle() { *f = Frame{Image: plugins.Image{Pix: f.Image.Pix[:0]}} }
-
-// A Source yields frames in order.
-type Source interface {
-	// Read fills in the next frame, or returns io.EOF after the last one.
-	// Any other error ends the run; one bad file is reported in Frame.Err.
-	Read(ctx context.Context, f *Frame) error
-}
-
-// A Sink receives every frame with its result, in order, one at a time.
-type Sink interface {
-	// Write must keep neither argument. If f.Err is set, r is nil.
-	// An error ends the run.
-	Write(f *Frame, r *Result) error
-}

@@ -2,8 +2,7 @@ package pipeline
 
 import (
 	"image"
-
-	"golang.org/x/image/draw"
+	"image/draw"
 
 	"streamcode/plugins"
 )
@@ -11,15 +10,15 @@ import (
 // Label labels one upright picture. If that exceeds the model's MaxSide, the
 // result is of a reduced copy, whose size Result.Grid gives.
 func (l *Labeller) Label(img image.Image) (*Result, error) {
-	size := img.Bounds().Size()
-	if limit, side := l.model.MaxSide, max(size.X, size.Y); limit > 0 && side > limit {
-		size = size.Mul(limit).Div(side)
-		reduced := image.NewRGBA(image.Rect(0, 0, max(size.X, plugins.BlockSize), max(size.Y, plugins.BlockSize)))
-		draw.BiLinear.Scale(reduced, reduced.Rect, img, img.Bounds(), draw.Src, nil)
-		img = reduced
+	if photo, ok := img.(*image.YCbCr); ok && !l.model.Descriptor.Colour() {
+		img = &image.Gray{Pix: photo.Y, Stride: photo.YStride, Rect: photo.Rect}
 	}
 	var f Frame
 	f.SetImage(img)
+	if err := f.Image.CheckSize(); err != nil {
+		return nil, err
+	}
+	f.reduce(l.model.MaxSide)
 	r := new(Result)
 	if err := l.Process(r, &f); err != nil {
 		return nil, err
@@ -29,20 +28,29 @@ func (l *Labeller) Label(img image.Image) (*Result, error) {
 
 // SetImage copies img's pixels, opacity and size to f.
 func (f *Frame) SetImage(img image.Image) {
-	f.Width, f.Height, f.Alpha = img.Bounds().Dx(), img.Bounds().Dy(), nil
-	box := image.Rect(0, 0, f.Width, f.Height)
+	bounds := img.Bounds()
+	f.Width, f.Height, f.Alpha = bounds.Dx(), bounds.Dy(), nil
+	if grey, ok := img.(*image.Gray); ok {
+		f.Image.Reset(plugins.Grey, f.Width, f.Height)
+		for y := range f.Height {
+			copy(f.Image.Pix[y*f.Width:][:f.Width], grey.Pix[y*grey.Stride:])
+		}
+		return
+	}
+
 	f.Image.Reset(plugins.BGR, f.Width, f.Height)
-	pixels := make([]uint8, 4*f.Width*f.Height)
-	var canvas draw.Image = &image.RGBA{Pix: pixels, Stride: 4 * f.Width, Rect: box} // the quickest to draw on
+	row, box := make([]uint8, 4*f.Width), image.Rect(0, 0, f.Width, 1)
+	var canvas draw.Image = &image.RGBA{Pix: row, Stride: len(row), Rect: box} // the quickest to draw on
 	if o, ok := img.(interface{ Opaque() bool }); !ok || !o.Opaque() {
-		canvas, f.Alpha = &image.NRGBA{Pix: pixels, Stride: 4 * f.Width, Rect: box}, make([]uint8, f.Width*f.Height)
+		canvas, f.Alpha = &image.NRGBA{Pix: row, Stride: len(row), Rect: box}, make([]uint8, f.Width*f.Height)
 	}
-	draw.Draw(canvas, box, img, img.Bounds().Min, draw.Src)
-	for i := range f.Width * f.Height {
-		from, to := pixels[4*i:][:4], f.Image.Pix[3*i:][:3]
-		to[0], to[1], to[2] = from[2], from[1], from[0]
-	}
-	for i := range f.Alpha {
-		f.Alpha[i] = pixels[4*i+3]
+	for y := range f.Height {
+		draw.Draw(canvas, box, img, bounds.Min.Add(image.Pt(0, y)), draw.Src)
+		for from, to := row, f.Image.Pix[y*3*f.Width:]; len(from) >= 4 && len(to) >= 3; from, to = from[4:], to[3:] {
+			to[0], to[1], to[2] = from[2], from[1], from[0]
+		}
+		for x := 0; x < f.Width && f.Alpha != nil; x++ {
+			f.Alpha[y*f.Width+x] = row[4*x+3]
+		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -131,46 +130,3 @@ func write(ctx context.Context, sinks []Sink, ordered <-chan *job, idle chan<- *
 	}
 	return nil
 }
-
-// SourceFunc makes a Source of a function.
-type SourceFunc func(context.Context, *Frame) error
-
-// Read calls s.
-func (s SourceFunc) Read(ctx context.Context, f *Frame) error { return s(ctx, f) }
-
-// Stride returns a source of every nth frame of src's videos, and all its pictures and errors.
-func Stride(src Source, n int) Source {
-	return SourceFunc(func(ctx context.Context, f *Frame) error {
-		for {
-			if err := src.Read(ctx, f); err != nil || f.Err != nil || f.Index%n == 0 {
-				return err
-			}
-			f.Recycle()
-		}
-	})
-}
-
-// Serial returns a sink that writes to sinks in turn, and that several runs may share.
-func Serial(sinks ...Sink) Sink {
-	var mu sync.Mutex
-	return SinkFunc(func(f *Frame, r *Result) error {
-		mu.Lock()
-		defer mu.Unlock()
-		return writeAll(sinks, f, r)
-	})
-}
-
-func writeAll(sinks []Sink, f *Frame, r *Result) error {
-	for _, sink := range sinks {
-		if err := sink.Write(f, r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// SinkFunc makes a Sink of a function.
-type SinkFunc func(*Frame, *Result) error
-
-// Write calls s.
-func (s SinkFunc) Write(f *Frame, r *Result) error { return s(f, r) }

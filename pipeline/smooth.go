@@ -66,27 +66,3 @@ func vote(votes []float32, l Label, weight float64) Label {
 	}
 	return l
 }
-
-// PerSource holds a sink's state for each live source, and for the file that is
-// being read. The zero value is ready for use.
-type PerSource[T any] struct {
-	live map[string]*T
-	file T
-}
-
-// Of returns the state of f's source, which is zero at its first frame.
-func (p *PerSource[T]) Of(f *Frame) *T {
-	if !f.Live() {
-		if f.Index == 0 {
-			p.file = *new(T)
-		}
-		return &p.file
-	}
-	if p.live == nil {
-		p.live = map[string]*T{}
-	}
-	if p.live[f.Source] == nil {
-		p.live[f.Source] = new(T)
-	}
-	return p.live[f.Source]
-}
