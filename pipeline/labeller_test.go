@@ -83,10 +83,15 @@ func TestAnotherExtractorIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "has version 1, and the model needs 0")
 }
 
+// Flat and saturated blocks have nearly singular covariances, whose logarithms cost more.
 func BenchmarkLabelFullHD(b *testing.B) {
-	l, f := embeddedLabeller(b, Options{}), &Frame{Image: texture.Tint(texture.Draw(1, 1920, 1080, 0), 0.8, 1, 1.1)}
-	var r Result
-	for b.Loop() {
-		require.NoError(b, l.Process(&r, f))
+	l, grey := embeddedLabeller(b, Options{}), texture.Draw(1, 1920, 1080, 0)
+	for name, tint := range map[string][3]float64{"textured": {0.8, 1, 1.1}, "saturated": {0.1, 0.1, 1}, "flat": {99, 0, 0}} {
+		b.Run(name, func(b *testing.B) {
+			f, r := &Frame{Image: texture.Tint(grey, tint[0], tint[1], tint[2])}, new(Result)
+			for b.Loop() {
+				require.NoError(b, l.Process(r, f))
+			}
+		})
 	}
 }

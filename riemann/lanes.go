@@ -1,10 +1,7 @@
 package riemann
 
 import (
-	"math"
 	"math/bits"
-
-	"gonum.org/v1/gonum/mat"
 
 	"streamcode/internal/scratch"
 	"streamcode/internal/simd"
@@ -25,7 +22,7 @@ func newLaneGeometry(m Manifold) laneGeometry {
 	size, dim := m.Dims()
 	switch m := m.(type) {
 	case SPD:
-		return &spdLanes{m, simd.NewSPD(int(m)), make([]simd.Vec, dim), make([]simd.Vec, dim)}
+		return &spdLanes{simd.NewSPD(int(m)), make([]simd.Vec, dim), make([]simd.Vec, dim)}
 	case Sphere:
 		return &sphereLanes{anyLanes: anyLanes{m, size, dim}}
 	case Euclidean:
@@ -97,7 +94,6 @@ func (g *sphereLanes) log(dst []simd.Vec, stride int, base, targets []simd.Vec) 
 
 // spdLanes keeps a target as its Cholesky factor, and a base as the factor's inverse.
 type spdLanes struct {
-	manifold        SPD
 	kernels         *simd.SPD
 	factor, inverse []simd.Vec
 }
@@ -109,27 +105,6 @@ func (g *spdLanes) prepare(point []simd.Vec) (asBase, asTarget []simd.Vec) {
 
 func (g *spdLanes) log(dst []simd.Vec, stride int, base, targets []simd.Vec) {
 	for i := range count(targets, len(base)) {
-		v, a := dst[i*stride:], row(targets, i, len(base))
-		for failed := g.kernels.Log(v, base, a); failed != 0; failed &= failed - 1 {
-			g.logLane(v, base, a, bits.TrailingZeros8(failed))
-		}
+		g.kernels.Log(dst[i*stride:], base, row(targets, i, len(base)))
 	}
-}
-
-// logLane redoes one lane in float64.
-func (g *spdLanes) logLane(dst, base, target []simd.Vec, lane int) {
-	n := int(g.manifold)
-	lower := func(packed []simd.Vec) *mat.Dense {
-		m := g.manifold.matrix()
-		for i := range n {
-			simd.Lane(m.RawRowView(i)[:i+1], packed[simd.Triangle(i):], lane)
-		}
-		return m
-	}
-	var b mat.Dense
-	b.Mul(lower(base), lower(target))
-	e, v := newSpectrum(n), make([]float64, len(base))
-	e.ofSquare(&b)
-	pack(v, e.apply(math.Log))
-	simd.SetLane(dst, v, lane)
 }

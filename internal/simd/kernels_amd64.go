@@ -107,6 +107,9 @@ func relate8AVX2(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 func addInverses8AVX2(dst *Vec, m *Vec, shifts []shift)
 
 //go:noescape
+func rotateAVX2(p []wide, q []wide, cosines *wide)
+
+//go:noescape
 func sweepAVX2(a []Vec, column []Vec, beta float32)
 
 //go:noescape

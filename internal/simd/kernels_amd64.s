@@ -9190,6 +9190,130 @@ done222:
 	VZEROUPPER
 	RET
 
+// func rotateAVX2(p []wide, q []wide, cosines *wide)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rotateAVX2(SB), $0-56
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  p_base+0(FP), AX
+	MOVQ  q_base+24(FP), CX
+	MOVQ  p_len+8(FP), DX
+	TESTQ DX, DX
+	JLE   done224
+
+loop223:
+	VMOVUPS     (AX), Y6
+	VMOVUPS     (CX), Y7
+	VFMADD231PD Y6, Y6, Y0
+	VFMADD231PD Y7, Y7, Y1
+	VFMADD231PD Y6, Y7, Y2
+	VMOVUPS     32(AX), Y6
+	VMOVUPS     32(CX), Y7
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y4
+	VFMADD231PD Y6, Y7, Y5
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	DECQ        DX
+	JNZ         loop223
+
+done224:
+	MOVQ    cosines+48(FP), AX
+	VMULPD  Y2, Y2, Y6
+	VMULPD  Y0, Y1, Y7
+	VDIVPD  Y7, Y6, Y7
+	VADDPD  (AX), Y7, Y7
+	VMOVUPS Y7, (AX)
+	VSUBPD  Y0, Y1, Y0
+	VMULPD  const22<>+0(SB), Y0, Y0
+	VMULPD  Y0, Y0, Y1
+	VADDPD  const23<>+0(SB), Y6, Y6
+	VADDPD  Y1, Y6, Y1
+	VSQRTPD Y1, Y1
+	VANDPD  const24<>+0(SB), Y0, Y6
+	VORPD   Y1, Y6, Y1
+	VADDPD  Y0, Y1, Y0
+	VDIVPD  Y0, Y2, Y0
+	VMULPD  Y0, Y0, Y1
+	VADDPD  const7<>+0(SB), Y1, Y1
+	VSQRTPD Y1, Y1
+	VMOVUPS const7<>+0(SB), Y2
+	VDIVPD  Y1, Y2, Y1
+	MOVQ    cosines+48(FP), AX
+	VMULPD  Y5, Y5, Y2
+	VMULPD  Y3, Y4, Y6
+	VDIVPD  Y6, Y2, Y6
+	VADDPD  32(AX), Y6, Y6
+	VMOVUPS Y6, 32(AX)
+	VSUBPD  Y3, Y4, Y3
+	VMULPD  const22<>+0(SB), Y3, Y3
+	VMULPD  Y3, Y3, Y4
+	VADDPD  const23<>+0(SB), Y2, Y2
+	VADDPD  Y4, Y2, Y2
+	VSQRTPD Y2, Y2
+	VANDPD  const24<>+0(SB), Y3, Y4
+	VORPD   Y2, Y4, Y2
+	VADDPD  Y3, Y2, Y2
+	VDIVPD  Y2, Y5, Y2
+	VMULPD  Y2, Y2, Y3
+	VADDPD  const7<>+0(SB), Y3, Y3
+	VSQRTPD Y3, Y3
+	VMOVUPS const7<>+0(SB), Y4
+	VDIVPD  Y3, Y4, Y3
+	MOVQ    p_base+0(FP), AX
+	MOVQ    q_base+24(FP), CX
+	MOVQ    p_len+8(FP), DX
+	TESTQ   DX, DX
+	JLE     done226
+
+loop225:
+	VMOVUPS      (AX), Y4
+	VMOVUPS      (CX), Y5
+	VFNMADD231PD Y5, Y0, Y4
+	VFMADD231PD  (AX), Y0, Y5
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y5, Y5
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, (CX)
+	VMOVUPS      32(AX), Y4
+	VMOVUPS      32(CX), Y5
+	VFNMADD231PD Y5, Y2, Y4
+	VFMADD231PD  32(AX), Y2, Y5
+	VMULPD       Y3, Y4, Y4
+	VMULPD       Y3, Y5, Y5
+	VMOVUPS      Y4, 32(AX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	DECQ         DX
+	JNZ          loop225
+
+done226:
+	VZEROUPPER
+	RET
+
+DATA const22<>+0(SB)/8, $0x3fe0000000000000
+DATA const22<>+8(SB)/8, $0x3fe0000000000000
+DATA const22<>+16(SB)/8, $0x3fe0000000000000
+DATA const22<>+24(SB)/8, $0x3fe0000000000000
+GLOBL const22<>(SB), RODATA|NOPTR, $32
+
+DATA const23<>+0(SB)/8, $0x01a56e1fc2f8f359
+DATA const23<>+8(SB)/8, $0x01a56e1fc2f8f359
+DATA const23<>+16(SB)/8, $0x01a56e1fc2f8f359
+DATA const23<>+24(SB)/8, $0x01a56e1fc2f8f359
+GLOBL const23<>(SB), RODATA|NOPTR, $32
+
+DATA const24<>+0(SB)/8, $0x8000000000000000
+DATA const24<>+8(SB)/8, $0x8000000000000000
+DATA const24<>+16(SB)/8, $0x8000000000000000
+DATA const24<>+24(SB)/8, $0x8000000000000000
+GLOBL const24<>(SB), RODATA|NOPTR, $32
+
 // func sweepAVX2(a []Vec, column []Vec, beta float32)
 // Requires: AVX, CMOV, FMA3
 TEXT ·sweepAVX2(SB), $0-52
@@ -9200,11 +9324,11 @@ TEXT ·sweepAVX2(SB), $0-52
 	MOVQ AX, SI
 	XORQ BX, BX
 
-next223:
+next227:
 	MOVQ SI, DI
 	XORQ R8, R8
 
-next224:
+next228:
 	VMOVUPS      (DI), Y0
 	VMOVUPS      Y0, (CX)(R8*1)
 	XORQ         R9, R9
@@ -9213,7 +9337,7 @@ next224:
 	LEAQ         32(DI)(R9*1), DI
 	ADDQ         $0x20, R8
 	CMPQ         R8, DX
-	JL           next224
+	JL           next228
 	VBROADCASTSS beta+48(FP), Y0
 	MOVQ         AX, DI
 	VADDPS       (CX)(BX*1), Y0, Y0
@@ -9221,28 +9345,28 @@ next224:
 	VDIVPS       Y0, Y1, Y0
 	XORQ         R8, R8
 
-next225:
+next229:
 	VMULPS (CX)(R8*1), Y0, Y1
 	LEAQ   32(R8), R9
 	XORQ   R10, R10
 
-next226:
+next230:
 	VMOVUPS      (DI)(R10*1), Y2
 	VFNMADD231PS (CX)(R10*1), Y1, Y2
 	VMOVUPS      Y2, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, R9
-	JL           next226
+	JL           next230
 	ADDQ         R9, DI
 	ADDQ         $0x20, R8
 	CMPQ         R8, DX
-	JL           next225
-	VMOVUPS      const22<>+0(SB), Y1
+	JL           next229
+	VMOVUPS      const25<>+0(SB), Y1
 	VMOVUPS      Y1, (CX)(BX*1)
 	MOVQ         SI, DI
 	XORQ         R8, R8
 
-next227:
+next231:
 	VMULPS  (CX)(R8*1), Y0, Y1
 	VMOVUPS Y1, (DI)
 	XORQ    R9, R9
@@ -9251,19 +9375,19 @@ next227:
 	LEAQ    32(DI)(R9*1), DI
 	ADDQ    $0x20, R8
 	CMPQ    R8, DX
-	JL      next227
+	JL      next231
 	LEAQ    32(SI)(BX*1), SI
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      next223
+	JL      next227
 	VZEROUPPER
 	RET
 
-DATA const22<>+0(SB)/8, $0xbf800000bf800000
-DATA const22<>+8(SB)/8, $0xbf800000bf800000
-DATA const22<>+16(SB)/8, $0xbf800000bf800000
-DATA const22<>+24(SB)/8, $0xbf800000bf800000
-GLOBL const22<>(SB), RODATA|NOPTR, $32
+DATA const25<>+0(SB)/8, $0xbf800000bf800000
+DATA const25<>+8(SB)/8, $0xbf800000bf800000
+DATA const25<>+16(SB)/8, $0xbf800000bf800000
+DATA const25<>+24(SB)/8, $0xbf800000bf800000
+GLOBL const25<>(SB), RODATA|NOPTR, $32
 
 // func arcAVX2(dst []Vec, cos []Vec)
 // Requires: AVX, FMA3
@@ -9272,24 +9396,24 @@ TEXT ·arcAVX2(SB), $0-48
 	MOVQ  cos_base+24(FP), CX
 	MOVQ  cos_len+32(FP), DX
 	TESTQ DX, DX
-	JLE   done229
+	JLE   done233
 
-loop228:
-	VMOVUPS     const23<>+0(SB), Y0
-	VMOVUPS     const23<>+0(SB), Y1
+loop232:
+	VMOVUPS     const26<>+0(SB), Y0
+	VMOVUPS     const26<>+0(SB), Y1
 	VFMADD231PS (CX), Y0, Y1
 	VSQRTPS     Y1, Y0
-	VMOVUPS     const23<>+0(SB), Y1
-	VFMADD231PS const23<>+0(SB), Y0, Y1
+	VMOVUPS     const26<>+0(SB), Y1
+	VFMADD231PS const26<>+0(SB), Y0, Y1
 	VSQRTPS     Y1, Y1
 	VMOVUPS     const9<>+0(SB), Y2
 	VSUBPS      Y1, Y2, Y2
-	VMOVUPS     const28<>+0(SB), Y3
-	VFMADD231PS const29<>+0(SB), Y2, Y3
+	VMOVUPS     const31<>+0(SB), Y3
+	VFMADD231PS const32<>+0(SB), Y2, Y3
+	VFMADD213PS const30<>+0(SB), Y2, Y3
+	VFMADD213PS const29<>+0(SB), Y2, Y3
+	VFMADD213PS const28<>+0(SB), Y2, Y3
 	VFMADD213PS const27<>+0(SB), Y2, Y3
-	VFMADD213PS const26<>+0(SB), Y2, Y3
-	VFMADD213PS const25<>+0(SB), Y2, Y3
-	VFMADD213PS const24<>+0(SB), Y2, Y3
 	VFMADD213PS const9<>+0(SB), Y2, Y3
 	VMULPS      Y1, Y0, Y0
 	VDIVPS      Y0, Y3, Y0
@@ -9297,53 +9421,53 @@ loop228:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	DECQ        DX
-	JNZ         loop228
+	JNZ         loop232
 
-done229:
+done233:
 	VZEROUPPER
 	RET
 
-DATA const23<>+0(SB)/8, $0x3f0000003f000000
-DATA const23<>+8(SB)/8, $0x3f0000003f000000
-DATA const23<>+16(SB)/8, $0x3f0000003f000000
-DATA const23<>+24(SB)/8, $0x3f0000003f000000
-GLOBL const23<>(SB), RODATA|NOPTR, $32
-
-DATA const24<>+0(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const24<>+8(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const24<>+16(SB)/8, $0x3eaaaaab3eaaaaab
-DATA const24<>+24(SB)/8, $0x3eaaaaab3eaaaaab
-GLOBL const24<>(SB), RODATA|NOPTR, $32
-
-DATA const25<>+0(SB)/8, $0x3e0888893e088889
-DATA const25<>+8(SB)/8, $0x3e0888893e088889
-DATA const25<>+16(SB)/8, $0x3e0888893e088889
-DATA const25<>+24(SB)/8, $0x3e0888893e088889
-GLOBL const25<>(SB), RODATA|NOPTR, $32
-
-DATA const26<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const26<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const26<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA const26<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const26<>+0(SB)/8, $0x3f0000003f000000
+DATA const26<>+8(SB)/8, $0x3f0000003f000000
+DATA const26<>+16(SB)/8, $0x3f0000003f000000
+DATA const26<>+24(SB)/8, $0x3f0000003f000000
 GLOBL const26<>(SB), RODATA|NOPTR, $32
 
-DATA const27<>+0(SB)/8, $0x3cd00d013cd00d01
-DATA const27<>+8(SB)/8, $0x3cd00d013cd00d01
-DATA const27<>+16(SB)/8, $0x3cd00d013cd00d01
-DATA const27<>+24(SB)/8, $0x3cd00d013cd00d01
+DATA const27<>+0(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const27<>+8(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const27<>+16(SB)/8, $0x3eaaaaab3eaaaaab
+DATA const27<>+24(SB)/8, $0x3eaaaaab3eaaaaab
 GLOBL const27<>(SB), RODATA|NOPTR, $32
 
-DATA const28<>+0(SB)/8, $0x3c3d23183c3d2318
-DATA const28<>+8(SB)/8, $0x3c3d23183c3d2318
-DATA const28<>+16(SB)/8, $0x3c3d23183c3d2318
-DATA const28<>+24(SB)/8, $0x3c3d23183c3d2318
+DATA const28<>+0(SB)/8, $0x3e0888893e088889
+DATA const28<>+8(SB)/8, $0x3e0888893e088889
+DATA const28<>+16(SB)/8, $0x3e0888893e088889
+DATA const28<>+24(SB)/8, $0x3e0888893e088889
 GLOBL const28<>(SB), RODATA|NOPTR, $32
 
-DATA const29<>+0(SB)/8, $0x3bae968c3bae968c
-DATA const29<>+8(SB)/8, $0x3bae968c3bae968c
-DATA const29<>+16(SB)/8, $0x3bae968c3bae968c
-DATA const29<>+24(SB)/8, $0x3bae968c3bae968c
+DATA const29<>+0(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const29<>+8(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const29<>+16(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA const29<>+24(SB)/8, $0x3d6a0ea13d6a0ea1
 GLOBL const29<>(SB), RODATA|NOPTR, $32
+
+DATA const30<>+0(SB)/8, $0x3cd00d013cd00d01
+DATA const30<>+8(SB)/8, $0x3cd00d013cd00d01
+DATA const30<>+16(SB)/8, $0x3cd00d013cd00d01
+DATA const30<>+24(SB)/8, $0x3cd00d013cd00d01
+GLOBL const30<>(SB), RODATA|NOPTR, $32
+
+DATA const31<>+0(SB)/8, $0x3c3d23183c3d2318
+DATA const31<>+8(SB)/8, $0x3c3d23183c3d2318
+DATA const31<>+16(SB)/8, $0x3c3d23183c3d2318
+DATA const31<>+24(SB)/8, $0x3c3d23183c3d2318
+GLOBL const31<>(SB), RODATA|NOPTR, $32
+
+DATA const32<>+0(SB)/8, $0x3bae968c3bae968c
+DATA const32<>+8(SB)/8, $0x3bae968c3bae968c
+DATA const32<>+16(SB)/8, $0x3bae968c3bae968c
+DATA const32<>+24(SB)/8, $0x3bae968c3bae968c
+GLOBL const32<>(SB), RODATA|NOPTR, $32
 
 // func rootsAVX2(x []Vec, offset float32, scale float32)
 // Requires: AVX
@@ -9353,18 +9477,18 @@ TEXT ·rootsAVX2(SB), $0-32
 	VBROADCASTSS scale+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
 	TESTQ        CX, CX
-	JLE          done231
+	JLE          done235
 
-loop230:
+loop234:
 	VADDPS  (AX), Y0, Y2
 	VMULPS  Y1, Y2, Y2
 	VSQRTPS Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ    $0x00000020, AX
 	DECQ    CX
-	JNZ     loop230
+	JNZ     loop234
 
-done231:
+done235:
 	VZEROUPPER
 	RET
 
@@ -9376,13 +9500,13 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done233
+	JLE   done237
 
-loop232:
-	VMOVUPS      const30<>+0(SB), Y0
+loop236:
+	VMOVUPS      const33<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
-	VMOVUPS      const31<>+0(SB), Y0
+	VMOVUPS      const34<>+0(SB), Y0
 	VFMADD231PS  (CX), Y0, Y1
 	VMAXPS       96(DX), Y1, Y0
 	VMINPS       128(DX), Y0, Y0
@@ -9396,23 +9520,23 @@ loop232:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop232
+	JNZ          loop236
 
-done233:
+done237:
 	VZEROUPPER
 	RET
 
-DATA const30<>+0(SB)/8, $0x3f19999a3f19999a
-DATA const30<>+8(SB)/8, $0x3f19999a3f19999a
-DATA const30<>+16(SB)/8, $0x3f19999a3f19999a
-DATA const30<>+24(SB)/8, $0x3f19999a3f19999a
-GLOBL const30<>(SB), RODATA|NOPTR, $32
+DATA const33<>+0(SB)/8, $0x3f19999a3f19999a
+DATA const33<>+8(SB)/8, $0x3f19999a3f19999a
+DATA const33<>+16(SB)/8, $0x3f19999a3f19999a
+DATA const33<>+24(SB)/8, $0x3f19999a3f19999a
+GLOBL const33<>(SB), RODATA|NOPTR, $32
 
-DATA const31<>+0(SB)/8, $0x3fcccccd3fcccccd
-DATA const31<>+8(SB)/8, $0x3fcccccd3fcccccd
-DATA const31<>+16(SB)/8, $0x3fcccccd3fcccccd
-DATA const31<>+24(SB)/8, $0x3fcccccd3fcccccd
-GLOBL const31<>(SB), RODATA|NOPTR, $32
+DATA const34<>+0(SB)/8, $0x3fcccccd3fcccccd
+DATA const34<>+8(SB)/8, $0x3fcccccd3fcccccd
+DATA const34<>+16(SB)/8, $0x3fcccccd3fcccccd
+DATA const34<>+24(SB)/8, $0x3fcccccd3fcccccd
+GLOBL const34<>(SB), RODATA|NOPTR, $32
 
 // func expandLumaAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
@@ -9423,86 +9547,86 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done235
+	JLE   done239
 
-loop234:
+loop238:
 	VMOVDQU    (CX), Y1
-	VPSUBUSB   const32<>+0(SB), Y1, Y1
+	VPSUBUSB   const35<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
 	VPUNPCKHBW Y0, Y1, Y3
-	VPMULHRSW  const33<>+0(SB), Y2, Y2
-	VPMULHRSW  const33<>+0(SB), Y3, Y3
+	VPMULHRSW  const36<>+0(SB), Y2, Y2
+	VPMULHRSW  const36<>+0(SB), Y3, Y3
 	VPACKUSWB  Y3, Y2, Y2
 	VPADDUSB   Y2, Y1, Y1
 	VMOVDQU    Y1, (AX)
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop234
+	JNZ        loop238
 
-done235:
+done239:
 	VZEROUPPER
 	RET
 
-DATA const32<>+0(SB)/8, $0x1010101010101010
-DATA const32<>+8(SB)/8, $0x1010101010101010
-DATA const32<>+16(SB)/8, $0x1010101010101010
-DATA const32<>+24(SB)/8, $0x1010101010101010
-GLOBL const32<>(SB), RODATA|NOPTR, $32
+DATA const35<>+0(SB)/8, $0x1010101010101010
+DATA const35<>+8(SB)/8, $0x1010101010101010
+DATA const35<>+16(SB)/8, $0x1010101010101010
+DATA const35<>+24(SB)/8, $0x1010101010101010
+GLOBL const35<>(SB), RODATA|NOPTR, $32
 
-DATA const33<>+0(SB)/8, $0x150b150b150b150b
-DATA const33<>+8(SB)/8, $0x150b150b150b150b
-DATA const33<>+16(SB)/8, $0x150b150b150b150b
-DATA const33<>+24(SB)/8, $0x150b150b150b150b
-GLOBL const33<>(SB), RODATA|NOPTR, $32
+DATA const36<>+0(SB)/8, $0x150b150b150b150b
+DATA const36<>+8(SB)/8, $0x150b150b150b150b
+DATA const36<>+16(SB)/8, $0x150b150b150b150b
+DATA const36<>+24(SB)/8, $0x150b150b150b150b
+GLOBL const36<>(SB), RODATA|NOPTR, $32
 
 // func greyFromBGRAVX2(dst []uint8, src []uint8)
 // Requires: AVX, AVX2
 TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_base+0(FP), AX
 	MOVQ      src_base+24(FP), CX
-	VPMOVZXBD const34<>+0(SB), Y0
+	VPMOVZXBD const37<>+0(SB), Y0
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done237
+	JLE       done241
 
-loop236:
+loop240:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
-	VPSHUFB     const35<>+0(SB), Y1, Y2
-	VPSHUFB     const36<>+0(SB), Y1, Y1
-	VPMADDWD    const37<>+0(SB), Y1, Y1
-	VPMADDWD    const38<>+0(SB), Y2, Y2
+	VPSHUFB     const38<>+0(SB), Y1, Y2
+	VPSHUFB     const39<>+0(SB), Y1, Y1
+	VPMADDWD    const40<>+0(SB), Y1, Y1
+	VPMADDWD    const41<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y1, Y1
-	VPADDD      const39<>+0(SB), Y1, Y1
+	VPADDD      const42<>+0(SB), Y1, Y1
 	VPSRLD      $0x0f, Y1, Y1
 	VMOVDQU     24(CX), X3
 	VINSERTI128 $0x01, 36(CX), Y3, Y3
-	VPSHUFB     const35<>+0(SB), Y3, Y2
-	VPSHUFB     const36<>+0(SB), Y3, Y3
-	VPMADDWD    const37<>+0(SB), Y3, Y3
-	VPMADDWD    const38<>+0(SB), Y2, Y2
+	VPSHUFB     const38<>+0(SB), Y3, Y2
+	VPSHUFB     const39<>+0(SB), Y3, Y3
+	VPMADDWD    const40<>+0(SB), Y3, Y3
+	VPMADDWD    const41<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y3, Y3
-	VPADDD      const39<>+0(SB), Y3, Y3
+	VPADDD      const42<>+0(SB), Y3, Y3
 	VPSRLD      $0x0f, Y3, Y3
 	VMOVDQU     48(CX), X4
 	VINSERTI128 $0x01, 60(CX), Y4, Y4
-	VPSHUFB     const35<>+0(SB), Y4, Y2
-	VPSHUFB     const36<>+0(SB), Y4, Y4
-	VPMADDWD    const37<>+0(SB), Y4, Y4
-	VPMADDWD    const38<>+0(SB), Y2, Y2
+	VPSHUFB     const38<>+0(SB), Y4, Y2
+	VPSHUFB     const39<>+0(SB), Y4, Y4
+	VPMADDWD    const40<>+0(SB), Y4, Y4
+	VPMADDWD    const41<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y4, Y4
-	VPADDD      const39<>+0(SB), Y4, Y4
+	VPADDD      const42<>+0(SB), Y4, Y4
 	VPSRLD      $0x0f, Y4, Y4
 	VMOVDQU     72(CX), X5
 	VINSERTI128 $0x01, 84(CX), Y5, Y5
-	VPSHUFB     const35<>+0(SB), Y5, Y2
-	VPSHUFB     const36<>+0(SB), Y5, Y5
-	VPMADDWD    const37<>+0(SB), Y5, Y5
-	VPMADDWD    const38<>+0(SB), Y2, Y2
+	VPSHUFB     const38<>+0(SB), Y5, Y2
+	VPSHUFB     const39<>+0(SB), Y5, Y5
+	VPMADDWD    const40<>+0(SB), Y5, Y5
+	VPMADDWD    const41<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y5, Y5
-	VPADDD      const39<>+0(SB), Y5, Y5
+	VPADDD      const42<>+0(SB), Y5, Y5
 	VPSRLD      $0x0f, Y5, Y5
 	VPACKSSDW   Y3, Y1, Y1
 	VPACKSSDW   Y5, Y4, Y4
@@ -9512,47 +9636,47 @@ loop236:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop236
+	JNZ         loop240
 
-done237:
+done241:
 	VZEROUPPER
 	RET
 
-DATA const34<>+0(SB)/8, $0x0703060205010400
-DATA const34<>+8(SB)/8, $0x0703060205010400
-DATA const34<>+16(SB)/8, $0x0703060205010400
-DATA const34<>+24(SB)/8, $0x0703060205010400
-GLOBL const34<>(SB), RODATA|NOPTR, $32
-
-DATA const35<>+0(SB)/8, $0x8080800580808002
-DATA const35<>+8(SB)/8, $0x8080800b80808008
-DATA const35<>+16(SB)/8, $0x8080800580808002
-DATA const35<>+24(SB)/8, $0x8080800b80808008
-GLOBL const35<>(SB), RODATA|NOPTR, $32
-
-DATA const36<>+0(SB)/8, $0x8004800380018000
-DATA const36<>+8(SB)/8, $0x800a800980078006
-DATA const36<>+16(SB)/8, $0x8004800380018000
-DATA const36<>+24(SB)/8, $0x800a800980078006
-GLOBL const36<>(SB), RODATA|NOPTR, $32
-
-DATA const37<>+0(SB)/8, $0x4b230e974b230e97
-DATA const37<>+8(SB)/8, $0x4b230e974b230e97
-DATA const37<>+16(SB)/8, $0x4b230e974b230e97
-DATA const37<>+24(SB)/8, $0x4b230e974b230e97
+DATA const37<>+0(SB)/8, $0x0703060205010400
+DATA const37<>+8(SB)/8, $0x0703060205010400
+DATA const37<>+16(SB)/8, $0x0703060205010400
+DATA const37<>+24(SB)/8, $0x0703060205010400
 GLOBL const37<>(SB), RODATA|NOPTR, $32
 
-DATA const38<>+0(SB)/8, $0x0000264600002646
-DATA const38<>+8(SB)/8, $0x0000264600002646
-DATA const38<>+16(SB)/8, $0x0000264600002646
-DATA const38<>+24(SB)/8, $0x0000264600002646
+DATA const38<>+0(SB)/8, $0x8080800580808002
+DATA const38<>+8(SB)/8, $0x8080800b80808008
+DATA const38<>+16(SB)/8, $0x8080800580808002
+DATA const38<>+24(SB)/8, $0x8080800b80808008
 GLOBL const38<>(SB), RODATA|NOPTR, $32
 
-DATA const39<>+0(SB)/8, $0x0000400000004000
-DATA const39<>+8(SB)/8, $0x0000400000004000
-DATA const39<>+16(SB)/8, $0x0000400000004000
-DATA const39<>+24(SB)/8, $0x0000400000004000
+DATA const39<>+0(SB)/8, $0x8004800380018000
+DATA const39<>+8(SB)/8, $0x800a800980078006
+DATA const39<>+16(SB)/8, $0x8004800380018000
+DATA const39<>+24(SB)/8, $0x800a800980078006
 GLOBL const39<>(SB), RODATA|NOPTR, $32
+
+DATA const40<>+0(SB)/8, $0x4b230e974b230e97
+DATA const40<>+8(SB)/8, $0x4b230e974b230e97
+DATA const40<>+16(SB)/8, $0x4b230e974b230e97
+DATA const40<>+24(SB)/8, $0x4b230e974b230e97
+GLOBL const40<>(SB), RODATA|NOPTR, $32
+
+DATA const41<>+0(SB)/8, $0x0000264600002646
+DATA const41<>+8(SB)/8, $0x0000264600002646
+DATA const41<>+16(SB)/8, $0x0000264600002646
+DATA const41<>+24(SB)/8, $0x0000264600002646
+GLOBL const41<>(SB), RODATA|NOPTR, $32
+
+DATA const42<>+0(SB)/8, $0x0000400000004000
+DATA const42<>+8(SB)/8, $0x0000400000004000
+DATA const42<>+16(SB)/8, $0x0000400000004000
+DATA const42<>+24(SB)/8, $0x0000400000004000
+GLOBL const42<>(SB), RODATA|NOPTR, $32
 
 // func loadGreyAVX2(dst []int16, pix []uint8, stride int)
 // Requires: AVX, AVX2, MMX+
@@ -9562,9 +9686,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done239
+	JLE   done243
 
-loop238:
+loop242:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9573,9 +9697,9 @@ loop238:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop238
+	JNZ        loop242
 
-done239:
+done243:
 	VZEROUPPER
 	RET
 
@@ -9585,16 +9709,16 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         channel+56(FP), AX
 	VMOVQ        AX, X1
 	VPBROADCASTW X1, Y1
-	VPADDB       const40<>+0(SB), Y1, Y0
-	VPADDB       const41<>+0(SB), Y1, Y1
+	VPADDB       const43<>+0(SB), Y1, Y0
+	VPADDB       const44<>+0(SB), Y1, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done241
+	JLE          done245
 
-loop240:
+loop244:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9615,23 +9739,23 @@ loop240:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop240
+	JNZ         loop244
 
-done241:
+done245:
 	VZEROUPPER
 	RET
 
-DATA const40<>+0(SB)/8, $0x8009800680038000
-DATA const40<>+8(SB)/8, $0x8080808080808080
-DATA const40<>+16(SB)/8, $0x8009800680038000
-DATA const40<>+24(SB)/8, $0x8080808080808080
-GLOBL const40<>(SB), RODATA|NOPTR, $32
+DATA const43<>+0(SB)/8, $0x8009800680038000
+DATA const43<>+8(SB)/8, $0x8080808080808080
+DATA const43<>+16(SB)/8, $0x8009800680038000
+DATA const43<>+24(SB)/8, $0x8080808080808080
+GLOBL const43<>(SB), RODATA|NOPTR, $32
 
-DATA const41<>+0(SB)/8, $0x8080808080808080
-DATA const41<>+8(SB)/8, $0x800d800a80078004
-DATA const41<>+16(SB)/8, $0x8080808080808080
-DATA const41<>+24(SB)/8, $0x800d800a80078004
-GLOBL const41<>(SB), RODATA|NOPTR, $32
+DATA const44<>+0(SB)/8, $0x8080808080808080
+DATA const44<>+8(SB)/8, $0x800d800a80078004
+DATA const44<>+16(SB)/8, $0x8080808080808080
+DATA const44<>+24(SB)/8, $0x800d800a80078004
+GLOBL const44<>(SB), RODATA|NOPTR, $32
 
 // func halveAVX2(dst []int16, src []int16, side int)
 // Requires: AVX, AVX2
@@ -9644,84 +9768,84 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done243
+	JLE   done247
 
-loop242:
+loop246:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
-	VPMADDWD  const42<>+0(SB), Y0, Y0
+	VPMADDWD  const45<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
 	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const42<>+0(SB), Y1, Y1
+	VPMADDWD  const45<>+0(SB), Y1, Y1
 	VPACKSSDW Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPMULHRSW const43<>+0(SB), Y0, Y0
+	VPMULHRSW const46<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop242
+	JNZ       loop246
 
-done243:
+done247:
 	JMP end
 
 small:
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done245
+	JLE   done249
 
-loop244:
+loop248:
 	VMOVDQU   (CX), Y0
 	VPADDW    32(CX), Y0, Y0
-	VPMADDWD  const42<>+0(SB), Y0, Y0
+	VPMADDWD  const45<>+0(SB), Y0, Y0
 	VMOVDQU   64(CX), Y1
 	VPADDW    96(CX), Y1, Y1
-	VPMADDWD  const42<>+0(SB), Y1, Y1
+	VPMADDWD  const45<>+0(SB), Y1, Y1
 	VPACKSSDW Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPMULHRSW const44<>+0(SB), Y0, Y0
+	VPMULHRSW const47<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop244
+	JNZ       loop248
 
-done245:
+done249:
 end:
 	VZEROUPPER
 	RET
 
-DATA const42<>+0(SB)/8, $0x0001000100010001
-DATA const42<>+8(SB)/8, $0x0001000100010001
-DATA const42<>+16(SB)/8, $0x0001000100010001
-DATA const42<>+24(SB)/8, $0x0001000100010001
-GLOBL const42<>(SB), RODATA|NOPTR, $32
+DATA const45<>+0(SB)/8, $0x0001000100010001
+DATA const45<>+8(SB)/8, $0x0001000100010001
+DATA const45<>+16(SB)/8, $0x0001000100010001
+DATA const45<>+24(SB)/8, $0x0001000100010001
+GLOBL const45<>(SB), RODATA|NOPTR, $32
 
-DATA const43<>+0(SB)/8, $0x4000400040004000
-DATA const43<>+8(SB)/8, $0x4000400040004000
-DATA const43<>+16(SB)/8, $0x4000400040004000
-DATA const43<>+24(SB)/8, $0x4000400040004000
-GLOBL const43<>(SB), RODATA|NOPTR, $32
+DATA const46<>+0(SB)/8, $0x4000400040004000
+DATA const46<>+8(SB)/8, $0x4000400040004000
+DATA const46<>+16(SB)/8, $0x4000400040004000
+DATA const46<>+24(SB)/8, $0x4000400040004000
+GLOBL const46<>(SB), RODATA|NOPTR, $32
 
-DATA const44<>+0(SB)/8, $0x2000200020002000
-DATA const44<>+8(SB)/8, $0x2000200020002000
-DATA const44<>+16(SB)/8, $0x2000200020002000
-DATA const44<>+24(SB)/8, $0x2000200020002000
-GLOBL const44<>(SB), RODATA|NOPTR, $32
+DATA const47<>+0(SB)/8, $0x2000200020002000
+DATA const47<>+8(SB)/8, $0x2000200020002000
+DATA const47<>+16(SB)/8, $0x2000200020002000
+DATA const47<>+24(SB)/8, $0x2000200020002000
+GLOBL const47<>(SB), RODATA|NOPTR, $32
 
 // func sumAVX2(run []int16) int32
 // Requires: AVX, AVX2
 TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_base+0(FP), AX
 	VPXOR   Y0, Y0, Y0
-	VMOVDQU const42<>+0(SB), Y1
+	VMOVDQU const45<>+0(SB), Y1
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group246:
+group250:
 	CMPQ     CX, $0x04
-	JL       fewer248
+	JL       fewer252
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9732,11 +9856,11 @@ group246:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group246
+	JMP      group250
 
-fewer248:
+fewer252:
 	CMPQ     CX, $0x03
-	JL       fewer249
+	JL       fewer253
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9744,28 +9868,28 @@ fewer248:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done247
+	JMP      done251
 
-fewer249:
+fewer253:
 	CMPQ     CX, $0x02
-	JL       fewer250
+	JL       fewer254
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done247
+	JMP      done251
 
-fewer250:
+fewer254:
 	CMPQ     CX, $0x01
-	JL       fewer251
+	JL       fewer255
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done247
+	JMP      done251
 
-fewer251:
-done247:
+fewer255:
+done251:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -9793,17 +9917,17 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
 	CMPL         (SI), $+65535
-	JNE          other252
+	JNE          other256
 	CMPW         4(SI), $0x00
-	JNE          other252
+	JNE          other256
 	CMPB         6(SI), $0x00
-	JE           signed253
+	JE           signed257
 	MOVQ         dst_len+8(FP), BX
 	SHRQ         $0x04, BX
 
-group254:
+group258:
 	CMPQ    BX, $0x04
-	JL      fewer256
+	JL      fewer260
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -9826,11 +9950,11 @@ group254:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group254
+	JMP     group258
 
-fewer256:
+fewer260:
 	CMPQ    BX, $0x03
-	JL      fewer257
+	JL      fewer261
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -9847,48 +9971,48 @@ fewer256:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done255
+	JMP     done259
 
-fewer257:
+fewer261:
 	CMPQ    BX, $0x02
-	JL      fewer258
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done255
-
-fewer258:
-	CMPQ    BX, $0x01
-	JL      fewer259
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done255
-
-fewer259:
-done255:
-	JMP end
-
-signed253:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group260:
-	CMPQ    BX, $0x04
 	JL      fewer262
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done259
+
+fewer262:
+	CMPQ    BX, $0x01
+	JL      fewer263
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done259
+
+fewer263:
+done259:
+	JMP end
+
+signed257:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group264:
+	CMPQ    BX, $0x04
+	JL      fewer266
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -9905,11 +10029,11 @@ group260:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group260
+	JMP     group264
 
-fewer262:
+fewer266:
 	CMPQ    BX, $0x03
-	JL      fewer263
+	JL      fewer267
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -9923,11 +10047,11 @@ fewer262:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done261
+	JMP     done265
 
-fewer263:
+fewer267:
 	CMPQ    BX, $0x02
-	JL      fewer264
+	JL      fewer268
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -9937,35 +10061,35 @@ fewer263:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done261
+	JMP     done265
 
-fewer264:
+fewer268:
 	CMPQ    BX, $0x01
-	JL      fewer265
+	JL      fewer269
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done261
+	JMP     done265
 
-fewer265:
-done261:
+fewer269:
+done265:
 	JMP end
 
-other252:
+other256:
 	CMPL (SI), $-131071
-	JNE  other266
+	JNE  other270
 	CMPW 4(SI), $0x00
-	JNE  other266
+	JNE  other270
 	CMPB 6(SI), $0x00
-	JE   signed267
+	JE   signed271
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group268:
+group272:
 	CMPQ    SI, $0x04
-	JL      fewer270
+	JL      fewer274
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -9996,11 +10120,11 @@ group268:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group268
+	JMP     group272
 
-fewer270:
+fewer274:
 	CMPQ    SI, $0x03
-	JL      fewer271
+	JL      fewer275
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10023,56 +10147,56 @@ fewer270:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done269
+	JMP     done273
 
-fewer271:
+fewer275:
 	CMPQ    SI, $0x02
-	JL      fewer272
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done269
-
-fewer272:
-	CMPQ    SI, $0x01
-	JL      fewer273
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done269
-
-fewer273:
-done269:
-	JMP end
-
-signed267:
-	MOVQ dst_len+8(FP), SI
-	SHRQ $0x04, SI
-
-group274:
-	CMPQ    SI, $0x04
 	JL      fewer276
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done273
+
+fewer276:
+	CMPQ    SI, $0x01
+	JL      fewer277
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done273
+
+fewer277:
+done273:
+	JMP end
+
+signed271:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group278:
+	CMPQ    SI, $0x04
+	JL      fewer280
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10095,11 +10219,11 @@ group274:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group274
+	JMP     group278
 
-fewer276:
+fewer280:
 	CMPQ    SI, $0x03
-	JL      fewer277
+	JL      fewer281
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10119,11 +10243,11 @@ fewer276:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done275
+	JMP     done279
 
-fewer277:
+fewer281:
 	CMPQ    SI, $0x02
-	JL      fewer278
+	JL      fewer282
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10137,11 +10261,11 @@ fewer277:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done275
+	JMP     done279
 
-fewer278:
+fewer282:
 	CMPQ    SI, $0x01
-	JL      fewer279
+	JL      fewer283
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
@@ -10149,23 +10273,23 @@ fewer278:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done275
+	JMP     done279
 
-fewer279:
-done275:
+fewer283:
+done279:
 	JMP end
 
-other266:
+other270:
 	CMPL (SI), $+0
-	JNE  other280
+	JNE  other284
 	CMPB 6(SI), $0x00
-	JE   signed281
+	JE   signed285
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group282:
+group286:
 	CMPQ    DX, $0x04
-	JL      fewer284
+	JL      fewer288
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
@@ -10188,11 +10312,11 @@ group282:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group282
+	JMP     group286
 
-fewer284:
+fewer288:
 	CMPQ    DX, $0x03
-	JL      fewer285
+	JL      fewer289
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
@@ -10209,48 +10333,48 @@ fewer284:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done283
+	JMP     done287
 
-fewer285:
+fewer289:
 	CMPQ    DX, $0x02
-	JL      fewer286
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done283
-
-fewer286:
-	CMPQ    DX, $0x01
-	JL      fewer287
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done283
-
-fewer287:
-done283:
-	JMP end
-
-signed281:
-	MOVQ dst_len+8(FP), DX
-	SHRQ $0x04, DX
-
-group288:
-	CMPQ    DX, $0x04
 	JL      fewer290
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done287
+
+fewer290:
+	CMPQ    DX, $0x01
+	JL      fewer291
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done287
+
+fewer291:
+done287:
+	JMP end
+
+signed285:
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group292:
+	CMPQ    DX, $0x04
+	JL      fewer294
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10267,11 +10391,11 @@ group288:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group288
+	JMP     group292
 
-fewer290:
+fewer294:
 	CMPQ    DX, $0x03
-	JL      fewer291
+	JL      fewer295
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10285,11 +10409,11 @@ fewer290:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done289
+	JMP     done293
 
-fewer291:
+fewer295:
 	CMPQ    DX, $0x02
-	JL      fewer292
+	JL      fewer296
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10299,35 +10423,35 @@ fewer291:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done289
+	JMP     done293
 
-fewer292:
+fewer296:
 	CMPQ    DX, $0x01
-	JL      fewer293
+	JL      fewer297
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done289
+	JMP     done293
 
-fewer293:
-done289:
+fewer297:
+done293:
 	JMP end
 
-other280:
+other284:
 	CMPL (SI), $+1
-	JNE  other294
+	JNE  other298
 	CMPW 4(SI), $0x00
-	JNE  other294
+	JNE  other298
 	CMPB 6(SI), $0x00
-	JE   signed295
+	JE   signed299
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group296:
+group300:
 	CMPQ    BX, $0x04
-	JL      fewer298
+	JL      fewer302
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10350,11 +10474,11 @@ group296:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group296
+	JMP     group300
 
-fewer298:
+fewer302:
 	CMPQ    BX, $0x03
-	JL      fewer299
+	JL      fewer303
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10371,48 +10495,48 @@ fewer298:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done297
+	JMP     done301
 
-fewer299:
+fewer303:
 	CMPQ    BX, $0x02
-	JL      fewer300
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done297
-
-fewer300:
-	CMPQ    BX, $0x01
-	JL      fewer301
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done297
-
-fewer301:
-done297:
-	JMP end
-
-signed295:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group302:
-	CMPQ    BX, $0x04
 	JL      fewer304
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done301
+
+fewer304:
+	CMPQ    BX, $0x01
+	JL      fewer305
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done301
+
+fewer305:
+done301:
+	JMP end
+
+signed299:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group306:
+	CMPQ    BX, $0x04
+	JL      fewer308
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10429,11 +10553,11 @@ group302:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group302
+	JMP     group306
 
-fewer304:
+fewer308:
 	CMPQ    BX, $0x03
-	JL      fewer305
+	JL      fewer309
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10447,11 +10571,11 @@ fewer304:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done303
+	JMP     done307
 
-fewer305:
+fewer309:
 	CMPQ    BX, $0x02
-	JL      fewer306
+	JL      fewer310
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10461,31 +10585,31 @@ fewer305:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done303
+	JMP     done307
 
-fewer306:
+fewer310:
 	CMPQ    BX, $0x01
-	JL      fewer307
+	JL      fewer311
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done303
+	JMP     done307
 
-fewer307:
-done303:
+fewer311:
+done307:
 	JMP end
 
-other294:
+other298:
 	CMPB 6(SI), $0x00
-	JE   signed309
+	JE   signed313
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group310:
+group314:
 	CMPQ    SI, $0x04
-	JL      fewer312
+	JL      fewer316
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10524,11 +10648,11 @@ group310:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group310
+	JMP     group314
 
-fewer312:
+fewer316:
 	CMPQ    SI, $0x03
-	JL      fewer313
+	JL      fewer317
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10557,11 +10681,11 @@ fewer312:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done311
+	JMP     done315
 
-fewer313:
+fewer317:
 	CMPQ    SI, $0x02
-	JL      fewer314
+	JL      fewer318
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10581,11 +10705,11 @@ fewer313:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done311
+	JMP     done315
 
-fewer314:
+fewer318:
 	CMPQ    SI, $0x01
-	JL      fewer315
+	JL      fewer319
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10596,19 +10720,19 @@ fewer314:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done311
+	JMP     done315
 
-fewer315:
-done311:
+fewer319:
+done315:
 	JMP end
 
-signed309:
+signed313:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group316:
+group320:
 	CMPQ    SI, $0x04
-	JL      fewer318
+	JL      fewer322
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10643,11 +10767,11 @@ group316:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group316
+	JMP     group320
 
-fewer318:
+fewer322:
 	CMPQ    SI, $0x03
-	JL      fewer319
+	JL      fewer323
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10673,11 +10797,11 @@ fewer318:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done317
+	JMP     done321
 
-fewer319:
+fewer323:
 	CMPQ    SI, $0x02
-	JL      fewer320
+	JL      fewer324
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10695,11 +10819,11 @@ fewer319:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done317
+	JMP     done321
 
-fewer320:
+fewer324:
 	CMPQ    SI, $0x01
-	JL      fewer321
+	JL      fewer325
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10709,10 +10833,10 @@ fewer320:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done317
+	JMP     done321
 
-fewer321:
-done317:
+fewer325:
+done321:
 	JMP end
 
 end:
@@ -10973,7 +11097,7 @@ TEXT ·moments2AVX2(SB), $96-56
 	VPXOR Y2, Y2, Y2
 	XORQ  SI, SI
 
-runs322:
+runs326:
 	VMOVUPS    (BX)(SI*1), Y3
 	VPMADDWD   Y3, Y3, Y4
 	VPADDD     Y4, Y2, Y2
@@ -10984,7 +11108,7 @@ runs322:
 	VPADDD     Y3, Y1, Y1
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         runs322
+	JL         runs326
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11026,7 +11150,7 @@ TEXT ·moments3AVX2(SB), $192-56
 	VPXOR Y5, Y5, Y5
 	XORQ  DI, DI
 
-runs323:
+runs327:
 	VMOVUPS    (SI)(DI*1), Y6
 	VPMADDWD   Y6, Y6, Y7
 	VPADDD     Y7, Y5, Y5
@@ -11044,7 +11168,7 @@ runs323:
 	VPADDD     Y6, Y3, Y3
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         runs323
+	JL         runs327
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11094,7 +11218,7 @@ TEXT ·moments4AVX2(SB), $320-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R8, R8
 
-runs324:
+runs328:
 	VMOVUPS    (DI)(R8*1), Y10
 	VPMADDWD   Y10, Y10, Y11
 	VPADDD     Y11, Y9, Y9
@@ -11121,7 +11245,7 @@ runs324:
 	VPADDD     Y10, Y6, Y6
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         runs324
+	JL         runs328
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11194,7 +11318,7 @@ TEXT ·moments5AVX2(SB), $480-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R9, R9
 
-runs325:
+runs329:
 	VMOVUPS  (DI)(R9*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11221,7 +11345,7 @@ runs325:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R9
 	CMPQ     R9, CX
-	JL       runs325
+	JL       runs329
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11239,7 +11363,7 @@ runs325:
 	VPXOR    Y4, Y4, Y4
 	XORQ     R9, R9
 
-runs326:
+runs330:
 	VMOVUPS    (R8)(R9*1), Y5
 	VPMADDWD   Y5, Y5, Y6
 	VPADDD     Y6, Y4, Y4
@@ -11257,7 +11381,7 @@ runs326:
 	VPADDD     Y5, Y0, Y0
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         runs326
+	JL         runs330
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11326,7 +11450,7 @@ TEXT ·moments6AVX2(SB), $672-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R10, R10
 
-runs327:
+runs331:
 	VMOVUPS  (DI)(R10*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11353,7 +11477,7 @@ runs327:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R10
 	CMPQ     R10, CX
-	JL       runs327
+	JL       runs331
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11377,7 +11501,7 @@ runs327:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R10, R10
 
-runs328:
+runs332:
 	VMOVUPS    (R9)(R10*1), Y11
 	VPMADDWD   Y11, Y11, Y12
 	VPADDD     Y12, Y10, Y10
@@ -11408,7 +11532,7 @@ runs328:
 	VPADDD     Y11, Y5, Y5
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         runs328
+	JL         runs332
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11502,7 +11626,7 @@ TEXT ·moments7AVX2(SB), $896-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R11, R11
 
-runs329:
+runs333:
 	VMOVUPS  (DI)(R11*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11529,7 +11653,7 @@ runs329:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs329
+	JL       runs333
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11553,7 +11677,7 @@ runs329:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R11, R11
 
-runs330:
+runs334:
 	VMOVUPS  (R9)(R11*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11584,7 +11708,7 @@ runs330:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs330
+	JL       runs334
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11605,7 +11729,7 @@ runs330:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R11, R11
 
-runs331:
+runs335:
 	VMOVUPS    (R10)(R11*1), Y7
 	VPMADDWD   Y7, Y7, Y8
 	VPADDD     Y8, Y6, Y6
@@ -11629,7 +11753,7 @@ runs331:
 	VPADDD     Y7, Y0, Y0
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         runs331
+	JL         runs335
 	VMOVDQU    Y0, 672(SP)
 	VMOVDQU    Y1, 704(SP)
 	VMOVDQU    Y2, 736(SP)
@@ -11738,7 +11862,7 @@ TEXT ·moments8AVX2(SB), $1152-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs332:
+runs336:
 	VMOVUPS  (DI)(R12*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11765,7 +11889,7 @@ runs332:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs332
+	JL       runs336
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11789,7 +11913,7 @@ runs332:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R12, R12
 
-runs333:
+runs337:
 	VMOVUPS  (R9)(R12*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11820,7 +11944,7 @@ runs333:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs333
+	JL       runs337
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11841,7 +11965,7 @@ runs333:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R12, R12
 
-runs334:
+runs338:
 	VMOVUPS  (R10)(R12*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -11865,7 +11989,7 @@ runs334:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs334
+	JL       runs338
 	VMOVDQU  Y0, 672(SP)
 	VMOVDQU  Y1, 704(SP)
 	VMOVDQU  Y2, 736(SP)
@@ -11883,7 +12007,7 @@ runs334:
 	VPXOR    Y7, Y7, Y7
 	XORQ     R12, R12
 
-runs335:
+runs339:
 	VMOVUPS    (R11)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y9
 	VPADDD     Y9, Y7, Y7
@@ -11910,7 +12034,7 @@ runs335:
 	VPADDD     Y8, Y0, Y0
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         runs335
+	JL         runs339
 	VMOVDQU    Y0, 896(SP)
 	VMOVDQU    Y1, 928(SP)
 	VMOVDQU    Y2, 960(SP)
@@ -12038,7 +12162,7 @@ TEXT ·addGram8AVX2(SB), $0-64
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs336:
+runs340:
 	VMOVUPS     (DI)(R12*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (SI)(R12*1), Y11
@@ -12055,7 +12179,7 @@ runs336:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs336
+	JL          runs340
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y10
 	VFMADD213PS (AX), Y10, Y0
@@ -12109,7 +12233,7 @@ runs336:
 	VPXOR       Y10, Y10, Y10
 	XORQ        R12, R12
 
-runs337:
+runs341:
 	VMOVUPS     (R9)(R12*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R8)(R12*1), Y12
@@ -12129,7 +12253,7 @@ runs337:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs337
+	JL          runs341
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y11
 	VFMADD213PS 320(AX), Y11, Y0
@@ -12183,7 +12307,7 @@ runs337:
 	VPXOR       Y6, Y6, Y6
 	XORQ        R12, R12
 
-runs338:
+runs342:
 	VMOVUPS     (R10)(R12*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R9)(R12*1), Y8
@@ -12200,7 +12324,7 @@ runs338:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs338
+	JL          runs342
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y7
 	VFMADD213PS 672(AX), Y7, Y0
@@ -12239,7 +12363,7 @@ runs338:
 	VPXOR       Y7, Y7, Y7
 	XORQ        R12, R12
 
-runs339:
+runs343:
 	VMOVUPS     (R11)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (R10)(R12*1), Y9
@@ -12258,7 +12382,7 @@ runs339:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs339
+	JL          runs343
 	MOVQ        scale+56(FP), CX
 	VMOVUPS     (CX), Y8
 	VFMADD213PS 896(AX), Y8, Y0
@@ -12302,9 +12426,9 @@ TEXT ·exceedAVX2(SB), $64-98
 	VPBROADCASTW threshold+96(FP), Y0
 	MOVQ         offsets_len+64(FP), DX
 
-group340:
+group344:
 	CMPQ    DX, $0x08
-	JL      fewer342
+	JL      fewer346
 	MOVQ    pixels_base+24(FP), BX
 	MOVQ    AX, SI
 	MOVQ    from+48(FP), DI
@@ -12320,7 +12444,7 @@ group340:
 	MOVQ    groups+80(FP), R15
 	MOVQ    R15, (SP)
 
-group343:
+group347:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12331,9 +12455,9 @@ group343:
 	VPXOR Y8, Y8, Y8
 	MOVQ  runs+88(FP), R15
 	TESTQ R15, R15
-	JLE   done345
+	JLE   done349
 
-loop344:
+loop348:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(DI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -12361,9 +12485,9 @@ loop344:
 	VPAVGW   Y10, Y8, Y8
 	ADDQ     $0x00000020, BX
 	DECQ     R15
-	JNZ      loop344
+	JNZ      loop348
 
-done345:
+done349:
 	VMOVDQU Y1, (SI)
 	VMOVDQU Y2, 128(SI)
 	VMOVDQU Y3, 256(SI)
@@ -12374,15 +12498,15 @@ done345:
 	VMOVDQU Y8, 896(SI)
 	ADDQ    $0x00000020, SI
 	DECQ    (SP)
-	JNZ     group343
+	JNZ     group347
 	ADDQ    $0x00000400, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, DX
-	JMP     group340
+	JMP     group344
 
-fewer342:
+fewer346:
 	CMPQ    DX, $0x07
-	JL      fewer346
+	JL      fewer350
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12397,7 +12521,7 @@ fewer342:
 	MOVQ    groups+80(FP), R13
 	MOVQ    R13, 8(SP)
 
-group347:
+group351:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12407,9 +12531,9 @@ group347:
 	VPXOR Y7, Y7, Y7
 	MOVQ  runs+88(FP), R13
 	TESTQ R13, R13
-	JLE   done349
+	JLE   done353
 
-loop348:
+loop352:
 	VPADDW   (DX), Y0, Y8
 	VMOVUPS  (DX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -12434,9 +12558,9 @@ loop348:
 	VPAVGW   Y9, Y7, Y7
 	ADDQ     $0x00000020, DX
 	DECQ     R13
-	JNZ      loop348
+	JNZ      loop352
 
-done349:
+done353:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12446,14 +12570,14 @@ done349:
 	VMOVDQU Y7, 768(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    8(SP)
-	JNZ     group347
+	JNZ     group351
 	ADDQ    $0x00000380, AX
 	ADDQ    $0x0000001c, CX
-	JMP     done341
+	JMP     done345
 
-fewer346:
+fewer350:
 	CMPQ    DX, $0x06
-	JL      fewer350
+	JL      fewer354
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12467,7 +12591,7 @@ fewer346:
 	MOVQ    groups+80(FP), R12
 	MOVQ    R12, 16(SP)
 
-group351:
+group355:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12476,9 +12600,9 @@ group351:
 	VPXOR Y6, Y6, Y6
 	MOVQ  runs+88(FP), R12
 	TESTQ R12, R12
-	JLE   done353
+	JLE   done357
 
-loop352:
+loop356:
 	VPADDW   (DX), Y0, Y7
 	VMOVUPS  (DX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -12500,9 +12624,9 @@ loop352:
 	VPAVGW   Y8, Y6, Y6
 	ADDQ     $0x00000020, DX
 	DECQ     R12
-	JNZ      loop352
+	JNZ      loop356
 
-done353:
+done357:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12511,14 +12635,14 @@ done353:
 	VMOVDQU Y6, 640(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    16(SP)
-	JNZ     group351
+	JNZ     group355
 	ADDQ    $0x00000300, AX
 	ADDQ    $0x00000018, CX
-	JMP     done341
+	JMP     done345
 
-fewer350:
+fewer354:
 	CMPQ    DX, $0x05
-	JL      fewer354
+	JL      fewer358
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12531,7 +12655,7 @@ fewer350:
 	MOVQ    groups+80(FP), R11
 	MOVQ    R11, 24(SP)
 
-group355:
+group359:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12539,9 +12663,9 @@ group355:
 	VPXOR Y5, Y5, Y5
 	MOVQ  runs+88(FP), R11
 	TESTQ R11, R11
-	JLE   done357
+	JLE   done361
 
-loop356:
+loop360:
 	VPADDW   (DX), Y0, Y6
 	VMOVUPS  (DX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -12560,9 +12684,9 @@ loop356:
 	VPAVGW   Y7, Y5, Y5
 	ADDQ     $0x00000020, DX
 	DECQ     R11
-	JNZ      loop356
+	JNZ      loop360
 
-done357:
+done361:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12570,14 +12694,14 @@ done357:
 	VMOVDQU Y5, 512(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    24(SP)
-	JNZ     group355
+	JNZ     group359
 	ADDQ    $0x00000280, AX
 	ADDQ    $0x00000014, CX
-	JMP     done341
+	JMP     done345
 
-fewer354:
+fewer358:
 	CMPQ    DX, $0x04
-	JL      fewer358
+	JL      fewer362
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12589,16 +12713,16 @@ fewer354:
 	MOVQ    groups+80(FP), R10
 	MOVQ    R10, 32(SP)
 
-group359:
+group363:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	MOVQ  runs+88(FP), R10
 	TESTQ R10, R10
-	JLE   done361
+	JLE   done365
 
-loop360:
+loop364:
 	VPADDW   (DX), Y0, Y5
 	VMOVUPS  (DX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -12614,23 +12738,23 @@ loop360:
 	VPAVGW   Y6, Y4, Y4
 	ADDQ     $0x00000020, DX
 	DECQ     R10
-	JNZ      loop360
+	JNZ      loop364
 
-done361:
+done365:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	VMOVDQU Y4, 384(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    32(SP)
-	JNZ     group359
+	JNZ     group363
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000010, CX
-	JMP     done341
+	JMP     done345
 
-fewer358:
+fewer362:
 	CMPQ    DX, $0x03
-	JL      fewer362
+	JL      fewer366
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12641,15 +12765,15 @@ fewer358:
 	MOVQ    groups+80(FP), R9
 	MOVQ    R9, 40(SP)
 
-group363:
+group367:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	MOVQ  runs+88(FP), R9
 	TESTQ R9, R9
-	JLE   done365
+	JLE   done369
 
-loop364:
+loop368:
 	VPADDW   (DX), Y0, Y4
 	VMOVUPS  (DX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -12662,22 +12786,22 @@ loop364:
 	VPAVGW   Y5, Y3, Y3
 	ADDQ     $0x00000020, DX
 	DECQ     R9
-	JNZ      loop364
+	JNZ      loop368
 
-done365:
+done369:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    40(SP)
-	JNZ     group363
+	JNZ     group367
 	ADDQ    $0x00000180, AX
 	ADDQ    $0x0000000c, CX
-	JMP     done341
+	JMP     done345
 
-fewer362:
+fewer366:
 	CMPQ    DX, $0x02
-	JL      fewer366
+	JL      fewer370
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12687,14 +12811,14 @@ fewer362:
 	MOVQ    groups+80(FP), R8
 	MOVQ    R8, 48(SP)
 
-group367:
+group371:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  runs+88(FP), R8
 	TESTQ R8, R8
-	JLE   done369
+	JLE   done373
 
-loop368:
+loop372:
 	VPADDW   (DX), Y0, Y3
 	VMOVUPS  (DX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -12704,21 +12828,21 @@ loop368:
 	VPAVGW   Y4, Y2, Y2
 	ADDQ     $0x00000020, DX
 	DECQ     R8
-	JNZ      loop368
+	JNZ      loop372
 
-done369:
+done373:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    48(SP)
-	JNZ     group367
+	JNZ     group371
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000008, CX
-	JMP     done341
+	JMP     done345
 
-fewer366:
+fewer370:
 	CMPQ    DX, $0x01
-	JL      fewer370
+	JL      fewer374
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12727,32 +12851,32 @@ fewer366:
 	MOVQ    groups+80(FP), DI
 	MOVQ    DI, 56(SP)
 
-group371:
+group375:
 	VPXOR Y1, Y1, Y1
 	MOVQ  runs+88(FP), DI
 	TESTQ DI, DI
-	JLE   done373
+	JLE   done377
 
-loop372:
+loop376:
 	VPADDW   (DX), Y0, Y2
 	VMOVUPS  (DX)(SI*2), Y3
 	VPCMPGTW Y2, Y3, Y3
 	VPAVGW   Y3, Y1, Y1
 	ADDQ     $0x00000020, DX
 	DECQ     DI
-	JNZ      loop372
+	JNZ      loop376
 
-done373:
+done377:
 	VMOVDQU Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    56(SP)
-	JNZ     group371
+	JNZ     group375
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000004, CX
-	JMP     done341
+	JMP     done345
 
-fewer370:
-done341:
+fewer374:
+done345:
 	VZEROUPPER
 	RET
 
@@ -12764,9 +12888,9 @@ TEXT ·findArcsAVX2(SB), $0-32
 	MOVQ  within+16(FP), DX
 	MOVQ  groups+24(FP), BX
 	TESTQ BX, BX
-	JLE   done375
+	JLE   done379
 
-loop374:
+loop378:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -12905,9 +13029,9 @@ loop374:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop374
+	JNZ     loop378
 
-done375:
+done379:
 	VZEROUPPER
 	RET
 
@@ -12917,16 +13041,16 @@ TEXT ·intersectAVX2(SB), $0-56
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    pairs_base+24(FP), CX
 	VPXOR   Y0, Y0, Y0
-	VMOVUPS const45<>+0(SB), Y1
-	VMOVUPS const46<>+0(SB), Y2
+	VMOVUPS const48<>+0(SB), Y1
+	VMOVUPS const49<>+0(SB), Y2
 	MOVQ    groups+48(FP), DX
 	CMPQ    DX, $0x01
 	JE      small
 	MOVQ    pairs_len+32(FP), DX
 
-group376:
+group380:
 	CMPQ         DX, $0x04
-	JL           fewer378
+	JL           fewer382
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13095,11 +13219,11 @@ group376:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group376
+	JMP          group380
 
-fewer378:
+fewer382:
 	CMPQ         DX, $0x03
-	JL           fewer379
+	JL           fewer383
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13229,11 +13353,11 @@ fewer378:
 	VEXTRACTPS   $0x02, X4, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done377
+	JMP          done381
 
-fewer379:
+fewer383:
 	CMPQ         DX, $0x02
-	JL           fewer380
+	JL           fewer384
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13322,11 +13446,11 @@ fewer379:
 	VEXTRACTPS   $0x01, X4, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done377
+	JMP          done381
 
-fewer380:
+fewer384:
 	CMPQ         DX, $0x01
-	JL           fewer381
+	JL           fewer385
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13374,18 +13498,18 @@ fewer380:
 	VEXTRACTPS   $0x00, X4, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done377
+	JMP          done381
 
-fewer381:
-done377:
+fewer385:
+done381:
 	JMP end
 
 small:
 	MOVQ pairs_len+32(FP), DX
 
-group382:
+group386:
 	CMPQ         DX, $0x04
-	JL           fewer384
+	JL           fewer388
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13446,11 +13570,11 @@ group382:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group382
+	JMP          group386
 
-fewer384:
+fewer388:
 	CMPQ         DX, $0x03
-	JL           fewer385
+	JL           fewer389
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13499,11 +13623,11 @@ fewer384:
 	VEXTRACTPS   $0x02, X3, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done383
+	JMP          done387
 
-fewer385:
+fewer389:
 	CMPQ         DX, $0x02
-	JL           fewer386
+	JL           fewer390
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13538,11 +13662,11 @@ fewer385:
 	VEXTRACTPS   $0x01, X3, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done383
+	JMP          done387
 
-fewer386:
+fewer390:
 	CMPQ         DX, $0x01
-	JL           fewer387
+	JL           fewer391
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13563,22 +13687,22 @@ fewer386:
 	VEXTRACTPS   $0x00, X3, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done383
+	JMP          done387
 
-fewer387:
-done383:
+fewer391:
+done387:
 end:
 	VZEROUPPER
 	RET
 
-DATA const45<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const45<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const45<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const45<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL const45<>(SB), RODATA|NOPTR, $32
+DATA const48<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const48<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const48<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const48<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL const48<>(SB), RODATA|NOPTR, $32
 
-DATA const46<>+0(SB)/8, $0x0302020102010100
-DATA const46<>+8(SB)/8, $0x0403030203020201
-DATA const46<>+16(SB)/8, $0x0302020102010100
-DATA const46<>+24(SB)/8, $0x0403030203020201
-GLOBL const46<>(SB), RODATA|NOPTR, $32
+DATA const49<>+0(SB)/8, $0x0302020102010100
+DATA const49<>+8(SB)/8, $0x0403030203020201
+DATA const49<>+16(SB)/8, $0x0302020102010100
+DATA const49<>+24(SB)/8, $0x0403030203020201
+GLOBL const49<>(SB), RODATA|NOPTR, $32

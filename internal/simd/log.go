@@ -24,11 +24,9 @@ const maxCoupling = 1e4
 // Log sets dst to the logarithm of m = (wg)(wg)ᵀ, for lower triangular w and g,
 // with its off-diagonal entries times √2. It needs no eigenvectors: m is scaled
 // to centre its spectrum on 1, and then log m ≈ c·I − Σₖ αₖ(m+βₖI)⁻¹, with as few
-// terms as the widest spectrum in the batch allows.
-//
-// It returns a bit for each lane that float32 cannot resolve, and leaves those
-// lanes undefined.
-func (s *SPD) Log(dst, w, g []Vec) (failed uint8) {
+// terms as the widest spectrum in the batch allows. Where float32 cannot resolve
+// some m, as for a flat or saturated block, the batch is redone in float64.
+func (s *SPD) Log(dst, w, g []Vec) {
 	dst, w, g = dst[:len(s.m)], w[:len(s.m)], g[:len(s.m)]
 	if s.kernels != nil {
 		s.kernels.relate(&dst[0], &s.m[0], &w[0], &g[0], &s.relation)
@@ -41,8 +39,11 @@ func (s *SPD) Log(dst, w, g []Vec) (failed uint8) {
 	for l := range Lanes {
 		spread := math.Float32bits(s.relation.spread[l])
 		if spread > spreadLimit || math.Float32bits(s.relation.coupling[l]) > math.Float32bits(maxCoupling) {
-			failed |= 1 << l
-			continue
+			if last := len(w) - 1; math.IsNaN(float64(w[last][l] + g[last][l])) { // there is no logarithm
+				continue
+			}
+			s.logByJacobi(dst, w, g)
+			return
 		}
 		widest = max(widest, spread)
 	}
@@ -51,7 +52,6 @@ func (s *SPD) Log(dst, w, g []Vec) (failed uint8) {
 		rule++
 	}
 	s.addInverses(dst, s.m, logRules[rule].shifts)
-	return failed
 }
 
 // relate fills in s.relation, sets s.m to m/c and dst to log(c)·I, where c is

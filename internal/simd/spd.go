@@ -24,6 +24,11 @@ type SPD struct {
 	// For the twins.
 	square, product, inverse, column []Vec
 	g, w                             []float64
+
+	// For logByJacobi.
+	columns      []wide
+	cosines      wide
+	unit, scaled []Vec
 }
 
 // NewSPD prepares for n×n matrices.

@@ -21,7 +21,7 @@ const (
 func main() {
 	// Kernels reach package simd's types through pointers only, so avo needs
 	// no more than their names.
-	for _, name := range []string{"Vec", "Ints", "Split", "Mask", "Bits", "Arcs", "Stencil", "relation", "shift"} {
+	for _, name := range []string{"Vec", "wide", "Ints", "Split", "Mask", "Bits", "Arcs", "Stencil", "relation", "shift"} {
 		named := types.NewTypeName(token.NoPos, nil, name, nil)
 		types.NewNamed(named, types.NewStruct(nil, nil), nil)
 		types.Universe.Insert(named)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -39,3 +40,7 @@ func words(v uint16) operand.Mem { return table(uint8(v), uint8(v>>8)) }
 func dwords(v uint32) operand.Mem { return table(uint8(v), uint8(v>>8), uint8(v>>16), uint8(v>>24)) }
 
 func floats(v float32) operand.Mem { return dwords(math.Float32bits(v)) }
+
+func doubles(v float64) operand.Mem {
+	return table(binary.LittleEndian.AppendUint64(nil, math.Float64bits(v))...)
+}

@@ -15,6 +15,7 @@ func spdKernels() {
 		kernel(fmt.Sprint("relate", n), "func(dst, m, w, root *Vec, r *relation)", func() { relate(n) })
 		kernel(fmt.Sprint("addInverses", n), "func(dst, m *Vec, shifts []shift)", func() { addInverses(n) })
 	}
+	kernel("rotate", "func(p, q []wide, cosines *wide)", rotate)
 	kernel("sweep", "func(a, column []Vec, beta float32)", sweep)
 }
 
@@ -51,7 +52,7 @@ func factor(n int) {
 			}})
 			return v
 		}
-		one, zero := at(table(0, 0, 0, 0, 0, 0, 0xf0, 0x3f)), constant(0)
+		one, zero := at(doubles(1)), constant(0)
 		reciprocal := make([]*value, n)
 		g := newTriangle(n, func(g triangle, i, j int) *value {
 			sum := f.apply(func(ops ...operand.Op) { VCVTPS2PD(vec(x, i*n+j), ops[0]) })
@@ -255,57 +256,5 @@ func addInverses(n int) {
 		})
 		f.emit()
 		advance(16, shifts)
-	})
-}
-
-// sweep takes matrices of any size. Its counters are in bytes.
-func sweep() {
-	a, column, end, k := base("a"), base("column"), length("column"), GP64()
-	SHLQ(operand.U8(5), end)
-	upTo := func(i, limit reg.Register, body func()) {
-		top := newLabel("next")
-		XORQ(i, i)
-		Label(top)
-		body()
-		ADDQ(operand.U8(vecBytes), i)
-		CMPQ(i, limit)
-		JL(operand.LabelRef(top))
-	}
-	pivotRow := clone(a.Base)
-	// overPivot walks along row k of the triangle, and from the diagonal down column k.
-	overPivot := func(visit func(entry, copied operand.Mem)) {
-		entry, i := operand.Mem{Base: clone(pivotRow)}, GP64()
-		upTo(i, end, func() {
-			visit(entry, column.Idx(i, 1))
-			down := GP64()
-			XORQ(down, down)
-			CMPQ(i, k)
-			CMOVQGE(i, down)
-			LEAQ(entry.Idx(down, 1).Offset(vecBytes), entry.Base)
-		})
-	}
-	upTo(k, end, func() {
-		overPivot(func(entry, copied operand.Mem) { VMOVUPS(read(entry, vecBytes), copied) })
-		reciprocal, row, i := read(parameter("beta"), 4), operand.Mem{Base: clone(a.Base)}, GP64()
-		VADDPS(column.Idx(k, 1), reciprocal, reciprocal)
-		VDIVPS(reciprocal, read(floats(1), vecBytes), reciprocal)
-		upTo(i, end, func() {
-			factor, width, j := YMM(), GP64(), GP64()
-			VMULPS(column.Idx(i, 1), reciprocal, factor)
-			LEAQ(operand.Mem{Base: i, Disp: vecBytes}, width)
-			upTo(j, width, func() {
-				entry := read(row.Idx(j, 1), vecBytes)
-				VFNMADD231PS(column.Idx(j, 1), factor, entry)
-				VMOVUPS(entry, row.Idx(j, 1))
-			})
-			ADDQ(width, row.Base)
-		})
-		VMOVUPS(read(floats(-1), vecBytes), column.Idx(k, 1))
-		overPivot(func(entry, copied operand.Mem) {
-			scaled := YMM()
-			VMULPS(copied, reciprocal, scaled)
-			VMOVUPS(scaled, entry)
-		})
-		LEAQ(operand.Mem{Base: pivotRow, Index: k, Scale: 1, Disp: vecBytes}, pivotRow)
 	})
 }
