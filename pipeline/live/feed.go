@@ -35,7 +35,8 @@ type Options struct {
 }
 
 // A Feed is a pipeline.Source of the newest frames of its cameras, for
-// [pipeline.RunLive]. It holds one frame a camera, however slowly it is read.
+// [pipeline.RunLive]. However slowly it is read, it holds one frame a camera,
+// and a few more only while they come in a burst.
 type Feed struct {
 	options Options
 	stop    context.CancelFunc

@@ -66,6 +66,40 @@ func TestWorkersTakeTheNewestFrameOfEachCameraInTurn(t *testing.T) {
 	})
 }
 
+// keyed is a camera of 30 frames a second, whose every 30th takes 100 ms to decode.
+var keyed = Camera{Name: "keyed", Play: func(ctx context.Context, out *Output) error {
+	for i, start := 0, time.Now(); ctx.Err() == nil; i++ {
+		arrived := start.Add(time.Duration(i) * time.Second / 30)
+		if time.Sleep(time.Until(arrived)); i%30 == 29 {
+			time.Sleep(100 * time.Millisecond)
+		}
+		out.Send(&pipeline.Frame{Captured: arrived})
+	}
+	return ctx.Err()
+}}
+
+func TestABurstIsLostOnlyOnAReaderSlowerThanTheCamera(t *testing.T) {
+	const ms = time.Millisecond
+	for cost, loses := range map[time.Duration]bool{25 * ms: false, 50 * ms: true} {
+		synctest.Test(t, func(t *testing.T) {
+			feed := Open([]Camera{keyed}, Options{})
+			defer feed.Close()
+			var f pipeline.Frame
+			for given := 0; f.Index < 300; given++ {
+				require.NoError(t, feed.Read(t.Context(), &f))
+				require.Equal(t, f.Index, given+f.Dropped)
+				if age := time.Since(f.Captured); f.Index%30 > 20 && f.Index%30 < 29 {
+					require.LessOrEqual(t, age, 34*ms, "the burst has passed")
+				} else {
+					require.LessOrEqual(t, age, 134*ms)
+				}
+				time.Sleep(cost)
+			}
+			require.Equal(t, loses, f.Dropped > 0)
+		})
+	}
+}
+
 func TestStrideIsNoDrop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		frames := watchFor(t, time.Second, Options{Stride: 3}, slow{t: t}, steady("a", time.Millisecond, 10))

@@ -15,14 +15,13 @@ type Output struct {
 	stride      int
 	news, taken chan struct{}
 
-	mu      sync.Mutex
-	frame   pipeline.Frame
-	waiting bool            // frame has not been taken
-	notice  *pipeline.Frame // an outage or failure that has not been taken
-	cause   string          // of the present outage
-	ended   bool
+	mu     sync.Mutex
+	queue  queue
+	notice *pipeline.Frame // an outage or failure that has not been taken
+	cause  string          // of the present outage
+	ended  bool
 
-	count, dropped int
+	count, skipped int       // all frames, and those of them that were never sent
 	first, latest  time.Time // when frames were captured
 	sent, heard    time.Time // the last frame, and the last sign of life
 }
@@ -48,11 +47,8 @@ func (o *Output) Send(f *pipeline.Frame) {
 	if o.count++; f.Index%o.stride != 0 {
 		return
 	}
-	if o.waiting {
-		o.dropped++
-	}
-	f.Dropped = o.dropped
-	o.frame, *f, o.waiting = *f, o.frame, true
+	f.Dropped = o.skipped
+	o.queue.push(f, o.sent)
 	signal(o.news)
 }
 
@@ -61,7 +57,7 @@ func (o *Output) Drop() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.count%o.stride == 0 {
-		o.dropped++
+		o.skipped++
 	}
 	o.count++
 }
@@ -78,7 +74,7 @@ func (o *Output) Alive() {
 func (o *Output) Wait(ctx context.Context) {
 	for ctx.Err() == nil {
 		o.mu.Lock()
-		waiting := o.waiting
+		waiting := len(o.queue.waiting) > 0
 		o.mu.Unlock()
 		if !waiting {
 			return
@@ -127,20 +123,21 @@ func (o *Output) end(err error) {
 }
 
 func (o *Output) notify(event string, err error) {
-	o.notice = &pipeline.Frame{Source: o.name, Index: o.count, Captured: time.Now(), Dropped: o.dropped, Event: event, Err: err}
+	o.notice = &pipeline.Frame{Source: o.name, Index: o.count, Captured: time.Now(), Dropped: o.skipped, Event: event, Err: err}
 	signal(o.news)
 }
 
-// take moves the earlier of the waiting frame and the notice into f.
+// take moves the earlier of the next frame and the notice into f.
 func (o *Output) take(f *pipeline.Frame) (taken, more bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch {
-	case o.waiting && (o.notice == nil || o.frame.Index < o.notice.Index):
-		o.frame, *f, o.waiting = *f, o.frame, false
+	o.queue.prune(time.Now())
+	switch waiting := o.queue.waiting; {
+	case len(waiting) > 0 && (o.notice == nil || waiting[0].Index < o.notice.Index):
+		o.queue.pop(f)
 		signal(o.taken)
 	case o.notice != nil:
-		o.notice.Image.Pix = f.Image.Pix
+		o.notice.Image.Pix, o.notice.Dropped = f.Image.Pix, o.notice.Dropped+o.queue.dropped
 		*f, o.notice = *o.notice, nil
 	default:
 		return false, !o.ended
