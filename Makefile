@@ -6,7 +6,7 @@ export TAGS := gocv_specific_modules,gocv_videoio
 PREFIX ?= /usr/local
 VERSION := $(shell scripts/version)
 
-# OPENCV=/prefix builds against the OpenCV and libheif installed there.
+# OPENCV=/prefix builds against the OpenCV, FFmpeg and libheif installed there.
 ifdef OPENCV
 override OPENCV := $(abspath $(OPENCV))
 export OPENCV

@@ -5,6 +5,7 @@ package camtest
 import (
 	"bytes"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -34,20 +35,19 @@ const (
 type Footage [][]byte
 
 // Film encodes what ffmpeg makes of the arguments in input, for a kind of camera.
-// H.264 and H.265 have no B-frames unless input ends in "-bf N".
+// Options that follow input's "-i FILE" override the camera's, such as its lack of B-frames.
 func Film(t testing.TB, kind Kind, input string) Footage {
 	codec, start := "-c:v mjpeg -huffman default -q:v 4 -pix_fmt yuvj420p -force_duplicated_matrix 1 -f mjpeg", "\xff\xd8\xff"
 	switch kind {
 	case RTSPH264:
 		codec, start = "-c:v libx264 -pix_fmt yuv420p -preset veryfast -bf 0 -g 30 -aud 1 -f h264", "\x00\x00\x00\x01\x09"
 	case RTSPH265:
-		codec, start = "-c:v libx265 -pix_fmt yuv420p -preset ultrafast -x265-params aud=1:bframes=0:keyint=30:log-level=none -f hevc", "\x00\x00\x00\x01\x46"
+		codec, start = "-c:v libx265 -pix_fmt yuv420p -preset ultrafast -bf 0 -g 30 -x265-params aud=1:log-level=none -f hevc", "\x00\x00\x00\x01\x46"
 	}
-	if strings.Contains(input, "-bf ") {
-		codec = strings.NewReplacer("-bf 0", "", "bframes=0:", "").Replace(codec)
-	}
+	words := strings.Fields(input)
+	words = slices.Insert(words, slices.Index(words, "-i")+2, codec)
 	var footage Footage
-	for _, frame := range bytes.Split(FFmpeg(t, input+" "+codec+" -"), []byte(start))[1:] {
+	for _, frame := range bytes.Split(FFmpeg(t, strings.Join(words, " ")+" -"), []byte(start))[1:] {
 		footage = append(footage, append([]byte(start), frame...))
 	}
 	require.NotEmpty(t, footage)

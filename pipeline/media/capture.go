@@ -82,18 +82,16 @@ func (c *capture) read(img *plugins.Image, colour bool) error {
 	case colour:
 		err = c.decode(img, plugins.BGR)
 	default:
-		if err = c.decode(&c.bgr, plugins.BGR); err == nil {
+		if err = c.decode(&c.bgr, plugins.BGR); err == nil && c.bgr.Format == plugins.Grey {
+			*img, c.bgr = c.bgr, *img
+		} else if err == nil {
 			err = toGrey(img, &c.bgr)
 		}
 	}
 	if err != nil || c.orientation == 0 {
 		return err
 	}
-	mat, err := view(img)
-	if err != nil {
-		return err
-	}
-	turned := raster{Mat: mat}
+	turned := view(img)
 	defer turned.close()
 	turned.orient(c.orientation)
 	return turned.store(img)
@@ -106,11 +104,7 @@ func (c *capture) decode(img *plugins.Image, format plugins.PixelFormat) error {
 		rows += rows / 2
 	}
 	img.Reset(format, max(c.size.X, 1), max(rows, 1))
-	mat, err := view(img)
-	if err != nil {
-		return err
-	}
-	frame := raster{Mat: mat}
+	frame := view(img)
 	defer frame.close()
 	if !c.Read(&frame.Mat) || frame.Empty() {
 		return io.EOF
@@ -127,21 +121,9 @@ func (c *capture) decode(img *plugins.Image, format plugins.PixelFormat) error {
 	return checkSize(img.Width, img.Height)
 }
 
-func toGrey(dst, src *plugins.Image) error {
-	dst.Reset(plugins.Grey, src.Width, src.Height)
-	if src.Format == plugins.Grey {
-		copy(dst.Pix, src.Pix)
-		return nil
-	}
-	from, err := view(src)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := view(dst)
-	if err != nil {
-		return err
-	}
-	defer to.Close()
-	return gocv.CvtColor(from, &to, gocv.ColorBGRToGray)
+func toGrey(dst, bgr *plugins.Image) error {
+	dst.Reset(plugins.Grey, bgr.Width, bgr.Height)
+	pixels := view(bgr)
+	defer pixels.close()
+	return pixels.into(dst, conversion(gocv.ColorBGRToGray))
 }

@@ -122,11 +122,7 @@ func (p *picture) withGo(decode func(io.Reader) (image.Image, error)) (gocv.Mat,
 
 // fromRGB copies samples that are grey or RGB, with or without alpha.
 func (p *picture) fromRGB(kind gocv.MatType, samples []byte) (gocv.Mat, error) {
-	mat, err := gocv.NewMatFromBytes(p.Height, p.Width, kind, samples)
-	if err != nil {
-		return gocv.Mat{}, err
-	}
-	r := raster{Mat: mat}
+	r := wrap(image.Pt(p.Width, p.Height), kind, samples)
 	switch r.Channels() {
 	case 3:
 		r.convert(gocv.ColorBGRToRGB)

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -27,10 +28,19 @@ func openCVBefore(minor int) bool {
 	return err == nil && major == 4 && have < minor
 }
 
-// view returns a Mat that shares img's pixels. OpenCV writes straight into it
-// when a result has the same size and type. The caller closes it.
-func view(img *plugins.Image) (gocv.Mat, error) {
-	return gocv.NewMatFromBytes(img.Height, img.Width, matType(gocv.MatTypeCV8U, img.Format.Channels()), img.Pix)
+// view returns a raster that shares img's pixels. OpenCV writes straight into
+// them when a result has the same size and type. The caller closes it.
+func view(img *plugins.Image) raster {
+	return wrap(image.Pt(img.Width, img.Height), matType(gocv.MatTypeCV8U, img.Format.Channels()), img.Pix)
+}
+
+// wrap is like view for samples of any type.
+func wrap(size image.Point, kind gocv.MatType, samples []byte) raster {
+	mat, err := gocv.NewMatFromBytes(size.Y, size.X, kind, samples)
+	if err != nil {
+		mat = gocv.NewMat()
+	}
+	return raster{mat, err}
 }
 
 func matType(depth gocv.MatType, channels int) gocv.MatType {
@@ -43,6 +53,9 @@ type raster struct {
 	gocv.Mat
 	err error
 }
+
+// A step is an operation of OpenCV's.
+type step func(src gocv.Mat, dst *gocv.Mat) error
 
 func (r *raster) close() { r.Close() }
 
@@ -59,7 +72,7 @@ func (r *raster) size() image.Point { return image.Pt(r.Cols(), r.Rows()) }
 func (r *raster) depth() gocv.MatType { return r.Type() % gocv.MatChannels2 }
 
 // apply replaces the pixels by the result of step.
-func (r *raster) apply(step func(src gocv.Mat, dst *gocv.Mat) error) {
+func (r *raster) apply(step step) {
 	if r.err != nil {
 		return
 	}
@@ -69,8 +82,20 @@ func (r *raster) apply(step func(src gocv.Mat, dst *gocv.Mat) error) {
 	r.Mat = dst
 }
 
-func (r *raster) convert(code gocv.ColorConversionCode) {
-	r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.CvtColor(src, dst, code) })
+func (r *raster) convert(code gocv.ColorConversionCode) { r.apply(conversion(code)) }
+
+func conversion(code gocv.ColorConversionCode) step {
+	return func(src gocv.Mat, dst *gocv.Mat) error { return gocv.CvtColor(src, dst, code) }
+}
+
+// into puts the result of step straight in img, which has its size and format.
+func (r *raster) into(img *plugins.Image, step step) error {
+	dst := view(img)
+	defer dst.close()
+	if err := cmp.Or(r.err, dst.err); err != nil {
+		return err
+	}
+	return step(r.Mat, &dst.Mat)
 }
 
 // scale multiplies the samples by factor and rounds them to 8 bits.

@@ -2,67 +2,74 @@ package media
 
 import (
 	"image"
-
-	"gocv.io/x/gocv"
+	"io"
 
 	"streamcode/internal/simd"
+	"streamcode/pipeline/media/internal/av"
 	"streamcode/plugins"
+)
+
+// A Sampling says how much chroma a raw frame has.
+type Sampling av.Format
+
+// The samplings.
+const (
+	Mono   = Sampling(av.Grey)
+	YUV420 = Sampling(av.YUV420)
+	YUV422 = Sampling(av.YUV422)
+	YUV444 = Sampling(av.YUV444)
 )
 
 // Planar describes raw frames that hold a plane each of 8-bit Y, Cb and Cr.
 type Planar struct {
-	Luma, Chroma image.Point // the planes' sizes; Chroma is zero if there is only Y
-	FullRange    bool        // rather than luma from 16 to 235
+	Sampling  Sampling
+	Size      image.Point
+	FullRange bool // rather than luma from 16 to 235
 }
 
-// Check refuses frames that are too large or too small.
-func (p Planar) Check() error { return checkSize(p.Luma.X, p.Luma.Y) }
-
-// Bytes returns the length of a frame.
-func (p Planar) Bytes() int { return p.Luma.X*p.Luma.Y + 2*p.Chroma.X*p.Chroma.Y }
-
-// Convert turns the raw frame in img.Pix into an image, in place.
-func (p Planar) Convert(img *plugins.Image, o Options) error {
-	if !o.Colour || p.Chroma.X == 0 {
-		img.Reset(plugins.Grey, p.Luma.X, p.Luma.Y)
-		if !p.FullRange {
-			simd.ExpandLuma(img.Pix, img.Pix)
-		}
-		return nil
-	}
-	var planes []gocv.Mat
-	rest := img.Pix
-	for _, size := range []image.Point{p.Luma, p.Chroma, p.Chroma} {
-		var plane raster
-		plane.Mat, plane.err = view(&plugins.Image{Format: plugins.Grey, Width: size.X, Height: size.Y, Pix: rest[:size.X*size.Y]})
-		plane.resize(p.Luma)
-		mat, err := plane.release()
-		if err != nil {
-			return err
-		}
-		defer mat.Close()
-		planes, rest = append(planes, mat), rest[size.X*size.Y:]
-	}
-	pixels := raster{Mat: gocv.NewMat()}
-	defer pixels.close()
-	pixels.err = gocv.Merge(planes, &pixels.Mat)
-	matrix := p.toBGR()
-	defer matrix.Close()
-	pixels.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.Transform(src, dst, matrix) })
-	return pixels.store(img)
+// A PlanarReader reads raw frames of one kind.
+type PlanarReader struct {
+	frame   av.Frame
+	samples []uint8 // of frame
+	colour  bool
 }
 
-// toBGR returns BT.601's affine map from Y, Cb and Cr.
-func (p Planar) toBGR() gocv.Mat {
-	var black, luma, chroma float32 = 16, 255.0 / 219, 255.0 / 224
-	if p.FullRange {
-		black, luma, chroma = 0, 1, 1
+// NewPlanarReader returns a reader, unless the frames are too large or too small.
+func NewPlanarReader(p Planar, o Options) (*PlanarReader, error) {
+	if err := checkSize(p.Size.X, p.Size.Y); err != nil {
+		return nil, err
 	}
-	m := gocv.NewMatWithSize(3, 4, gocv.MatTypeCV32F)
-	for row, c := range [3][2]float32{{1.772, 0}, {-0.344136, -0.714136}, {0, 1.402}} {
-		for col, v := range [4]float32{luma, chroma * c[0], chroma * c[1], -black*luma - 128*chroma*(c[0]+c[1])} {
-			m.SetFloatAt(row, col, v)
+	r := &PlanarReader{frame: av.Frame{Format: av.Format(p.Sampling), Size: p.Size, FullRange: p.FullRange}, colour: o.Colour}
+	r.samples = r.frame.Allocate()
+	return r, nil
+}
+
+// Read makes img of the next frame in src. It fails as io.ReadFull does.
+func (r *PlanarReader) Read(img *plugins.Image, src io.Reader) error {
+	if _, err := io.ReadFull(src, r.samples); err != nil {
+		return err
+	}
+	return fromPlanes(img, &r.frame, r.colour)
+}
+
+// fromPlanes makes img of a frame, in one pass if that has 8-bit samples.
+func fromPlanes(img *plugins.Image, f *av.Frame, colour bool) error {
+	luma, stride := f.Luma()
+	if luma == nil || colour && f.Format != av.Grey {
+		pix, err := f.BGR(img.Pix)
+		*img = plugins.Image{Format: plugins.BGR, Width: f.Size.X, Height: f.Size.Y, Pix: pix}
+		if !colour {
+			*img = *img.In(plugins.Grey, &plugins.Image{Pix: pix}) // each pixel is read before it is overwritten
+		}
+		return err
+	}
+	img.Reset(plugins.Grey, f.Size.X, f.Size.Y)
+	for y := range img.Height {
+		if to, from := img.Pix[y*img.Width:][:img.Width], luma[y*stride:]; f.FullRange {
+			copy(to, from)
+		} else {
+			simd.ExpandLuma(to, from)
 		}
 	}
-	return m
+	return nil
 }

@@ -46,11 +46,7 @@ func cut(img *plugins.Image, box image.Rectangle, size image.Point) error {
 	if size == box.Size() {
 		return nil
 	}
-	mat, err := view(img)
-	if err != nil {
-		return err
-	}
-	pixels := raster{Mat: mat}
+	pixels := view(img)
 	defer pixels.close()
 	pixels.resize(size)
 	return pixels.store(img)

@@ -2,8 +2,11 @@ package media
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,22 +15,25 @@ import (
 
 	"streamcode/internal/camtest"
 	"streamcode/pipeline"
-	"streamcode/plugins"
 )
 
 func TestAStreamGivesEachFrameBeforeTheNextArrives(t *testing.T) {
 	for kind, codec := range map[camtest.Kind]Codec{camtest.RTSPH264: H264, camtest.RTSPH265: H265} {
-		for options, reordered := range map[string]int{"": 0, "-bf 2": 2} {
-			t.Run(string(kind)+options, func(t *testing.T) {
-				footage := camtest.Film(t, kind, "-f lavfi -i testsrc2=d=2:s=160x128 "+options)
+		for _, c := range []struct {
+			options, pixels string
+			reordered       int
+		}{
+			{"", "gray", 0}, {"", "bgr24", 0}, {"-bf 2", "gray", 2}, {"-pix_fmt yuvj420p", "gray", 0}, {"-pix_fmt yuvj420p", "bgr24", 0}, {"-pix_fmt yuv420p10le", "gray", 0},
+		} {
+			t.Run(fmt.Sprint(kind, c), func(t *testing.T) {
+				footage := camtest.Film(t, kind, "-f lavfi -i testsrc2=d=1.4:s=170x128 "+c.options)
 				path := filepath.Join(t.TempDir(), "clip."+strings.TrimPrefix(string(kind), "rtsp-"))
 				require.NoError(t, os.WriteFile(path, bytes.Join(footage, nil), 0o600))
-				want := camtest.FFmpeg(t, "-i "+path+" -pix_fmt gray -f rawvideo -")
+				want := camtest.FFmpeg(t, "-i "+path+" -pix_fmt "+c.pixels+" -f rawvideo -")
 
-				frames := make(chan pipeline.Frame, 100)
-				d, err := NewStreamDecoder(codec, Options{}, func(img *plugins.Image, arrived time.Time) {
-					frames <- pipeline.Frame{Image: *img, Captured: arrived}
-					*img = plugins.Image{}
+				var frames []pipeline.Frame
+				d, err := NewStreamDecoder(codec, Options{Colour: c.pixels == "bgr24"}, func(f *pipeline.Frame) {
+					frames, *f = append(frames, *f), pipeline.Frame{}
 				})
 				require.NoError(t, err)
 				defer d.Close()
@@ -35,20 +41,32 @@ func TestAStreamGivesEachFrameBeforeTheNextArrives(t *testing.T) {
 					arrived := time.Now()
 					require.NoError(t, d.Write(frame, arrived))
 					require.NoError(t, d.Flush())
-					if i < reordered {
-						continue
+					require.GreaterOrEqual(t, len(frames), i+1-c.reordered, "a frame is held back")
+					if c.reordered == 0 {
+						require.WithinDuration(t, arrived, frames[i].Captured, 0)
 					}
-					select {
-					case f := <-frames:
-						require.Less(t, meanDifference(f.Image.Pix, want), 2.0, "frame %d", i)
-						if want = want[len(f.Image.Pix):]; reordered == 0 {
-							require.WithinDuration(t, arrived, f.Captured, (primers+2)*tick)
-						}
-					case <-time.After(20 * time.Second):
-						require.FailNow(t, "a frame is held back", "frame %d", i)
-					}
+				}
+				for i, f := range frames {
+					require.Less(t, meanDifference(f.Image.Pix, want), 2.0, "frame %d", i)
+					want = want[len(f.Image.Pix):]
 				}
 			})
 		}
 	}
+}
+
+func TestAStreamIsReadPastDamageButNotForEver(t *testing.T) {
+	footage, frames := camtest.Film(t, camtest.RTSPH264, "-f lavfi -i testsrc2=d=0.4:s=160x128"), 0
+	d, err := NewStreamDecoder(H264, Options{}, func(*pipeline.Frame) { frames++ })
+	require.NoError(t, err)
+	defer d.Close()
+	junk := []byte("\x00\x00\x00\x01\x61\x00\x00\x03\x00\x00\x03")
+	for _, frame := range slices.Concat(footage[:3], [][]byte{junk, junk, junk}, footage) {
+		require.NoError(t, errors.Join(d.Write(frame, time.Now()), d.Flush()))
+	}
+	require.Equal(t, 3+len(footage), frames)
+	for range maxFruitless {
+		require.NoError(t, d.Write(junk, time.Now()))
+	}
+	require.ErrorContains(t, d.Write(junk, time.Now()), "cannot be decoded")
 }

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net/url"
@@ -15,14 +14,13 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/live"
 	"streamcode/pipeline/media"
-	"streamcode/plugins"
 )
 
 // unitBacklog is how many coded frames may wait for the decoder.
 const unitBacklog = 256
 
-// playRTSP speaks RTSP itself, and leaves only decoding to OpenCV, whose client
-// cannot be interrupted, gives no cause for a failure and misses a change of size.
+// playRTSP speaks RTSP itself, since OpenCV's client cannot be interrupted,
+// gives no cause for a failure and misses a change of size.
 func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output) error {
 	tcp := gortsplib.ProtocolTCP
 	client := &gortsplib.Client{
@@ -88,7 +86,6 @@ type player struct {
 	out     *live.Output
 
 	decoder  *media.StreamDecoder
-	sequence []byte // what the decoder was started for
 	skipping bool
 }
 
@@ -108,23 +105,15 @@ func (p *player) play(u unit, newest bool) (err error) {
 		}
 		return nil
 	}
-	if p.decoder == nil || u.key && !bytes.Equal(u.sequence, p.sequence) {
-		p.close()
-		if p.decoder, err = media.NewStreamDecoder(p.codec, p.options, p.send); err != nil {
+	if p.decoder == nil {
+		if p.decoder, err = media.NewStreamDecoder(p.codec, p.options, p.out.Send); err != nil {
 			return err
 		}
-		p.sequence = u.sequence
 	}
 	if err := p.decoder.Write(u.data, u.arrived); err != nil || !newest {
 		return err
 	}
 	return p.decoder.Flush()
-}
-
-func (p *player) send(img *plugins.Image, arrived time.Time) {
-	f := pipeline.Frame{Image: *img, Width: img.Width, Height: img.Height, Captured: arrived}
-	p.out.Send(&f)
-	*img = f.Image
 }
 
 func (p *player) close() {

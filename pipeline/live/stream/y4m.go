@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,12 +15,17 @@ import (
 
 const y4mMagic = "YUV4MPEG2"
 
+var samplings = map[string]media.Sampling{
+	"420": media.YUV420, "420jpeg": media.YUV420, "420mpeg2": media.YUV420, "420paldv": media.YUV420,
+	"422": media.YUV422, "444": media.YUV444, "mono": media.Mono,
+}
+
 // A y4m reads YUV4MPEG2 streams, one after another.
 type y4m struct {
 	in      *bufio.Reader
 	options media.Options
-	format  media.Planar
-	rate    float64 // 0 if none is declared
+	frames  *media.PlanarReader // for the last header
+	rate    float64             // 0 if none is declared
 }
 
 func (y *y4m) next(f *pipeline.Frame) error {
@@ -39,17 +43,14 @@ func (y *y4m) next(f *pipeline.Frame) error {
 	case err != nil || !strings.HasPrefix(string(line), "FRAME"):
 		return errors.New("the Y4M stream is damaged: a frame is not where its header says")
 	}
-	format := y.format
-	f.Image.Pix = slices.Grow(f.Image.Pix[:0], format.Bytes())[:format.Bytes()]
-	if _, err := io.ReadFull(y.in, f.Image.Pix); err != nil {
+	if err := y.frames.Read(&f.Image, y.in); err != nil {
 		return midFrame(err)
 	}
-	f.Width, f.Height = format.Luma.X, format.Luma.Y
-	f.Load = func(f *pipeline.Frame) error { return format.Convert(&f.Image, y.options) }
+	f.Width, f.Height = f.Image.Width, f.Image.Height
 	return nil
 }
 
-func (y *y4m) parseHeader(line string) error {
+func (y *y4m) parseHeader(line string) (err error) {
 	fields := map[byte]string{'C': "420"}
 	for _, field := range strings.Fields(line)[1:] {
 		fields[field[0]] = field[1:]
@@ -59,22 +60,16 @@ func (y *y4m) parseHeader(line string) error {
 	if errWidth != nil || errHeight != nil {
 		return errors.New("the Y4M header gives no size")
 	}
-	y.format = media.Planar{Luma: image.Pt(width, height), FullRange: strings.Contains(line, "XCOLORRANGE=FULL")}
-	switch fields['C'] {
-	case "420", "420jpeg", "420mpeg2", "420paldv":
-		y.format.Chroma = image.Pt((width+1)/2, (height+1)/2)
-	case "422":
-		y.format.Chroma = image.Pt((width+1)/2, height)
-	case "444":
-		y.format.Chroma = y.format.Luma
-	case "mono":
-		y.format.FullRange = !strings.Contains(line, "XCOLORRANGE=LIMITED")
-	default:
+	sampling, ok := samplings[fields['C']]
+	if !ok {
 		return fmt.Errorf("the Y4M pixel format %q is not supported: send 8 bits, as with ffmpeg's -pix_fmt yuv420p", fields['C'])
 	}
+	full := strings.Contains(line, "XCOLORRANGE=FULL") || sampling == media.Mono && !strings.Contains(line, "XCOLORRANGE=LIMITED")
+	format := media.Planar{Sampling: sampling, Size: image.Pt(width, height), FullRange: full}
 	var frames, seconds uint32
 	if _, err := fmt.Sscanf(fields['F'], "%d:%d", &frames, &seconds); err == nil && seconds > 0 {
 		y.rate = float64(frames) / float64(seconds)
 	}
-	return y.format.Check()
+	y.frames, err = media.NewPlanarReader(format, y.options)
+	return err
 }

@@ -1,0 +1,158 @@
+package av
+
+// #include <stdlib.h>
+// #include <libavcodec/avcodec.h>
+// #include <libavformat/avformat.h>
+// #include <libavutil/imgutils.h>
+// #include <libavutil/opt.h>
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"unsafe"
+)
+
+// An Encoder is one of FFmpeg's, with its options as "key=value,key=value".
+type Encoder struct {
+	Name, Options string
+	BitsPerPixel  float64 // sets the bit rate, if the encoder needs one
+}
+
+// Available reports whether FFmpeg was built with e.
+func (e Encoder) Available() bool { return e.find() != nil }
+
+func (e Encoder) find() *C.AVCodec {
+	name := C.CString(e.Name)
+	defer C.free(unsafe.Pointer(name))
+	return C.avcodec_find_encoder_by_name(name)
+}
+
+// A Writer writes a file with one track of video.
+type Writer struct {
+	file    *C.AVFormatContext
+	track   *C.AVStream
+	encoder *C.AVCodecContext
+	buffers *C.AVBufferPool
+	frame   *C.AVFrame
+	packet  *C.AVPacket
+	frames  C.int64_t
+}
+
+// Create starts a video in the container that FFmpeg knows by a name. Both sides
+// of size are even. The caller closes the writer.
+func Create(path, container string, e Encoder, size image.Point, rate float64) (*Writer, error) {
+	w := &Writer{encoder: C.avcodec_alloc_context3(e.find()), frame: C.av_frame_alloc(), packet: C.av_packet_alloc()}
+	const maxTicks = 65535 // a second, in MPEG-4
+	c := w.encoder
+	c.width, c.height, c.framerate = C.int(size.X), C.int(size.Y), C.av_d2q(C.double(rate), maxTicks)
+	c.time_base, c.bit_rate = C.av_inv_q(c.framerate), C.int64_t(e.BitsPerPixel*float64(size.X*size.Y)*rate)
+	c.pix_fmt, c.colorspace, c.color_range = C.AV_PIX_FMT_YUV420P, C.AVCOL_SPC_SMPTE170M, C.AVCOL_RANGE_MPEG
+	w.buffers = C.av_buffer_pool_init(C.size_t(w.frameBytes()+C.AV_INPUT_BUFFER_PADDING_SIZE), nil)
+	if err := w.open(path, container, e); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Writer) open(path, container string, e Encoder) error {
+	var texts []*C.char
+	text := func(s string) *C.char {
+		texts = append(texts, C.CString(s))
+		return texts[len(texts)-1]
+	}
+	defer func() {
+		for _, t := range texts {
+			C.free(unsafe.Pointer(t))
+		}
+	}()
+	if err := check(C.avformat_alloc_output_context2(&w.file, nil, text(container), nil)); err != nil {
+		return err
+	}
+	if w.file.oformat.flags&C.AVFMT_GLOBALHEADER != 0 {
+		w.encoder.flags |= C.AV_CODEC_FLAG_GLOBAL_HEADER
+	}
+	if cmp.Or(
+		check(C.av_set_options_string(unsafe.Pointer(w.encoder), text(e.Options), text("="), text(","))),
+		check(C.avcodec_open2(w.encoder, nil, nil)),
+	) != nil {
+		return fmt.Errorf("%s cannot encode %d×%d pixels", e.Name, w.encoder.width, w.encoder.height)
+	}
+	w.track = C.avformat_new_stream(w.file, nil)
+	w.track.time_base, w.track.avg_frame_rate = w.encoder.time_base, w.encoder.framerate
+	if err := cmp.Or(
+		check(C.avcodec_parameters_from_context(w.track.codecpar, w.encoder)),
+		check(C.avio_open(&w.file.pb, text("file:"+path), C.AVIO_FLAG_WRITE)),
+	); err != nil {
+		return err
+	}
+	return check(C.avformat_write_header(w.file, nil))
+}
+
+func (w *Writer) frameBytes() int { return int(w.encoder.width) * int(w.encoder.height) * 3 / 2 }
+
+// Encode adds the frame with which fill fills its argument: the planes of
+// BT.601's Y, Cb and Cr in 4:2:0, without padding.
+func (w *Writer) Encode(fill func(planes []uint8) error) error {
+	f, c := w.frame, w.encoder
+	defer C.av_frame_unref(f)
+	f.buf[0] = C.av_buffer_pool_get(w.buffers)
+	f.format, f.width, f.height, f.pts = C.int(c.pix_fmt), c.width, c.height, w.frames
+	C.av_image_fill_arrays(&f.data[0], &f.linesize[0], f.buf[0].data, c.pix_fmt, c.width, c.height, 1)
+	if err := fill(unsafe.Slice((*uint8)(f.data[0]), w.frameBytes())); err != nil {
+		return err
+	}
+	w.frames++
+	return w.send(f)
+}
+
+// Copy adds a key frame that is in the encoder's format already.
+func (w *Writer) Copy(coded []byte) error {
+	if err := fillPacket(w.packet, coded, w.frames); err != nil {
+		return err
+	}
+	w.packet.dts, w.packet.flags = w.frames, C.AV_PKT_FLAG_KEY
+	w.frames++
+	return w.writePacket()
+}
+
+// send gives the encoder a frame, or nil after the last, and writes what comes of it.
+func (w *Writer) send(f *C.AVFrame) error {
+	err := check(C.avcodec_send_frame(w.encoder, f))
+	for err == nil {
+		result := C.avcodec_receive_packet(w.encoder, w.packet)
+		if result == again || result == ended {
+			return nil
+		}
+		if err = check(result); err == nil {
+			err = w.writePacket()
+		}
+	}
+	return err
+}
+
+func (w *Writer) writePacket() error {
+	defer C.av_packet_unref(w.packet)
+	w.packet.duration = 1
+	C.av_packet_rescale_ts(w.packet, w.encoder.time_base, w.track.time_base)
+	return check(C.av_write_frame(w.file, w.packet))
+}
+
+// Finish writes the last frames and the index.
+func (w *Writer) Finish() error {
+	return cmp.Or(w.send(nil), check(C.av_write_trailer(w.file)), check(C.avio_closep(&w.file.pb)))
+}
+
+// Close releases the writer. Without Finish, the file is left incomplete.
+func (w *Writer) Close() {
+	if w.file != nil {
+		C.avio_closep(&w.file.pb)
+		C.avformat_free_context(w.file)
+	}
+	C.avcodec_free_context(&w.encoder)
+	C.av_frame_free(&w.frame)
+	C.av_packet_free(&w.packet)
+	C.av_buffer_pool_uninit(&w.buffers)
+}

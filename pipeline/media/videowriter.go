@@ -1,0 +1,134 @@
+package media
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"gocv.io/x/gocv"
+
+	"streamcode/pipeline/media/internal/av"
+	"streamcode/plugins"
+)
+
+// The encoders are set for real time. None looks ahead, which would hold dozens
+// of frames, and their threads are fixed in number, as that shapes the file.
+var (
+	// mpeg lists the most widely played first.
+	mpeg = []av.Encoder{
+		{Name: "libx264", Options: "preset=ultrafast,tune=zerolatency,crf=25,threads=4,x264-params=no-deblock=0"},
+		{Name: "libopenh264", Options: "threads=4", BitsPerPixel: 0.3},
+		{Name: "mpeg4", Options: "threads=4,qmax=6", BitsPerPixel: 0.3},
+	}
+	vp8   = av.Encoder{Name: "libvpx", Options: "deadline=realtime,cpu-used=-12,lag-in-frames=0,crf=16,qmax=32,threads=1", BitsPerPixel: 0.3}
+	mjpeg = av.Encoder{Name: "mjpeg", Options: "pixel_format=yuvj420p,color_range=pc,threads=1"}
+)
+
+const mjpegQuality = 80
+
+// A container is a kind of video file, by FFmpeg's name.
+type container struct {
+	name     string
+	encoders []av.Encoder
+}
+
+var containers = map[string]container{
+	".mp4": {"mp4", mpeg}, ".m4v": {"mp4", mpeg}, ".mov": {"mov", mpeg}, ".mkv": {"matroska", mpeg},
+	".webm": {"webm", []av.Encoder{vp8}}, ".avi": {"avi", []av.Encoder{mjpeg}},
+}
+
+// A VideoWriter writes a video file, which appears only on Close.
+type VideoWriter struct {
+	path    string
+	file    *renameio.PendingFile
+	encoder av.Encoder
+	rate    float64
+	size    image.Point // of the first frame
+	writer  *av.Writer  // opened by the first frame
+	err     error       // the first, after which nothing is written
+}
+
+// CreateVideo starts a video of rate frames a second, in the container that
+// path's extension names. The caller closes it.
+func CreateVideo(path string, rate float64) (*VideoWriter, error) {
+	encoders := containers[extension(path)].encoders
+	if encoders == nil {
+		return nil, cannotWrite(path, errors.New("a video's name ends in .mp4, .mov, .mkv, .webm or .avi"))
+	}
+	best := slices.IndexFunc(encoders, av.Encoder.Available)
+	if best < 0 {
+		return nil, cannotWrite(path, fmt.Errorf("FFmpeg's libraries lack the encoder %s", encoders[0].Name))
+	}
+	if !(rate > 0) {
+		rate = defaultRate
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	return &VideoWriter{path: path, file: file, encoder: encoders[best], rate: rate}, nil
+}
+
+// Write adds a frame. Frames are scaled to the size of the first, and an odd
+// side gains a pixel, because codecs need even ones.
+func (w *VideoWriter) Write(img *plugins.Image) error {
+	if w.err == nil {
+		w.err = w.write(img)
+	}
+	return cannotWrite(w.path, w.err)
+}
+
+func (w *VideoWriter) write(img *plugins.Image) (err error) {
+	if w.writer == nil {
+		w.size = image.Pt(img.Width, img.Height)
+		even := w.size.Add(image.Pt(w.size.X%2, w.size.Y%2))
+		if w.writer, err = av.Create(w.file.Name(), containers[extension(w.path)].name, w.encoder, even, w.rate); err != nil {
+			return err
+		}
+	}
+	frame := view(img)
+	defer frame.close()
+	if img.Format == plugins.Grey {
+		frame.convert(gocv.ColorGrayToBGR)
+	}
+	frame.resize(w.size)
+	if w.size.X%2+w.size.Y%2 > 0 {
+		frame.apply(func(src gocv.Mat, dst *gocv.Mat) error {
+			return gocv.CopyMakeBorder(src, dst, 0, w.size.Y%2, 0, w.size.X%2, gocv.BorderReplicate, color.RGBA{})
+		})
+	}
+	if frame.err != nil {
+		return frame.err
+	}
+	if w.encoder == mjpeg { // OpenCV's JPEG library is quicker than FFmpeg's encoder
+		return frame.encode(".jpg", mjpegQuality, w.writer.Copy)
+	}
+	return w.writer.Encode(func(planes []uint8) error {
+		stacked := plugins.Image{Format: plugins.Grey, Width: frame.Cols(), Height: frame.Rows() * 3 / 2, Pix: planes}
+		return frame.into(&stacked, conversion(gocv.ColorBGRToYUVI420))
+	})
+}
+
+// Close finishes the video and puts it in place. With no frames, or after a
+// failed Write, it leaves no file.
+func (w *VideoWriter) Close() error {
+	defer w.file.Cleanup() //nolint:errcheck // at worst a hidden file is left
+	writer := w.writer
+	if writer == nil {
+		return nil
+	}
+	w.writer = nil
+	defer writer.Close()
+	if w.err != nil {
+		return nil // which Write has reported
+	}
+	err := writer.Finish()
+	if err == nil {
+		err = w.file.CloseAtomicallyReplace()
+	}
+	return cannotWrite(w.path, err)
+}
