@@ -18,23 +18,18 @@ const (
 	propAutoOrientation gocv.VideoCaptureProperties = 49
 )
 
-// A layout is the form in which a capture's back end hands over frames.
-type layout int
-
-const (
-	layoutBGR  layout = iota
-	layoutLuma        // the luma plane alone
-	layoutI420        // the luma plane, then half as many rows of chroma
-)
+// turns holds the rotation for an angle in degrees, clockwise.
+var turns = map[int]gocv.RotateFlag{90: gocv.Rotate90Clockwise, 180: gocv.Rotate180Clockwise, 270: gocv.Rotate90CounterClockwise}
 
 // A capture turns the frames of a file, stream or camera into upright images.
 type capture struct {
 	*gocv.VideoCapture
-	layout      layout
-	limited     bool        // luma runs from 16 to 235
-	orientation int         // as in EXIF
-	size        image.Point // of the last frame, as stored
-	bgr         plugins.Image
+	luma      bool        // the back end hands over the luma plane, and not BGR
+	limited   bool        // luma runs from 16 to 235
+	clockwise int         // the degrees by which frames are to be turned
+	size      image.Point // of the last frame, as stored
+
+	bgr, stored plugins.Image // on the way to grey, and to upright
 }
 
 // openCapture opens uri with a back end and pairs of property and value.
@@ -58,7 +53,7 @@ func openCapture(uri string, api gocv.VideoCaptureAPI, params ...gocv.VideoCaptu
 		if openCVBefore(7) {
 			clockwise = -clockwise
 		}
-		c.orientation = map[int]int{90: 6, 180: 3, 270: 8}[(clockwise%360+360)%360]
+		c.clockwise = (clockwise%360 + 360) % 360
 	}
 	c.size = image.Pt(int(c.Get(gocv.VideoCaptureFrameWidth)), int(c.Get(gocv.VideoCaptureFrameHeight)))
 	return c, nil
@@ -73,37 +68,41 @@ func (c *capture) position() time.Duration {
 // read decodes the next frame into img. It returns io.EOF if there is none,
 // which OpenCV reports alike for the end, a time-out and damaged data.
 func (c *capture) read(img *plugins.Image, colour bool) error {
-	var err error
-	switch {
-	case c.layout != layoutBGR:
-		if err = c.decode(img, plugins.Grey); err == nil && c.limited {
-			simd.ExpandLuma(img.Pix, img.Pix)
-		}
-	case colour:
-		err = c.decode(img, plugins.BGR)
-	default:
-		if err = c.decode(&c.bgr, plugins.BGR); err == nil && c.bgr.Format == plugins.Grey {
-			*img, c.bgr = c.bgr, *img
-		} else if err == nil {
-			err = toGrey(img, &c.bgr)
-		}
+	turn, turned := turns[c.clockwise]
+	if !turned {
+		return c.readAsStored(img, colour)
 	}
-	if err != nil || c.orientation == 0 {
+	if err := c.readAsStored(&c.stored, colour); err != nil {
 		return err
 	}
-	turned := view(img)
-	defer turned.close()
-	turned.orient(c.orientation)
-	return turned.store(img)
+	if img.Reset(c.stored.Format, c.size.Y, c.size.X); turn == gocv.Rotate180Clockwise {
+		img.Width, img.Height = c.size.X, c.size.Y
+	}
+	pixels := view(&c.stored)
+	defer pixels.close()
+	return pixels.into(img, func(src gocv.Mat, dst *gocv.Mat) error { return gocv.Rotate(src, dst, turn) })
+}
+
+func (c *capture) readAsStored(img *plugins.Image, colour bool) error {
+	switch {
+	case c.luma:
+		err := c.decode(img, plugins.Grey)
+		if err == nil && c.limited {
+			simd.ExpandLuma(img.Pix, img.Pix)
+		}
+		return err
+	case colour:
+		return c.decode(img, plugins.BGR)
+	}
+	if err := c.decode(&c.bgr, plugins.BGR); err != nil {
+		return err
+	}
+	return toGrey(img, &c.bgr)
 }
 
 // decode lets OpenCV write into img, expecting the size of the last frame.
 func (c *capture) decode(img *plugins.Image, format plugins.PixelFormat) error {
-	rows := c.size.Y
-	if c.layout == layoutI420 {
-		rows += rows / 2
-	}
-	img.Reset(format, max(c.size.X, 1), max(rows, 1))
+	img.Reset(format, max(c.size.X, 1), max(c.size.Y, 1))
 	frame := view(img)
 	defer frame.close()
 	if !c.Read(&frame.Mat) || frame.Empty() {
@@ -114,16 +113,17 @@ func (c *capture) decode(img *plugins.Image, format plugins.PixelFormat) error {
 			return err
 		}
 	}
-	if c.layout == layoutI420 {
-		img.Reset(format, img.Width, img.Height*2/3)
-	}
 	c.size = image.Pt(img.Width, img.Height)
 	return checkSize(img.Width, img.Height)
 }
 
-func toGrey(dst, bgr *plugins.Image) error {
-	dst.Reset(plugins.Grey, bgr.Width, bgr.Height)
-	pixels := view(bgr)
+func toGrey(dst, src *plugins.Image) error {
+	dst.Reset(plugins.Grey, src.Width, src.Height)
+	if src.Format == plugins.Grey {
+		copy(dst.Pix, src.Pix)
+		return nil
+	}
+	pixels := view(src)
 	defer pixels.close()
 	return pixels.into(dst, conversion(gocv.ColorBGRToGray))
 }

@@ -3,12 +3,12 @@ package media
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"time"
 
 	"gocv.io/x/gocv"
+	"golang.org/x/sync/errgroup"
 
 	"streamcode/internal/simd"
 	"streamcode/pipeline/media/internal/header"
@@ -22,34 +22,44 @@ const lumaWorthPixels = 200e6
 // tryLuma switches to a capture that hands over the luma plane, if there is
 // one whose first frame matches the grey that comes by way of BGR. The
 // comparison also tells the luma's range, which OpenCV does not.
-func (v *Video) tryLuma(content *io.SectionReader) {
-	format := fourCC(v.capture.Get(gocv.VideoCaptureCodecPixelFormat))
-	if !slices.Contains([]string{"I420", "Y42B", "444P"}, format) {
-		return
+func (v *Video) tryLuma() (err error) {
+	open := v.lumaOpener()
+	if open == nil {
+		return nil
 	}
-	want := new(plugins.Image)
-	if v.capture.read(want, false) != nil {
-		return
+	var (
+		want, got plugins.Image
+		reference errgroup.Group
+	)
+	reference.Go(func() error {
+		defer returnFreedMemory() // before the other decoder has all its frames
+		defer v.capture.Close()
+		return v.capture.read(&want, false)
+	})
+	luma := open()
+	ok := luma != nil && luma.read(&got, false) == nil
+	if reference.Wait() == nil && ok && got.Format == want.Format && got.Grid() == want.Grid() && luma.calibrate(&got, &want) {
+		v.capture, v.ahead, v.origin = luma, &got, luma.position()
+		return nil
 	}
-	v.ahead = want
-
-	var luma *capture
-	if !openCVBefore(13) {
-		luma = v.openFFmpegLuma()
-	} else if format == "I420" {
-		luma = v.openGStreamer(content)
-	}
-	if luma == nil {
-		return
-	}
-	got := new(plugins.Image)
-	if luma.read(got, false) != nil || got.Format != want.Format || got.Grid() != want.Grid() || !luma.calibrate(got, want) {
+	if luma != nil {
 		luma.Close()
-		v.times = nil
-		return
 	}
-	v.capture.Close()
-	v.capture, v.ahead, v.origin = luma, got, luma.position()
+	v.times = nil
+	v.capture, err = v.openFFmpeg()
+	return err
+}
+
+// lumaOpener returns a function that opens a capture of the luma plane, or else
+// gives nil. It returns nil if there can be none.
+func (v *Video) lumaOpener() func() *capture {
+	switch format := fourCC(v.capture.Get(gocv.VideoCaptureCodecPixelFormat)); {
+	case !slices.Contains([]string{"I420", "Y42B", "444P"}, format):
+		return nil
+	case openCVBefore(13):
+		return v.gstreamerOpener()
+	}
+	return v.openFFmpegLuma
 }
 
 // calibrate finds the range under which luma matches grey, and converts luma
@@ -80,28 +90,31 @@ func (v *Video) openFFmpegLuma() *capture {
 	if err != nil {
 		return nil
 	}
-	c.layout = layoutLuma
+	c.luma = true
 	return c
 }
 
-// openGStreamer serves older OpenCV, whose FFmpeg back end insists on BGR.
+// gstreamerOpener serves older OpenCV, whose FFmpeg back end insists on BGR.
 // GStreamer's time stamps run ahead of its frames, so it gets only MP4 files
-// whose index gives them. It sets v.times if it succeeds.
-func (v *Video) openGStreamer(content *io.SectionReader) *capture {
+// whose index gives them. Opening sets v.times.
+func (v *Video) gstreamerOpener() func() *capture {
 	decoder, ok := map[string]string{"avc1": "h264", "h264": "h264", "hvc1": "h265", "hev1": "h265", "hevc": "h265"}[v.codec()]
-	times := header.FrameTimes(content)
+	times, clockwise := header.FrameTimes(v.content), v.capture.clockwise
 	if !ok || len(times) == 0 || len(times) != v.frames {
 		return nil
 	}
-	// The descriptor keeps the user's file name out of the pipeline's syntax.
-	c, err := openCapture(fmt.Sprintf("filesrc location=/dev/fd/%d ! qtdemux ! avdec_%s max-threads=%d"+
-		" ! capsfilter caps=video/x-raw,format=I420 ! appsink sync=false max-buffers=1",
-		v.file.Fd(), decoder, min(runtime.GOMAXPROCS(0), 8)), gocv.VideoCaptureGstreamer)
-	if err != nil {
-		return nil
+	return func() *capture {
+		// The descriptor keeps the user's file name out of the pipeline's syntax.
+		// A frame begins with its luma plane, so it can pass for a grey one.
+		c, err := openCapture(fmt.Sprintf("filesrc location=/dev/fd/%d ! qtdemux ! avdec_%s max-threads=%d"+
+			" ! capssetter caps=video/x-raw,format=GRAY8 ! appsink sync=false max-buffers=1",
+			v.file.Fd(), decoder, min(runtime.GOMAXPROCS(0), 8)), gocv.VideoCaptureGstreamer)
+		if err != nil {
+			return nil
+		}
+		c.luma, c.clockwise, v.times = true, clockwise, times
+		return c
 	}
-	c.layout, c.orientation, v.times = layoutI420, v.capture.orientation, times
-	return c
 }
 
 // skipped reports whether GStreamer is further on than its queue explains,

@@ -31,13 +31,15 @@ const defaultRate = 25
 
 // A Video reads the frames of a video file. It is a pipeline.Source.
 type Video struct {
-	path   string
-	file   *os.File
-	size   int64
-	colour bool
-	rate   float64
-	frames int
-	cut    bool
+	path    string
+	file    *os.File
+	content *io.SectionReader // all of file
+	colour  bool
+	rate    float64
+	frames  int
+	cut     bool
+
+	wantLuma, started bool
 
 	capture *capture
 	watch   *sizeWatch      // nil if the capture copes with a change of size
@@ -68,7 +70,7 @@ func openVideo(path string, format scan.Format, o Options, lumaFrom float64) (_ 
 	if err != nil {
 		return nil, err
 	}
-	v := &Video{path: path, file: file, size: size, colour: o.Colour}
+	v := &Video{path: path, file: file, content: io.NewSectionReader(file, 0, size), colour: o.Colour}
 	defer func() {
 		if err != nil {
 			v.Close()
@@ -80,8 +82,7 @@ func openVideo(path string, format scan.Format, o Options, lumaFrom float64) (_ 
 	case format.Kind != scan.Video || format.Name == "":
 		return nil, format.Unsupported()
 	}
-	content := io.NewSectionReader(file, 0, size)
-	v.cut = header.CutShort(format, content)
+	v.cut = header.CutShort(format, v.content)
 	if v.capture, err = v.openFFmpeg(); err != nil {
 		return nil, err
 	}
@@ -93,13 +94,24 @@ func openVideo(path string, format scan.Format, o Options, lumaFrom float64) (_ 
 	if v.rate = v.capture.Get(gocv.VideoCaptureFPS); !(v.rate > 0 && v.rate < 90000) {
 		v.rate = defaultRate
 	}
-	if !o.Colour && !v.cut && float64(v.frames)*float64(frame.X*frame.Y) >= lumaFrom {
-		v.tryLuma(content)
+	v.wantLuma = !o.Colour && !v.cut && float64(v.frames)*float64(frame.X*frame.Y) >= lumaFrom
+	return v, nil
+}
+
+// start chooses the route. It waits for the first Read, as it decodes.
+func (v *Video) start() error {
+	if v.started {
+		return nil
+	}
+	if v.started = true; v.wantLuma {
+		if err := v.tryLuma(); err != nil {
+			return err
+		}
 	}
 	if v.times == nil {
 		v.watch = v.watchSize()
 	}
-	return v, nil
+	return nil
 }
 
 // openSized opens a regular file that is not empty.
@@ -169,7 +181,7 @@ func (v *Video) shortfall() error {
 	case v.index == 0:
 		return errors.New("no frame of the video can be decoded")
 	case v.stumbled: // on sound, or on damage: only an exact count can tell
-		if all := len(header.FrameTimes(io.NewSectionReader(v.file, 0, v.size))); v.index < all {
+		if all := len(header.FrameTimes(v.content)); v.index < all {
 			return fmt.Errorf("the video is damaged: %d of its %d frames cannot be decoded", all-v.index, all)
 		}
 	}
@@ -177,6 +189,9 @@ func (v *Video) shortfall() error {
 }
 
 func (v *Video) next(img *plugins.Image) error {
+	if err := v.start(); err != nil {
+		return err
+	}
 	if err := v.watch.next(); err != nil {
 		return err
 	}
@@ -201,7 +216,7 @@ func (v *Video) next(img *plugins.Image) error {
 func (v *Video) readPatiently(img *plugins.Image) error {
 	attempts := int64(minAttempts)
 	if v.index != v.frames || v.index == 0 {
-		attempts = min(attempts+v.size/bytesPerAttempt, maxAttempts)
+		attempts = min(attempts+v.content.Size()/bytesPerAttempt, maxAttempts)
 	}
 	for failures := range attempts {
 		if err := v.capture.read(img, v.colour); !errors.Is(err, io.EOF) {

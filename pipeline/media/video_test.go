@@ -33,6 +33,7 @@ func openRoute(t testing.TB, path string, luma bool) *Video {
 	}
 	v, err := openVideo(path, format, Options{}, lumaFrom)
 	require.NoError(t, err)
+	require.NoError(t, v.start())
 	return v
 }
 
@@ -93,10 +94,10 @@ func requireLumaRoute(t *testing.T) {
 func TestLumaRouteFindsTheRange(t *testing.T) {
 	requireLumaRoute(t)
 	inStudio(t)
-	for format, limited := range map[string]bool{"yuv420p": true, "yuvj420p": false} {
-		film(t, h264+"-pix_fmt "+format+" a.mp4")
+	for format, limited := range map[string]bool{"yuv420p": true, "yuvj420p": false, "yuv422p": true, "yuv444p": true} {
+		film(t, "-vf crop=94:62"+h264+"-pix_fmt "+format+" a.mp4") // so that rows are padded
 		v := openRoute(t, "a.mp4", true)
-		assert.NotEqual(t, layoutBGR, v.capture.layout, format)
+		assert.True(t, v.capture.luma, format)
 		assert.Equal(t, limited, v.capture.limited, format)
 		require.NoError(t, v.Close())
 	}
@@ -106,7 +107,7 @@ func TestLumaRouteIsShunnedIfTheRangeIsUnclear(t *testing.T) {
 	inStudio(t)
 	film(t, "-vf drawbox=c=0x727272:t=fill:enable=eq(n\\,0)"+h264+"a.mp4") // the same level in both ranges
 	v := openRoute(t, "a.mp4", true)
-	assert.Equal(t, layoutBGR, v.capture.layout)
+	assert.False(t, v.capture.luma)
 	requireAlike(t, greyScene(t), &drain(t, v)[19].Image, 2.5)
 }
 

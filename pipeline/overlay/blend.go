@@ -14,22 +14,17 @@ const opaque = 256
 // tint blends c over a box of a BGR image, eight bytes at a time: the even and
 // the odd bytes of a word are each spread over four 16-bit lanes.
 func tint(dst *plugins.Image, box image.Rectangle, c color.RGBA, opacity uint32) {
-	const lanes = 0x00ff00ff00ff00ff
 	box = box.Intersect(image.Rect(0, 0, dst.Width, dst.Height))
 	alpha, keep := uint64(opacity), uint64(opaque-opacity)
 	b, g, r := uint64(c.B)*alpha, uint64(c.G)*alpha, uint64(c.R)*alpha
 	fromB, fromG, fromR := b|r<<16|g<<32|b<<48, g|b<<16|r<<32|g<<48, r|g<<16|b<<32|r<<48
-	blend := func(word []byte, even, odd uint64) {
-		v := binary.LittleEndian.Uint64(word)
-		binary.LittleEndian.PutUint64(word, (v&lanes*keep+even)>>8&lanes|(v>>8&lanes*keep+odd)&^lanes)
-	}
 	stride := dst.Stride()
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		row := dst.Pix[y*stride+3*box.Min.X : y*stride+3*box.Max.X]
 		for ; len(row) >= 24; row = row[24:] {
-			blend(row, fromB, fromG)
-			blend(row[8:], fromR, fromB)
-			blend(row[16:], fromG, fromR)
+			blendWord((*[8]byte)(row), keep, fromB, fromG)
+			blendWord((*[8]byte)(row[8:]), keep, fromR, fromB)
+			blendWord((*[8]byte)(row[16:]), keep, fromG, fromR)
 		}
 		for ; len(row) >= 3; row = row[3:] {
 			row[0] = uint8((uint64(row[0])*keep + b) >> 8)
@@ -37,6 +32,12 @@ func tint(dst *plugins.Image, box image.Rectangle, c color.RGBA, opacity uint32)
 			row[2] = uint8((uint64(row[2])*keep + r) >> 8)
 		}
 	}
+}
+
+func blendWord(word *[8]byte, keep, even, odd uint64) {
+	const lanes = 0x00ff00ff00ff00ff
+	v := binary.LittleEndian.Uint64(word[:])
+	binary.LittleEndian.PutUint64(word[:], (v&lanes*keep+even)>>8&lanes|(v>>8&lanes*keep+odd)&^lanes)
 }
 
 // paste blends src over a BGR image, with its top left corner at the origin

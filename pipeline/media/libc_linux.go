@@ -1,5 +1,6 @@
 package media
 
+// #include <malloc.h>
 // #include <stdio.h>
 import "C"
 
@@ -10,3 +11,7 @@ func silenceLibraries() {
 	stream := C.stderr
 	stream._fileno = -1
 }
+
+// returnFreedMemory gives the system what the libraries have freed. The C
+// library would keep it for the threads that freed it, though they have ended.
+func returnFreedMemory() { C.malloc_trim(0) }
