@@ -11,6 +11,7 @@ import (
 	"streamcode/internal/address"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
+	"streamcode/pipeline/media/scan"
 	"streamcode/pipeline/overlay"
 )
 
@@ -31,7 +32,7 @@ func (s *Set) Overlays(out string, heatMap bool) (Overlays, error) {
 		if name != "" && len(names) > 1 {
 			path = numbered(path, i+1)
 		}
-		sink, err := overlay.NewSink(path, inputs, overlay.Media{WritePicture: media.WritePicture, CreateVideo: s.createVideo})
+		sink, err := overlay.NewSink(path, inputs, overlay.Media{Kind: media.OutputKind, WritePicture: media.WritePicture, CreateVideo: s.createVideo})
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +44,7 @@ func (s *Set) Overlays(out string, heatMap bool) (Overlays, error) {
 }
 
 func numbered(out string, n int) string {
-	if _, err := media.OutputKind(out); err != nil {
+	if media.OutputKind(out) == scan.Other {
 		return filepath.Join(out, fmt.Sprint("source-", n))
 	}
 	ext := filepath.Ext(out)

@@ -16,22 +16,22 @@ import (
 var pictureExtensions = []string{".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp"}
 
 // OutputKind says whether path's extension names a picture or a video that can
-// be written. If neither, the error lists those that can.
-func OutputKind(path string) (scan.Kind, error) {
+// be written, or neither.
+func OutputKind(path string) scan.Kind {
 	switch ext := extension(path); {
 	case slices.Contains(pictureExtensions, ext):
-		return scan.Picture, nil
+		return scan.Picture
 	case containers[ext].name != "":
-		return scan.Video, nil
+		return scan.Video
 	}
-	return scan.Other, fmt.Errorf("cannot write %s: name a picture (.png, .jpg, .webp, .tif, .bmp) or a video (.mp4, .mov, .mkv, .webm, .avi)", path)
+	return scan.Other
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // WritePicture writes img atomically, in the format that path's extension names.
 func WritePicture(path string, img *plugins.Image) error {
-	if !slices.Contains(pictureExtensions, extension(path)) {
+	if OutputKind(path) != scan.Picture {
 		return fmt.Errorf("cannot write %s: a picture's name ends in one of %s", path, strings.Join(pictureExtensions, ", "))
 	}
 	return cannotWrite(path, encode(img, extension(path), 95, func(data []byte) error {
@@ -56,18 +56,22 @@ func EncodeJPEG(img *plugins.Image, quality int) (file []byte, err error) {
 	return file, err
 }
 
-func encode(img *plugins.Image, ext string, jpegQuality int, use func([]byte) error) error {
+func encode(img *plugins.Image, ext string, quality int, use func([]byte) error) error {
 	pixels := view(img)
 	defer pixels.close()
-	return pixels.encode(ext, jpegQuality, use)
+	return pixels.encode(ext, quality, use)
 }
 
 // encode lends use a picture file of the format that ext names.
-func (r *raster) encode(ext string, jpegQuality int, use func([]byte) error) error {
+func (r *raster) encode(ext string, quality int, use func([]byte) error) error {
 	if r.err != nil {
 		return r.err
 	}
-	buffer, err := gocv.IMEncodeWithParams(gocv.FileExt(ext), r.Mat, []int{gocv.IMWriteJpegQuality, jpegQuality})
+	params := []int{gocv.IMWriteJpegQuality, quality}
+	if ext == ".webp" { // which would otherwise be lossless, and several times as slow
+		params[0] = gocv.IMWriteWebpQuality
+	}
+	buffer, err := gocv.IMEncodeWithParams(gocv.FileExt(ext), r.Mat, params)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"streamcode/internal/plot"
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
@@ -83,7 +84,7 @@ func (l *legend) measure(em int, classes []string) {
 		return
 	}
 	l.pen, l.classes = plot.NewPen(em), classes
-	l.nameWidth = l.pen.Width("unknown")
+	l.nameWidth = l.pen.Width(models.Unknown)
 	for _, class := range classes {
 		l.nameWidth = max(l.nameWidth, min(l.pen.Width(class), 12*em))
 	}

@@ -2,13 +2,20 @@ package overlay
 
 import (
 	"bytes"
+	"errors"
 	"image"
+	"io"
 	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"streamcode/pipeline"
+	"streamcode/pipeline/media/scan"
 	"streamcode/plugins"
 )
 
@@ -41,14 +48,36 @@ func TestDrawLeavesTheFrameAlone(t *testing.T) {
 	}
 }
 
-// frameLog is a Video that lists a file's name for each frame.
+// A frameLog lists a file's name for each frame that is written.
 type frameLog struct {
-	names *[]string
-	name  string
+	mu    sync.Mutex
+	names []string
 }
 
-func (l frameLog) Write(*plugins.Image) error { *l.names = append(*l.names, l.name); return nil }
-func (frameLog) Close() error                 { return nil }
+type loggedVideo struct {
+	*frameLog
+	path string
+}
+
+func (v loggedVideo) Write(img *plugins.Image) error { return v.writePicture(v.path, img) }
+func (loggedVideo) Close() error                     { return nil }
+
+func (l *frameLog) writePicture(path string, _ *plugins.Image) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.names = append(l.names, filepath.Base(path))
+	return nil
+}
+
+func (l *frameLog) media() Media {
+	return Media{
+		Kind: func(path string) scan.Kind {
+			return map[string]scan.Kind{".png": scan.Picture, ".jpg": scan.Picture, ".mp4": scan.Video}[filepath.Ext(path)]
+		},
+		WritePicture: l.writePicture,
+		CreateVideo:  func(path string, _ *pipeline.Frame) (Video, error) { return loggedVideo{l, path}, nil },
+	}
+}
 
 func TestSinkKeepsEveryFrame(t *testing.T) {
 	img, r := sample(64, 64)
@@ -57,38 +86,60 @@ func TestSinkKeepsEveryFrame(t *testing.T) {
 		"o.mp4": {"o.mp4", "o.mp4", "o-2.mp4", "o-2.mp4"},
 		"o":     {"a.png.overlay.jpg", "a.png-2.overlay.jpg", "b.avi.overlay.mp4", "b.avi.overlay.mp4"},
 	} {
-		var got []string
-		s, err := NewSink(filepath.Join(t.TempDir(), out), []string{"a.png", "b.avi"}, Media{
-			WritePicture: func(path string, m *plugins.Image) error { return frameLog{&got, filepath.Base(path)}.Write(m) },
-			CreateVideo:  func(path string, _ *pipeline.Frame) (Video, error) { return frameLog{&got, filepath.Base(path)}, nil },
-		})
+		var log frameLog
+		s, err := NewSink(filepath.Join(t.TempDir(), out), []string{"a.png", "b.avi"}, log.media())
 		require.NoError(t, err)
 		for _, f := range []pipeline.Frame{{Source: "a.png", Still: true}, {Source: "x/a.png", Still: true}, {Source: "b.avi"}, {Source: "b.avi", Index: 1}} {
 			f.Image = *img
 			require.NoError(t, s.Write(&f, r))
 		}
 		require.NoError(t, s.Close())
-		require.Equal(t, want, got)
+		require.ElementsMatch(t, want, log.names)
 	}
 }
 
 func TestSinkNumbersFramesWithoutRememberingThem(t *testing.T) {
 	img, r := sample(64, 64)
-	var got []string
-	s, err := NewSink(filepath.Join(t.TempDir(), "o.png"), nil, Media{
-		WritePicture: func(path string, m *plugins.Image) error { return frameLog{&got, filepath.Base(path)}.Write(m) },
-	})
+	var log frameLog
+	s, err := NewSink(filepath.Join(t.TempDir(), "o.png"), nil, log.media())
 	require.NoError(t, err)
 	for _, index := range []int{0, 3, 0, 3, 3} {
 		require.NoError(t, s.Write(&pipeline.Frame{Source: "b.avi", Index: index, Image: *img}, r))
 	}
-	require.Equal(t, []string{"o-000000.png", "o-000003.png", "o-000000-2.png", "o-000003-2.png", "o-000003-3.png"}, got)
-	require.Empty(t, s.taken)
+	require.NoError(t, s.Close())
+	require.ElementsMatch(t, []string{"o-000000.png", "o-000003.png", "o-000000-2.png", "o-000003-2.png", "o-000003-3.png"}, log.names)
+	require.Empty(t, s.paths.taken)
+}
+
+func TestEachPictureKeepsItsOwnPixels(t *testing.T) {
+	s := newSaver(func(path string, img *plugins.Image) error {
+		runtime.Gosched()
+		assert.Equal(t, path, string(img.Pix))
+		return nil
+	})
+	for i := range 100 {
+		path := strconv.Itoa(i)
+		require.NoError(t, s.start(path, plugins.Grid{}, func(canvas *plugins.Image) { canvas.Pix = append(canvas.Pix[:0], path...) }))
+	}
+	require.NoError(t, s.wait())
+	require.LessOrEqual(t, len(s.canvases), runtime.GOMAXPROCS(0))
+}
+
+func TestAFailedPictureIsReportedOnce(t *testing.T) {
+	for _, pictures := range []int{1, 1000} {
+		s, started := newSaver(func(string, *plugins.Image) error { return io.ErrShortWrite }), 0
+		var err error
+		for ; started < pictures && err == nil; started++ {
+			err = s.start("", plugins.Grid{}, func(*plugins.Image) {})
+		}
+		require.EqualError(t, errors.Join(err, s.wait()), io.ErrShortWrite.Error())
+		require.LessOrEqual(t, started, runtime.GOMAXPROCS(0)+1)
+	}
 }
 
 func TestSinkRefusesInputs(t *testing.T) {
 	for _, out := range []string{"./a.png", "photos", "photos/b.png"} {
-		_, err := NewSink(out, []string{"a.png", "photos/"}, Media{})
+		_, err := NewSink(out, []string{"a.png", "photos/"}, new(frameLog).media())
 		require.ErrorContains(t, err, "input")
 	}
 }

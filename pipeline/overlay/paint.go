@@ -29,8 +29,15 @@ type Painter struct {
 
 // Draw returns a BGR copy of img with r drawn on it, valid until the next call.
 func (p *Painter) Draw(img *plugins.Image, r *pipeline.Result) *plugins.Image {
-	dst := &p.canvas
-	copyAsBGR(dst, img)
+	p.drawOn(&p.canvas, img, r)
+	return &p.canvas
+}
+
+func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
+	if img.In(plugins.BGR, dst) == img {
+		dst.Reset(img.Format, img.Width, img.Height)
+		copy(dst.Pix, img.Pix)
+	}
 	heat := p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
 	line := 1 + min(img.Width, img.Height)/480
 	for i, b := range r.Blocks {
@@ -53,19 +60,6 @@ func (p *Painter) Draw(img *plugins.Image, r *pipeline.Result) *plugins.Image {
 	for _, region := range r.Regions {
 		border(dst, region.Box, light, line+2)
 		border(dst, region.Box, alarm, line+1)
-	}
-	return dst
-}
-
-func copyAsBGR(dst, src *plugins.Image) {
-	dst.Reset(plugins.BGR, src.Width, src.Height)
-	if src.Format == plugins.BGR {
-		copy(dst.Pix, src.Pix)
-		return
-	}
-	for i, v := range src.Pix {
-		px := dst.Pix[3*i : 3*i+3]
-		px[0], px[1], px[2] = v, v, v
 	}
 }
 

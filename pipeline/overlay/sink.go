@@ -2,20 +2,10 @@ package overlay
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"streamcode/pipeline"
+	"streamcode/pipeline/media/scan"
 	"streamcode/plugins"
-)
-
-var (
-	pictureTypes = []string{".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff"}
-	videoTypes   = []string{".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm"}
 )
 
 // A Video receives the frames of one video file, all of one size.
@@ -26,6 +16,9 @@ type Video interface {
 
 // Media writes files of the type that their extension names.
 type Media struct {
+	// Kind says what can be written to a path, or gives scan.Other.
+	Kind func(path string) scan.Kind
+	// WritePicture is called from several goroutines at once.
 	WritePicture func(path string, img *plugins.Image) error
 	// CreateVideo starts a video with the size of first.Image and the rate of
 	// first.Source.
@@ -36,13 +29,9 @@ type Media struct {
 type Sink struct {
 	Painter
 
-	out, ext string // ext is empty if out is a folder
-	inputs   []string
+	paths    *namer
 	media    Media
-	taken    map[string]bool // the paths written so far, but for numbered frames, which may never end
-
-	// Frames that are written as pictures start a new pass when their numbers stop rising.
-	pass, nextFrame int
+	pictures *saver
 
 	video  Video
 	source string       // of the open video
@@ -54,55 +43,47 @@ type Sink struct {
 // and otherwise a folder. inputs are the sources as the user gave them, none of
 // which out may be or lie in. The caller must Close the Sink.
 func NewSink(out string, inputs []string, media Media) (*Sink, error) {
-	s := &Sink{out: out, media: media, taken: map[string]bool{}}
-	ext := strings.ToLower(filepath.Ext(out))
-	if info, err := os.Stat(out); (err != nil || !info.IsDir()) && slices.Contains(slices.Concat(pictureTypes, videoTypes), ext) {
-		s.ext = filepath.Ext(out)
+	paths, err := newNamer(out, media.Kind(out), inputs)
+	if err != nil {
+		return nil, err
 	}
-	for _, input := range inputs {
-		s.inputs = append(s.inputs, resolve(input))
-	}
-	return s, s.checkNotInput(out)
+	return &Sink{paths: paths, media: media, pictures: newSaver(media.WritePicture)}, nil
 }
 
-// Write implements pipeline.Sink.
+// Write implements pipeline.Sink. A picture's error comes from a later call, or from Close.
 func (s *Sink) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	if f.Err != nil {
 		return nil
 	}
-	img := s.Draw(&f.Image, r)
 	if !s.continuesVideo(f) {
-		if err := s.Close(); err != nil {
+		if err := s.closeVideo(); err != nil {
 			return err
 		}
-	}
-	if s.video == nil {
-		path, err := s.nextPath(f)
+		path, err := s.paths.next(f)
 		if err != nil {
 			return err
 		}
-		if !isVideo(path) {
-			return s.media.WritePicture(path, img)
+		if s.media.Kind(path) == scan.Picture {
+			return s.pictures.start(path, f.Image.Grid(), func(canvas *plugins.Image) { s.drawOn(canvas, &f.Image, r) })
 		}
 		video, err := s.media.CreateVideo(path, f)
 		if err != nil {
 			return err
 		}
-		s.video, s.source, s.slides, s.grid = video, f.Source, f.Still, img.Grid()
+		s.video, s.source, s.slides, s.grid = video, f.Source, f.Still, f.Image.Grid()
 	}
-	return s.video.Write(img)
+	return s.video.Write(s.Draw(&f.Image, r))
 }
 
 // continuesVideo reports whether f belongs in the open video.
 func (s *Sink) continuesVideo(f *pipeline.Frame) bool {
-	if f.Image.Grid() != s.grid || f.Still != s.slides {
+	if s.video == nil || f.Image.Grid() != s.grid || f.Still != s.slides {
 		return false
 	}
 	return f.Still || f.Index > 0 && f.Source == s.source
 }
 
-// Close finishes the video that is being written, if there is one.
-func (s *Sink) Close() error {
+func (s *Sink) closeVideo() error {
 	video := s.video
 	if video == nil {
 		return nil
@@ -111,86 +92,5 @@ func (s *Sink) Close() error {
 	return video.Close()
 }
 
-// nextPath returns a path for f that this run has not used, in a folder that exists.
-func (s *Sink) nextPath(f *pipeline.Frame) (string, error) {
-	stem, ext := strings.TrimSuffix(s.out, s.ext), s.ext
-	switch {
-	case ext == "" && f.Still:
-		stem, ext = filepath.Join(s.out, s.name(f.Source)), ".overlay.jpg"
-	case ext == "":
-		stem, ext = filepath.Join(s.out, s.name(f.Source)), ".overlay.mp4"
-	case !f.Still && !isVideo(ext):
-		return s.prepare(s.framePath(stem, f.Index))
-	}
-	path := stem + ext
-	if s.taken[path] {
-		for n := len(s.taken) + 1; s.taken[path]; n++ {
-			path = fmt.Sprintf("%s-%d%s", stem, n, ext)
-		}
-	}
-	s.taken[path] = true
-	return s.prepare(path)
-}
-
-// framePath names the picture of a video's frame: out-000007.png, or out-000007-2.png in a second pass.
-func (s *Sink) framePath(stem string, index int) string {
-	if index < s.nextFrame {
-		s.pass++
-	}
-	s.nextFrame = index + 1
-	if s.pass == 0 {
-		return fmt.Sprintf("%s-%06d%s", stem, index, s.ext)
-	}
-	return fmt.Sprintf("%s-%06d-%d%s", stem, index, s.pass+1, s.ext)
-}
-
-// prepare makes the folder of a path, unless the path would harm an input.
-func (s *Sink) prepare(path string) (string, error) {
-	if err := s.checkNotInput(path); err != nil {
-		return "", err
-	}
-	return path, os.MkdirAll(filepath.Dir(path), 0o777)
-}
-
-// name returns a source's path below its input folder, or else its last element.
-func (s *Sink) name(source string) string {
-	path := filepath.Join(resolve(filepath.Dir(source)), filepath.Base(source))
-	for _, input := range s.inputs {
-		if below, ok := strings.CutPrefix(path, input+string(filepath.Separator)); ok {
-			return below
-		}
-	}
-	if strings.Contains(source, "://") {
-		return "stream" // a URL may hold secrets
-	}
-	return filepath.Base(source)
-}
-
-func (s *Sink) checkNotInput(path string) error {
-	target := resolve(path)
-	for _, input := range s.inputs {
-		if rel, err := filepath.Rel(input, target); err == nil && filepath.IsLocal(rel) {
-			return fmt.Errorf("the overlay %q would be written over or into the input %q: choose another place", path, input)
-		}
-	}
-	return nil
-}
-
-// resolve returns an absolute path without links, even if its end does not exist.
-func resolve(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	if err != nil {
-		return path
-	}
-	return target
-}
-
-func isVideo(path string) bool {
-	return slices.Contains(videoTypes, strings.ToLower(filepath.Ext(path)))
-}
+// Close finishes what is being written.
+func (s *Sink) Close() error { return errors.Join(s.pictures.wait(), s.closeVideo()) }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"streamcode/models"
 	"streamcode/pipeline"
 )
 
@@ -37,7 +38,7 @@ func Cell(name string) string {
 type labelText []string
 
 func newLabelText(classes []string, empty string, encode func(string) string) labelText {
-	t := labelText{empty, encode("unknown")}
+	t := labelText{empty, encode(models.Unknown)}
 	for _, class := range classes {
 		t = append(t, encode(class))
 	}
