@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -27,25 +26,11 @@ func BenchmarkServe(b *testing.B) {
 			for stripe := range 5 {
 				s.teachStripe(stripe)
 			}
-			var latencies []float64
-			dropped, before := 0, map[string]int{}
-			for r := range s.records() {
-				require.Empty(b, r.Error)
-				if last, seen := before[r.Source]; !seen {
-					previews.Store(0)
-				} else {
-					latencies, dropped = append(latencies, 1000*r.Latency), dropped+r.Dropped-last
-					if len(latencies)%cameras == 0 && !b.Loop() {
-						break
-					}
-				}
-				before[r.Source] = r.Dropped
-			}
-			slices.Sort(latencies)
-			b.ReportMetric(float64(dropped), "dropped")
-			b.ReportMetric(latencies[len(latencies)/2], "p50-ms")
-			b.ReportMetric(latencies[len(latencies)*99/100], "p99-ms")
-			b.ReportMetric(float64(previews.Load())/b.Elapsed().Seconds(), "previews/s")
+			start, before := time.Now(), previews.Load()
+			measureLatency(b, cameras, func(yield func(liveRecord) bool) {
+				s.records()(func(r servedRecord) bool { return yield(r.liveRecord) })
+			})
+			b.ReportMetric(float64(previews.Load()-before)/time.Since(start).Seconds(), "previews/s")
 		}
 	}
 	b.Run("1080p", measure(1, "1920x1080"))

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,31 +33,33 @@ func BenchmarkLive(b *testing.B) {
 		if os.Getenv("CLIP") == "" {
 			camtest.FFmpeg(b, benchFootage("1920x1080", 30)+" -preset veryfast "+clip)
 		}
-		measureLatency(b, 1, "--replay --loop "+clip)
+		measureLatency(b, 1, follow(b, "label -f jsonl --replay --loop "+clip))
 	})
-	for _, kind := range []camtest.Kind{camtest.HTTP, camtest.RTSPH264} {
-		cameras := func(n int, size string) func(*testing.B) {
-			return func(b *testing.B) {
-				footage, urls := camtest.Film(b, kind, benchFootage(size, 2)), ""
-				for range n {
-					urls += " " + camtest.Start(b, kind, footage, 30).URL(camtest.Password)
-				}
-				measureLatency(b, n, urls)
+	cameras := func(n int, kind camtest.Kind, input string) func(*testing.B) {
+		return func(b *testing.B) {
+			footage, urls := camtest.Film(b, kind, input), ""
+			for range n {
+				urls += " " + camtest.Start(b, kind, footage, 30).URL(camtest.Password)
 			}
+			measureLatency(b, n, follow(b, "label -f jsonl"+urls))
 		}
-		b.Run("1080p/"+string(kind), cameras(1, "1920x1080"))
-		b.Run("4x480p/"+string(kind), cameras(4, "640x480"))
 	}
+	for _, kind := range []camtest.Kind{camtest.HTTP, camtest.RTSPH264} {
+		b.Run("1080p/"+string(kind), cameras(1, kind, benchFootage("1920x1080", 2)))
+		b.Run("4x480p/"+string(kind), cameras(4, kind, benchFootage("640x480", 2)))
+	}
+	// A camera's limit on its bit rate bounds its key frames, and so the time to decode them.
+	b.Run("1080p/rtsp-h264-4Mbit", cameras(1, camtest.RTSPH264, benchFootage("1920x1080", 2)+" -maxrate 4M -bufsize 2M"))
 }
 
 // measureLatency counts b.N frames a camera, after each one's first second.
-func measureLatency(b *testing.B, cameras int, sources string) {
+func measureLatency(b *testing.B, cameras int, records iter.Seq[liveRecord]) {
 	const warmUp = 30
 	var latencies []float64
-	dropped, before := 0, map[string]int{}
-	for r := range follow(b, "label -f jsonl "+sources) {
+	dropped, seen, before := 0, map[string]int{}, map[string]int{}
+	for r := range records {
 		require.Empty(b, r.Error)
-		if r.Frame >= warmUp {
+		if seen[r.Source]++; seen[r.Source] > warmUp {
 			latencies, dropped = append(latencies, 1000*r.Latency), dropped+r.Dropped-before[r.Source]
 			if len(latencies)%cameras == 0 && !b.Loop() {
 				break
