@@ -39,8 +39,8 @@ linters:
     rules:
       - path: internal/simd/gen/ # avo is written to be dot-imported
         text: dot.imports
-      - path: pipeline/media/heif.go # in code that cgo generates
-        text: dupSubExpr
+      - path: pipeline/media/(heif.go|internal/av/) # in code that cgo generates
+        text: dupSubExpr|underef
 
 formatters:
   enable: [gofmt, goimports]
