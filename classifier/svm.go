@@ -95,7 +95,6 @@ func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
 		}
 		t.rng.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
 		var squaredErrors float32
-		rivals := 0
 		for some := range slices.Chunk(active, 1024) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -106,11 +105,10 @@ func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
 					e.findRivals(scores)
 				}
 				squaredErrors += t.visit(e, float32(cost), survey)
-				rivals += len(e.rivals)
 			}
 		}
 		active = slices.DeleteFunc(active, func(e *example) bool { return len(e.rivals) == 0 })
-		if squaredErrors <= t.Tolerance*t.Tolerance*float32(rivals) {
+		if squaredErrors <= t.Tolerance*t.Tolerance*float32(len(active)) {
 			if survey != nil {
 				break
 			}
