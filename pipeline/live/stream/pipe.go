@@ -82,13 +82,7 @@ func Pipe(r io.Reader, o media.Options) *live.Camera {
 // Recording returns a source of every frame of the Y4M or MJPEG stream in r.
 // It stops reading when ctx is done.
 func Recording(ctx context.Context, r io.Reader, o media.Options) pipeline.Source {
-	from, to := io.Pipe() // which, unlike r, can be interrupted
-	context.AfterFunc(ctx, func() { from.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(to, r)
-		to.CloseWithError(err)
-	}()
-	p, index, failed := newPipe(from, o), 0, false
+	p, index, failed := newPipe(interruptible{ctx, r}, o), 0, false
 	return pipeline.SourceFunc(func(_ context.Context, f *pipeline.Frame) error {
 		if failed {
 			return io.EOF
@@ -100,6 +94,33 @@ func Recording(ctx context.Context, r io.Reader, o media.Options) pipeline.Sourc
 		index, failed = index+1, f.Err != nil
 		return nil
 	})
+}
+
+// An interruptible stops waiting for r when ctx is done. The abandoned read keeps
+// its buffer, which a pipe that has failed never looks at again.
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	var (
+		n    int
+		done = make(chan error, 1)
+	)
+	if i.ctx.Err() == nil {
+		go func() {
+			var err error
+			n, err = i.r.Read(p)
+			done <- err
+		}()
+	}
+	select {
+	case err := <-done:
+		return n, err
+	case <-i.ctx.Done():
+		return 0, i.ctx.Err()
+	}
 }
 
 // interval returns the time between frames at a rate.

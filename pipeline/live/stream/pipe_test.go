@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -84,6 +85,18 @@ func TestJPEGsAreFoundPastThumbnailsAndDamage(t *testing.T) {
 	require.NoError(t, frames[0].Err)
 	require.ErrorContains(t, frames[1].Err, "ends before its last row")
 	require.NoError(t, frames[2].Err)
+}
+
+func TestARecordingThatStallsCanBeInterrupted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stalled, w := io.Pipe()
+		defer w.Close()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		frames := drain(t, Recording(ctx, io.MultiReader(strings.NewReader(grey(2)[:1500]), stalled), media.Options{}), 0)
+		require.Len(t, frames, 2)
+		require.ErrorIs(t, frames[1].Err, context.DeadlineExceeded)
+	})
 }
 
 func TestAPipedFileLosesNothing(t *testing.T) {
