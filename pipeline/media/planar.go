@@ -40,7 +40,10 @@ func NewPlanarReader(p Planar, o Options) (*PlanarReader, error) {
 		return nil, err
 	}
 	r := &PlanarReader{frame: av.Frame{Format: av.Format(p.Sampling), Size: p.Size, FullRange: p.FullRange}, colour: o.Colour}
-	r.samples = r.frame.Allocate()
+	var err error
+	if r.samples, err = r.frame.Allocate(); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 

@@ -69,6 +69,7 @@ func TestBadPipes(t *testing.T) {
 		grey(1) + "junk\n":            "damaged",
 		jpeg + jpeg[:300]:             "middle of a frame",
 		"YUV4MPEG2 W99999 H99999\n":   "over the limit",
+		"YUV4MPEG2 W32 H8000000\n":    "limit for a frame",
 		"YUV4MPEG2 W64 H64 C420p10\n": "not supported",
 	} {
 		frames := drain(t, Recording(t.Context(), strings.NewReader(input), media.Options{}), 0)

@@ -6,6 +6,7 @@ import "C"
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"runtime"
 	"slices"
@@ -39,16 +40,18 @@ type Frame struct {
 
 // Allocate gives f memory for its format and size, and returns it: the planes
 // one after another, without padding.
-func (f *Frame) Allocate() []uint8 {
+func (f *Frame) Allocate() ([]uint8, error) {
 	format, width, height := C.enum_AVPixelFormat(f.Format), C.int(f.Size.X), C.int(f.Size.Y)
 	n := int(C.av_image_get_buffer_size(format, width, height, 1))
+	if n < 0 {
+		return nil, fmt.Errorf("%d×%d pixels is over FFmpeg's limit for a frame", width, height)
+	}
 	samples := make([]uint8, n, n+vector)
-	f.planes = [4]*C.uint8_t{}
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	pin.Pin(&samples[0])
 	C.av_image_fill_arrays(&f.planes[0], &f.strides[0], (*C.uint8_t)(&samples[0]), format, width, height, 1)
-	return samples
+	return samples, nil
 }
 
 // Luma returns the luma plane, or nil unless there is one of 8 bits.

@@ -14,6 +14,11 @@ import (
 	"unsafe"
 )
 
+const (
+	maxTicks     = 65535   // a second, in MPEG-4
+	minPixelRate = 100_000 // libvpx counts whole kilobits, and with none writes no frame
+)
+
 // An Encoder is one of FFmpeg's, with its options as "key=value,key=value".
 type Encoder struct {
 	Name, Options string
@@ -44,10 +49,9 @@ type Writer struct {
 // of size are even. The caller closes the writer.
 func Create(path, container string, e Encoder, size image.Point, rate float64) (*Writer, error) {
 	w := &Writer{encoder: C.avcodec_alloc_context3(e.find()), frame: C.av_frame_alloc(), packet: C.av_packet_alloc()}
-	const maxTicks = 65535 // a second, in MPEG-4
 	c := w.encoder
 	c.width, c.height, c.framerate = C.int(size.X), C.int(size.Y), C.av_d2q(C.double(rate), maxTicks)
-	c.time_base, c.bit_rate = C.av_inv_q(c.framerate), C.int64_t(e.BitsPerPixel*float64(size.X*size.Y)*rate)
+	c.time_base, c.bit_rate = C.av_inv_q(c.framerate), C.int64_t(e.BitsPerPixel*max(float64(size.X*size.Y)*rate, minPixelRate))
 	c.pix_fmt, c.colorspace, c.color_range = C.AV_PIX_FMT_YUV420P, C.AVCOL_SPC_SMPTE170M, C.AVCOL_RANGE_MPEG
 	w.buffers = C.av_buffer_pool_init(C.size_t(w.frameBytes()+C.AV_INPUT_BUFFER_PADDING_SIZE), nil)
 	if err := w.open(path, container, e); err != nil {
