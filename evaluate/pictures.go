@@ -51,7 +51,10 @@ func newLabeller(ctx context.Context, data train.Dataset, o train.Options) (pipe
 
 // ComparePictures trains and scores each method on the same splits of data.
 func ComparePictures(ctx context.Context, methods []Method[train.Dataset], data train.Dataset, p Plan) ([]*Report, error) {
-	items, labels := remembered(data.Items), make([]int, len(data.Items))
+	items, labels := data.Items, make([]int, len(data.Items))
+	if max(len(methods), p.Repeats, p.Folds) > 1 {
+		items = remembered(items)
+	}
 	for i, item := range items {
 		labels[i] = item.Class
 	}

@@ -10,6 +10,7 @@ import (
 
 	"streamcode/evaluate"
 	"streamcode/internal/plot"
+	"streamcode/pipeline/media"
 	"streamcode/points"
 	"streamcode/train"
 	"streamcode/train/folder"
@@ -147,8 +148,7 @@ func (a *app) evalMethods(root string, f *evalFlags) ([]*evaluate.Report, error)
 	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
 		return nil, err
 	}
-	reading := folder.Options{ReduceVideo: true}
-	reading.Bits, reading.MaxSide = f.bits, f.maxSide
+	reading := folder.Options{Options: media.Options{Colour: true, Bits: f.bits, MaxSide: f.maxSide}, ReduceVideo: true}
 	training, _ := folder.Parts(root)
 	data, err := a.readFolder(training, reading)
 	if err == nil && f.split == "blocks" {

@@ -88,7 +88,9 @@ func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
 		return nil, usagef("this model's atoms are not pictures: name a folder with --data, and its nearest blocks will stand for them")
 	}
 	training, _ := folder.Parts(root)
-	data, err := a.readOnce("searching", training, f.reading(m))
+	reading := f.reading(m)
+	reading.Colour = true // for the gallery, whatever the model sees
+	data, err := a.readOnce("searching", training, reading)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,7 @@ type trainFlags struct {
 
 func (a *app) trainCommand() *cobra.Command {
 	var f trainFlags
+	f.reading.Colour = true
 	cmd := &cobra.Command{
 		Use:   "train FOLDER|ARRAY.npy --out FILE",
 		Short: "Teach a model your own surfaces",
@@ -169,6 +170,7 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 	if m.MaxSide, m.ReducesVideo = f.reading.MaxSide, f.reading.ReduceVideo && f.reading.MaxSide > 0; validation == "" {
 		return m, nil
 	}
+	f.reading.Colour = m.Descriptor.Colour()
 	if data, err = a.readOnce("validating", validation, f.reading); err == nil {
 		err = evaluate.Validate(a.ctx, m, data, o)
 	}

@@ -188,6 +188,16 @@ func TestEval(t *testing.T) {
 	assert.Equal(t, []int{8, 4}, []int{r.Pictures, r.Splits})
 }
 
+func TestEvalScoresWhatLabelSays(t *testing.T) {
+	w := newWorkshop(t, 0)
+	w.surfaces("data", 2, 1)
+	w.expect(exitOK, "train data --preset fast --out m")
+	w.write("test/kind0/.keep", "")
+	camtest.FFmpeg(t, "-f lavfi -i testsrc2=s=640x480 -frames:v 1 test/kind0/a.jpg")
+	out, _ := w.expect(exitOK, "label test --model m --no-unknown -f jsonl")
+	assert.InDelta(t, 100*decodeLines[servedRecord](t, out)[0].Shares["kind0"], w.evaluate("test --model m --no-unknown")[0].BlockAccuracy, 0.01)
+}
+
 func TestEvalReportsABadFileOnceWhereverItFalls(t *testing.T) {
 	w := newWorkshop(t, 0)
 	w.surfaces("data", 2, 4)

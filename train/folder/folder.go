@@ -52,7 +52,7 @@ func Parts(root string) (training, validation string) {
 	return training, validation
 }
 
-// Options say how the data are read. Pictures are always read in colour.
+// Options say how the data are read. Training wants Colour, to see if there is any.
 type Options struct {
 	media.Options
 	ReduceVideo bool // to MaxSide, like pictures
@@ -68,7 +68,6 @@ func Read(ctx context.Context, root string, o Options, skipped func(path string,
 	} else if err != nil {
 		return train.Dataset{}, err
 	}
-	o.Colour = true
 	if isFolder(filepath.Join(root, "images")) && isFolder(filepath.Join(root, "masks")) {
 		return readSegmented(ctx, root, o.Options, skipped)
 	}
