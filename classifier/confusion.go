@@ -59,11 +59,17 @@ func (c Confusion) Accuracy() float64 {
 	return share(right, c.Total())
 }
 
-// Rate returns the share of a class's examples that got a given answer.
-func (c Confusion) Rate(class, answer int) float64 { return share(c[class][answer], c.Count(class)) }
+// Rates returns the share of a class's examples that got each answer.
+func (c Confusion) Rates(class int) []float64 {
+	count, rates := c.Count(class), make([]float64, len(c[class]))
+	for answer, n := range c[class] {
+		rates[answer] = share(n, count)
+	}
+	return rates
+}
 
 // Recall returns the share of a class's examples that were found.
-func (c Confusion) Recall(class int) float64 { return c.Rate(class, class) }
+func (c Confusion) Recall(class int) float64 { return share(c[class][class], c.Count(class)) }
 
 // Precision returns the share of the answers naming a class that were right.
 func (c Confusion) Precision(class int) float64 {

@@ -57,7 +57,10 @@ func (t *fit) seedAtoms(ctx context.Context, perClass int, o *Options) error {
 		lloydRounds   = 10
 	)
 	m := t.descriptor.Manifold()
-	atoms := make([][]float64, len(t.pictures))
+	atoms, views := make([][]float64, len(t.pictures)), make([][]view, len(t.pictures))
+	for _, v := range forBlocks(t.learn) {
+		views[v.class] = append(views[v.class], v)
+	}
 	err := parallel.For(ctx, len(atoms), func(class int) error {
 		if t.inherited != nil && t.inherited[class] != nil {
 			for _, j := range t.inherited[class] {
@@ -65,7 +68,7 @@ func (t *fit) seedAtoms(ctx context.Context, perClass int, o *Options) error {
 			}
 			return nil
 		}
-		points, _ := t.pick(slices.DeleteFunc(forBlocks(t.learn), func(v view) bool { return v.class != class }), pointsPerAtom*perClass)
+		points, _ := t.pick(views[class], pointsPerAtom*perClass)
 		tangents := t.rows(points)
 		coordinates := tangents
 		if t.projection != nil {

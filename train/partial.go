@@ -26,21 +26,23 @@ func (t *fit) confinePartialClasses(v *verdict) {
 		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
 	}
 	frames, weights := v.views.confusion(classes), m.Block.Weights()
-	for partial := range classes {
-		var shift float32
-		for background := range classes {
+	shifts := make([]float32, classes)
+	for background := range classes {
+		for partial, rate := range confusion.Rates(background)[:classes] {
 			// Their blocks are often confused, and yet their frames are well told apart.
 			const often, well, enough = 0.1, 0.7, 200
-			if background == partial || confusion.Rate(background, partial) < often ||
+			if background == partial || rate < often ||
 				min(frames.Recall(partial), frames.Recall(background)) < well ||
 				min(len(byClass[partial]), len(byClass[background])) < enough {
 				continue
 			}
 			own, other := leads(byClass[partial], partial, background), leads(byClass[background], partial, background)
 			if isPartial(own, other) {
-				shift = max(shift, exceeded(other, models.BlockAlarms/3))
+				shifts[partial] = max(shifts[partial], exceeded(other, models.BlockAlarms/3))
 			}
 		}
+	}
+	for partial, shift := range shifts {
 		if shift > 0 {
 			weights[len(weights)-classes+partial] -= shift
 			m.Spreads[partial] = math.MaxFloat32 // its frames are mixtures

@@ -71,8 +71,9 @@ func Summarise(on string, classes []string, pictures, blocks classifier.Confusio
 	const worthTelling, most = 5, 5 // per cent of a class, and pairs
 	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.Accuracy(), Blocks: 100 * blocks.Accuracy()}
 	for class, name := range classes {
+		rates := blocks.Rates(class)
 		for other, takenFor := range classes {
-			if share := 100 * blocks.Rate(class, other); other != class && share >= worthTelling {
+			if share := 100 * rates[other]; other != class && share >= worthTelling {
 				h.Confusions = append(h.Confusions, models.Confusion{Class: name, TakenFor: takenFor, Share: share})
 			}
 		}
