@@ -3,19 +3,25 @@ package riemann
 import (
 	"errors"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
+
+	"streamcode/internal/linalg"
 )
 
 // Whitening returns the symmetric (ZCA) matrix (C + εI)^−½ and its inverse, for
-// the covariance C of vectors of length dim. ε is floor times C's mean eigenvalue.
+// the covariance C of one or more vectors of length dim. ε is floor times C's mean eigenvalue.
 // As a Chart's Projection, it gives every direction about the same variance.
 func Whitening(vectors []float32, dim int, floor float64) (forward, inverse []float32, err error) {
-	covariance := mat.NewSymDense(dim, nil)
-	if n := count(vectors, dim); n > 1 {
-		stat.CovarianceMatrix(covariance, mat.NewDense(n, dim, Convert[float64](vectors)), nil)
+	n := count(vectors, dim)
+	centred, mean := slices.Clone(vectors), Centroids(vectors, dim, make([]int, n))
+	for v := range slices.Chunk(centred, dim) {
+		blas32.Axpy(-1, linalg.Vector(mean), linalg.Vector(v))
 	}
+	covariance := linalg.Scatter(centred, dim)
+	covariance.ScaleSym(float64(n)/float64(max(n-1, 1)), covariance)
 	var eigen mat.EigenSym
 	if !eigen.Factorize(covariance, true) {
 		return nil, nil, errors.New("riemann: the covariance has no eigenvectors")
@@ -27,13 +33,12 @@ func Whitening(vectors []float32, dim int, floor float64) (forward, inverse []fl
 		epsilon = 1
 	}
 	power := func(exponent float64) []float32 {
-		scales := eigen.Values(nil)
-		for i, value := range scales {
-			scales[i] = math.Pow(max(value, 0)+epsilon, exponent)
+		values, turn := eigen.Values(nil), Convert[float32](axes.RawMatrix().Data)
+		scaled := slices.Clone(turn)
+		for j, value := range values {
+			blas32.Scal(float32(math.Pow(max(value, 0)+epsilon, exponent)), blas32.Vector{N: dim, Inc: dim, Data: scaled[j:]})
 		}
-		var m mat.Dense
-		m.Product(&axes, mat.NewDiagDense(dim, scales), axes.T())
-		return Convert[float32](mat.DenseCopyOf(&m).RawMatrix().Data)
+		return linalg.Products(scaled, turn, dim)
 	}
 	return power(-0.5), power(0.5), nil
 }
