@@ -24,7 +24,8 @@ var (
 		{Name: "libopenh264", Options: "threads=4", BitsPerPixel: 0.3},
 		{Name: "mpeg4", Options: "threads=4,qmax=6", BitsPerPixel: 0.3},
 	}
-	vp8   = av.Encoder{Name: "libvpx", Options: "deadline=realtime,cpu-used=-12,lag-in-frames=0,crf=16,qmax=32,threads=1", BitsPerPixel: 0.3}
+	// vp8 has one thread, as more would spin while they wait for each other.
+	vp8   = av.Encoder{Name: "libvpx", Options: "deadline=realtime,cpu-used=-16,lag-in-frames=0,crf=16,qmax=32,threads=1", BitsPerPixel: 0.3}
 	mjpeg = av.Encoder{Name: "mjpeg", Options: "pixel_format=yuvj420p,color_range=pc,threads=1"}
 )
 

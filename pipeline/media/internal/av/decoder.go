@@ -33,8 +33,8 @@ func NewDecoder(name string, threads, maxPixels int) (*Decoder, error) {
 }
 
 // Decode takes a coded frame, which is not empty, and calls use with each frame
-// that is then ready, which use must not keep. It passes over damage,
-// and fails only if use does.
+// that is then ready, which use must not keep. It passes over damage, of which
+// each thread may have some to report.
 func (d *Decoder) Decode(coded []byte, stamp int64, use func(*Frame) error) error {
 	if err := fillPacket(d.packet, coded, C.int64_t(stamp)); err != nil {
 		return err
@@ -49,16 +49,20 @@ func (d *Decoder) Decode(coded []byte, stamp int64, use func(*Frame) error) erro
 		case result < 0:
 			damaged++
 		default:
-			f := d.frame
-			if err := use(&Frame{
-				Format: Format(f.format), Size: image.Pt(int(f.width), int(f.height)), Stamp: int64(f.pts),
-				FullRange: f.color_range == C.AVCOL_RANGE_JPEG, planes: [4]*C.uint8_t(f.data[:4]), strides: [4]C.int(f.linesize[:4]),
-			}); err != nil {
+			if err := use(borrow(d.frame)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// borrow returns a Frame that shares f's planes.
+func borrow(f *C.AVFrame) *Frame {
+	return &Frame{
+		Format: Format(f.format), Size: image.Pt(int(f.width), int(f.height)), FullRange: f.color_range == C.AVCOL_RANGE_JPEG,
+		Stamp: int64(f.pts), planes: [4]*C.uint8_t(f.data[:4]), strides: [4]C.int(f.linesize[:4]),
+	}
 }
 
 // Close releases the decoder, and the frames that it still holds.
