@@ -87,4 +87,7 @@ func (d *StreamDecoder) take(decoded *av.Frame) error {
 }
 
 // Close releases the decoder, and discards the frames that it still holds.
-func (d *StreamDecoder) Close() { d.decoder.Close() }
+func (d *StreamDecoder) Close() {
+	d.decoder.Close()
+	returnFreedMemory()
+}
