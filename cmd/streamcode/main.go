@@ -5,11 +5,16 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 )
 
 func main() {
+	// The heap is mostly pixels and numbers, which cost the collector nothing to scan.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A later signal ends the program at once, but not the twin that timeout(1) sends to the group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, stop) })

@@ -118,16 +118,8 @@ func (p *picture) errDamaged() error {
 
 // reduced returns size scaled down to fit maxSide, but no thinner than a block.
 func reduced(size image.Point, maxSide int) image.Point {
-	factor := Reduction(size.X, size.Y, maxSide)
+	factor := pipeline.Reduction(size.X, size.Y, maxSide)
 	return image.Pt(int(float64(size.X)*factor+0.5), int(float64(size.Y)*factor+0.5))
-}
-
-// Reduction returns the scale that [Options.MaxSide] gives a picture of that size.
-func Reduction(width, height, maxSide int) float64 {
-	if maxSide <= 0 || max(width, height) <= maxSide {
-		return 1
-	}
-	return max(float64(maxSide)/float64(max(width, height)), plugins.BlockSize/float64(min(width, height)))
 }
 
 func (p *picture) deliver(r *raster, img *plugins.Image) error {

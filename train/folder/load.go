@@ -74,7 +74,7 @@ func readVideo(ctx context.Context, path string, o Options) ([]pipeline.Frame, e
 		if f.Index%stride != 0 {
 			continue
 		}
-		if scale := media.Reduction(f.Width, f.Height, o.MaxSide); o.ReduceVideo && scale < 1 {
+		if scale := pipeline.Reduction(f.Width, f.Height, o.MaxSide); o.ReduceVideo && scale < 1 {
 			if err := media.Reframe(&f, image.Rectangle{}, scale); err != nil {
 				return nil, err
 			}
