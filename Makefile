@@ -29,7 +29,9 @@ build: setup
 demo: build
 	mkdir -p demo
 	bin/streamcode label samples/mosaic.png --overlay demo/overlay.png
-	@echo "Open demo/overlay.png to see the labels."
+	bin/streamcode train samples/surfaces --out demo/surfaces.model
+	bin/streamcode label samples/mosaic.png --model demo/surfaces.model --overlay demo/taught.png
+	@echo "demo/overlay.png has the embedded model's labels, and demo/taught.png those of a model taught from three pictures."
 
 install: build
 	scripts/install "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
