@@ -1,8 +1,14 @@
 package models
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"streamcode/classifier"
@@ -24,6 +30,18 @@ func (m *Model) arrays() map[string][]float32 {
 		arrays["profile_centre"], arrays["profile_scale"] = f.Centre, f.Scale
 	}
 	return arrays
+}
+
+// Fingerprint returns a hash of all that the model's file holds, however that
+// is laid out. Others store it, so it must not change between versions.
+func (m *Model) Fingerprint() (string, error) {
+	hash, arrays := sha256.New(), m.arrays()
+	err := json.NewEncoder(hash).Encode(m)
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		fmt.Fprintln(hash, name, len(arrays[name]))
+		err = errors.Join(err, binary.Write(hash, binary.LittleEndian, arrays[name]))
+	}
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // setArrays is the inverse of arrays.

@@ -3,7 +3,6 @@ package models
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -84,12 +83,6 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	}
 	err = archive.Close()
 	return file.Bytes(), err
-}
-
-// Fingerprint returns a hash of m's file.
-func (m *Model) Fingerprint() (string, error) {
-	file, err := m.MarshalBinary()
-	return fmt.Sprintf("%x", sha256.Sum256(file)), err
 }
 
 // Load reads a model file.

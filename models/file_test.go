@@ -54,6 +54,15 @@ func rewrite(t testing.TB, file []byte, name string, change func([]byte) []byte)
 	return out.Bytes()
 }
 
+// A changed fingerprint would make tag refuse to resume every output there is.
+func TestTheFingerprintStaysAsItWas(t *testing.T) {
+	m, err := read(smallFile(t))
+	require.NoError(t, err)
+	fingerprint, err := m.Fingerprint()
+	require.NoError(t, err)
+	assert.Equal(t, "8f871139bc0428880f06a66c7f6d2d932d0a3857a5edfdf1284d5767dcfb12fd", fingerprint)
+}
+
 func TestTheEmbeddedModelSurvivesSavingAndIsCredited(t *testing.T) {
 	m, err := Embedded()
 	require.NoError(t, err)
