@@ -31,6 +31,9 @@ var (
 
 const mjpegQuality = 80
 
+// The frames a second that every container can hold.
+const minRate, maxRate = 1.0 / 3600, 1000
+
 // A container is a kind of video file, by FFmpeg's name.
 type container struct {
 	name     string
@@ -53,8 +56,8 @@ type VideoWriter struct {
 	err     error       // the first, after which nothing is written
 }
 
-// CreateVideo starts a video of rate frames a second, in the container that
-// path's extension names. The caller closes it.
+// CreateVideo starts a video of rate frames a second, but from one an hour to
+// 1000 a second, in the container that path's extension names. The caller closes it.
 func CreateVideo(path string, rate float64) (*VideoWriter, error) {
 	encoders := containers[extension(path)].encoders
 	if encoders == nil {
@@ -71,7 +74,7 @@ func CreateVideo(path string, rate float64) (*VideoWriter, error) {
 	if err != nil {
 		return nil, cannotWrite(path, err)
 	}
-	return &VideoWriter{path: path, file: file, encoder: encoders[best], rate: rate}, nil
+	return &VideoWriter{path: path, file: file, encoder: encoders[best], rate: min(max(rate, minRate), maxRate)}, nil
 }
 
 // Write adds a frame. Frames are scaled to the size of the first, and an odd

@@ -1,7 +1,6 @@
 package media
 
 import (
-	"errors"
 	"image"
 	"os"
 	"path/filepath"
@@ -78,13 +77,16 @@ func TestAVideoMayBeTinyAndOfAnyRate(t *testing.T) {
 	var block plugins.Image
 	block.Reset(plugins.BGR, plugins.BlockSize, plugins.BlockSize)
 	for ext := range containers {
-		for _, rate := range []float64{0.01, 1, 240, 5000} {
+		for _, rate := range []float64{1e-6, 0.01, 1, 240, 5000} {
 			w, err := CreateVideo("a"+ext, rate)
 			require.NoError(t, err)
-			require.NoError(t, errors.Join(w.Write(&block), w.Write(&block), w.Write(&block), w.Close()), "%s at %g", ext, rate)
+			for range 20 {
+				require.NoError(t, w.Write(&block), "%s at %g", ext, rate)
+			}
+			require.NoError(t, w.Close(), "%s at %g", ext, rate)
 			frames := drain(t, Open([]string{"a" + ext}, Options{}))
 			require.NoError(t, frames[len(frames)-1].Err, "%s at %g", ext, rate)
-			require.Equal(t, 2, frames[len(frames)-1].Index, "%s at %g", ext, rate)
+			require.Equal(t, 19, frames[len(frames)-1].Index, "%s at %g", ext, rate)
 		}
 	}
 }
