@@ -46,7 +46,11 @@ func (m *Model) String() string {
 	section("Dictionary", fmt.Sprintf("%d atoms, coded %s", m.Dictionary().Len(), coding))
 	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Features(), m.Card.Cost))
 	if m.MaxSide > 0 {
-		section("Working size", fmt.Sprintf("pictures are reduced to at most %d pixels a side; video too: %t", m.MaxSide, m.ReducesVideo))
+		reduced := "pictures, but not video,"
+		if m.ReducesVideo {
+			reduced = "pictures and video"
+		}
+		section("Working size", fmt.Sprintf("%s are reduced to at most %d pixels a side", reduced, m.MaxSide))
 	}
 	section("Held-out score", m.Card.HeldOut.Lines()...)
 	section("Credits", m.Card.Credits...)

@@ -226,6 +226,12 @@ func TestMaxSideReducesVideoLikePictures(t *testing.T) {
 	}
 	assert.Equal(t, 4, blocks("--model m --crop 0,0,128,128"))
 	assert.Equal(t, 64, blocks("--model m --max-side 0"))
+	camtest.FFmpeg(t, "-i photos/kind1/a.png -c:v ffv1 -pix_fmt gray exact.mkv")
+	codes := func(source string) []struct{ Box, Weights []float64 } {
+		out, _ := w.expect(exitOK, "encode --out - --model m --crop 21,41,201,151 --scale 1.5 "+source)
+		return decodeLines[struct{ Box, Weights []float64 }](t, out)
+	}
+	assert.Equal(t, codes("photos/kind1/a.png"), codes("exact.mkv"))
 	assert.Equal(t, 64, blocks("--max-side 128"), "the embedded model sees video at its own size")
 	w.expect(exitOK, "train photos --preset fast --max-side 128 --reduce-video=false --out m")
 	assert.Equal(t, 64, blocks("--model m"))

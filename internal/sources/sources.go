@@ -127,7 +127,10 @@ func (o *Options) reframe(src pipeline.Source) pipeline.Source {
 	return pipeline.SourceFunc(func(ctx context.Context, f *pipeline.Frame) error {
 		err := src.Read(ctx, f)
 		f.Then(func(f *pipeline.Frame) error {
-			return media.Reframe(f, o.Crop, o.Scale*pipeline.Reduction(f.Image.Width, f.Image.Height, o.MaxSide))
+			if err := media.Reduce(f, o.MaxSide); err != nil { // first, as a picture has been
+				return err
+			}
+			return media.Reframe(f, o.Crop, o.Scale)
 		})
 		return err
 	})

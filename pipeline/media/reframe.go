@@ -8,6 +8,11 @@ import (
 	"streamcode/plugins"
 )
 
+// Reduce does to a frame what Options.MaxSide does to a picture.
+func Reduce(f *pipeline.Frame, maxSide int) error {
+	return Reframe(f, image.Rectangle{}, pipeline.Reduction(f.Image.Width, f.Image.Height, maxSide))
+}
+
 // Reframe cuts f down to crop, which is in the source's pixels and may be empty
 // for all of them, and then scales it.
 func Reframe(f *pipeline.Frame, crop image.Rectangle, scale float64) error {

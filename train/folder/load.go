@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"io"
 	"slices"
 
@@ -74,8 +73,8 @@ func readVideo(ctx context.Context, path string, o Options) ([]pipeline.Frame, e
 		if f.Index%stride != 0 {
 			continue
 		}
-		if scale := pipeline.Reduction(f.Width, f.Height, o.MaxSide); o.ReduceVideo && scale < 1 {
-			if err := media.Reframe(&f, image.Rectangle{}, scale); err != nil {
+		if o.ReduceVideo && o.MaxSide > 0 {
+			if err := media.Reduce(&f, o.MaxSide); err != nil {
 				return nil, err
 			}
 			f.Image.Pix = slices.Clone(f.Image.Pix) // and not the memory of the whole frame
