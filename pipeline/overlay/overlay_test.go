@@ -125,6 +125,16 @@ func TestEachPictureKeepsItsOwnPixels(t *testing.T) {
 	require.LessOrEqual(t, len(s.canvases), runtime.GOMAXPROCS(0))
 }
 
+func TestAHugeCanvasIsNotKeptForSmallPictures(t *testing.T) {
+	s := newSaver(func(string, *plugins.Image) error { return nil })
+	for _, side := range []int{5000, 100} {
+		require.NoError(t, s.start("", plugins.Grid{Width: side, Height: side}, func(canvas *plugins.Image) { canvas.Reset(plugins.BGR, side, side) }))
+	}
+	require.NoError(t, s.wait())
+	require.Len(t, s.canvases, 1)
+	require.Equal(t, 3*100*100, cap(s.canvases[0].Pix))
+}
+
 func TestAFailedPictureIsReportedOnce(t *testing.T) {
 	for _, pictures := range []int{1, 1000} {
 		s, started := newSaver(func(string, *plugins.Image) error { return io.ErrShortWrite }), 0

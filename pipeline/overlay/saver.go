@@ -44,6 +44,9 @@ func (s *saver) start(path string, size plugins.Grid, draw func(canvas *plugins.
 		s.room.Release(share)
 		return s.wait()
 	}
+	if int64(cap(canvas.Pix)) > 3*share { // or a few huge pictures would in time make every canvas huge
+		canvas.Pix = nil
+	}
 	draw(canvas)
 	go func() {
 		defer s.room.Release(share)
