@@ -15,6 +15,8 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
+	// A reader that leaves, as head(1) does, must not kill the program amid a file. Plugins would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A later signal ends the program at once, but not the twin that timeout(1) sends to the group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, stop) })

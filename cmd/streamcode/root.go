@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -71,6 +73,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		}
 		fmt.Fprintf(a.console, "See '%s --help'.\n", cmd.CommandPath())
 		return exitUsage
+	case readerLeft(err): // which is no news to the user
 	case err != nil && ctx.Err() != nil:
 		a.log.Error().Msg("interrupted")
 	case err != nil:
@@ -79,6 +82,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 	return exitFailed
+}
+
+func readerLeft(err error) bool {
+	write, ok := errors.AsType[*os.PathError](err)
+	return ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE)
 }
 
 func (a *app) rootCommand() *cobra.Command {

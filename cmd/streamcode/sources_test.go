@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,19 @@ func TestCropScaleAndStride(t *testing.T) {
 	for i, r := range got {
 		want[4*i].Crop = []int{10, 20, 96, 64}
 		require.Equal(t, want[4*i], r)
+	}
+}
+
+func TestAReaderThatLeavesSpoilsNoFile(t *testing.T) {
+	w := newWorkshop(t, 0)
+	camtest.FFmpeg(t, "-f lavfi -i testsrc=s=640x480 -frames:v 100 -c:v mjpeg clip.avi") // its records overfill a pipe
+	for _, line := range []string{"label -f jsonl --blocks --overlay out/seen.mp4", "encode --out - --descriptors out/points.npy"} {
+		log, err := w.shell(`"$STREAMCODE" -q ` + line + " clip.avi | head -n 2 >/dev/null").CombinedOutput()
+		require.NoError(t, err)
+		assert.Empty(t, string(log))
+		files, err := filepath.Glob("out/*")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"out/seen.mp4"}, files)
 	}
 }
 
