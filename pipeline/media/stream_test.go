@@ -55,6 +55,27 @@ func TestAStreamGivesEachFrameBeforeTheNextArrives(t *testing.T) {
 	}
 }
 
+func TestAStreamMayChangeItsSize(t *testing.T) {
+	for kind, codec := range map[camtest.Kind]Codec{camtest.RTSPH264: H264, camtest.RTSPH265: H265} {
+		var got, want []uint8
+		d, err := NewStreamDecoder(codec, Options{}, func(f *pipeline.Frame) { got = append(got, f.Image.Pix...) })
+		require.NoError(t, err)
+		for _, options := range []string{"170x128", "64x240", "322x66 -pix_fmt yuvj420p"} {
+			footage := camtest.Film(t, kind, "-f lavfi -i testsrc2=d=0.2:s="+options)
+			path := filepath.Join(t.TempDir(), "clip."+strings.TrimPrefix(string(kind), "rtsp-"))
+			require.NoError(t, os.WriteFile(path, bytes.Join(footage, nil), 0o600))
+			want = append(want, camtest.FFmpeg(t, "-i "+path+" -pix_fmt gray -f rawvideo -")...)
+			for _, frame := range footage {
+				require.NoError(t, d.Write(frame, time.Now()))
+			}
+		}
+		require.NoError(t, d.Flush())
+		d.Close()
+		require.Len(t, got, len(want), kind)
+		require.Less(t, meanDifference(got, want), 0.5, kind)
+	}
+}
+
 func TestAStreamIsReadPastDamageButNotForEver(t *testing.T) {
 	footage, frames := camtest.Film(t, camtest.RTSPH264, "-f lavfi -i testsrc2=d=0.4:s=160x128"), 0
 	d, err := NewStreamDecoder(H264, Options{}, func(*pipeline.Frame) { frames++ })

@@ -88,15 +88,17 @@ func TestNetworkCameras(t *testing.T) {
 			require.EqualError(v, f.Err, errPassword.Error())
 			require.Equal(v, camera.Name(), f.Source)
 		})
-		test("size change", camtest.Password, time.Minute, func(v viewer, camera *camtest.Camera) {
+		test("change of size and range", camtest.Password, time.Minute, func(v viewer, camera *camtest.Camera) {
 			v.until(picture)
-			for _, width := range []int{320, 96} {
-				camera.Show(camtest.Film(v.T, kind, fmt.Sprintf("-f lavfi -i color=black:d=0.4:s=%dx%[1]d", width)))
+			for i, width := range []int{320, 96} {
+				fullRange := []string{"-pix_fmt yuvj420p", ""}[i]
+				camera.Show(camtest.Film(v.T, kind, fmt.Sprintf("-f lavfi -i color=black:d=0.4:s=%dx%[1]d %s", width, fullRange)))
 				f := v.until(func(f *pipeline.Frame) bool {
 					require.False(v, outage(f), f.Err)
 					return f.Image.Width == width
 				})
 				require.Equal(v, pipeline.Dark, f.Event, "the pixels are the new ones")
+				require.Less(v, f.Image.Pix[0], uint8(4), "and so is their range")
 			}
 		})
 		test("slow consumer", camtest.Password, time.Minute, func(v viewer, _ *camtest.Camera) {

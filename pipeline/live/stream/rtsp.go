@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/url"
@@ -86,6 +87,7 @@ type player struct {
 	out     *live.Output
 
 	decoder  *media.StreamDecoder
+	sequence []byte // what the decoder was started for
 	skipping bool
 }
 
@@ -105,10 +107,12 @@ func (p *player) play(u unit, newest bool) (err error) {
 		}
 		return nil
 	}
-	if p.decoder == nil {
+	if p.decoder == nil || u.key && !bytes.Equal(u.sequence, p.sequence) { // FFmpeg would keep the old range of luma
+		p.close()
 		if p.decoder, err = media.NewStreamDecoder(p.codec, p.options, p.out.Send); err != nil {
 			return err
 		}
+		p.sequence = u.sequence
 	}
 	if err := p.decoder.Write(u.data, u.arrived); err != nil || !newest {
 		return err

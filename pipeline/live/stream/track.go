@@ -14,9 +14,10 @@ import (
 
 // A unit is one coded frame.
 type unit struct {
-	data    []byte
-	key     bool // decoding can start here
-	arrived time.Time
+	data     []byte
+	key      bool   // decoding can start here
+	sequence []byte // the sequence parameter set, which holds the size and the range
+	arrived  time.Time
 }
 
 // A track is the video of an RTSP session.
@@ -125,7 +126,7 @@ func (a *assembler) add(packet *rtp.Packet) (u unit, ok bool) {
 		return u, false
 	}
 	if u.key = u.key || a.entry; u.key {
-		u.data = annexB(nil, a.sets[:]...)
+		u.data, u.sequence = annexB(nil, a.sets[:]...), a.sets[sequenceSet]
 	}
 	u.data = annexB(append(u.data, a.fresh...), slices...)
 	a.fresh, a.entry = a.fresh[:0], false
