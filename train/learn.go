@@ -75,7 +75,10 @@ func (f *space) bestModel(ctx context.Context, classes []string, o *Options) (*m
 	if err != nil {
 		return nil, err
 	}
-	best := slices.Index(merits, slices.Max(merits))
+	best := len(merits) - 1
+	for merits[best] < slices.Max(merits)-tie {
+		best--
+	}
 	chosen, verdicts := candidates[best], [folds]*verdict{trials[best]}
 
 	var final *fit

@@ -20,6 +20,10 @@ var (
 	frameCosts = []float64{2e3, 1e4}
 )
 
+// tie is a difference in merit that one fold cannot resolve. As the final model
+// learns from more, the closer fit then wins: the higher cost, and the larger dictionary.
+const tie = 0.002
+
 // tune picks the costs that do best on the held-out views, leaves the model
 // trained with them, and returns its merit.
 func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64, err error) {
@@ -48,7 +52,6 @@ func (t *fit) tune(ctx context.Context, s *settings, seed uint64) (merit float64
 // climb tries classifiers of rising cost for as long as their merit rises.
 // The best is the last that it tries.
 func climb[T any](costs []float64, train func(cost float64) (*T, error), try func(*T) float64) (cost, best float64, err error) {
-	const tie = 0.002 // with hardly any errors to judge by, the closer fit does better
 	var last *T
 	for _, next := range costs {
 		l, err := train(next)
