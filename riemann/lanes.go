@@ -65,6 +65,9 @@ func (g *flatLanes) log(dst []simd.Vec, stride int, base, targets []simd.Vec) {
 	}
 }
 
+// nearlyOpposite is the cosine below which float32 cannot tell the way to a point.
+const nearlyOpposite = -0.99
+
 type sphereLanes struct {
 	anyLanes
 	cos, arc []simd.Vec
@@ -81,7 +84,7 @@ func (g *sphereLanes) log(dst []simd.Vec, stride int, base, targets []simd.Vec) 
 		var opposite uint8
 		for lane, c := range cos {
 			cos[lane] = -c * arc[lane]
-			if c < -0.99 {
+			if c < nearlyOpposite {
 				opposite |= 1 << lane
 			}
 		}

@@ -10,6 +10,7 @@ type localSolver struct {
 	k       int
 	index   index       // the atoms in the chart
 	targets [][]float32 // for each part, atom by atom
+	chords  []*chords   // for each part; nil but for some spheres
 	search  search
 	admm    *admm
 
@@ -32,12 +33,24 @@ func newLocalSolvers(d Dictionary, c Coding) func() solver {
 		}
 		targets = append(targets, rows)
 	}
+	tables := make([]*chordTable, len(targets))
+	for i, p := range newBatch(d.Manifold).parts {
+		if _, ok := p.geometry.(*sphereLanes); ok && atoms <= maxChordAtoms {
+			tables[i] = newChordTable(targets[i], p.point.length)
+		}
+	}
 	k := min(c.Nearest, atoms)
 	return func() solver {
-		return &localSolver{
-			k: k, index: in, targets: targets, admm: newADMM(k, c),
+		s := &localSolver{
+			k: k, index: in, targets: targets, chords: make([]*chords, len(tables)), admm: newADMM(k, c),
 			scratch: make([]simd.Vec, k), gram: make([]simd.Vec, simd.Triangle(k)),
 		}
+		for i, table := range tables {
+			if table != nil {
+				s.chords[i] = table.newChords(len(targets[i])/atoms, k)
+			}
+		}
+		return s
 	}
 }
 
@@ -45,7 +58,9 @@ func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec)
 	s.search.run(s.index, coordinates, s.k)
 	clear(s.gram)
 	for i := range b.parts {
-		s.addGram(&b.parts[i], s.targets[i])
+		if c := s.chords[i]; c == nil || !c.addGram(s.gram, b, &b.parts[i], s.search.nearest) {
+			s.addGram(&b.parts[i], s.targets[i])
+		}
 	}
 	weights := s.admm.minimise(s.gram)
 	for lane := range n {

@@ -17,6 +17,6 @@ func Header(dtype string, shape ...int) []byte {
 		fmt.Fprint(&sides, side, ",")
 	}
 	header := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), HeaderLen-10)
-	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", dtype, &sides)
+	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", dtype, &sides)
 	return fmt.Appendf(header, "%-*s\n", HeaderLen-len(header)-1, fields)
 }

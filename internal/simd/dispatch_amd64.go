@@ -17,7 +17,7 @@ func init() {
 	}
 	twoLargest, smallestAbove, mostExceeding = twoLargestAVX2, smallestAboveAVX2, mostExceedingAVX2
 	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
-	sweep, rotate = sweepAVX2, rotateAVX2
+	sweep, rotate, squaredGaps = sweepAVX2, rotateAVX2, squaredGapsAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
 	filter, exceed, findArcs, intersect = filterAVX2, exceedAVX2, findArcsAVX2, intersectAVX2

@@ -29,6 +29,9 @@ func mixRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 func addToRowsAVX2(v []Vec, table []Vec, rows []int32, weights []float32)
 
 //go:noescape
+func squaredGapsAVX2(dst *Vec, v []Vec, table []Vec, rows *Ints)
+
+//go:noescape
 func mixWideAVX2(v []float64, table []float64, stride int, weights []float64)
 
 //go:noescape

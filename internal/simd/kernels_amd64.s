@@ -7,15 +7,14 @@
 // func projectAVX2(dst []Vec, rows []float32, stride int, x []Vec)
 // Requires: AVX, AVX2, FMA3
 TEXT ·projectAVX2(SB), $0-80
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   rows_base+24(FP), CX
-	MOVQ   stride+48(FP), DX
-	IMUL3Q $0x00000004, DX, DX
-	LEAQ   (DX)(DX*2), BX
-	MOVQ   dst_len+8(FP), SI
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ dst_len+8(FP), BX
 
 group1:
-	CMPQ  SI, $0x08
+	CMPQ  BX, $0x06
 	JL    fewer3
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -25,54 +24,98 @@ group1:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	MOVQ  x_base+56(FP), DI
-	MOVQ  CX, R8
-	LEAQ  (CX)(DX*4), R9
-	MOVQ  x_len+64(FP), R10
-	TESTQ R10, R10
-	JLE   done5
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	VPXOR Y11, Y11, Y11
+	MOVQ  x_base+56(FP), SI
+	MOVQ  CX, DI
+	LEAQ  (CX)(DX*2), R8
+	ADDQ  DX, R8
+	LEAQ  (R8)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), R9
 
-loop4:
-	VMOVUPS      (DI), Y8
-	VBROADCASTSS (R8), Y9
-	VFMADD231PS  Y9, Y8, Y0
-	VBROADCASTSS (R8)(DX*1), Y9
-	VFMADD231PS  Y9, Y8, Y1
-	VBROADCASTSS (R8)(DX*2), Y9
-	VFMADD231PS  Y9, Y8, Y2
-	VBROADCASTSS (R8)(BX*1), Y9
-	VFMADD231PS  Y9, Y8, Y3
-	VBROADCASTSS (R9), Y9
-	VFMADD231PS  Y9, Y8, Y4
-	VBROADCASTSS (R9)(DX*1), Y9
-	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS (R9)(DX*2), Y9
-	VFMADD231PS  Y9, Y8, Y6
-	VBROADCASTSS (R9)(BX*1), Y9
-	VFMADD231PS  Y9, Y8, Y7
-	ADDQ         $0x00000020, DI
-	ADDQ         $0x00000004, R8
-	ADDQ         $0x00000004, R9
-	DECQ         R10
-	JNZ          loop4
+group4:
+	CMPQ         R9, $0x02
+	JL           fewer6
+	VMOVUPS      (SI), Y12
+	VUNPCKHPS    32(SI), Y12, Y13
+	VUNPCKLPS    32(SI), Y12, Y12
+	VBROADCASTSD (DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSD (DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSD (DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSD (R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSD (R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSD (R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000008, DI
+	ADDQ         $0x00000008, R8
+	SUBQ         $0x02, R9
+	JMP          group4
 
+fewer6:
+	CMPQ         R9, $0x01
+	JL           fewer7
+	VMOVUPS      (SI), Y12
+	VUNPCKHPS    const0<>+0(SB), Y12, Y13
+	VUNPCKLPS    const0<>+0(SB), Y12, Y12
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000008, DI
+	ADDQ         $0x00000008, R8
+	JMP          done5
+
+fewer7:
 done5:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
-	ADDQ    $0x00000100, AX
-	LEAQ    (CX)(DX*8), CX
-	SUBQ    $0x08, SI
+	VHADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 32(AX)
+	VHADDPS Y5, Y4, Y4
+	VMOVUPS Y4, 64(AX)
+	VHADDPS Y7, Y6, Y6
+	VMOVUPS Y6, 96(AX)
+	VHADDPS Y9, Y8, Y8
+	VMOVUPS Y8, 128(AX)
+	VHADDPS Y11, Y10, Y10
+	VMOVUPS Y10, 160(AX)
+	ADDQ    $0x000000c0, AX
+	SUBQ    $0x06, BX
 	JMP     group1
 
 fewer3:
-	CMPQ  SI, $0x07
-	JL    fewer6
+	CMPQ  BX, $0x05
+	JL    fewer8
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -80,269 +123,351 @@ fewer3:
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
-	MOVQ  x_base+56(FP), SI
-	MOVQ  CX, DI
-	LEAQ  (CX)(DX*4), R8
-	MOVQ  x_len+64(FP), R9
-	TESTQ R9, R9
-	JLE   done8
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*2), DI
+	ADDQ  DX, DI
+	LEAQ  (DI)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), CX
 
-loop7:
-	VMOVUPS      (SI), Y7
-	VBROADCASTSS (DI), Y8
-	VFMADD231PS  Y8, Y7, Y0
-	VBROADCASTSS (DI)(DX*1), Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (DI)(DX*2), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (DI)(BX*1), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (R8), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8)(DX*1), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R8)(DX*2), Y8
-	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000004, DI
-	ADDQ         $0x00000004, R8
-	DECQ         R9
-	JNZ          loop7
+group9:
+	CMPQ         CX, $0x02
+	JL           fewer11
+	VMOVUPS      (BX), Y10
+	VUNPCKHPS    32(BX), Y10, Y11
+	VUNPCKLPS    32(BX), Y10, Y10
+	VBROADCASTSD (SI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSD (SI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSD (SI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSD (DI), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSD (DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x02, CX
+	JMP          group9
 
-done8:
+fewer11:
+	CMPQ         CX, $0x01
+	JL           fewer12
+	VMOVUPS      (BX), Y10
+	VUNPCKHPS    const0<>+0(SB), Y10, Y11
+	VUNPCKLPS    const0<>+0(SB), Y10, Y10
+	VBROADCASTSS (SI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (SI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (SI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS (DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	JMP          done10
+
+fewer12:
+done10:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	ADDQ    $0x000000e0, AX
-	LEAQ    (CX)(DX*8), CX
+	VHADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 32(AX)
+	VHADDPS Y5, Y4, Y4
+	VMOVUPS Y4, 64(AX)
+	VHADDPS Y7, Y6, Y6
+	VMOVUPS Y6, 96(AX)
+	VHADDPS Y9, Y8, Y8
+	VMOVUPS Y8, 128(AX)
+	ADDQ    $0x000000a0, AX
 	JMP     done2
 
-fewer6:
-	CMPQ  SI, $0x06
-	JL    fewer9
+fewer8:
+	CMPQ  BX, $0x04
+	JL    fewer13
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
-	MOVQ  x_base+56(FP), SI
-	MOVQ  CX, DI
-	LEAQ  (CX)(DX*4), R8
-	MOVQ  x_len+64(FP), R9
-	TESTQ R9, R9
-	JLE   done11
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*2), DI
+	ADDQ  DX, DI
+	LEAQ  (DI)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), CX
 
-loop10:
-	VMOVUPS      (SI), Y6
-	VBROADCASTSS (DI), Y7
-	VFMADD231PS  Y7, Y6, Y0
-	VBROADCASTSS (DI)(DX*1), Y7
-	VFMADD231PS  Y7, Y6, Y1
-	VBROADCASTSS (DI)(DX*2), Y7
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DI)(BX*1), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS (R8), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS (R8)(DX*1), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000004, DI
-	ADDQ         $0x00000004, R8
-	DECQ         R9
-	JNZ          loop10
+group14:
+	CMPQ         CX, $0x02
+	JL           fewer16
+	VMOVUPS      (BX), Y8
+	VUNPCKHPS    32(BX), Y8, Y9
+	VUNPCKLPS    32(BX), Y8, Y8
+	VBROADCASTSD (SI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSD (SI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSD (SI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSD (DI), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x02, CX
+	JMP          group14
 
-done11:
+fewer16:
+	CMPQ         CX, $0x01
+	JL           fewer17
+	VMOVUPS      (BX), Y8
+	VUNPCKHPS    const0<>+0(SB), Y8, Y9
+	VUNPCKLPS    const0<>+0(SB), Y8, Y8
+	VBROADCASTSS (SI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (SI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	JMP          done15
+
+fewer17:
+done15:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	ADDQ    $0x000000c0, AX
-	LEAQ    (CX)(DX*8), CX
+	VHADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 32(AX)
+	VHADDPS Y5, Y4, Y4
+	VMOVUPS Y4, 64(AX)
+	VHADDPS Y7, Y6, Y6
+	VMOVUPS Y6, 96(AX)
+	ADDQ    $0x00000080, AX
 	JMP     done2
 
-fewer9:
-	CMPQ  SI, $0x05
-	JL    fewer12
+fewer13:
+	CMPQ  BX, $0x03
+	JL    fewer18
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
-	MOVQ  x_base+56(FP), SI
-	MOVQ  CX, DI
-	LEAQ  (CX)(DX*4), R8
-	MOVQ  x_len+64(FP), R9
-	TESTQ R9, R9
-	JLE   done14
+	VPXOR Y5, Y5, Y5
+	MOVQ  x_base+56(FP), BX
+	MOVQ  CX, SI
+	LEAQ  (CX)(DX*2), DI
+	ADDQ  DX, DI
+	LEAQ  (DI)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), CX
 
-loop13:
-	VMOVUPS      (SI), Y5
-	VBROADCASTSS (DI), Y6
-	VFMADD231PS  Y6, Y5, Y0
-	VBROADCASTSS (DI)(DX*1), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DI)(DX*2), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (DI)(BX*1), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (R8), Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000004, DI
-	ADDQ         $0x00000004, R8
-	DECQ         R9
-	JNZ          loop13
+group19:
+	CMPQ         CX, $0x02
+	JL           fewer21
+	VMOVUPS      (BX), Y6
+	VUNPCKHPS    32(BX), Y6, Y7
+	VUNPCKLPS    32(BX), Y6, Y6
+	VBROADCASTSD (SI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSD (SI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSD (SI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x02, CX
+	JMP          group19
 
-done14:
+fewer21:
+	CMPQ         CX, $0x01
+	JL           fewer22
+	VMOVUPS      (BX), Y6
+	VUNPCKHPS    const0<>+0(SB), Y6, Y7
+	VUNPCKLPS    const0<>+0(SB), Y6, Y6
+	VBROADCASTSS (SI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (SI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (SI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	JMP          done20
+
+fewer22:
+done20:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	ADDQ    $0x000000a0, AX
-	LEAQ    (CX)(DX*8), CX
+	VHADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 32(AX)
+	VHADDPS Y5, Y4, Y4
+	VMOVUPS Y4, 64(AX)
+	ADDQ    $0x00000060, AX
 	JMP     done2
 
-fewer12:
-	CMPQ  SI, $0x04
-	JL    fewer15
+fewer18:
+	CMPQ  BX, $0x02
+	JL    fewer23
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ  x_base+56(FP), SI
-	MOVQ  CX, DI
-	LEAQ  (CX)(DX*4), R8
-	MOVQ  x_len+64(FP), R8
-	TESTQ R8, R8
-	JLE   done17
-
-loop16:
-	VMOVUPS      (SI), Y4
-	VBROADCASTSS (DI), Y5
-	VFMADD231PS  Y5, Y4, Y0
-	VBROADCASTSS (DI)(DX*1), Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS (DI)(DX*2), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS (DI)(BX*1), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000004, DI
-	DECQ         R8
-	JNZ          loop16
-
-done17:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	ADDQ    $0x00000080, AX
-	LEAQ    (CX)(DX*8), CX
-	JMP     done2
-
-fewer15:
-	CMPQ  SI, $0x03
-	JL    fewer18
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
 	MOVQ  x_base+56(FP), BX
 	MOVQ  CX, SI
-	LEAQ  (CX)(DX*4), DI
-	MOVQ  x_len+64(FP), DI
-	TESTQ DI, DI
-	JLE   done20
+	LEAQ  (CX)(DX*2), DI
+	ADDQ  DX, DI
+	LEAQ  (DI)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), CX
 
-loop19:
-	VMOVUPS      (BX), Y3
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VBROADCASTSS (SI)(DX*1), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (SI)(DX*2), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop19
+group24:
+	CMPQ         CX, $0x02
+	JL           fewer26
+	VMOVUPS      (BX), Y4
+	VUNPCKHPS    32(BX), Y4, Y5
+	VUNPCKLPS    32(BX), Y4, Y4
+	VBROADCASTSD (SI), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSD (SI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x02, CX
+	JMP          group24
 
-done20:
+fewer26:
+	CMPQ         CX, $0x01
+	JL           fewer27
+	VMOVUPS      (BX), Y4
+	VUNPCKHPS    const0<>+0(SB), Y4, Y5
+	VUNPCKLPS    const0<>+0(SB), Y4, Y4
+	VBROADCASTSS (SI), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (SI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	JMP          done25
+
+fewer27:
+done25:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	ADDQ    $0x00000060, AX
-	LEAQ    (CX)(DX*8), CX
-	JMP     done2
-
-fewer18:
-	CMPQ  SI, $0x02
-	JL    fewer21
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  x_base+56(FP), BX
-	MOVQ  CX, SI
-	LEAQ  (CX)(DX*4), DI
-	MOVQ  x_len+64(FP), DI
-	TESTQ DI, DI
-	JLE   done23
-
-loop22:
-	VMOVUPS      (BX), Y2
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VBROADCASTSS (SI)(DX*1), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop22
-
-done23:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
+	VHADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 32(AX)
 	ADDQ    $0x00000040, AX
-	LEAQ    (CX)(DX*8), CX
 	JMP     done2
 
-fewer21:
-	CMPQ  SI, $0x01
-	JL    fewer24
+fewer23:
+	CMPQ  BX, $0x01
+	JL    fewer28
 	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
 	MOVQ  x_base+56(FP), BX
 	MOVQ  CX, SI
-	LEAQ  (CX)(DX*4), DI
-	MOVQ  x_len+64(FP), DI
-	TESTQ DI, DI
-	JLE   done26
+	LEAQ  (CX)(DX*2), DI
+	ADDQ  DX, DI
+	LEAQ  (DI)(DX*2), CX
+	ADDQ  DX, CX
+	MOVQ  x_len+64(FP), CX
 
-loop25:
-	VMOVUPS      (BX), Y1
-	VBROADCASTSS (SI), Y2
-	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop25
+group29:
+	CMPQ         CX, $0x02
+	JL           fewer31
+	VMOVUPS      (BX), Y2
+	VUNPCKHPS    32(BX), Y2, Y3
+	VUNPCKLPS    32(BX), Y2, Y2
+	VBROADCASTSD (SI), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x02, CX
+	JMP          group29
 
-done26:
+fewer31:
+	CMPQ         CX, $0x01
+	JL           fewer32
+	VMOVUPS      (BX), Y2
+	VUNPCKHPS    const0<>+0(SB), Y2, Y3
+	VUNPCKLPS    const0<>+0(SB), Y2, Y2
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000008, DI
+	JMP          done30
+
+fewer32:
+done30:
+	VHADDPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $0x00000020, AX
-	LEAQ    (CX)(DX*8), CX
 	JMP     done2
 
-fewer24:
+fewer28:
 done2:
 	VZEROUPPER
 	RET
+
+DATA const0<>+0(SB)/8, $0x0000000000000000
+DATA const0<>+8(SB)/8, $0x0000000000000000
+DATA const0<>+16(SB)/8, $0x0000000000000000
+DATA const0<>+24(SB)/8, $0x0000000000000000
+GLOBL const0<>(SB), RODATA|NOPTR, $32
 
 // func dotsAVX2(dst []Vec, rows []Vec, stride int, x []Vec)
 // Requires: AVX, AVX2, FMA3
@@ -354,9 +479,9 @@ TEXT ·dotsAVX2(SB), $0-80
 	LEAQ   (DX)(DX*2), BX
 	MOVQ   dst_len+8(FP), SI
 
-group27:
+group33:
 	CMPQ  SI, $0x08
-	JL    fewer29
+	JL    fewer35
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -370,9 +495,9 @@ group27:
 	LEAQ  (CX)(DX*4), R9
 	MOVQ  x_len+64(FP), R10
 	TESTQ R10, R10
-	JLE   done31
+	JLE   done37
 
-loop30:
+loop36:
 	VMOVUPS     (DI), Y8
 	VMOVUPS     (R8), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -394,9 +519,9 @@ loop30:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	DECQ        R10
-	JNZ         loop30
+	JNZ         loop36
 
-done31:
+done37:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -408,11 +533,11 @@ done31:
 	ADDQ    $0x00000100, AX
 	LEAQ    (CX)(DX*8), CX
 	SUBQ    $0x08, SI
-	JMP     group27
+	JMP     group33
 
-fewer29:
+fewer35:
 	CMPQ  SI, $0x07
-	JL    fewer32
+	JL    fewer38
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -425,9 +550,9 @@ fewer29:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done34
+	JLE   done40
 
-loop33:
+loop39:
 	VMOVUPS     (SI), Y7
 	VMOVUPS     (DI), Y8
 	VFMADD231PS Y8, Y7, Y0
@@ -447,9 +572,9 @@ loop33:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	DECQ        R9
-	JNZ         loop33
+	JNZ         loop39
 
-done34:
+done40:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -459,11 +584,11 @@ done34:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $0x000000e0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer32:
+fewer38:
 	CMPQ  SI, $0x06
-	JL    fewer35
+	JL    fewer41
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -475,9 +600,9 @@ fewer32:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done37
+	JLE   done43
 
-loop36:
+loop42:
 	VMOVUPS     (SI), Y6
 	VMOVUPS     (DI), Y7
 	VFMADD231PS Y7, Y6, Y0
@@ -495,9 +620,9 @@ loop36:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	DECQ        R9
-	JNZ         loop36
+	JNZ         loop42
 
-done37:
+done43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -506,11 +631,11 @@ done37:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $0x000000c0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer35:
+fewer41:
 	CMPQ  SI, $0x05
-	JL    fewer38
+	JL    fewer44
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -521,9 +646,9 @@ fewer35:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done40
+	JLE   done46
 
-loop39:
+loop45:
 	VMOVUPS     (SI), Y5
 	VMOVUPS     (DI), Y6
 	VFMADD231PS Y6, Y5, Y0
@@ -539,9 +664,9 @@ loop39:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	DECQ        R9
-	JNZ         loop39
+	JNZ         loop45
 
-done40:
+done46:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -549,11 +674,11 @@ done40:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer38:
+fewer44:
 	CMPQ  SI, $0x04
-	JL    fewer41
+	JL    fewer47
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -563,9 +688,9 @@ fewer38:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R8
 	TESTQ R8, R8
-	JLE   done43
+	JLE   done49
 
-loop42:
+loop48:
 	VMOVUPS     (SI), Y4
 	VMOVUPS     (DI), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -578,20 +703,20 @@ loop42:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	DECQ        R8
-	JNZ         loop42
+	JNZ         loop48
 
-done43:
+done49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer41:
+fewer47:
 	CMPQ  SI, $0x03
-	JL    fewer44
+	JL    fewer50
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -600,9 +725,9 @@ fewer41:
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done46
+	JLE   done52
 
-loop45:
+loop51:
 	VMOVUPS     (BX), Y3
 	VMOVUPS     (SI), Y4
 	VFMADD231PS Y4, Y3, Y0
@@ -613,19 +738,19 @@ loop45:
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
-	JNZ         loop45
+	JNZ         loop51
 
-done46:
+done52:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer44:
+fewer50:
 	CMPQ  SI, $0x02
-	JL    fewer47
+	JL    fewer53
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  x_base+56(FP), BX
@@ -633,9 +758,9 @@ fewer44:
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done49
+	JLE   done55
 
-loop48:
+loop54:
 	VMOVUPS     (BX), Y2
 	VMOVUPS     (SI), Y3
 	VFMADD231PS Y3, Y2, Y0
@@ -644,43 +769,43 @@ loop48:
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
-	JNZ         loop48
+	JNZ         loop54
 
-done49:
+done55:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer47:
+fewer53:
 	CMPQ  SI, $0x01
-	JL    fewer50
+	JL    fewer56
 	VPXOR Y0, Y0, Y0
 	MOVQ  x_base+56(FP), BX
 	MOVQ  CX, SI
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done52
+	JLE   done58
 
-loop51:
+loop57:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (SI), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $0x00000020, BX
 	ADDQ        $0x00000020, SI
 	DECQ        DI
-	JNZ         loop51
+	JNZ         loop57
 
-done52:
+done58:
 	VMOVUPS Y0, (AX)
 	ADDQ    $0x00000020, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done28
+	JMP     done34
 
-fewer50:
-done28:
+fewer56:
+done34:
 	VZEROUPPER
 	RET
 
@@ -694,9 +819,9 @@ TEXT ·dotsWithAVX2(SB), $0-80
 	LEAQ   (DX)(DX*2), BX
 	MOVQ   dst_len+8(FP), SI
 
-group53:
+group59:
 	CMPQ  SI, $0x08
-	JL    fewer55
+	JL    fewer61
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -710,9 +835,9 @@ group53:
 	LEAQ  (CX)(DX*4), R9
 	MOVQ  x_len+64(FP), R10
 	TESTQ R10, R10
-	JLE   done57
+	JLE   done63
 
-loop56:
+loop62:
 	VBROADCASTSS (DI), Y8
 	VMOVUPS      (R8), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -734,9 +859,9 @@ loop56:
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	DECQ         R10
-	JNZ          loop56
+	JNZ          loop62
 
-done57:
+done63:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -748,11 +873,11 @@ done57:
 	ADDQ    $0x00000100, AX
 	LEAQ    (CX)(DX*8), CX
 	SUBQ    $0x08, SI
-	JMP     group53
+	JMP     group59
 
-fewer55:
+fewer61:
 	CMPQ  SI, $0x07
-	JL    fewer58
+	JL    fewer64
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -765,9 +890,9 @@ fewer55:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done60
+	JLE   done66
 
-loop59:
+loop65:
 	VBROADCASTSS (SI), Y7
 	VMOVUPS      (DI), Y8
 	VFMADD231PS  Y8, Y7, Y0
@@ -787,9 +912,9 @@ loop59:
 	ADDQ         $0x00000020, DI
 	ADDQ         $0x00000020, R8
 	DECQ         R9
-	JNZ          loop59
+	JNZ          loop65
 
-done60:
+done66:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -799,11 +924,11 @@ done60:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $0x000000e0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer58:
+fewer64:
 	CMPQ  SI, $0x06
-	JL    fewer61
+	JL    fewer67
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -815,9 +940,9 @@ fewer58:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done63
+	JLE   done69
 
-loop62:
+loop68:
 	VBROADCASTSS (SI), Y6
 	VMOVUPS      (DI), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -835,9 +960,9 @@ loop62:
 	ADDQ         $0x00000020, DI
 	ADDQ         $0x00000020, R8
 	DECQ         R9
-	JNZ          loop62
+	JNZ          loop68
 
-done63:
+done69:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -846,11 +971,11 @@ done63:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $0x000000c0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer61:
+fewer67:
 	CMPQ  SI, $0x05
-	JL    fewer64
+	JL    fewer70
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -861,9 +986,9 @@ fewer61:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R9
 	TESTQ R9, R9
-	JLE   done66
+	JLE   done72
 
-loop65:
+loop71:
 	VBROADCASTSS (SI), Y5
 	VMOVUPS      (DI), Y6
 	VFMADD231PS  Y6, Y5, Y0
@@ -879,9 +1004,9 @@ loop65:
 	ADDQ         $0x00000020, DI
 	ADDQ         $0x00000020, R8
 	DECQ         R9
-	JNZ          loop65
+	JNZ          loop71
 
-done66:
+done72:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -889,11 +1014,11 @@ done66:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer64:
+fewer70:
 	CMPQ  SI, $0x04
-	JL    fewer67
+	JL    fewer73
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -903,9 +1028,9 @@ fewer64:
 	LEAQ  (CX)(DX*4), R8
 	MOVQ  x_len+64(FP), R8
 	TESTQ R8, R8
-	JLE   done69
+	JLE   done75
 
-loop68:
+loop74:
 	VBROADCASTSS (SI), Y4
 	VMOVUPS      (DI), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -918,20 +1043,20 @@ loop68:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000020, DI
 	DECQ         R8
-	JNZ          loop68
+	JNZ          loop74
 
-done69:
+done75:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer67:
+fewer73:
 	CMPQ  SI, $0x03
-	JL    fewer70
+	JL    fewer76
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -940,9 +1065,9 @@ fewer67:
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done72
+	JLE   done78
 
-loop71:
+loop77:
 	VBROADCASTSS (BX), Y3
 	VMOVUPS      (SI), Y4
 	VFMADD231PS  Y4, Y3, Y0
@@ -953,19 +1078,19 @@ loop71:
 	ADDQ         $0x00000004, BX
 	ADDQ         $0x00000020, SI
 	DECQ         DI
-	JNZ          loop71
+	JNZ          loop77
 
-done72:
+done78:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer70:
+fewer76:
 	CMPQ  SI, $0x02
-	JL    fewer73
+	JL    fewer79
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  x_base+56(FP), BX
@@ -973,9 +1098,9 @@ fewer70:
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done75
+	JLE   done81
 
-loop74:
+loop80:
 	VBROADCASTSS (BX), Y2
 	VMOVUPS      (SI), Y3
 	VFMADD231PS  Y3, Y2, Y0
@@ -984,43 +1109,43 @@ loop74:
 	ADDQ         $0x00000004, BX
 	ADDQ         $0x00000020, SI
 	DECQ         DI
-	JNZ          loop74
+	JNZ          loop80
 
-done75:
+done81:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer73:
+fewer79:
 	CMPQ  SI, $0x01
-	JL    fewer76
+	JL    fewer82
 	VPXOR Y0, Y0, Y0
 	MOVQ  x_base+56(FP), BX
 	MOVQ  CX, SI
 	LEAQ  (CX)(DX*4), DI
 	MOVQ  x_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done78
+	JLE   done84
 
-loop77:
+loop83:
 	VBROADCASTSS (BX), Y1
 	VMOVUPS      (SI), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         $0x00000004, BX
 	ADDQ         $0x00000020, SI
 	DECQ         DI
-	JNZ          loop77
+	JNZ          loop83
 
-done78:
+done84:
 	VMOVUPS Y0, (AX)
 	ADDQ    $0x00000020, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done54
+	JMP     done60
 
-fewer76:
-done54:
+fewer82:
+done60:
 	VZEROUPPER
 	RET
 
@@ -1036,9 +1161,9 @@ TEXT ·combineAVX2(SB), $0-88
 	VMOVUPS (BX), Y1
 	MOVQ    dst_len+8(FP), BX
 
-group79:
+group85:
 	CMPQ        BX, $0x04
-	JL          fewer81
+	JL          fewer87
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1055,11 +1180,11 @@ group79:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x04, BX
-	JMP         group79
+	JMP         group85
 
-fewer81:
+fewer87:
 	CMPQ        BX, $0x03
-	JL          fewer82
+	JL          fewer88
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1072,11 +1197,11 @@ fewer81:
 	ADDQ        $0x00000060, AX
 	ADDQ        $0x00000060, CX
 	ADDQ        $0x00000060, DX
-	JMP         done80
+	JMP         done86
 
-fewer82:
+fewer88:
 	CMPQ        BX, $0x02
-	JL          fewer83
+	JL          fewer89
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1086,21 +1211,21 @@ fewer82:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, DX
-	JMP         done80
+	JMP         done86
 
-fewer83:
+fewer89:
 	CMPQ        BX, $0x01
-	JL          fewer84
+	JL          fewer90
 	VMULPS      (CX), Y0, Y0
 	VFMADD231PS (DX), Y1, Y0
 	VMOVUPS     Y0, (AX)
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, DX
-	JMP         done80
+	JMP         done86
 
-fewer84:
-done80:
+fewer90:
+done86:
 	VZEROUPPER
 	RET
 
@@ -1225,9 +1350,9 @@ TEXT ·mixRowsAVX2(SB), $0-96
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 
-group85:
+group91:
 	CMPQ    CX, $0x08
-	JL      fewer87
+	JL      fewer93
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1240,9 +1365,9 @@ group85:
 	MOVQ    weights_base+72(FP), DI
 	MOVQ    rows_len+56(FP), R8
 	TESTQ   R8, R8
-	JLE     done89
+	JLE     done95
 
-loop88:
+loop94:
 	MOVLQSX      (SI), R9
 	IMULQ        AX, R9
 	VBROADCASTSS (DI), Y8
@@ -1257,9 +1382,9 @@ loop88:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000004, DI
 	DECQ         R8
-	JNZ          loop88
+	JNZ          loop94
 
-done89:
+done95:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1271,11 +1396,11 @@ done89:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x08, CX
-	JMP     group85
+	JMP     group91
 
-fewer87:
+fewer93:
 	CMPQ    CX, $0x07
-	JL      fewer90
+	JL      fewer96
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1287,9 +1412,9 @@ fewer87:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done92
+	JLE     done98
 
-loop91:
+loop97:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y7
@@ -1303,9 +1428,9 @@ loop91:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop91
+	JNZ          loop97
 
-done92:
+done98:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1315,11 +1440,11 @@ done92:
 	VMOVUPS Y6, 192(DX)
 	ADDQ    $0x000000e0, DX
 	ADDQ    $0x000000e0, BX
-	JMP     done86
+	JMP     done92
 
-fewer90:
+fewer96:
 	CMPQ    CX, $0x06
-	JL      fewer93
+	JL      fewer99
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1330,9 +1455,9 @@ fewer90:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done95
+	JLE     done101
 
-loop94:
+loop100:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y6
@@ -1345,9 +1470,9 @@ loop94:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop94
+	JNZ          loop100
 
-done95:
+done101:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1356,11 +1481,11 @@ done95:
 	VMOVUPS Y5, 160(DX)
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
-	JMP     done86
+	JMP     done92
 
-fewer93:
+fewer99:
 	CMPQ    CX, $0x05
-	JL      fewer96
+	JL      fewer102
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1370,9 +1495,9 @@ fewer93:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done98
+	JLE     done104
 
-loop97:
+loop103:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y5
@@ -1384,9 +1509,9 @@ loop97:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop97
+	JNZ          loop103
 
-done98:
+done104:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1394,11 +1519,11 @@ done98:
 	VMOVUPS Y4, 128(DX)
 	ADDQ    $0x000000a0, DX
 	ADDQ    $0x000000a0, BX
-	JMP     done86
+	JMP     done92
 
-fewer96:
+fewer102:
 	CMPQ    CX, $0x04
-	JL      fewer99
+	JL      fewer105
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1407,9 +1532,9 @@ fewer96:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done101
+	JLE     done107
 
-loop100:
+loop106:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y4
@@ -1420,82 +1545,23 @@ loop100:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop100
+	JNZ          loop106
 
-done101:
+done107:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	VMOVUPS Y3, 96(DX)
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
-	JMP     done86
+	JMP     done92
 
-fewer99:
+fewer105:
 	CMPQ    CX, $0x03
-	JL      fewer102
+	JL      fewer108
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
-	MOVQ    rows_base+48(FP), CX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done104
-
-loop103:
-	MOVLQSX      (CX), R8
-	IMULQ        AX, R8
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  (BX)(R8*1), Y3, Y0
-	VFMADD231PS  32(BX)(R8*1), Y3, Y1
-	VFMADD231PS  64(BX)(R8*1), Y3, Y2
-	ADDQ         $0x00000004, CX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop103
-
-done104:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	ADDQ    $0x00000060, DX
-	ADDQ    $0x00000060, BX
-	JMP     done86
-
-fewer102:
-	CMPQ    CX, $0x02
-	JL      fewer105
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	MOVQ    rows_base+48(FP), CX
-	MOVQ    weights_base+72(FP), SI
-	MOVQ    rows_len+56(FP), DI
-	TESTQ   DI, DI
-	JLE     done107
-
-loop106:
-	MOVLQSX      (CX), R8
-	IMULQ        AX, R8
-	VBROADCASTSS (SI), Y2
-	VFMADD231PS  (BX)(R8*1), Y2, Y0
-	VFMADD231PS  32(BX)(R8*1), Y2, Y1
-	ADDQ         $0x00000004, CX
-	ADDQ         $0x00000004, SI
-	DECQ         DI
-	JNZ          loop106
-
-done107:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000040, BX
-	JMP     done86
-
-fewer105:
-	CMPQ    CX, $0x01
-	JL      fewer108
-	VMOVUPS (DX), Y0
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
@@ -1505,8 +1571,10 @@ fewer105:
 loop109:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
-	VBROADCASTSS (SI), Y1
-	VFMADD231PS  (BX)(R8*1), Y1, Y0
+	VBROADCASTSS (SI), Y3
+	VFMADD231PS  (BX)(R8*1), Y3, Y0
+	VFMADD231PS  32(BX)(R8*1), Y3, Y1
+	VFMADD231PS  64(BX)(R8*1), Y3, Y2
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
@@ -1514,12 +1582,69 @@ loop109:
 
 done110:
 	VMOVUPS Y0, (DX)
-	ADDQ    $0x00000020, DX
-	ADDQ    $0x00000020, BX
-	JMP     done86
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	JMP     done92
 
 fewer108:
-done86:
+	CMPQ    CX, $0x02
+	JL      fewer111
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done113
+
+loop112:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y2
+	VFMADD231PS  (BX)(R8*1), Y2, Y0
+	VFMADD231PS  32(BX)(R8*1), Y2, Y1
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop112
+
+done113:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	JMP     done92
+
+fewer111:
+	CMPQ    CX, $0x01
+	JL      fewer114
+	VMOVUPS (DX), Y0
+	MOVQ    rows_base+48(FP), CX
+	MOVQ    weights_base+72(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	TESTQ   DI, DI
+	JLE     done116
+
+loop115:
+	MOVLQSX      (CX), R8
+	IMULQ        AX, R8
+	VBROADCASTSS (SI), Y1
+	VFMADD231PS  (BX)(R8*1), Y1, Y0
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, SI
+	DECQ         DI
+	JNZ          loop115
+
+done116:
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	JMP     done92
+
+fewer114:
+done92:
 	VZEROUPPER
 	RET
 
@@ -1532,9 +1657,9 @@ TEXT ·addToRowsAVX2(SB), $0-96
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 
-group111:
+group117:
 	CMPQ    CX, $0x08
-	JL      fewer113
+	JL      fewer119
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1547,9 +1672,9 @@ group111:
 	MOVQ    weights_base+72(FP), DI
 	MOVQ    rows_len+56(FP), R8
 	TESTQ   R8, R8
-	JLE     done115
+	JLE     done121
 
-loop114:
+loop120:
 	MOVLQSX      (SI), R9
 	IMULQ        AX, R9
 	VBROADCASTSS (DI), Y8
@@ -1580,17 +1705,17 @@ loop114:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000004, DI
 	DECQ         R8
-	JNZ          loop114
+	JNZ          loop120
 
-done115:
+done121:
 	ADDQ $0x00000100, DX
 	ADDQ $0x00000100, BX
 	SUBQ $0x08, CX
-	JMP  group111
+	JMP  group117
 
-fewer113:
+fewer119:
 	CMPQ    CX, $0x07
-	JL      fewer116
+	JL      fewer122
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1602,9 +1727,9 @@ fewer113:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done118
+	JLE     done124
 
-loop117:
+loop123:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y7
@@ -1632,16 +1757,16 @@ loop117:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop117
+	JNZ          loop123
 
-done118:
+done124:
 	ADDQ $0x000000e0, DX
 	ADDQ $0x000000e0, BX
-	JMP  done112
+	JMP  done118
 
-fewer116:
+fewer122:
 	CMPQ    CX, $0x06
-	JL      fewer119
+	JL      fewer125
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1652,9 +1777,9 @@ fewer116:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done121
+	JLE     done127
 
-loop120:
+loop126:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y6
@@ -1679,16 +1804,16 @@ loop120:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop120
+	JNZ          loop126
 
-done121:
+done127:
 	ADDQ $0x000000c0, DX
 	ADDQ $0x000000c0, BX
-	JMP  done112
+	JMP  done118
 
-fewer119:
+fewer125:
 	CMPQ    CX, $0x05
-	JL      fewer122
+	JL      fewer128
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1698,9 +1823,9 @@ fewer119:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done124
+	JLE     done130
 
-loop123:
+loop129:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y5
@@ -1722,16 +1847,16 @@ loop123:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop123
+	JNZ          loop129
 
-done124:
+done130:
 	ADDQ $0x000000a0, DX
 	ADDQ $0x000000a0, BX
-	JMP  done112
+	JMP  done118
 
-fewer122:
+fewer128:
 	CMPQ    CX, $0x04
-	JL      fewer125
+	JL      fewer131
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1740,9 +1865,9 @@ fewer122:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done127
+	JLE     done133
 
-loop126:
+loop132:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y4
@@ -1761,16 +1886,16 @@ loop126:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop126
+	JNZ          loop132
 
-done127:
+done133:
 	ADDQ $0x00000080, DX
 	ADDQ $0x00000080, BX
-	JMP  done112
+	JMP  done118
 
-fewer125:
+fewer131:
 	CMPQ    CX, $0x03
-	JL      fewer128
+	JL      fewer134
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1778,9 +1903,9 @@ fewer125:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done130
+	JLE     done136
 
-loop129:
+loop135:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y3
@@ -1796,25 +1921,25 @@ loop129:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop129
+	JNZ          loop135
 
-done130:
+done136:
 	ADDQ $0x00000060, DX
 	ADDQ $0x00000060, BX
-	JMP  done112
+	JMP  done118
 
-fewer128:
+fewer134:
 	CMPQ    CX, $0x02
-	JL      fewer131
+	JL      fewer137
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done133
+	JLE     done139
 
-loop132:
+loop138:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y2
@@ -1827,24 +1952,24 @@ loop132:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop132
+	JNZ          loop138
 
-done133:
+done139:
 	ADDQ $0x00000040, DX
 	ADDQ $0x00000040, BX
-	JMP  done112
+	JMP  done118
 
-fewer131:
+fewer137:
 	CMPQ    CX, $0x01
-	JL      fewer134
+	JL      fewer140
 	VMOVUPS (DX), Y0
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	TESTQ   DI, DI
-	JLE     done136
+	JLE     done142
 
-loop135:
+loop141:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y1
@@ -1854,15 +1979,89 @@ loop135:
 	ADDQ         $0x00000004, CX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop135
+	JNZ          loop141
 
-done136:
+done142:
 	ADDQ $0x00000020, DX
 	ADDQ $0x00000020, BX
-	JMP  done112
+	JMP  done118
 
-fewer134:
-done112:
+fewer140:
+done118:
+	VZEROUPPER
+	RET
+
+// func squaredGapsAVX2(dst *Vec, v []Vec, table []Vec, rows *Ints)
+// Requires: AVX, AVX2, FMA3
+TEXT ·squaredGapsAVX2(SB), $0-64
+	MOVQ    table_base+32(FP), AX
+	MOVQ    rows+56(FP), CX
+	MOVQ    v_len+16(FP), DX
+	SHLQ    $0x05, DX
+	MOVLQSX (CX), BX
+	IMULQ   DX, BX
+	MOVLQSX 4(CX), SI
+	IMULQ   DX, SI
+	MOVLQSX 8(CX), DI
+	IMULQ   DX, DI
+	MOVLQSX 12(CX), R8
+	IMULQ   DX, R8
+	MOVLQSX 16(CX), R9
+	IMULQ   DX, R9
+	MOVLQSX 20(CX), R10
+	IMULQ   DX, R10
+	MOVLQSX 24(CX), R11
+	IMULQ   DX, R11
+	MOVLQSX 28(CX), CX
+	IMULQ   DX, CX
+	MOVQ    v_base+8(FP), DX
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	MOVQ    v_len+16(FP), R12
+	TESTQ   R12, R12
+	JLE     done144
+
+loop143:
+	VMOVUPS     (DX), Y8
+	VSUBPS      (AX)(BX*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y0
+	VSUBPS      (AX)(SI*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y1
+	VSUBPS      (AX)(DI*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y2
+	VSUBPS      (AX)(R8*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y3
+	VSUBPS      (AX)(R9*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y4
+	VSUBPS      (AX)(R10*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y5
+	VSUBPS      (AX)(R11*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y6
+	VSUBPS      (AX)(CX*1), Y8, Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, AX
+	DECQ        R12
+	JNZ         loop143
+
+done144:
+	VHADDPS    Y1, Y0, Y0
+	VHADDPS    Y3, Y2, Y2
+	VHADDPS    Y5, Y4, Y4
+	VHADDPS    Y7, Y6, Y6
+	VHADDPS    Y2, Y0, Y0
+	VHADDPS    Y6, Y4, Y4
+	VPERM2I128 $0x20, Y4, Y0, Y1
+	VPERM2I128 $0x31, Y4, Y0, Y0
+	VADDPS     Y1, Y0, Y0
+	MOVQ       dst+0(FP), AX
+	VMOVUPS    Y0, (AX)
 	VZEROUPPER
 	RET
 
@@ -1875,9 +2074,9 @@ TEXT ·mixWideAVX2(SB), $0-80
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 
-group137:
+group145:
 	CMPQ  AX, $0x08
-	JL    fewer139
+	JL    fewer147
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -1890,9 +2089,9 @@ group137:
 	MOVQ  weights_base+56(FP), DI
 	MOVQ  weights_len+64(FP), R8
 	TESTQ R8, R8
-	JLE   done141
+	JLE   done149
 
-loop140:
+loop148:
 	VBROADCASTSD (DI), Y8
 	VFMADD231PD  (SI), Y8, Y0
 	VFMADD231PD  32(SI), Y8, Y1
@@ -1905,9 +2104,9 @@ loop140:
 	LEAQ         (SI)(CX*8), SI
 	ADDQ         $0x00000008, DI
 	DECQ         R8
-	JNZ          loop140
+	JNZ          loop148
 
-done141:
+done149:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1919,11 +2118,11 @@ done141:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x08, AX
-	JMP     group137
+	JMP     group145
 
-fewer139:
+fewer147:
 	CMPQ  AX, $0x07
-	JL    fewer142
+	JL    fewer150
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -1935,9 +2134,9 @@ fewer139:
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done144
+	JLE   done152
 
-loop143:
+loop151:
 	VBROADCASTSD (SI), Y7
 	VFMADD231PD  (AX), Y7, Y0
 	VFMADD231PD  32(AX), Y7, Y1
@@ -1949,9 +2148,9 @@ loop143:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop143
+	JNZ          loop151
 
-done144:
+done152:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1961,11 +2160,11 @@ done144:
 	VMOVUPS Y6, 192(DX)
 	ADDQ    $0x000000e0, DX
 	ADDQ    $0x000000e0, BX
-	JMP     done138
+	JMP     done146
 
-fewer142:
+fewer150:
 	CMPQ  AX, $0x06
-	JL    fewer145
+	JL    fewer153
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -1976,9 +2175,9 @@ fewer142:
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done147
+	JLE   done155
 
-loop146:
+loop154:
 	VBROADCASTSD (SI), Y6
 	VFMADD231PD  (AX), Y6, Y0
 	VFMADD231PD  32(AX), Y6, Y1
@@ -1989,9 +2188,9 @@ loop146:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop146
+	JNZ          loop154
 
-done147:
+done155:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2000,11 +2199,11 @@ done147:
 	VMOVUPS Y5, 160(DX)
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
-	JMP     done138
+	JMP     done146
 
-fewer145:
+fewer153:
 	CMPQ  AX, $0x05
-	JL    fewer148
+	JL    fewer156
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -2014,9 +2213,9 @@ fewer145:
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done150
+	JLE   done158
 
-loop149:
+loop157:
 	VBROADCASTSD (SI), Y5
 	VFMADD231PD  (AX), Y5, Y0
 	VFMADD231PD  32(AX), Y5, Y1
@@ -2026,9 +2225,9 @@ loop149:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop149
+	JNZ          loop157
 
-done150:
+done158:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2036,11 +2235,11 @@ done150:
 	VMOVUPS Y4, 128(DX)
 	ADDQ    $0x000000a0, DX
 	ADDQ    $0x000000a0, BX
-	JMP     done138
+	JMP     done146
 
-fewer148:
+fewer156:
 	CMPQ  AX, $0x04
-	JL    fewer151
+	JL    fewer159
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -2049,9 +2248,9 @@ fewer148:
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done153
+	JLE   done161
 
-loop152:
+loop160:
 	VBROADCASTSD (SI), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -2060,20 +2259,20 @@ loop152:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop152
+	JNZ          loop160
 
-done153:
+done161:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	VMOVUPS Y3, 96(DX)
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
-	JMP     done138
+	JMP     done146
 
-fewer151:
+fewer159:
 	CMPQ  AX, $0x03
-	JL    fewer154
+	JL    fewer162
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -2081,9 +2280,9 @@ fewer151:
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done156
+	JLE   done164
 
-loop155:
+loop163:
 	VBROADCASTSD (SI), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -2091,69 +2290,69 @@ loop155:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop155
+	JNZ          loop163
 
-done156:
+done164:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
-	JMP     done138
+	JMP     done146
 
-fewer154:
+fewer162:
 	CMPQ  AX, $0x02
-	JL    fewer157
+	JL    fewer165
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  BX, AX
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done159
+	JLE   done167
 
-loop158:
+loop166:
 	VBROADCASTSD (SI), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VFMADD231PD  32(AX), Y2, Y1
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop158
+	JNZ          loop166
 
-done159:
+done167:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
-	JMP     done138
+	JMP     done146
 
-fewer157:
+fewer165:
 	CMPQ  AX, $0x01
-	JL    fewer160
+	JL    fewer168
 	VPXOR Y0, Y0, Y0
 	MOVQ  BX, AX
 	MOVQ  weights_base+56(FP), SI
 	MOVQ  weights_len+64(FP), DI
 	TESTQ DI, DI
-	JLE   done162
+	JLE   done170
 
-loop161:
+loop169:
 	VBROADCASTSD (SI), Y1
 	VFMADD231PD  (AX), Y1, Y0
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop161
+	JNZ          loop169
 
-done162:
+done170:
 	VMOVUPS Y0, (DX)
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
-	JMP     done138
+	JMP     done146
 
-fewer160:
-done138:
+fewer168:
+done146:
 	VZEROUPPER
 	RET
 
@@ -2166,9 +2365,9 @@ TEXT ·addOuterWideAVX2(SB), $0-80
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 
-group163:
+group171:
 	CMPQ    AX, $0x08
-	JL      fewer165
+	JL      fewer173
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2181,9 +2380,9 @@ group163:
 	MOVQ    weights_base+56(FP), DI
 	MOVQ    weights_len+64(FP), R8
 	TESTQ   R8, R8
-	JLE     done167
+	JLE     done175
 
-loop166:
+loop174:
 	VBROADCASTSD (DI), Y8
 	VMOVUPS      (SI), Y9
 	VFMADD231PD  Y0, Y8, Y9
@@ -2212,17 +2411,17 @@ loop166:
 	LEAQ         (SI)(CX*8), SI
 	ADDQ         $0x00000008, DI
 	DECQ         R8
-	JNZ          loop166
+	JNZ          loop174
 
-done167:
+done175:
 	ADDQ $0x00000100, DX
 	ADDQ $0x00000100, BX
 	SUBQ $0x08, AX
-	JMP  group163
+	JMP  group171
 
-fewer165:
+fewer173:
 	CMPQ    AX, $0x07
-	JL      fewer168
+	JL      fewer176
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2234,9 +2433,9 @@ fewer165:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done170
+	JLE     done178
 
-loop169:
+loop177:
 	VBROADCASTSD (SI), Y7
 	VMOVUPS      (AX), Y8
 	VFMADD231PD  Y0, Y7, Y8
@@ -2262,16 +2461,16 @@ loop169:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop169
+	JNZ          loop177
 
-done170:
+done178:
 	ADDQ $0x000000e0, DX
 	ADDQ $0x000000e0, BX
-	JMP  done164
+	JMP  done172
 
-fewer168:
+fewer176:
 	CMPQ    AX, $0x06
-	JL      fewer171
+	JL      fewer179
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2282,9 +2481,9 @@ fewer168:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done173
+	JLE     done181
 
-loop172:
+loop180:
 	VBROADCASTSD (SI), Y6
 	VMOVUPS      (AX), Y7
 	VFMADD231PD  Y0, Y6, Y7
@@ -2307,16 +2506,16 @@ loop172:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop172
+	JNZ          loop180
 
-done173:
+done181:
 	ADDQ $0x000000c0, DX
 	ADDQ $0x000000c0, BX
-	JMP  done164
+	JMP  done172
 
-fewer171:
+fewer179:
 	CMPQ    AX, $0x05
-	JL      fewer174
+	JL      fewer182
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2326,9 +2525,9 @@ fewer171:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done176
+	JLE     done184
 
-loop175:
+loop183:
 	VBROADCASTSD (SI), Y5
 	VMOVUPS      (AX), Y6
 	VFMADD231PD  Y0, Y5, Y6
@@ -2348,16 +2547,16 @@ loop175:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop175
+	JNZ          loop183
 
-done176:
+done184:
 	ADDQ $0x000000a0, DX
 	ADDQ $0x000000a0, BX
-	JMP  done164
+	JMP  done172
 
-fewer174:
+fewer182:
 	CMPQ    AX, $0x04
-	JL      fewer177
+	JL      fewer185
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2366,9 +2565,9 @@ fewer174:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done179
+	JLE     done187
 
-loop178:
+loop186:
 	VBROADCASTSD (SI), Y4
 	VMOVUPS      (AX), Y5
 	VFMADD231PD  Y0, Y4, Y5
@@ -2385,16 +2584,16 @@ loop178:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop178
+	JNZ          loop186
 
-done179:
+done187:
 	ADDQ $0x00000080, DX
 	ADDQ $0x00000080, BX
-	JMP  done164
+	JMP  done172
 
-fewer177:
+fewer185:
 	CMPQ    AX, $0x03
-	JL      fewer180
+	JL      fewer188
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2402,9 +2601,9 @@ fewer177:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done182
+	JLE     done190
 
-loop181:
+loop189:
 	VBROADCASTSD (SI), Y3
 	VMOVUPS      (AX), Y4
 	VFMADD231PD  Y0, Y3, Y4
@@ -2418,25 +2617,25 @@ loop181:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop181
+	JNZ          loop189
 
-done182:
+done190:
 	ADDQ $0x00000060, DX
 	ADDQ $0x00000060, BX
-	JMP  done164
+	JMP  done172
 
-fewer180:
+fewer188:
 	CMPQ    AX, $0x02
-	JL      fewer183
+	JL      fewer191
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	MOVQ    BX, AX
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done185
+	JLE     done193
 
-loop184:
+loop192:
 	VBROADCASTSD (SI), Y2
 	VMOVUPS      (AX), Y3
 	VFMADD231PD  Y0, Y2, Y3
@@ -2447,24 +2646,24 @@ loop184:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop184
+	JNZ          loop192
 
-done185:
+done193:
 	ADDQ $0x00000040, DX
 	ADDQ $0x00000040, BX
-	JMP  done164
+	JMP  done172
 
-fewer183:
+fewer191:
 	CMPQ    AX, $0x01
-	JL      fewer186
+	JL      fewer194
 	VMOVUPS (DX), Y0
 	MOVQ    BX, AX
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	TESTQ   DI, DI
-	JLE     done188
+	JLE     done196
 
-loop187:
+loop195:
 	VBROADCASTSD (SI), Y1
 	VMOVUPS      (AX), Y2
 	VFMADD231PD  Y0, Y1, Y2
@@ -2472,15 +2671,15 @@ loop187:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x00000008, SI
 	DECQ         DI
-	JNZ          loop187
+	JNZ          loop195
 
-done188:
+done196:
 	ADDQ $0x00000020, DX
 	ADDQ $0x00000020, BX
-	JMP  done164
+	JMP  done172
 
-fewer186:
-done164:
+fewer194:
+done172:
 	VZEROUPPER
 	RET
 
@@ -2492,24 +2691,24 @@ TEXT ·smallestAboveAVX2(SB), $0-40
 	MOVQ    floor+32(FP), DX
 	VMOVDQU (DX), Y0
 	VPXOR   Y1, Y1, Y1
-	VMOVDQU const0<>+0(SB), Y2
-	VMOVDQU const0<>+0(SB), Y3
-	VMOVDQU const0<>+0(SB), Y4
-	VMOVDQU const0<>+0(SB), Y5
-	VMOVDQU const0<>+0(SB), Y6
-	VMOVDQU const0<>+0(SB), Y7
-	VMOVDQU const0<>+0(SB), Y8
-	VMOVDQU const0<>+0(SB), Y9
+	VMOVDQU const1<>+0(SB), Y2
+	VMOVDQU const1<>+0(SB), Y3
+	VMOVDQU const1<>+0(SB), Y4
+	VMOVDQU const1<>+0(SB), Y5
+	VMOVDQU const1<>+0(SB), Y6
+	VMOVDQU const1<>+0(SB), Y7
+	VMOVDQU const1<>+0(SB), Y8
+	VMOVDQU const1<>+0(SB), Y9
 	MOVQ    values_len+16(FP), DX
 	TESTQ   DX, DX
-	JLE     done190
+	JLE     done198
 
-loop189:
+loop197:
 	VMOVDQU  (CX), Y10
-	VPAND    const1<>+0(SB), Y10, Y10
+	VPAND    const2<>+0(SB), Y10, Y10
 	VPOR     Y1, Y10, Y10
 	VPCMPGTD Y0, Y10, Y11
-	VPANDN   const0<>+0(SB), Y11, Y11
+	VPANDN   const1<>+0(SB), Y11, Y11
 	VPMAXSD  Y11, Y10, Y10
 	VPMAXSD  Y8, Y10, Y11
 	VPMINSD  Y11, Y9, Y9
@@ -2526,12 +2725,12 @@ loop189:
 	VPMAXSD  Y2, Y10, Y11
 	VPMINSD  Y11, Y3, Y3
 	VPMINSD  Y10, Y2, Y2
-	VPADDD   const2<>+0(SB), Y1, Y1
+	VPADDD   const3<>+0(SB), Y1, Y1
 	ADDQ     $0x00000020, CX
 	DECQ     DX
-	JNZ      loop189
+	JNZ      loop197
 
-done190:
+done198:
 	VMOVDQU Y2, (AX)
 	VMOVDQU Y3, 32(AX)
 	VMOVDQU Y4, 64(AX)
@@ -2543,44 +2742,44 @@ done190:
 	VZEROUPPER
 	RET
 
-DATA const0<>+0(SB)/8, $0x7fffffff7fffffff
-DATA const0<>+8(SB)/8, $0x7fffffff7fffffff
-DATA const0<>+16(SB)/8, $0x7fffffff7fffffff
-DATA const0<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL const0<>(SB), RODATA|NOPTR, $32
-
-DATA const1<>+0(SB)/8, $0x7fffe0007fffe000
-DATA const1<>+8(SB)/8, $0x7fffe0007fffe000
-DATA const1<>+16(SB)/8, $0x7fffe0007fffe000
-DATA const1<>+24(SB)/8, $0x7fffe0007fffe000
+DATA const1<>+0(SB)/8, $0x7fffffff7fffffff
+DATA const1<>+8(SB)/8, $0x7fffffff7fffffff
+DATA const1<>+16(SB)/8, $0x7fffffff7fffffff
+DATA const1<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL const1<>(SB), RODATA|NOPTR, $32
 
-DATA const2<>+0(SB)/8, $0x0000000100000001
-DATA const2<>+8(SB)/8, $0x0000000100000001
-DATA const2<>+16(SB)/8, $0x0000000100000001
-DATA const2<>+24(SB)/8, $0x0000000100000001
+DATA const2<>+0(SB)/8, $0x7fffe0007fffe000
+DATA const2<>+8(SB)/8, $0x7fffe0007fffe000
+DATA const2<>+16(SB)/8, $0x7fffe0007fffe000
+DATA const2<>+24(SB)/8, $0x7fffe0007fffe000
 GLOBL const2<>(SB), RODATA|NOPTR, $32
+
+DATA const3<>+0(SB)/8, $0x0000000100000001
+DATA const3<>+8(SB)/8, $0x0000000100000001
+DATA const3<>+16(SB)/8, $0x0000000100000001
+DATA const3<>+24(SB)/8, $0x0000000100000001
+GLOBL const3<>(SB), RODATA|NOPTR, $32
 
 // func twoLargestAVX2(values []Vec) (first float32, second float32)
 // Requires: AVX, AVX2, SSE
 TEXT ·twoLargestAVX2(SB), $0-32
 	MOVQ    values_base+0(FP), AX
-	VMOVUPS const3<>+0(SB), Y0
-	VMOVUPS const3<>+0(SB), Y1
+	VMOVUPS const4<>+0(SB), Y0
+	VMOVUPS const4<>+0(SB), Y1
 	MOVQ    values_len+8(FP), CX
 	TESTQ   CX, CX
-	JLE     done192
+	JLE     done200
 
-loop191:
+loop199:
 	VMOVUPS (AX), Y2
 	VMINPS  Y2, Y0, Y3
 	VMAXPS  Y2, Y0, Y0
 	VMAXPS  Y3, Y1, Y1
 	ADDQ    $0x00000020, AX
 	DECQ    CX
-	JNZ     loop191
+	JNZ     loop199
 
-done192:
+done200:
 	VPERMPD   $0x4e, Y0, Y2
 	VPERMPD   $0x4e, Y1, Y3
 	VMAXPS    Y3, Y1, Y1
@@ -2605,11 +2804,11 @@ done192:
 	VZEROUPPER
 	RET
 
-DATA const3<>+0(SB)/8, $0xff7fffffff7fffff
-DATA const3<>+8(SB)/8, $0xff7fffffff7fffff
-DATA const3<>+16(SB)/8, $0xff7fffffff7fffff
-DATA const3<>+24(SB)/8, $0xff7fffffff7fffff
-GLOBL const3<>(SB), RODATA|NOPTR, $32
+DATA const4<>+0(SB)/8, $0xff7fffffff7fffff
+DATA const4<>+8(SB)/8, $0xff7fffffff7fffff
+DATA const4<>+16(SB)/8, $0xff7fffffff7fffff
+DATA const4<>+24(SB)/8, $0xff7fffffff7fffff
+GLOBL const4<>(SB), RODATA|NOPTR, $32
 
 // func mostExceedingAVX2(values []Vec, bounds []Vec, weights []Vec, offset float32) int32
 // Requires: AVX, AVX2
@@ -2619,27 +2818,27 @@ TEXT ·mostExceedingAVX2(SB), $0-84
 	MOVQ         weights_base+48(FP), DX
 	VPXOR        Y2, Y2, Y2
 	VBROADCASTSS offset+72(FP), Y0
-	VPMOVZXBD    const4<>+0(SB), Y1
+	VPMOVZXBD    const5<>+0(SB), Y1
 	MOVQ         values_len+8(FP), BX
 	TESTQ        BX, BX
-	JLE          done194
+	JLE          done202
 
-loop193:
+loop201:
 	VADDPS  (AX), Y0, Y3
-	VANDPS  const0<>+0(SB), Y3, Y3
+	VANDPS  const1<>+0(SB), Y3, Y3
 	VSUBPS  (CX), Y3, Y3
 	VMULPS  (DX), Y3, Y3
-	VPAND   const5<>+0(SB), Y3, Y3
+	VPAND   const6<>+0(SB), Y3, Y3
 	VPOR    Y1, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
-	VPADDD  const6<>+0(SB), Y1, Y1
+	VPADDD  const7<>+0(SB), Y1, Y1
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop193
+	JNZ     loop201
 
-done194:
+done202:
 	VEXTRACTI128 $0x01, Y2, X0
 	VPMAXSD      X0, X2, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -2651,23 +2850,23 @@ done194:
 	VZEROUPPER
 	RET
 
-DATA const4<>+0(SB)/8, $0x0706050403020100
-DATA const4<>+8(SB)/8, $0x0706050403020100
-DATA const4<>+16(SB)/8, $0x0706050403020100
-DATA const4<>+24(SB)/8, $0x0706050403020100
-GLOBL const4<>(SB), RODATA|NOPTR, $32
-
-DATA const5<>+0(SB)/8, $0xffffe000ffffe000
-DATA const5<>+8(SB)/8, $0xffffe000ffffe000
-DATA const5<>+16(SB)/8, $0xffffe000ffffe000
-DATA const5<>+24(SB)/8, $0xffffe000ffffe000
+DATA const5<>+0(SB)/8, $0x0706050403020100
+DATA const5<>+8(SB)/8, $0x0706050403020100
+DATA const5<>+16(SB)/8, $0x0706050403020100
+DATA const5<>+24(SB)/8, $0x0706050403020100
 GLOBL const5<>(SB), RODATA|NOPTR, $32
 
-DATA const6<>+0(SB)/8, $0x0000000800000008
-DATA const6<>+8(SB)/8, $0x0000000800000008
-DATA const6<>+16(SB)/8, $0x0000000800000008
-DATA const6<>+24(SB)/8, $0x0000000800000008
+DATA const6<>+0(SB)/8, $0xffffe000ffffe000
+DATA const6<>+8(SB)/8, $0xffffe000ffffe000
+DATA const6<>+16(SB)/8, $0xffffe000ffffe000
+DATA const6<>+24(SB)/8, $0xffffe000ffffe000
 GLOBL const6<>(SB), RODATA|NOPTR, $32
+
+DATA const7<>+0(SB)/8, $0x0000000800000008
+DATA const7<>+8(SB)/8, $0x0000000800000008
+DATA const7<>+16(SB)/8, $0x0000000800000008
+DATA const7<>+24(SB)/8, $0x0000000800000008
+GLOBL const7<>(SB), RODATA|NOPTR, $32
 
 // func factor2AVX2(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
@@ -2677,12 +2876,12 @@ TEXT ·factor2AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done196
+	JLE   done204
 
-loop195:
+loop203:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -2698,7 +2897,7 @@ loop195:
 	VMOVUPS      X3, 64(AX)
 	VCVTPD2PSY   Y2, X3
 	VMOVUPS      X3, (CX)
-	VFNMADD213PD const8<>+0(SB), Y0, Y2
+	VFNMADD213PD const0<>+0(SB), Y0, Y2
 	VMULPD       Y1, Y2, Y0
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, 32(CX)
@@ -2708,22 +2907,16 @@ loop195:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop195
+	JNZ          loop203
 
-done196:
+done204:
 	VZEROUPPER
 	RET
 
-DATA const7<>+0(SB)/8, $0x3ff0000000000000
-DATA const7<>+8(SB)/8, $0x3ff0000000000000
-DATA const7<>+16(SB)/8, $0x3ff0000000000000
-DATA const7<>+24(SB)/8, $0x3ff0000000000000
-GLOBL const7<>(SB), RODATA|NOPTR, $32
-
-DATA const8<>+0(SB)/8, $0x0000000000000000
-DATA const8<>+8(SB)/8, $0x0000000000000000
-DATA const8<>+16(SB)/8, $0x0000000000000000
-DATA const8<>+24(SB)/8, $0x0000000000000000
+DATA const8<>+0(SB)/8, $0x3ff0000000000000
+DATA const8<>+8(SB)/8, $0x3ff0000000000000
+DATA const8<>+16(SB)/8, $0x3ff0000000000000
+DATA const8<>+24(SB)/8, $0x3ff0000000000000
 GLOBL const8<>(SB), RODATA|NOPTR, $32
 
 // func relate2AVX2(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
@@ -2752,7 +2945,7 @@ TEXT ·relate2AVX2(SB), $0-40
 	VDIVPS       Y1, Y8, Y1
 	VMOVUPS      const9<>+0(SB), Y8
 	VDIVPS       Y2, Y8, Y2
-	VMOVUPS      const8<>+0(SB), Y8
+	VMOVUPS      const0<>+0(SB), Y8
 	VFNMADD213PS Y8, Y1, Y0
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y1, Y1, Y1
@@ -2883,9 +3076,9 @@ TEXT ·addInverses2AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done198
+	JLE   done206
 
-loop197:
+loop205:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y0
@@ -2912,9 +3105,9 @@ loop197:
 	VMOVUPS      Y1, 64(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop197
+	JNZ          loop205
 
-done198:
+done206:
 	VZEROUPPER
 	RET
 
@@ -2932,12 +3125,12 @@ TEXT ·factor3AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done200
+	JLE   done208
 
-loop199:
+loop207:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -2969,7 +3162,7 @@ loop199:
 	VMOVUPS      X6, 160(AX)
 	VCVTPD2PSY   Y2, X6
 	VMOVUPS      X6, (CX)
-	VMOVUPS      const8<>+0(SB), Y6
+	VMOVUPS      const0<>+0(SB), Y6
 	VFNMADD213PD Y6, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	VCVTPD2PSY   Y0, X7
@@ -2991,9 +3184,9 @@ loop199:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop199
+	JNZ          loop207
 
-done200:
+done208:
 	VZEROUPPER
 	RET
 
@@ -3044,7 +3237,7 @@ TEXT ·relate3AVX2(SB), $64-40
 	VDIVPS       Y4, Y15, Y4
 	VMOVUPS      const9<>+0(SB), Y15
 	VDIVPS       Y5, Y15, Y5
-	VMOVUPS      const8<>+0(SB), Y15
+	VMOVUPS      const0<>+0(SB), Y15
 	VFNMADD213PS Y15, Y1, Y2
 	VMULPS       Y4, Y2, Y2
 	VFNMADD213PS Y15, Y1, Y0
@@ -3132,9 +3325,9 @@ TEXT ·addInverses3AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done202
+	JLE   done210
 
-loop201:
+loop209:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -3186,9 +3379,9 @@ loop201:
 	VMOVUPS      Y1, 160(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop201
+	JNZ          loop209
 
-done202:
+done210:
 	VZEROUPPER
 	RET
 
@@ -3200,12 +3393,12 @@ TEXT ·factor4AVX2(SB), $0-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done204
+	JLE   done212
 
-loop203:
+loop211:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3260,7 +3453,7 @@ loop203:
 	VMOVUPS      X10, 288(AX)
 	VCVTPD2PSY   Y2, X10
 	VMOVUPS      X10, (CX)
-	VMOVUPS      const8<>+0(SB), Y10
+	VMOVUPS      const0<>+0(SB), Y10
 	VFNMADD213PD Y10, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	VCVTPD2PSY   Y0, X11
@@ -3299,9 +3492,9 @@ loop203:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop203
+	JNZ          loop211
 
-done204:
+done212:
 	VZEROUPPER
 	RET
 
@@ -3394,7 +3587,7 @@ TEXT ·relate4AVX2(SB), $288-40
 	VDIVPS       Y9, Y11, Y9
 	VMOVUPS      const9<>+0(SB), Y11
 	VDIVPS       Y8, Y11, Y8
-	VMOVUPS      const8<>+0(SB), Y11
+	VMOVUPS      const0<>+0(SB), Y11
 	VFNMADD213PS Y11, Y1, Y2
 	VMULPS       Y4, Y2, Y2
 	VFNMADD213PS Y11, Y1, Y6
@@ -3475,7 +3668,7 @@ TEXT ·relate4AVX2(SB), $288-40
 	VSUBPS       const19<>+0(SB), Y2, Y2
 	VMULPS       const20<>+0(SB), Y2, Y2
 	VFMADD231PS  Y1, Y4, Y2
-	VMOVUPS      const8<>+0(SB), Y1
+	VMOVUPS      const0<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
 	VMULPS       Y0, Y10, Y3
 	VMOVUPS      Y3, (CX)
@@ -3518,9 +3711,9 @@ TEXT ·addInverses4AVX2(SB), $0-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done206
+	JLE   done214
 
-loop205:
+loop213:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -3611,9 +3804,9 @@ loop205:
 	VMOVUPS      Y1, 288(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop205
+	JNZ          loop213
 
-done206:
+done214:
 	VZEROUPPER
 	RET
 
@@ -3625,12 +3818,12 @@ TEXT ·factor5AVX2(SB), $64-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done208
+	JLE   done216
 
-loop207:
+loop215:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3716,7 +3909,7 @@ loop207:
 	VMOVUPS      X15, 448(AX)
 	VCVTPD2PSY   Y2, X15
 	VMOVUPS      X15, (CX)
-	VMOVUPS      const8<>+0(SB), Y15
+	VMOVUPS      const0<>+0(SB), Y15
 	VFNMADD213PD Y15, Y2, Y0
 	VMULPD       Y4, Y0, Y0
 	LEAQ         31(SP), SI
@@ -3783,9 +3976,9 @@ loop207:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop207
+	JNZ          loop215
 
-done208:
+done216:
 	VZEROUPPER
 	RET
 
@@ -3949,7 +4142,7 @@ TEXT ·relate5AVX2(SB), $864-40
 	VDIVPS       Y8, Y13, Y8
 	VMOVUPS      const9<>+0(SB), Y13
 	VDIVPS       Y15, Y13, Y13
-	VMOVUPS      const8<>+0(SB), Y15
+	VMOVUPS      const0<>+0(SB), Y15
 	VFNMADD213PS Y15, Y1, Y2
 	VMULPS       Y4, Y2, Y2
 	VFNMADD213PS Y15, Y1, Y6
@@ -4070,7 +4263,7 @@ TEXT ·relate5AVX2(SB), $864-40
 	VSUBPS       const19<>+0(SB), Y2, Y2
 	VMULPS       const20<>+0(SB), Y2, Y2
 	VFMADD231PS  Y1, Y5, Y2
-	VMOVUPS      const8<>+0(SB), Y1
+	VMOVUPS      const0<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
 	VMULPS       352(DI), Y0, Y4
 	VMOVUPS      Y4, (CX)
@@ -4128,9 +4321,9 @@ TEXT ·addInverses5AVX2(SB), $224-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done210
+	JLE   done218
 
-loop209:
+loop217:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -4291,9 +4484,9 @@ loop209:
 	VMOVUPS      Y0, 448(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop209
+	JNZ          loop217
 
-done210:
+done218:
 	VZEROUPPER
 	RET
 
@@ -4305,12 +4498,12 @@ TEXT ·factor6AVX2(SB), $416-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done212
+	JLE   done220
 
-loop211:
+loop219:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -4439,7 +4632,7 @@ loop211:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const7<>+0(SB), Y11
+	VMOVUPS      const8<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -4447,7 +4640,7 @@ loop211:
 	VMOVUPS      Y11, 192(SI)
 	VCVTPD2PSY   Y1, X11
 	VMOVUPS      X11, (CX)
-	VMOVUPS      const8<>+0(SB), Y11
+	VMOVUPS      const0<>+0(SB), Y11
 	VFNMADD213PD Y11, Y1, Y0
 	VMOVUPS      Y7, 224(SI)
 	VMOVUPS      32(SI), Y7
@@ -4558,9 +4751,9 @@ loop211:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop211
+	JNZ          loop219
 
-done212:
+done220:
 	VZEROUPPER
 	RET
 
@@ -4816,16 +5009,16 @@ TEXT ·relate6AVX2(SB), $1792-40
 	VDIVPS       Y3, Y13, Y3
 	VMOVUPS      const9<>+0(SB), Y13
 	VDIVPS       Y11, Y13, Y11
-	VMOVUPS      const8<>+0(SB), Y13
+	VMOVUPS      const0<>+0(SB), Y13
 	VFNMADD231PS 256(DI), Y8, Y13
 	VMULPS       Y1, Y13, Y13
 	VMOVUPS      Y11, 1408(DI)
-	VMOVUPS      const8<>+0(SB), Y11
+	VMOVUPS      const0<>+0(SB), Y11
 	VFNMADD231PS 192(DI), Y8, Y11
 	VMOVUPS      160(DI), Y15
 	VFNMADD231PS Y15, Y13, Y11
 	VMULPS       Y7, Y11, Y11
-	VMOVUPS      const8<>+0(SB), Y5
+	VMOVUPS      const0<>+0(SB), Y5
 	VFNMADD213PS Y5, Y1, Y15
 	VMULPS       Y7, Y15, Y15
 	VFNMADD213PS Y5, Y8, Y12
@@ -5019,7 +5212,7 @@ TEXT ·relate6AVX2(SB), $1792-40
 	VSUBPS       const19<>+0(SB), Y2, Y2
 	VMULPS       const20<>+0(SB), Y2, Y2
 	VFMADD231PS  Y1, Y5, Y2
-	VMOVUPS      const8<>+0(SB), Y1
+	VMOVUPS      const0<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
 	VMULPS       608(DI), Y0, Y4
 	VMOVUPS      Y4, (CX)
@@ -5095,9 +5288,9 @@ TEXT ·addInverses6AVX2(SB), $768-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done214
+	JLE   done222
 
-loop213:
+loop221:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -5369,9 +5562,9 @@ loop213:
 	VMOVUPS      Y0, 640(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop213
+	JNZ          loop221
 
-done214:
+done222:
 	VZEROUPPER
 	RET
 
@@ -5383,12 +5576,12 @@ TEXT ·factor7AVX2(SB), $992-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done216
+	JLE   done224
 
-loop215:
+loop223:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -5517,7 +5710,7 @@ loop215:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const7<>+0(SB), Y11
+	VMOVUPS      const8<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -5575,7 +5768,7 @@ loop215:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      const7<>+0(SB), Y14
+	VMOVUPS      const8<>+0(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -5583,7 +5776,7 @@ loop215:
 	VMOVUPS      Y14, 416(SI)
 	VCVTPD2PSY   Y7, X14
 	VMOVUPS      X14, (CX)
-	VMOVUPS      const8<>+0(SB), Y14
+	VMOVUPS      const0<>+0(SB), Y14
 	VFNMADD231PD 224(SI), Y7, Y14
 	VMOVUPS      Y9, 448(SI)
 	VMOVUPS      32(SI), Y9
@@ -5593,7 +5786,7 @@ loop215:
 	VMOVUPS      X5, 32(CX)
 	VCVTPD2PSY   Y9, X5
 	VMOVUPS      X5, 64(CX)
-	VMOVUPS      const8<>+0(SB), Y5
+	VMOVUPS      const0<>+0(SB), Y5
 	VFNMADD213PD Y5, Y7, Y3
 	VMOVUPS      Y0, 512(SI)
 	VMOVUPS      256(SI), Y0
@@ -5767,9 +5960,9 @@ loop215:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop215
+	JNZ          loop223
 
-done216:
+done224:
 	VZEROUPPER
 	RET
 
@@ -6135,16 +6328,16 @@ TEXT ·relate7AVX2(SB), $2688-40
 	VDIVPS       Y12, Y4, Y4
 	VMOVUPS      const9<>+0(SB), Y12
 	VDIVPS       Y11, Y12, Y11
-	VMOVUPS      const8<>+0(SB), Y12
+	VMOVUPS      const0<>+0(SB), Y12
 	VFNMADD231PS 256(DI), Y5, Y12
 	VMULPS       Y7, Y12, Y12
 	VMOVUPS      Y11, 1920(DI)
-	VMOVUPS      const8<>+0(SB), Y11
+	VMOVUPS      const0<>+0(SB), Y11
 	VFNMADD231PS 192(DI), Y5, Y11
 	VMOVUPS      160(DI), Y8
 	VFNMADD231PS Y8, Y12, Y11
 	VMULPS       Y0, Y11, Y11
-	VMOVUPS      const8<>+0(SB), Y14
+	VMOVUPS      const0<>+0(SB), Y14
 	VFNMADD213PS Y14, Y7, Y8
 	VMULPS       Y0, Y8, Y8
 	VMOVUPS      Y14, Y13
@@ -6451,7 +6644,7 @@ TEXT ·relate7AVX2(SB), $2688-40
 	VSUBPS       const19<>+0(SB), Y4, Y4
 	VMULPS       const20<>+0(SB), Y4, Y4
 	VFMADD231PS  Y2, Y6, Y4
-	VMOVUPS      const8<>+0(SB), Y2
+	VMOVUPS      const0<>+0(SB), Y2
 	VSUBPS       Y4, Y2, Y4
 	VMULPS       800(DI), Y0, Y5
 	VMOVUPS      Y5, (CX)
@@ -6548,9 +6741,9 @@ TEXT ·addInverses7AVX2(SB), $1408-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done218
+	JLE   done226
 
-loop217:
+loop225:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -6961,9 +7154,9 @@ loop217:
 	VMOVUPS      Y1, 864(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop217
+	JNZ          loop225
 
-done218:
+done226:
 	VZEROUPPER
 	RET
 
@@ -6975,12 +7168,12 @@ TEXT ·factor8AVX2(SB), $1536-24
 	MOVQ  x+16(FP), DX
 	MOVQ  $0x00000002, BX
 	TESTQ BX, BX
-	JLE   done220
+	JLE   done228
 
-loop219:
+loop227:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      const7<>+0(SB), Y1
+	VMOVUPS      const8<>+0(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -7109,7 +7302,7 @@ loop219:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      const7<>+0(SB), Y11
+	VMOVUPS      const8<>+0(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -7167,7 +7360,7 @@ loop219:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      const7<>+0(SB), Y14
+	VMOVUPS      const8<>+0(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -7237,7 +7430,7 @@ loop219:
 	VFNMADD231PD Y4, Y4, Y5
 	VSQRTPD      Y5, Y5
 	VMOVUPS      Y4, 640(SI)
-	VMOVUPS      const7<>+0(SB), Y4
+	VMOVUPS      const8<>+0(SB), Y4
 	VDIVPD       Y5, Y4, Y4
 	VCVTPD2PSY   Y5, X5
 	VMOVUPS      X5, 1120(AX)
@@ -7245,7 +7438,7 @@ loop219:
 	VMOVUPS      Y4, 672(SI)
 	VCVTPD2PSY   Y5, X4
 	VMOVUPS      X4, (CX)
-	VMOVUPS      const8<>+0(SB), Y4
+	VMOVUPS      const0<>+0(SB), Y4
 	VFNMADD231PD 224(SI), Y5, Y4
 	VMOVUPS      Y13, 704(SI)
 	VMOVUPS      32(SI), Y13
@@ -7255,7 +7448,7 @@ loop219:
 	VMOVUPS      X8, 32(CX)
 	VCVTPD2PSY   Y13, X8
 	VMOVUPS      X8, 64(CX)
-	VMOVUPS      const8<>+0(SB), Y8
+	VMOVUPS      const0<>+0(SB), Y8
 	VFNMADD231PD 480(SI), Y5, Y8
 	VMOVUPS      Y3, 768(SI)
 	VMOVUPS      256(SI), Y3
@@ -7266,7 +7459,7 @@ loop219:
 	VMOVUPS      Y14, 832(SI)
 	VCVTPD2PSY   Y8, X14
 	VMOVUPS      X14, 96(CX)
-	VMOVUPS      const8<>+0(SB), Y14
+	VMOVUPS      const0<>+0(SB), Y14
 	VFNMADD213PD Y14, Y13, Y3
 	VMULPD       Y9, Y3, Y3
 	VMOVUPS      Y7, 864(SI)
@@ -7517,9 +7710,9 @@ loop219:
 	ADDQ         $0x00000010, CX
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop219
+	JNZ          loop227
 
-done220:
+done228:
 	VZEROUPPER
 	RET
 
@@ -8019,16 +8212,16 @@ TEXT ·relate8AVX2(SB), $3680-40
 	VDIVPS       Y14, Y5, Y5
 	VMOVUPS      const9<>+0(SB), Y14
 	VDIVPS       Y13, Y14, Y13
-	VMOVUPS      const8<>+0(SB), Y14
+	VMOVUPS      const0<>+0(SB), Y14
 	VFNMADD231PS 256(DI), Y15, Y14
 	VMULPS       Y8, Y14, Y14
 	VMOVUPS      Y13, 2464(DI)
-	VMOVUPS      const8<>+0(SB), Y13
+	VMOVUPS      const0<>+0(SB), Y13
 	VFNMADD231PS 192(DI), Y15, Y13
 	VMOVUPS      160(DI), Y6
 	VFNMADD231PS Y6, Y14, Y13
 	VMULPS       Y11, Y13, Y13
-	VMOVUPS      const8<>+0(SB), Y0
+	VMOVUPS      const0<>+0(SB), Y0
 	VFNMADD213PS Y0, Y8, Y6
 	VMULPS       Y11, Y6, Y6
 	VMOVUPS      Y0, Y7
@@ -8477,7 +8670,7 @@ TEXT ·relate8AVX2(SB), $3680-40
 	VSUBPS       const19<>+0(SB), Y3, Y3
 	VMULPS       const20<>+0(SB), Y3, Y3
 	VFMADD231PS  Y1, Y6, Y3
-	VMOVUPS      const8<>+0(SB), Y1
+	VMOVUPS      const0<>+0(SB), Y1
 	VSUBPS       Y3, Y1, Y3
 	VMULPS       992(DI), Y0, Y4
 	VMOVUPS      Y4, (CX)
@@ -8598,9 +8791,9 @@ TEXT ·addInverses8AVX2(SB), $2112-40
 	MOVQ  shifts_base+16(FP), DX
 	MOVQ  shifts_len+24(FP), BX
 	TESTQ BX, BX
-	JLE   done222
+	JLE   done230
 
-loop221:
+loop229:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -9184,9 +9377,9 @@ loop221:
 	VMOVUPS      Y0, 1120(AX)
 	ADDQ         $0x00000010, DX
 	DECQ         BX
-	JNZ          loop221
+	JNZ          loop229
 
-done222:
+done230:
 	VZEROUPPER
 	RET
 
@@ -9203,9 +9396,9 @@ TEXT ·rotateAVX2(SB), $0-56
 	MOVQ  q_base+24(FP), CX
 	MOVQ  p_len+8(FP), DX
 	TESTQ DX, DX
-	JLE   done224
+	JLE   done232
 
-loop223:
+loop231:
 	VMOVUPS     (AX), Y6
 	VMOVUPS     (CX), Y7
 	VFMADD231PD Y6, Y6, Y0
@@ -9219,9 +9412,9 @@ loop223:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	DECQ        DX
-	JNZ         loop223
+	JNZ         loop231
 
-done224:
+done232:
 	MOVQ    cosines+48(FP), AX
 	VMULPD  Y2, Y2, Y6
 	VMULPD  Y0, Y1, Y7
@@ -9239,9 +9432,9 @@ done224:
 	VADDPD  Y0, Y1, Y0
 	VDIVPD  Y0, Y2, Y0
 	VMULPD  Y0, Y0, Y1
-	VADDPD  const7<>+0(SB), Y1, Y1
+	VADDPD  const8<>+0(SB), Y1, Y1
 	VSQRTPD Y1, Y1
-	VMOVUPS const7<>+0(SB), Y2
+	VMOVUPS const8<>+0(SB), Y2
 	VDIVPD  Y1, Y2, Y1
 	MOVQ    cosines+48(FP), AX
 	VMULPD  Y5, Y5, Y2
@@ -9260,17 +9453,17 @@ done224:
 	VADDPD  Y3, Y2, Y2
 	VDIVPD  Y2, Y5, Y2
 	VMULPD  Y2, Y2, Y3
-	VADDPD  const7<>+0(SB), Y3, Y3
+	VADDPD  const8<>+0(SB), Y3, Y3
 	VSQRTPD Y3, Y3
-	VMOVUPS const7<>+0(SB), Y4
+	VMOVUPS const8<>+0(SB), Y4
 	VDIVPD  Y3, Y4, Y3
 	MOVQ    p_base+0(FP), AX
 	MOVQ    q_base+24(FP), CX
 	MOVQ    p_len+8(FP), DX
 	TESTQ   DX, DX
-	JLE     done226
+	JLE     done234
 
-loop225:
+loop233:
 	VMOVUPS      (AX), Y4
 	VMOVUPS      (CX), Y5
 	VFNMADD231PD Y5, Y0, Y4
@@ -9290,9 +9483,9 @@ loop225:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	DECQ         DX
-	JNZ          loop225
+	JNZ          loop233
 
-done226:
+done234:
 	VZEROUPPER
 	RET
 
@@ -9324,11 +9517,11 @@ TEXT ·sweepAVX2(SB), $0-52
 	MOVQ AX, SI
 	XORQ BX, BX
 
-next227:
+next235:
 	MOVQ SI, DI
 	XORQ R8, R8
 
-next228:
+next236:
 	VMOVUPS      (DI), Y0
 	VMOVUPS      Y0, (CX)(R8*1)
 	XORQ         R9, R9
@@ -9337,7 +9530,7 @@ next228:
 	LEAQ         32(DI)(R9*1), DI
 	ADDQ         $0x20, R8
 	CMPQ         R8, DX
-	JL           next228
+	JL           next236
 	VBROADCASTSS beta+48(FP), Y0
 	MOVQ         AX, DI
 	VADDPS       (CX)(BX*1), Y0, Y0
@@ -9345,28 +9538,28 @@ next228:
 	VDIVPS       Y0, Y1, Y0
 	XORQ         R8, R8
 
-next229:
+next237:
 	VMULPS (CX)(R8*1), Y0, Y1
 	LEAQ   32(R8), R9
 	XORQ   R10, R10
 
-next230:
+next238:
 	VMOVUPS      (DI)(R10*1), Y2
 	VFNMADD231PS (CX)(R10*1), Y1, Y2
 	VMOVUPS      Y2, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, R9
-	JL           next230
+	JL           next238
 	ADDQ         R9, DI
 	ADDQ         $0x20, R8
 	CMPQ         R8, DX
-	JL           next229
+	JL           next237
 	VMOVUPS      const25<>+0(SB), Y1
 	VMOVUPS      Y1, (CX)(BX*1)
 	MOVQ         SI, DI
 	XORQ         R8, R8
 
-next231:
+next239:
 	VMULPS  (CX)(R8*1), Y0, Y1
 	VMOVUPS Y1, (DI)
 	XORQ    R9, R9
@@ -9375,11 +9568,11 @@ next231:
 	LEAQ    32(DI)(R9*1), DI
 	ADDQ    $0x20, R8
 	CMPQ    R8, DX
-	JL      next231
+	JL      next239
 	LEAQ    32(SI)(BX*1), SI
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      next227
+	JL      next235
 	VZEROUPPER
 	RET
 
@@ -9396,9 +9589,9 @@ TEXT ·arcAVX2(SB), $0-48
 	MOVQ  cos_base+24(FP), CX
 	MOVQ  cos_len+32(FP), DX
 	TESTQ DX, DX
-	JLE   done233
+	JLE   done241
 
-loop232:
+loop240:
 	VMOVUPS     const26<>+0(SB), Y0
 	VMOVUPS     const26<>+0(SB), Y1
 	VFMADD231PS (CX), Y0, Y1
@@ -9421,9 +9614,9 @@ loop232:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	DECQ        DX
-	JNZ         loop232
+	JNZ         loop240
 
-done233:
+done241:
 	VZEROUPPER
 	RET
 
@@ -9477,18 +9670,18 @@ TEXT ·rootsAVX2(SB), $0-32
 	VBROADCASTSS scale+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
 	TESTQ        CX, CX
-	JLE          done235
+	JLE          done243
 
-loop234:
+loop242:
 	VADDPS  (AX), Y0, Y2
 	VMULPS  Y1, Y2, Y2
 	VSQRTPS Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ    $0x00000020, AX
 	DECQ    CX
-	JNZ     loop234
+	JNZ     loop242
 
-done235:
+done243:
 	VZEROUPPER
 	RET
 
@@ -9500,9 +9693,9 @@ TEXT ·shrinkAVX2(SB), $0-72
 	MOVQ  state_base+48(FP), DX
 	MOVQ  state_len+56(FP), BX
 	TESTQ BX, BX
-	JLE   done237
+	JLE   done245
 
-loop236:
+loop244:
 	VMOVUPS      const33<>+0(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
@@ -9520,9 +9713,9 @@ loop236:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x000000a0, DX
 	DECQ         BX
-	JNZ          loop236
+	JNZ          loop244
 
-done237:
+done245:
 	VZEROUPPER
 	RET
 
@@ -9547,9 +9740,9 @@ TEXT ·expandLumaAVX2(SB), $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x05, DX
 	TESTQ DX, DX
-	JLE   done239
+	JLE   done247
 
-loop238:
+loop246:
 	VMOVDQU    (CX), Y1
 	VPSUBUSB   const35<>+0(SB), Y1, Y1
 	VPUNPCKLBW Y0, Y1, Y2
@@ -9562,9 +9755,9 @@ loop238:
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	DECQ       DX
-	JNZ        loop238
+	JNZ        loop246
 
-done239:
+done247:
 	VZEROUPPER
 	RET
 
@@ -9589,9 +9782,9 @@ TEXT ·greyFromBGRAVX2(SB), $0-48
 	MOVQ      dst_len+8(FP), DX
 	SHRQ      $0x05, DX
 	TESTQ     DX, DX
-	JLE       done241
+	JLE       done249
 
-loop240:
+loop248:
 	VMOVDQU     (CX), X1
 	VINSERTI128 $0x01, 12(CX), Y1, Y1
 	VPSHUFB     const38<>+0(SB), Y1, Y2
@@ -9636,9 +9829,9 @@ loop240:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000060, CX
 	DECQ        DX
-	JNZ         loop240
+	JNZ         loop248
 
-done241:
+done249:
 	VZEROUPPER
 	RET
 
@@ -9686,9 +9879,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done243
+	JLE   done251
 
-loop242:
+loop250:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9697,9 +9890,9 @@ loop242:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop242
+	JNZ        loop250
 
-done243:
+done251:
 	VZEROUPPER
 	RET
 
@@ -9716,9 +9909,9 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done245
+	JLE          done253
 
-loop244:
+loop252:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9739,9 +9932,9 @@ loop244:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop244
+	JNZ         loop252
 
-done245:
+done253:
 	VZEROUPPER
 	RET
 
@@ -9768,9 +9961,9 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done247
+	JLE   done255
 
-loop246:
+loop254:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
 	VPMADDWD  const45<>+0(SB), Y0, Y0
@@ -9784,18 +9977,18 @@ loop246:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop246
+	JNZ       loop254
 
-done247:
+done255:
 	JMP end
 
 small:
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done249
+	JLE   done257
 
-loop248:
+loop256:
 	VMOVDQU   (CX), Y0
 	VPADDW    32(CX), Y0, Y0
 	VPMADDWD  const45<>+0(SB), Y0, Y0
@@ -9809,9 +10002,9 @@ loop248:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop248
+	JNZ       loop256
 
-done249:
+done257:
 end:
 	VZEROUPPER
 	RET
@@ -9843,9 +10036,9 @@ TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group250:
+group258:
 	CMPQ     CX, $0x04
-	JL       fewer252
+	JL       fewer260
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9856,11 +10049,11 @@ group250:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group250
+	JMP      group258
 
-fewer252:
+fewer260:
 	CMPQ     CX, $0x03
-	JL       fewer253
+	JL       fewer261
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -9868,28 +10061,28 @@ fewer252:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done251
+	JMP      done259
 
-fewer253:
+fewer261:
 	CMPQ     CX, $0x02
-	JL       fewer254
+	JL       fewer262
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done251
+	JMP      done259
 
-fewer254:
+fewer262:
 	CMPQ     CX, $0x01
-	JL       fewer255
+	JL       fewer263
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done251
+	JMP      done259
 
-fewer255:
-done251:
+fewer263:
+done259:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -9917,266 +10110,157 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
 	CMPL         (SI), $+65535
-	JNE          other256
+	JNE          other264
 	CMPW         4(SI), $0x00
-	JNE          other256
+	JNE          other264
 	CMPB         6(SI), $0x00
-	JE           signed257
+	JE           signed265
 	MOVQ         dst_len+8(FP), BX
 	SHRQ         $0x04, BX
 
-group258:
+group266:
 	CMPQ    BX, $0x04
-	JL      fewer260
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPSUBW  96(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, BX
-	JMP     group258
-
-fewer260:
-	CMPQ    BX, $0x03
-	JL      fewer261
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done259
-
-fewer261:
-	CMPQ    BX, $0x02
-	JL      fewer262
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done259
-
-fewer262:
-	CMPQ    BX, $0x01
-	JL      fewer263
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done259
-
-fewer263:
-done259:
-	JMP end
-
-signed257:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group264:
-	CMPQ    BX, $0x04
-	JL      fewer266
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPSUBW  96(DX)(DI*1), Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, BX
-	JMP     group264
-
-fewer266:
-	CMPQ    BX, $0x03
-	JL      fewer267
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPSUBW  64(DX)(DI*1), Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done265
-
-fewer267:
-	CMPQ    BX, $0x02
 	JL      fewer268
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPSUBW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group266
+
+fewer268:
+	CMPQ    BX, $0x03
+	JL      fewer269
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done267
+
+fewer269:
+	CMPQ    BX, $0x02
+	JL      fewer270
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done267
+
+fewer270:
+	CMPQ    BX, $0x01
+	JL      fewer271
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done267
+
+fewer271:
+done267:
+	JMP end
+
+signed265:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group272:
+	CMPQ    BX, $0x04
+	JL      fewer274
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
 	VPSUBW  32(DX)(DI*1), Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done265
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPSUBW  96(DX)(DI*1), Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group272
 
-fewer268:
-	CMPQ    BX, $0x01
-	JL      fewer269
+fewer274:
+	CMPQ    BX, $0x03
+	JL      fewer275
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done265
-
-fewer269:
-done265:
-	JMP end
-
-other256:
-	CMPL (SI), $-131071
-	JNE  other270
-	CMPW 4(SI), $0x00
-	JNE  other270
-	CMPB 6(SI), $0x00
-	JE   signed271
-	MOVQ dst_len+8(FP), SI
-	SHRQ $0x04, SI
-
-group272:
-	CMPQ    SI, $0x04
-	JL      fewer274
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPMULLW 64(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  96(DX)(DI*1), Y0, Y0
-	VPMULLW 96(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, SI
-	JMP     group272
-
-fewer274:
-	CMPQ    SI, $0x03
-	JL      fewer275
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPMULLW 64(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
+	VPSUBW  64(DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
 	JMP     done273
 
 fewer275:
-	CMPQ    SI, $0x02
+	CMPQ    BX, $0x02
 	JL      fewer276
 	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
 	JMP     done273
 
 fewer276:
-	CMPQ    SI, $0x01
+	CMPQ    BX, $0x01
 	JL      fewer277
 	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
@@ -10186,13 +10270,122 @@ fewer277:
 done273:
 	JMP end
 
-signed271:
+other264:
+	CMPL (SI), $-131071
+	JNE  other278
+	CMPW 4(SI), $0x00
+	JNE  other278
+	CMPB 6(SI), $0x00
+	JE   signed279
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group278:
+group280:
 	CMPQ    SI, $0x04
-	JL      fewer280
+	JL      fewer282
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPMULLW 96(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, SI
+	JMP     group280
+
+fewer282:
+	CMPQ    SI, $0x03
+	JL      fewer283
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPMULLW 64(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done281
+
+fewer283:
+	CMPQ    SI, $0x02
+	JL      fewer284
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done281
+
+fewer284:
+	CMPQ    SI, $0x01
+	JL      fewer285
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done281
+
+fewer285:
+done281:
+	JMP end
+
+signed279:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group286:
+	CMPQ    SI, $0x04
+	JL      fewer288
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10219,11 +10412,11 @@ group278:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group278
+	JMP     group286
 
-fewer280:
+fewer288:
 	CMPQ    SI, $0x03
-	JL      fewer281
+	JL      fewer289
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10243,11 +10436,11 @@ fewer280:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done279
+	JMP     done287
 
-fewer281:
+fewer289:
 	CMPQ    SI, $0x02
-	JL      fewer282
+	JL      fewer290
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10261,102 +10454,15 @@ fewer281:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done279
+	JMP     done287
 
-fewer282:
+fewer290:
 	CMPQ    SI, $0x01
-	JL      fewer283
+	JL      fewer291
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
 	VPADDW  Y1, Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done279
-
-fewer283:
-done279:
-	JMP end
-
-other270:
-	CMPL (SI), $+0
-	JNE  other284
-	CMPB 6(SI), $0x00
-	JE   signed285
-	MOVQ dst_len+8(FP), DX
-	SHRQ $0x04, DX
-
-group286:
-	CMPQ    DX, $0x04
-	JL      fewer288
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, DX
-	JMP     group286
-
-fewer288:
-	CMPQ    DX, $0x03
-	JL      fewer289
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done287
-
-fewer289:
-	CMPQ    DX, $0x02
-	JL      fewer290
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done287
-
-fewer290:
-	CMPQ    DX, $0x01
-	JL      fewer291
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
@@ -10366,13 +10472,100 @@ fewer291:
 done287:
 	JMP end
 
-signed285:
+other278:
+	CMPL (SI), $+0
+	JNE  other292
+	CMPB 6(SI), $0x00
+	JE   signed293
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group292:
+group294:
 	CMPQ    DX, $0x04
-	JL      fewer294
+	JL      fewer296
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, DX
+	JMP     group294
+
+fewer296:
+	CMPQ    DX, $0x03
+	JL      fewer297
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done295
+
+fewer297:
+	CMPQ    DX, $0x02
+	JL      fewer298
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done295
+
+fewer298:
+	CMPQ    DX, $0x01
+	JL      fewer299
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done295
+
+fewer299:
+done295:
+	JMP end
+
+signed293:
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group300:
+	CMPQ    DX, $0x04
+	JL      fewer302
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10391,134 +10584,45 @@ group292:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group292
-
-fewer294:
-	CMPQ    DX, $0x03
-	JL      fewer295
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	ADDQ    $0x00000060, DI
-	JMP     done293
-
-fewer295:
-	CMPQ    DX, $0x02
-	JL      fewer296
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done293
-
-fewer296:
-	CMPQ    DX, $0x01
-	JL      fewer297
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done293
-
-fewer297:
-done293:
-	JMP end
-
-other284:
-	CMPL (SI), $+1
-	JNE  other298
-	CMPW 4(SI), $0x00
-	JNE  other298
-	CMPB 6(SI), $0x00
-	JE   signed299
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group300:
-	CMPQ    BX, $0x04
-	JL      fewer302
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, 64(AX)(DI*1)
-	VMOVUPS 96(CX)(DI*1), Y0
-	VPADDW  96(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 96(AX)(DI*1)
-	ADDQ    $0x00000080, DI
-	SUBQ    $0x04, BX
 	JMP     group300
 
 fewer302:
-	CMPQ    BX, $0x03
+	CMPQ    DX, $0x03
 	JL      fewer303
 	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	VMOVUPS 64(CX)(DI*1), Y0
-	VPADDW  64(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
 	JMP     done301
 
 fewer303:
-	CMPQ    BX, $0x02
+	CMPQ    DX, $0x02
 	JL      fewer304
 	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
 	JMP     done301
 
 fewer304:
-	CMPQ    BX, $0x01
+	CMPQ    DX, $0x01
 	JL      fewer305
 	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
@@ -10528,13 +10632,102 @@ fewer305:
 done301:
 	JMP end
 
-signed299:
+other292:
+	CMPL (SI), $+1
+	JNE  other306
+	CMPW 4(SI), $0x00
+	JNE  other306
+	CMPB 6(SI), $0x00
+	JE   signed307
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group306:
+group308:
 	CMPQ    BX, $0x04
-	JL      fewer308
+	JL      fewer310
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	VMOVUPS 96(CX)(DI*1), Y0
+	VPADDW  96(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 96(AX)(DI*1)
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x04, BX
+	JMP     group308
+
+fewer310:
+	CMPQ    BX, $0x03
+	JL      fewer311
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	VMOVUPS 64(CX)(DI*1), Y0
+	VPADDW  64(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, 64(AX)(DI*1)
+	ADDQ    $0x00000060, DI
+	JMP     done309
+
+fewer311:
+	CMPQ    BX, $0x02
+	JL      fewer312
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done309
+
+fewer312:
+	CMPQ    BX, $0x01
+	JL      fewer313
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done309
+
+fewer313:
+done309:
+	JMP end
+
+signed307:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group314:
+	CMPQ    BX, $0x04
+	JL      fewer316
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10553,11 +10746,11 @@ group306:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group306
+	JMP     group314
 
-fewer308:
+fewer316:
 	CMPQ    BX, $0x03
-	JL      fewer309
+	JL      fewer317
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10571,11 +10764,11 @@ fewer308:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done307
+	JMP     done315
 
-fewer309:
+fewer317:
 	CMPQ    BX, $0x02
-	JL      fewer310
+	JL      fewer318
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10585,31 +10778,31 @@ fewer309:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done307
+	JMP     done315
 
-fewer310:
+fewer318:
 	CMPQ    BX, $0x01
-	JL      fewer311
+	JL      fewer319
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done307
+	JMP     done315
 
-fewer311:
-done307:
+fewer319:
+done315:
 	JMP end
 
-other298:
+other306:
 	CMPB 6(SI), $0x00
-	JE   signed313
+	JE   signed321
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group314:
+group322:
 	CMPQ    SI, $0x04
-	JL      fewer316
+	JL      fewer324
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10648,11 +10841,11 @@ group314:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group314
+	JMP     group322
 
-fewer316:
+fewer324:
 	CMPQ    SI, $0x03
-	JL      fewer317
+	JL      fewer325
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10681,11 +10874,11 @@ fewer316:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done315
+	JMP     done323
 
-fewer317:
+fewer325:
 	CMPQ    SI, $0x02
-	JL      fewer318
+	JL      fewer326
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10705,11 +10898,11 @@ fewer317:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done315
+	JMP     done323
 
-fewer318:
+fewer326:
 	CMPQ    SI, $0x01
-	JL      fewer319
+	JL      fewer327
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10720,19 +10913,19 @@ fewer318:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done315
+	JMP     done323
 
-fewer319:
-done315:
+fewer327:
+done323:
 	JMP end
 
-signed313:
+signed321:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group320:
+group328:
 	CMPQ    SI, $0x04
-	JL      fewer322
+	JL      fewer330
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10767,11 +10960,11 @@ group320:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group320
+	JMP     group328
 
-fewer322:
+fewer330:
 	CMPQ    SI, $0x03
-	JL      fewer323
+	JL      fewer331
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10797,11 +10990,11 @@ fewer322:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done321
+	JMP     done329
 
-fewer323:
+fewer331:
 	CMPQ    SI, $0x02
-	JL      fewer324
+	JL      fewer332
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10819,11 +11012,11 @@ fewer323:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done321
+	JMP     done329
 
-fewer324:
+fewer332:
 	CMPQ    SI, $0x01
-	JL      fewer325
+	JL      fewer333
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10833,10 +11026,10 @@ fewer324:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done321
+	JMP     done329
 
-fewer325:
-done321:
+fewer333:
+done329:
 	JMP end
 
 end:
@@ -11097,7 +11290,7 @@ TEXT ·moments2AVX2(SB), $96-56
 	VPXOR Y2, Y2, Y2
 	XORQ  SI, SI
 
-runs326:
+runs334:
 	VMOVUPS    (BX)(SI*1), Y3
 	VPMADDWD   Y3, Y3, Y4
 	VPADDD     Y4, Y2, Y2
@@ -11108,7 +11301,7 @@ runs326:
 	VPADDD     Y3, Y1, Y1
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         runs326
+	JL         runs334
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11150,7 +11343,7 @@ TEXT ·moments3AVX2(SB), $192-56
 	VPXOR Y5, Y5, Y5
 	XORQ  DI, DI
 
-runs327:
+runs335:
 	VMOVUPS    (SI)(DI*1), Y6
 	VPMADDWD   Y6, Y6, Y7
 	VPADDD     Y7, Y5, Y5
@@ -11168,7 +11361,7 @@ runs327:
 	VPADDD     Y6, Y3, Y3
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         runs327
+	JL         runs335
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11218,7 +11411,7 @@ TEXT ·moments4AVX2(SB), $320-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R8, R8
 
-runs328:
+runs336:
 	VMOVUPS    (DI)(R8*1), Y10
 	VPMADDWD   Y10, Y10, Y11
 	VPADDD     Y11, Y9, Y9
@@ -11245,7 +11438,7 @@ runs328:
 	VPADDD     Y10, Y6, Y6
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         runs328
+	JL         runs336
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11318,7 +11511,7 @@ TEXT ·moments5AVX2(SB), $480-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R9, R9
 
-runs329:
+runs337:
 	VMOVUPS  (DI)(R9*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11345,7 +11538,7 @@ runs329:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R9
 	CMPQ     R9, CX
-	JL       runs329
+	JL       runs337
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11363,7 +11556,7 @@ runs329:
 	VPXOR    Y4, Y4, Y4
 	XORQ     R9, R9
 
-runs330:
+runs338:
 	VMOVUPS    (R8)(R9*1), Y5
 	VPMADDWD   Y5, Y5, Y6
 	VPADDD     Y6, Y4, Y4
@@ -11381,7 +11574,7 @@ runs330:
 	VPADDD     Y5, Y0, Y0
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         runs330
+	JL         runs338
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11450,7 +11643,7 @@ TEXT ·moments6AVX2(SB), $672-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R10, R10
 
-runs331:
+runs339:
 	VMOVUPS  (DI)(R10*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11477,7 +11670,7 @@ runs331:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R10
 	CMPQ     R10, CX
-	JL       runs331
+	JL       runs339
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11501,7 +11694,7 @@ runs331:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R10, R10
 
-runs332:
+runs340:
 	VMOVUPS    (R9)(R10*1), Y11
 	VPMADDWD   Y11, Y11, Y12
 	VPADDD     Y12, Y10, Y10
@@ -11532,7 +11725,7 @@ runs332:
 	VPADDD     Y11, Y5, Y5
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         runs332
+	JL         runs340
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11626,7 +11819,7 @@ TEXT ·moments7AVX2(SB), $896-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R11, R11
 
-runs333:
+runs341:
 	VMOVUPS  (DI)(R11*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11653,7 +11846,7 @@ runs333:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs333
+	JL       runs341
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11677,7 +11870,7 @@ runs333:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R11, R11
 
-runs334:
+runs342:
 	VMOVUPS  (R9)(R11*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11708,7 +11901,7 @@ runs334:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs334
+	JL       runs342
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11729,7 +11922,7 @@ runs334:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R11, R11
 
-runs335:
+runs343:
 	VMOVUPS    (R10)(R11*1), Y7
 	VPMADDWD   Y7, Y7, Y8
 	VPADDD     Y8, Y6, Y6
@@ -11753,7 +11946,7 @@ runs335:
 	VPADDD     Y7, Y0, Y0
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         runs335
+	JL         runs343
 	VMOVDQU    Y0, 672(SP)
 	VMOVDQU    Y1, 704(SP)
 	VMOVDQU    Y2, 736(SP)
@@ -11862,7 +12055,7 @@ TEXT ·moments8AVX2(SB), $1152-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs336:
+runs344:
 	VMOVUPS  (DI)(R12*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11889,7 +12082,7 @@ runs336:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs336
+	JL       runs344
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11913,7 +12106,7 @@ runs336:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R12, R12
 
-runs337:
+runs345:
 	VMOVUPS  (R9)(R12*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11944,7 +12137,7 @@ runs337:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs337
+	JL       runs345
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11965,7 +12158,7 @@ runs337:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R12, R12
 
-runs338:
+runs346:
 	VMOVUPS  (R10)(R12*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -11989,7 +12182,7 @@ runs338:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs338
+	JL       runs346
 	VMOVDQU  Y0, 672(SP)
 	VMOVDQU  Y1, 704(SP)
 	VMOVDQU  Y2, 736(SP)
@@ -12007,7 +12200,7 @@ runs338:
 	VPXOR    Y7, Y7, Y7
 	XORQ     R12, R12
 
-runs339:
+runs347:
 	VMOVUPS    (R11)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y9
 	VPADDD     Y9, Y7, Y7
@@ -12034,7 +12227,7 @@ runs339:
 	VPADDD     Y8, Y0, Y0
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         runs339
+	JL         runs347
 	VMOVDQU    Y0, 896(SP)
 	VMOVDQU    Y1, 928(SP)
 	VMOVDQU    Y2, 960(SP)
@@ -12162,7 +12355,7 @@ TEXT ·addGram8AVX2(SB), $0-64
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs340:
+runs348:
 	VMOVUPS     (DI)(R12*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (SI)(R12*1), Y11
@@ -12179,7 +12372,7 @@ runs340:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs340
+	JL          runs348
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y10
 	VFMADD213PS (AX), Y10, Y0
@@ -12233,7 +12426,7 @@ runs340:
 	VPXOR       Y10, Y10, Y10
 	XORQ        R12, R12
 
-runs341:
+runs349:
 	VMOVUPS     (R9)(R12*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R8)(R12*1), Y12
@@ -12253,7 +12446,7 @@ runs341:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs341
+	JL          runs349
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y11
 	VFMADD213PS 320(AX), Y11, Y0
@@ -12307,7 +12500,7 @@ runs341:
 	VPXOR       Y6, Y6, Y6
 	XORQ        R12, R12
 
-runs342:
+runs350:
 	VMOVUPS     (R10)(R12*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R9)(R12*1), Y8
@@ -12324,7 +12517,7 @@ runs342:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs342
+	JL          runs350
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y7
 	VFMADD213PS 672(AX), Y7, Y0
@@ -12363,7 +12556,7 @@ runs342:
 	VPXOR       Y7, Y7, Y7
 	XORQ        R12, R12
 
-runs343:
+runs351:
 	VMOVUPS     (R11)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (R10)(R12*1), Y9
@@ -12382,7 +12575,7 @@ runs343:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs343
+	JL          runs351
 	MOVQ        scale+56(FP), CX
 	VMOVUPS     (CX), Y8
 	VFMADD213PS 896(AX), Y8, Y0
@@ -12426,9 +12619,9 @@ TEXT ·exceedAVX2(SB), $64-98
 	VPBROADCASTW threshold+96(FP), Y0
 	MOVQ         offsets_len+64(FP), DX
 
-group344:
+group352:
 	CMPQ    DX, $0x08
-	JL      fewer346
+	JL      fewer354
 	MOVQ    pixels_base+24(FP), BX
 	MOVQ    AX, SI
 	MOVQ    from+48(FP), DI
@@ -12444,7 +12637,7 @@ group344:
 	MOVQ    groups+80(FP), R15
 	MOVQ    R15, (SP)
 
-group347:
+group355:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12455,9 +12648,9 @@ group347:
 	VPXOR Y8, Y8, Y8
 	MOVQ  runs+88(FP), R15
 	TESTQ R15, R15
-	JLE   done349
+	JLE   done357
 
-loop348:
+loop356:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(DI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -12485,9 +12678,9 @@ loop348:
 	VPAVGW   Y10, Y8, Y8
 	ADDQ     $0x00000020, BX
 	DECQ     R15
-	JNZ      loop348
+	JNZ      loop356
 
-done349:
+done357:
 	VMOVDQU Y1, (SI)
 	VMOVDQU Y2, 128(SI)
 	VMOVDQU Y3, 256(SI)
@@ -12498,15 +12691,15 @@ done349:
 	VMOVDQU Y8, 896(SI)
 	ADDQ    $0x00000020, SI
 	DECQ    (SP)
-	JNZ     group347
+	JNZ     group355
 	ADDQ    $0x00000400, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, DX
-	JMP     group344
+	JMP     group352
 
-fewer346:
+fewer354:
 	CMPQ    DX, $0x07
-	JL      fewer350
+	JL      fewer358
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12521,7 +12714,7 @@ fewer346:
 	MOVQ    groups+80(FP), R13
 	MOVQ    R13, 8(SP)
 
-group351:
+group359:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12531,9 +12724,9 @@ group351:
 	VPXOR Y7, Y7, Y7
 	MOVQ  runs+88(FP), R13
 	TESTQ R13, R13
-	JLE   done353
+	JLE   done361
 
-loop352:
+loop360:
 	VPADDW   (DX), Y0, Y8
 	VMOVUPS  (DX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -12558,9 +12751,9 @@ loop352:
 	VPAVGW   Y9, Y7, Y7
 	ADDQ     $0x00000020, DX
 	DECQ     R13
-	JNZ      loop352
+	JNZ      loop360
 
-done353:
+done361:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12570,14 +12763,14 @@ done353:
 	VMOVDQU Y7, 768(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    8(SP)
-	JNZ     group351
+	JNZ     group359
 	ADDQ    $0x00000380, AX
 	ADDQ    $0x0000001c, CX
-	JMP     done345
+	JMP     done353
 
-fewer350:
+fewer358:
 	CMPQ    DX, $0x06
-	JL      fewer354
+	JL      fewer362
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12591,7 +12784,7 @@ fewer350:
 	MOVQ    groups+80(FP), R12
 	MOVQ    R12, 16(SP)
 
-group355:
+group363:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12600,9 +12793,9 @@ group355:
 	VPXOR Y6, Y6, Y6
 	MOVQ  runs+88(FP), R12
 	TESTQ R12, R12
-	JLE   done357
+	JLE   done365
 
-loop356:
+loop364:
 	VPADDW   (DX), Y0, Y7
 	VMOVUPS  (DX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -12624,9 +12817,9 @@ loop356:
 	VPAVGW   Y8, Y6, Y6
 	ADDQ     $0x00000020, DX
 	DECQ     R12
-	JNZ      loop356
+	JNZ      loop364
 
-done357:
+done365:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12635,14 +12828,14 @@ done357:
 	VMOVDQU Y6, 640(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    16(SP)
-	JNZ     group355
+	JNZ     group363
 	ADDQ    $0x00000300, AX
 	ADDQ    $0x00000018, CX
-	JMP     done345
+	JMP     done353
 
-fewer354:
+fewer362:
 	CMPQ    DX, $0x05
-	JL      fewer358
+	JL      fewer366
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12655,7 +12848,7 @@ fewer354:
 	MOVQ    groups+80(FP), R11
 	MOVQ    R11, 24(SP)
 
-group359:
+group367:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12663,9 +12856,9 @@ group359:
 	VPXOR Y5, Y5, Y5
 	MOVQ  runs+88(FP), R11
 	TESTQ R11, R11
-	JLE   done361
+	JLE   done369
 
-loop360:
+loop368:
 	VPADDW   (DX), Y0, Y6
 	VMOVUPS  (DX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -12684,9 +12877,9 @@ loop360:
 	VPAVGW   Y7, Y5, Y5
 	ADDQ     $0x00000020, DX
 	DECQ     R11
-	JNZ      loop360
+	JNZ      loop368
 
-done361:
+done369:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12694,14 +12887,14 @@ done361:
 	VMOVDQU Y5, 512(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    24(SP)
-	JNZ     group359
+	JNZ     group367
 	ADDQ    $0x00000280, AX
 	ADDQ    $0x00000014, CX
-	JMP     done345
+	JMP     done353
 
-fewer358:
+fewer366:
 	CMPQ    DX, $0x04
-	JL      fewer362
+	JL      fewer370
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12713,16 +12906,16 @@ fewer358:
 	MOVQ    groups+80(FP), R10
 	MOVQ    R10, 32(SP)
 
-group363:
+group371:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	MOVQ  runs+88(FP), R10
 	TESTQ R10, R10
-	JLE   done365
+	JLE   done373
 
-loop364:
+loop372:
 	VPADDW   (DX), Y0, Y5
 	VMOVUPS  (DX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -12738,23 +12931,23 @@ loop364:
 	VPAVGW   Y6, Y4, Y4
 	ADDQ     $0x00000020, DX
 	DECQ     R10
-	JNZ      loop364
+	JNZ      loop372
 
-done365:
+done373:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	VMOVDQU Y4, 384(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    32(SP)
-	JNZ     group363
+	JNZ     group371
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000010, CX
-	JMP     done345
+	JMP     done353
 
-fewer362:
+fewer370:
 	CMPQ    DX, $0x03
-	JL      fewer366
+	JL      fewer374
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12765,15 +12958,15 @@ fewer362:
 	MOVQ    groups+80(FP), R9
 	MOVQ    R9, 40(SP)
 
-group367:
+group375:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	MOVQ  runs+88(FP), R9
 	TESTQ R9, R9
-	JLE   done369
+	JLE   done377
 
-loop368:
+loop376:
 	VPADDW   (DX), Y0, Y4
 	VMOVUPS  (DX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -12786,22 +12979,22 @@ loop368:
 	VPAVGW   Y5, Y3, Y3
 	ADDQ     $0x00000020, DX
 	DECQ     R9
-	JNZ      loop368
+	JNZ      loop376
 
-done369:
+done377:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    40(SP)
-	JNZ     group367
+	JNZ     group375
 	ADDQ    $0x00000180, AX
 	ADDQ    $0x0000000c, CX
-	JMP     done345
+	JMP     done353
 
-fewer366:
+fewer374:
 	CMPQ    DX, $0x02
-	JL      fewer370
+	JL      fewer378
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12811,14 +13004,14 @@ fewer366:
 	MOVQ    groups+80(FP), R8
 	MOVQ    R8, 48(SP)
 
-group371:
+group379:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  runs+88(FP), R8
 	TESTQ R8, R8
-	JLE   done373
+	JLE   done381
 
-loop372:
+loop380:
 	VPADDW   (DX), Y0, Y3
 	VMOVUPS  (DX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -12828,21 +13021,21 @@ loop372:
 	VPAVGW   Y4, Y2, Y2
 	ADDQ     $0x00000020, DX
 	DECQ     R8
-	JNZ      loop372
+	JNZ      loop380
 
-done373:
+done381:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    48(SP)
-	JNZ     group371
+	JNZ     group379
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000008, CX
-	JMP     done345
+	JMP     done353
 
-fewer370:
+fewer378:
 	CMPQ    DX, $0x01
-	JL      fewer374
+	JL      fewer382
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12851,32 +13044,32 @@ fewer370:
 	MOVQ    groups+80(FP), DI
 	MOVQ    DI, 56(SP)
 
-group375:
+group383:
 	VPXOR Y1, Y1, Y1
 	MOVQ  runs+88(FP), DI
 	TESTQ DI, DI
-	JLE   done377
+	JLE   done385
 
-loop376:
+loop384:
 	VPADDW   (DX), Y0, Y2
 	VMOVUPS  (DX)(SI*2), Y3
 	VPCMPGTW Y2, Y3, Y3
 	VPAVGW   Y3, Y1, Y1
 	ADDQ     $0x00000020, DX
 	DECQ     DI
-	JNZ      loop376
+	JNZ      loop384
 
-done377:
+done385:
 	VMOVDQU Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    56(SP)
-	JNZ     group375
+	JNZ     group383
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000004, CX
-	JMP     done345
+	JMP     done353
 
-fewer374:
-done345:
+fewer382:
+done353:
 	VZEROUPPER
 	RET
 
@@ -12888,9 +13081,9 @@ TEXT ·findArcsAVX2(SB), $0-32
 	MOVQ  within+16(FP), DX
 	MOVQ  groups+24(FP), BX
 	TESTQ BX, BX
-	JLE   done379
+	JLE   done387
 
-loop378:
+loop386:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -13029,9 +13222,9 @@ loop378:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop378
+	JNZ     loop386
 
-done379:
+done387:
 	VZEROUPPER
 	RET
 
@@ -13048,9 +13241,9 @@ TEXT ·intersectAVX2(SB), $0-56
 	JE      small
 	MOVQ    pairs_len+32(FP), DX
 
-group380:
+group388:
 	CMPQ         DX, $0x04
-	JL           fewer382
+	JL           fewer390
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13219,11 +13412,11 @@ group380:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group380
+	JMP          group388
 
-fewer382:
+fewer390:
 	CMPQ         DX, $0x03
-	JL           fewer383
+	JL           fewer391
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13353,11 +13546,11 @@ fewer382:
 	VEXTRACTPS   $0x02, X4, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done381
+	JMP          done389
 
-fewer383:
+fewer391:
 	CMPQ         DX, $0x02
-	JL           fewer384
+	JL           fewer392
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13446,11 +13639,11 @@ fewer383:
 	VEXTRACTPS   $0x01, X4, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done381
+	JMP          done389
 
-fewer384:
+fewer392:
 	CMPQ         DX, $0x01
-	JL           fewer385
+	JL           fewer393
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13498,18 +13691,18 @@ fewer384:
 	VEXTRACTPS   $0x00, X4, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done381
+	JMP          done389
 
-fewer385:
-done381:
+fewer393:
+done389:
 	JMP end
 
 small:
 	MOVQ pairs_len+32(FP), DX
 
-group386:
+group394:
 	CMPQ         DX, $0x04
-	JL           fewer388
+	JL           fewer396
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13570,11 +13763,11 @@ group386:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group386
+	JMP          group394
 
-fewer388:
+fewer396:
 	CMPQ         DX, $0x03
-	JL           fewer389
+	JL           fewer397
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13623,11 +13816,11 @@ fewer388:
 	VEXTRACTPS   $0x02, X3, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done387
+	JMP          done395
 
-fewer389:
+fewer397:
 	CMPQ         DX, $0x02
-	JL           fewer390
+	JL           fewer398
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13662,11 +13855,11 @@ fewer389:
 	VEXTRACTPS   $0x01, X3, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done387
+	JMP          done395
 
-fewer390:
+fewer398:
 	CMPQ         DX, $0x01
-	JL           fewer391
+	JL           fewer399
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13687,10 +13880,10 @@ fewer390:
 	VEXTRACTPS   $0x00, X3, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done387
+	JMP          done395
 
-fewer391:
-done387:
+fewer399:
+done395:
 end:
 	VZEROUPPER
 	RET

@@ -61,20 +61,25 @@ func moments(n int) {
 	}, func(place int, sum reg.VecVirtual) { VMOVDQU(sum, vec(lanes, place)) })
 
 	for first := 0; first < count; first += 8 {
-		var sums [8]reg.VecVirtual
+		sums := make([]reg.VecVirtual, 8)
 		for k := range sums {
 			sums[k] = read(vec(lanes, min(first+k, count-1)), vecBytes)
 		}
-		for _, gap := range []int{1, 2} {
-			for k := 0; k < 8; k += 2 * gap {
-				VPHADDD(sums[k+gap], sums[k], sums[k])
-			}
-		}
-		VPERM2I128(operand.U8(0x20), sums[4], sums[0], sums[1])
-		VPERM2I128(operand.U8(0x31), sums[4], sums[0], sums[0])
-		VPADDD(sums[1], sums[0], sums[0])
-		VMOVDQU(sums[0], vec(dst, first/8))
+		VMOVDQU(sumLanes(sums, VPHADDD, VPADDD), vec(dst, first/8))
 	}
+}
+
+// sumLanes returns the vector of the totals of eight others, which it overwrites.
+func sumLanes(sums []reg.VecVirtual, addPairs func(a, b, sum operand.Op), add instruction) reg.VecVirtual {
+	for _, gap := range []int{1, 2} {
+		for k := 0; k < 8; k += 2 * gap {
+			addPairs(sums[k+gap], sums[k], sums[k])
+		}
+	}
+	VPERM2I128(operand.U8(0x20), sums[4], sums[0], sums[1])
+	VPERM2I128(operand.U8(0x31), sums[4], sums[0], sums[0])
+	add(sums[1], sums[0], sums[0])
+	return sums[0]
 }
 
 func addGram8() {

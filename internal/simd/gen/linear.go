@@ -7,9 +7,9 @@ import (
 )
 
 func linearKernels() {
-	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", func() { matrixTimesVector(4, vecBytes) })
-	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { matrixTimesVector(vecBytes, vecBytes) })
-	kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { matrixTimesVector(vecBytes, 4) })
+	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", project)
+	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { dots(vecBytes) })
+	kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { dots(4) })
 	kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
 	kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
 	kernel("scatter", "func(dst []float32, src []Vec)", scatter)
@@ -22,11 +22,46 @@ func read(m operand.Mem, bytes int) reg.VecVirtual {
 	return r
 }
 
-// matrixTimesVector takes up to eight rows at a time. The entries of the matrix
-// and of x are numbers or vectors, as their sizes say.
-func matrixTimesVector(entryBytes, xBytes int) {
+// project reads two entries of a row at once, as loads would limit it otherwise.
+// So it interleaves two vectors of x, and adds neighbouring lanes at the end.
+func project() {
+	dst, rows, stride := base("dst"), base("rows"), integer("stride")
+	SHLQ(operand.U8(2), stride)
+	inGroups(length("dst"), 6, func(n int) {
+		sums, x := zeros(2*n), base("x")
+		triples := []operand.Mem{{Base: clone(rows.Base)}, {Base: GP64()}}
+		LEAQ(rows.Idx(stride, 2), triples[1].Base)
+		ADDQ(stride, triples[1].Base)
+		LEAQ(triples[1].Idx(stride, 2), rows.Base)
+		ADDQ(stride, rows.Base)
+		inGroups(length("x"), 2, func(columns int) {
+			low, high, second := read(x, vecBytes), YMM(), vec(x, 1)
+			if columns == 1 {
+				second = floats(0)
+			}
+			VUNPCKHPS(second, low, high)
+			VUNPCKLPS(second, low, low)
+			for i := range n {
+				t := triples[i/3]
+				entries := read([]operand.Mem{t, t.Idx(stride, 1), t.Idx(stride, 2)}[i%3], 4*columns)
+				VFMADD231PS(entries, low, sums[2*i])
+				VFMADD231PS(entries, high, sums[2*i+1])
+			}
+			advance(2*vecBytes, x)
+			advance(8, triples...)
+		})
+		for i := range n {
+			VHADDPS(sums[2*i+1], sums[2*i], sums[2*i])
+			VMOVUPS(sums[2*i], vec(dst, i))
+		}
+		advance(n*vecBytes, dst)
+	})
+}
+
+// dots takes up to eight rows at a time. The entries of x are numbers or vectors, as their size says.
+func dots(xBytes int) {
 	dst, rows, stride, triple := base("dst"), base("rows"), integer("stride"), GP64()
-	IMUL3Q(operand.U32(entryBytes), stride, stride)
+	IMUL3Q(operand.U32(vecBytes), stride, stride)
 	LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, triple)
 	inGroups(length("dst"), 8, func(n int) {
 		sums, x := zeros(n), base("x")
@@ -36,10 +71,10 @@ func matrixTimesVector(entryBytes, xBytes int) {
 			factor := read(x, xBytes)
 			for i, sum := range sums {
 				q := quads[i/4]
-				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4], entryBytes), factor, sum)
+				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4], vecBytes), factor, sum)
 			}
 			advance(xBytes, x)
-			advance(entryBytes, quads[:(n+3)/4]...)
+			advance(vecBytes, quads[:(n+3)/4]...)
 		})
 		for i, sum := range sums {
 			VMOVUPS(sum, vec(dst, i))

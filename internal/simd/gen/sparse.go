@@ -10,6 +10,7 @@ func sparseKernels() {
 	const sparse, wide = "func(v, table []Vec, rows []int32, weights []float32)", "func(v, table []float64, stride int, weights []float64)"
 	kernel("mixRows", sparse, func() { overRows(chosenRows(), VFMADD231PS, addToV) })
 	kernel("addToRows", sparse, func() { overRows(chosenRows(), VFMADD231PS, addToTable) })
+	kernel("squaredGaps", "func(dst *Vec, v, table []Vec, rows *Ints)", squaredGaps)
 	kernel("mixWide", wide, func() { overRows(allRows(), VFMADD231PD, setV) })
 	kernel("addOuterWide", wide, func() { overRows(allRows(), VFMADD231PD, addToTable) })
 }
@@ -84,4 +85,26 @@ func overRows(w walk, multiplyAdd instruction, mode int) {
 		}
 		advance(n*vecBytes, v, table)
 	})
+}
+
+func squaredGaps() {
+	table, numbers, bytes := base("table"), pointer("rows"), length("v")
+	SHLQ(operand.U8(5), bytes)
+	var rows [8]operand.Mem
+	for k := range rows {
+		rows[k] = table.Idx(GP64(), 1)
+		MOVLQSX(numbers.Offset(4*k), rows[k].Index)
+		IMULQ(bytes, rows[k].Index)
+	}
+	v, sums := base("v"), zeros(8)
+	repeat(length("v"), func() {
+		x := read(v, vecBytes)
+		for k, sum := range sums {
+			gap := YMM()
+			VSUBPS(rows[k], x, gap)
+			VFMADD231PS(gap, gap, sum)
+		}
+		advance(vecBytes, v, table)
+	})
+	VMOVUPS(sumLanes(sums, VHADDPS, VADDPS), pointer("dst"))
 }
