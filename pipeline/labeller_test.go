@@ -84,14 +84,22 @@ func TestAnotherExtractorIsRefused(t *testing.T) {
 }
 
 // Flat and saturated blocks have nearly singular covariances, whose logarithms cost more.
-func BenchmarkLabelFullHD(b *testing.B) {
-	l, grey := embeddedLabeller(b, Options{}), texture.Draw(1, 1920, 1080, 0)
-	for name, tint := range map[string][3]float64{"textured": {0.8, 1, 1.1}, "saturated": {0.1, 0.1, 1}, "flat": {99, 0, 0}} {
-		b.Run(name, func(b *testing.B) {
-			f, r := &Frame{Image: texture.Tint(grey, tint[0], tint[1], tint[2])}, new(Result)
+func BenchmarkProcess(b *testing.B) {
+	l := embeddedLabeller(b, Options{})
+	for _, c := range []struct {
+		name             string
+		width, height    int
+		blue, green, red float64
+	}{
+		{"160x120", 160, 120, 0.8, 1, 1.1}, {"1080p", 1920, 1080, 0.8, 1, 1.1}, {"4K", 3840, 2160, 0.8, 1, 1.1},
+		{"saturated", 1920, 1080, 0.1, 0.1, 1}, {"flat", 1920, 1080, 99, 0, 0},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			f, r := &Frame{Image: texture.Tint(texture.Draw(1, c.width, c.height, 0), c.blue, c.green, c.red)}, new(Result)
 			for b.Loop() {
 				require.NoError(b, l.Process(r, f))
 			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(r.Blocks)), "µs/block")
 		})
 	}
 }
