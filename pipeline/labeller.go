@@ -104,9 +104,8 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 
 // labelFrame takes the number of blocks for which each class is best.
 func (l *Labeller) labelFrame(r *Result, pool *models.Pool, votes []int) {
-	known := l.model.Novelty.Known(r.Novelty / float64(l.threshold))
 	if r.Novelty > float64(l.threshold) {
-		r.Label, r.Confidence = Unknown, 1-known
+		r.Label, r.Confidence = Unknown, 1-l.model.Novelty.Known(r.Novelty/float64(l.threshold))
 		return
 	}
 	class, chance := l.model.Judge(pool, votes)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"image"
 	"iter"
 
 	"streamcode/plugins"
@@ -15,15 +16,21 @@ func Reduction(width, height, maxSide int) float64 {
 	return max(float64(maxSide)/float64(max(width, height)), plugins.BlockSize/float64(min(width, height)))
 }
 
+// Reduced returns a picture's size after the Reduction.
+func Reduced(size image.Point, maxSide int) image.Point {
+	scale := Reduction(size.X, size.Y, maxSide)
+	return image.Pt(int(float64(size.X)*scale+0.5), int(float64(size.Y)*scale+0.5))
+}
+
 // reduce applies the Reduction to f. It averages over areas, as package media
 // does for the pictures that a model is taught from.
 func (f *Frame) reduce(maxSide int) {
-	from := f.Image
-	scale := Reduction(from.Width, from.Height, maxSide)
-	if scale == 1 {
+	from, size := f.Image, image.Pt(f.Image.Width, f.Image.Height)
+	to := Reduced(size, maxSide)
+	if to == size {
 		return
 	}
-	f.Image = averaged(from, int(float64(from.Width)*scale+0.5), int(float64(from.Height)*scale+0.5))
+	f.Image = averaged(from, to.X, to.Y)
 	if f.Alpha != nil {
 		from.Format, from.Pix = plugins.Grey, f.Alpha
 		f.Alpha = averaged(from, f.Image.Width, f.Image.Height).Pix

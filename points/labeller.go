@@ -33,7 +33,7 @@ func NewLabeller(m *models.Model, threshold float64) (*Labeller, error) {
 // turn as a frame of one block from the named source, with the point's index as its own.
 func (l *Labeller) Run(ctx context.Context, source string, points []float32, sinks ...pipeline.Sink) error {
 	const each = 32 // points in a part
-	size, layout := l.model.Descriptor[0].PointLen(), l.model.Layout()
+	size, layout, sink := l.model.Descriptor[0].PointLen(), l.model.Layout(), pipeline.Serial(sinks...)
 	f := pipeline.Frame{Source: source, Width: 1, Height: 1, Image: plugins.Image{Width: plugins.BlockSize, Height: plugins.BlockSize}}
 	r := pipeline.Result{Classes: l.model.Classes, Grid: f.Image.Grid()}
 	var parts [parallel.Parts]riemann.Codes
@@ -52,10 +52,8 @@ func (l *Labeller) Run(ctx context.Context, source string, points []float32, sin
 			if l.label(&r, layout); !(r.Novelty < pipeline.NoUnknown) {
 				return fmt.Errorf("%s: the item at index %d is too far from the model's to be coded: are its units the same?", source, f.Index)
 			}
-			for _, sink := range sinks {
-				if err := sink.Write(&f, &r); err != nil {
-					return err
-				}
+			if err := sink.Write(&f, &r); err != nil {
+				return err
 			}
 			f.Index++
 		}

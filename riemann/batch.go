@@ -38,8 +38,9 @@ func newBatch(m Manifold) *batch {
 
 // load takes up to eight points from the front of points, and returns how many.
 func (b *batch) load(points []float32) int {
-	n := min(simd.LoadRows(b.lanes, points), count(points, b.size))
+	n := min(simd.Lanes, count(points, b.size))
 	b.rows = points[:n*b.size]
+	simd.LoadRows(b.lanes, b.rows)
 	for i := range b.parts {
 		p := &b.parts[i]
 		p.asBase, p.asTarget = p.geometry.prepare(b.lanes[p.point.from:][:p.point.length])

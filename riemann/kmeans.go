@@ -110,3 +110,15 @@ func Centroids(vectors []float32, dim int, clusters []int) []float32 {
 	}
 	return Convert[float32](sums)
 }
+
+// Centre subtracts from each vector the mean of its cluster, and returns the [Centroids].
+func Centre(vectors []float32, dim int, clusters []int) []float32 {
+	means := Centroids(vectors, dim, clusters)
+	for i, c := range clusters {
+		v := row(vectors, i, dim)
+		for j, mean := range row(means, c, dim) {
+			v[j] -= mean
+		}
+	}
+	return means
+}

@@ -15,11 +15,8 @@ import (
 // the covariance C of one or more vectors of length dim. ε is floor times C's mean eigenvalue.
 // As a Chart's Projection, it gives every direction about the same variance.
 func Whitening(vectors []float32, dim int, floor float64) (forward, inverse []float32, err error) {
-	n := count(vectors, dim)
-	centred, mean := slices.Clone(vectors), Centroids(vectors, dim, make([]int, n))
-	for v := range slices.Chunk(centred, dim) {
-		blas32.Axpy(-1, linalg.Vector(mean), linalg.Vector(v))
-	}
+	n, centred := count(vectors, dim), slices.Clone(vectors)
+	Centre(centred, dim, make([]int, n))
 	covariance := linalg.Scatter(centred, dim)
 	covariance.ScaleSym(float64(n)/float64(max(n-1, 1)), covariance)
 	var eigen mat.EigenSym

@@ -70,7 +70,7 @@ func (t *fit) scale(p *classifier.Problem) (s scaling, err error) {
 	for j, mean := range riemann.Centroids(rows, dim, make([]int, len(labels))) {
 		places[atoms*dim+j] = -mean
 	}
-	subtractMeans(rows, dim, labels)
+	riemann.Centre(rows, dim, labels)
 	whitening, _, err := riemann.Whitening(rows, dim, floor)
 	if err != nil {
 		return s, err

@@ -1,9 +1,8 @@
 package train
 
 import (
-	"slices"
-
 	"streamcode/classifier"
+	"streamcode/internal/scratch"
 	"streamcode/models"
 )
 
@@ -40,7 +39,7 @@ func (s scored) merit() (merit float64) {
 	sharpness := s.thinned(1000).sharpness()
 	var chances []float64
 	for i, scores := range s.scores {
-		chances = slices.Grow(chances[:0], len(scores))[:len(scores)]
+		chances = scratch.Resize(chances, len(scores))
 		classifier.Probabilities(chances, scores, sharpness)
 		merit += chances[s.labels[i]] / float64(len(s.labels))
 	}

@@ -108,7 +108,7 @@ func (f *space) gather(points []int) (all []float64) {
 func (f *space) balance() {
 	points, views := f.pick(f.views, 4000)
 	rows, variances := f.rows(points), make([]float64, f.dim)
-	subtractMeans(rows, f.dim, groupsOf(views, func(v view) int { return v.class }))
+	riemann.Centre(rows, f.dim, groupsOf(views, func(v view) int { return v.class }))
 	for i, v := range rows {
 		variances[i%f.dim] += float64(v*v) / float64(len(points))
 	}
@@ -138,16 +138,4 @@ func groupsOf(views []view, key func(view) int) []int {
 		groups[i] = key(v)
 	}
 	return groups
-}
-
-// subtractMeans centres the rows of each group, and returns the means.
-func subtractMeans(rows []float32, dim int, groups []int) []float32 {
-	means := riemann.Centroids(rows, dim, groups)
-	for i, group := range groups {
-		row := rows[i*dim:][:dim]
-		for j, mean := range means[group*dim:][:dim] {
-			row[j] -= mean
-		}
-	}
-	return means
 }

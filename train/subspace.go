@@ -55,7 +55,7 @@ func (f *space) narrowProjection(views []view, dimension int) ([]float32, error)
 	}
 	points, from := f.pick(views, maxSpanned)
 	rows := f.rows(points)
-	subtractMeans(rows, f.dim, make([]int, len(points)))
+	riemann.Centre(rows, f.dim, make([]int, len(points)))
 	means := riemann.Centroids(rows, f.dim, groupsOf(from, func(v view) int { return v.class }))
 	basis := linalg.Orthonormal(slices.Concat(means, leadingSpan(rows, f.dim, principal)), f.dim)
 

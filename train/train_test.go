@@ -156,8 +156,8 @@ func TestModelsStandUpToACamera(t *testing.T) {
 	teach(t, dataset(1, surfaces...), o).recognises(through(turned)...)
 }
 
-// scratch draws a short bright line, and returns its mask.
-func scratch(img *plugins.Image, specimen uint64) []uint8 {
+// drawScratch draws a short bright line, and returns its mask.
+func drawScratch(img *plugins.Image, specimen uint64) []uint8 {
 	rng, mask := rand.New(rand.NewPCG(specimen, 9)), make([]uint8, len(img.Pix))
 	x, y := rng.IntN(img.Width-50), rng.IntN(img.Height-20)
 	for i := range 100 {
@@ -171,7 +171,7 @@ func TestAClassThatShowsInPartOfEachPicture(t *testing.T) {
 	good := plain(1, 160)
 	scratched := func(specimen uint64) plugins.Image {
 		img := good(specimen + 500)
-		scratch(&img, specimen)
+		drawScratch(&img, specimen)
 		return img
 	}
 	o := quick(Accurate)

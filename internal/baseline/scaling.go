@@ -58,10 +58,7 @@ func whitening(withinClasses bool) scaling {
 		}
 		size, rows := p.size(), standardise(p.Values)
 		if withinClasses {
-			means := riemann.Centroids(rows, size, p.Labels)
-			for i, label := range p.Labels {
-				blas.Saxpy(size, -1, means[label*size:], 1, rows[i*size:], 1)
-			}
+			riemann.Centre(rows, size, p.Labels)
 		}
 		matrix, _, err := riemann.Whitening(rows, size, 1e-4)
 		unit := float32(1 / math.Sqrt(float64(size)))

@@ -28,6 +28,7 @@ type UnfitError struct{ error }
 
 // Files is a pipeline.Sink that writes them.
 type Files struct {
+	pipeline.Sink
 	sinks   []pipeline.Sink
 	pending []*renameio.PendingFile
 	npz     *export.NPZ
@@ -57,6 +58,7 @@ func Create(paths Paths, m *models.Model, o export.Options) (*Files, error) {
 		f.Close()
 		return nil, err
 	}
+	f.Sink = pipeline.Serial(f.sinks...)
 	return f, nil
 }
 
@@ -74,16 +76,6 @@ func (f *Files) add(path string, open func(*os.File) (pipeline.Sink, error)) err
 	sink, err := open(file.File)
 	if f.pending, f.sinks = append(f.pending, file), append(f.sinks, sink); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// Write implements pipeline.Sink.
-func (f *Files) Write(frame *pipeline.Frame, r *pipeline.Result) error {
-	for _, sink := range f.sinks {
-		if err := sink.Write(frame, r); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if err := checkSize(p.Width, p.Height); err != nil {
 		return err
 	}
-	p.target = reduced(image.Pt(p.Width, p.Height), o.MaxSide)
+	p.target = pipeline.Reduced(image.Pt(p.Width, p.Height), o.MaxSide)
 	f.Reserve(p.target.X * p.target.Y)
 	weight := int64(min(p.Width*p.Height, budgetPixels))
 	if err := budget.Acquire(context.Background(), weight); err != nil {
@@ -114,12 +114,6 @@ func (p *picture) errDamaged() error {
 		return fmt.Errorf("the %s ends before its last row", p.format.Name)
 	}
 	return fmt.Errorf("the %s is damaged, cut short or of an unsupported kind", p.format.Name)
-}
-
-// reduced returns size scaled down to fit maxSide, but no thinner than a block.
-func reduced(size image.Point, maxSide int) image.Point {
-	factor := pipeline.Reduction(size.X, size.Y, maxSide)
-	return image.Pt(int(float64(size.X)*factor+0.5), int(float64(size.Y)*factor+0.5))
 }
 
 func (p *picture) deliver(r *raster, img *plugins.Image) error {
