@@ -85,7 +85,7 @@ lint: setup
 	for module in $(MODULES); do (cd $$module && "$(CURDIR)/scripts/golangci-lint" run --config "$(CURDIR)/.golangci.yml") || exit; done
 	git grep -lE '^#!.*\b(ba)?sh$$' -- ':!*.go' ':!*.md' | xargs shellcheck
 	for example in spectrum points; do (cd examples/$$example && /usr/bin/python3 -m flake8 && /usr/bin/python3 -m mypy) || exit; done
-	cd internal/serve && npm ci --no-audit --no-fund && npm run lint
+	cd cmd/streamcode/internal/serve && npm ci --no-audit --no-fund && npm run lint
 
 generate: setup
 	@scripts/setup generate

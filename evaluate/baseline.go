@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"streamcode/internal/baseline"
+	"streamcode/evaluate/internal/baseline"
 	"streamcode/internal/parallel"
 	"streamcode/pipeline"
 	"streamcode/train"

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"streamcode/internal/baseline"
+	"streamcode/evaluate/internal/baseline"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 	"streamcode/riemann"

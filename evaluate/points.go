@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"streamcode/internal/baseline"
+	"streamcode/evaluate/internal/baseline"
 	"streamcode/internal/parallel"
 	"streamcode/models"
 	"streamcode/pipeline"

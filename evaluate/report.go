@@ -13,7 +13,7 @@ import (
 
 	"streamcode/classifier"
 	"streamcode/internal/plot"
-	"streamcode/pipeline/record"
+	"streamcode/internal/quote"
 )
 
 // A Report sums up one method or model. Accuracies are in per cent, and times are for one split.
@@ -84,17 +84,17 @@ func writeJSONL(w io.Writer, reports []*Report) error {
 }
 
 func writeCSV(w io.Writer, reports []*Report) error {
-	return csv.NewWriter(w).WriteAll(summary(reports, record.Cell))
+	return csv.NewWriter(w).WriteAll(summary(reports, quote.Cell))
 }
 
 // writeTable also lists the classes that have pictures, if there is only one report.
 func writeTable(w io.Writer, reports []*Report) error {
-	rows := summary(reports, record.Printable)
+	rows := summary(reports, quote.Printable)
 	if len(reports) == 1 {
 		rows = append(rows, nil, []string{"class", "pictures", "precision", "recall", "block_precision", "block_recall"})
 		for _, c := range reports[0].Classes {
 			if c.Pictures > 0 {
-				rows = append(rows, cells(record.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
+				rows = append(rows, cells(quote.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
 			}
 		}
 	}
@@ -105,10 +105,10 @@ func writeTable(w io.Writer, reports []*Report) error {
 	return table.Flush()
 }
 
-func summary(reports []*Report, quote func(string) string) [][]string {
+func summary(reports []*Report, escape func(string) string) [][]string {
 	rows := [][]string{{"method", "accuracy", "spread", "block_accuracy", "pictures", "blocks", "splits", "train_seconds", "test_seconds"}}
 	for _, r := range reports {
-		rows = append(rows, cells(quote(r.Method), r.Accuracy, r.Spread, r.BlockAccuracy, r.Pictures, r.Blocks, r.Splits, r.TrainSeconds, r.TestSeconds))
+		rows = append(rows, cells(escape(r.Method), r.Accuracy, r.Spread, r.BlockAccuracy, r.Pictures, r.Blocks, r.Splits, r.TrainSeconds, r.TestSeconds))
 	}
 	return rows
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/encode"
+	"streamcode/cmd/streamcode/internal/encode"
+	"streamcode/cmd/streamcode/internal/export"
+	"streamcode/cmd/streamcode/internal/live"
 	"streamcode/models"
 	"streamcode/pipeline"
-	"streamcode/pipeline/export"
-	"streamcode/pipeline/live"
 	"streamcode/points"
 )
 

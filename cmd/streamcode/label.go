@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/cmd/streamcode/internal/record"
 	"streamcode/pipeline"
-	"streamcode/pipeline/live"
-	"streamcode/pipeline/record"
 	"streamcode/points"
 )
 

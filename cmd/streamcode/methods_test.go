@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/texture"
 	"streamcode/models"
 	"streamcode/riemann"
 )

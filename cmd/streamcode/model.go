@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/gallery"
+	"streamcode/cmd/streamcode/internal/gallery"
 	"streamcode/internal/plot"
 	"streamcode/train/folder"
 )

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"streamcode/cmd/streamcode/internal/conformance"
+	"streamcode/cmd/streamcode/internal/scaffold"
+	"streamcode/internal/quote"
 	"streamcode/pipeline"
-	"streamcode/pipeline/record"
 	"streamcode/plugins"
-	"streamcode/plugins/conformance"
 	"streamcode/plugins/host"
-	"streamcode/plugins/scaffold"
 	"streamcode/points"
 )
 
@@ -46,8 +46,8 @@ func (a *app) listPlugins(options host.Options) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tVERSION\tPOINTS\tPIXELS\tFROM\tSETTINGS")
 	row := func(s plugins.Spec, from string) {
-		fmt.Fprintf(table, "%s\t%s\t%d × %s(%d)\t%s\t%s\t%s\n", record.Printable(s.Name), record.Printable(s.Version),
-			s.Points, s.Manifold, s.Size, s.Pixels, record.Printable(from), record.Printable(s.Settings.String()))
+		fmt.Fprintf(table, "%s\t%s\t%d × %s(%d)\t%s\t%s\t%s\n", quote.Printable(s.Name), quote.Printable(s.Version),
+			s.Points, s.Manifold, s.Size, s.Pixels, quote.Printable(from), quote.Printable(s.Settings.String()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(pipeline.Builtins)) {
 		e, err := pipeline.FindBuiltin(name, nil)
@@ -132,7 +132,7 @@ func (a *app) checkPlugin(path string, f *pluginCheckFlags) error {
 			verdict, result.Detail = "FAIL", result.Err.Error()
 			a.failed.Store(true)
 		}
-		if _, err := fmt.Fprintf(a.stdout, "%-4s  %-12s  %s\n", verdict, result.Check, record.Printable(result.Detail)); err != nil {
+		if _, err := fmt.Fprintf(a.stdout, "%-4s  %-12s  %s\n", verdict, result.Check, quote.Printable(result.Detail)); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"streamcode/evaluate"
 	"streamcode/internal/ndarray"
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/texture"
 	"streamcode/models"
 	"streamcode/riemann"
 )

@@ -16,9 +16,9 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/address"
-	"streamcode/internal/console"
-	"streamcode/pipeline/record"
+	"streamcode/cmd/streamcode/internal/address"
+	"streamcode/cmd/streamcode/internal/console"
+	"streamcode/internal/quote"
 )
 
 // The exit statuses.
@@ -143,7 +143,7 @@ func (a *app) fail(path string, err error) {
 }
 
 func (a *app) warn(source, about string) {
-	a.log.Warn().Msgf("%s: %s", record.Printable(source), about)
+	a.log.Warn().Msgf("%s: %s", quote.Printable(source), about)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"streamcode/internal/serve"
-	"streamcode/internal/teach"
+	"streamcode/cmd/streamcode/internal/serve"
+	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"

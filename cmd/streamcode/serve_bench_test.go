@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/camtest"
-	"streamcode/internal/teach"
+	"streamcode/cmd/streamcode/internal/teach"
+	"streamcode/internal/testkit/camtest"
 	"streamcode/plugins"
 )
 

@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/camtest"
+	"streamcode/internal/testkit/camtest"
 	"streamcode/models"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/sources"
+	"streamcode/cmd/streamcode/internal/event"
+	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/cmd/streamcode/internal/mqtt"
+	"streamcode/cmd/streamcode/internal/sources"
 	"streamcode/pipeline"
-	"streamcode/pipeline/event"
-	"streamcode/pipeline/event/mqtt"
-	"streamcode/pipeline/live"
 	"streamcode/pipeline/media"
 	"streamcode/train/folder"
 )

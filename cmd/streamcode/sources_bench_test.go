@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/camtest"
+	"streamcode/internal/testkit/camtest"
 )
 
 // benchFootage returns ffmpeg's arguments for some of the video $CLIP, or else of a test pattern.

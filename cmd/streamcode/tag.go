@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"streamcode/internal/address"
-	"streamcode/internal/tag"
+	"streamcode/cmd/streamcode/internal/address"
+	"streamcode/cmd/streamcode/internal/tag"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/camtest"
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/camtest"
+	"streamcode/internal/testkit/texture"
 	"streamcode/models"
 	"streamcode/plugins"
 	"streamcode/train/folder"

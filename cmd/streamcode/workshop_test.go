@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"streamcode/evaluate"
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/texture"
 	"streamcode/plugins"
 )
 

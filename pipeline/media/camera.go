@@ -11,7 +11,7 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 	"streamcode/plugins"
 )
 

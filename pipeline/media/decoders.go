@@ -14,7 +14,7 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 )
 
 // decoders holds a decoder for each readable format. A decoder returns grey or

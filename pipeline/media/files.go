@@ -6,8 +6,8 @@ import (
 	"io"
 	"iter"
 
+	"streamcode/internal/scan"
 	"streamcode/pipeline"
-	"streamcode/pipeline/media/scan"
 )
 
 // Files reads pictures, videos and folders of them. It is a pipeline.Source.

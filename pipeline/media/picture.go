@@ -11,9 +11,9 @@ import (
 	"gocv.io/x/gocv"
 	"golang.org/x/sync/semaphore"
 
+	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media/internal/header"
-	"streamcode/pipeline/media/scan"
 	"streamcode/plugins"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"streamcode/internal/camtest"
+	"streamcode/internal/testkit/camtest"
 	"streamcode/pipeline"
 )
 

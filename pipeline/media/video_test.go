@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/scan"
 	"streamcode/pipeline"
-	"streamcode/pipeline/media/scan"
 )
 
 // film makes 20 frames of the scene, 10 a second.

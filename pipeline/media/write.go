@@ -9,7 +9,7 @@ import (
 	"github.com/google/renameio/v2"
 	"gocv.io/x/gocv"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 	"streamcode/plugins"
 )
 

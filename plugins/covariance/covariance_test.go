@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"streamcode/internal/simd"
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/texture"
 	"streamcode/plugins"
 	"streamcode/riemann"
 )

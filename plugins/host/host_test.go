@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/testkit/fake"
 	"streamcode/plugins"
-	"streamcode/plugins/internal/fake"
 )
 
 // emptyHome leaves no plugin installed.

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/testkit/fake"
 	"streamcode/plugins"
-	"streamcode/plugins/internal/fake"
 )
 
 // hostVariable makes the test binary a host of the plugin that it names.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/plugins/internal/fake"
+	"streamcode/internal/testkit/fake"
 )
 
 // startHost runs a host in a process of its own, until its plugin has printed awaited.

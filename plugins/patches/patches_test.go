@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"streamcode/internal/texture"
+	"streamcode/internal/testkit/texture"
 	"streamcode/plugins"
 )
 

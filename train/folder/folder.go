@@ -21,8 +21,8 @@ import (
 	"strings"
 	"syscall"
 
+	"streamcode/internal/scan"
 	"streamcode/pipeline/media"
-	"streamcode/pipeline/media/scan"
 	"streamcode/train"
 )
 

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
+	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
-	"streamcode/pipeline/media/scan"
 	"streamcode/train"
 )
 

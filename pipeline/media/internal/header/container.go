@@ -4,7 +4,7 @@ import (
 	"io"
 	"math/bits"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 )
 
 // CutShort reports whether a video file ends before its container says that it

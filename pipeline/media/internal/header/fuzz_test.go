@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 )
 
 const exif = "II*\x00\x08\x00\x00\x00\x03\x00" +

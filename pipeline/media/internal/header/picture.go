@@ -11,7 +11,7 @@ import (
 	"image/gif"
 	"strconv"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 )
 
 // Picture is what a picture file declares.

@@ -9,7 +9,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"streamcode/pipeline/media/scan"
+	"streamcode/internal/scan"
 )
 
 // TIFF tags.

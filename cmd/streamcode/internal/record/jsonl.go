@@ -1,0 +1,140 @@
+package record
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"streamcode/internal/quote"
+	"streamcode/pipeline"
+	"streamcode/plugins"
+)
+
+// JSONL encodes a frame as one line of JSON.
+type JSONL struct {
+	known  atomic.Pointer[jsonLabels] // of the last result
+	blocks bool
+}
+
+type jsonLabels struct {
+	classes []string
+	labelText
+}
+
+// NewJSONL returns a JSON lines encoder, which is safe for concurrent use.
+// It follows results whose classes differ from those given.
+func NewJSONL(classes []string, blocks bool) *JSONL {
+	e := &JSONL{blocks: blocks}
+	e.labels(classes)
+	return e
+}
+
+func (e *JSONL) labels(classes []string) labelText {
+	known := e.known.Load()
+	if known == nil || !slices.Equal(known.classes, classes) {
+		known = &jsonLabels{classes, newLabelText(classes, "null", func(s string) string { return string(appendString(nil, s)) })}
+		e.known.Store(known)
+	}
+	return known.labelText
+}
+
+// Header implements Encoder. JSON lines have none.
+func (*JSONL) Header() []byte { return nil }
+
+// Append implements Encoder.
+func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
+	dst = appendString(append(dst, `{"source":`...), f.Source)
+	if f.Err != nil {
+		if f.Event != "" {
+			dst = appendString(append(dst, `,"event":`...), f.Event)
+		}
+		if midVideo(f) {
+			dst = appendInt(append(dst, `,"frame":`...), f.Index)
+		}
+		dst = appendString(append(dst, `,"error":`...), f.Err.Error())
+		return append(appendLive(dst, f), "}\n"...)
+	}
+	size, labels := sourceSize(f), e.labels(r.Classes)
+	dst = appendInt(append(dst, `,"frame":`...), f.Index)
+	dst = appendFloat(append(dst, `,"time":`...), f.Time.Seconds())
+	dst = appendInt(append(appendLive(dst, f), `,"width":`...), size.X)
+	dst = appendInt(append(dst, `,"height":`...), size.Y)
+	if !f.Crop.Empty() {
+		dst = appendBox(append(dst, `,"crop":`...), f.Crop)
+	}
+	dst = append(append(dst, `,"label":`...), labels.of(r.Label)...)
+	dst = appendFloat(append(dst, `,"confidence":`...), r.Confidence)
+	dst = appendFloat(append(dst, `,"novelty":`...), r.Novelty)
+	dst = append(dst, `,"shares":{`...)
+	for _, s := range r.Shares {
+		dst = append(append(dst, labels.of(s.Label)...), ':')
+		dst = append(appendFloat(dst, s.Fraction), ',')
+	}
+	dst = closeList(dst, '}')
+	if len(r.Regions) > 0 {
+		dst = appendRegions(append(dst, `,"regions":`...), f, r)
+	}
+	if e.blocks {
+		dst = appendBlocks(append(dst, `,"blocks":`...), labels, f, r)
+	}
+	return append(dst, "}\n"...)
+}
+
+func appendLive(dst []byte, f *pipeline.Frame) []byte {
+	if !f.Live() {
+		return dst
+	}
+	dst = append(AppendTime(append(dst, `,"captured":"`...), f.Captured), '"')
+	if f.Err == nil {
+		dst = appendFloat(append(dst, `,"latency":`...), latency(f))
+	}
+	return appendInt(append(dst, `,"dropped":`...), f.Dropped)
+}
+
+func appendBlocks(dst []byte, labels labelText, f *pipeline.Frame, r *pipeline.Result) []byte {
+	dst = appendInt(append(dst, `{"size":`...), plugins.BlockSize)
+	if width := f.Shown().Dx(); width != f.Image.Width {
+		dst = appendFloat(append(dst, `,"scale":`...), float64(f.Image.Width)/float64(width))
+	}
+	dst = appendInt(append(dst, `,"cols":`...), r.Grid.Cols())
+	dst = appendInt(append(dst, `,"rows":`...), r.Grid.Rows())
+	dst = append(dst, `,"labels":[`...)
+	for _, b := range r.Blocks {
+		dst = append(append(dst, labels.of(b.Label)...), ',')
+	}
+	return append(closeList(dst, ']'), '}')
+}
+
+func appendRegions(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
+	dst = append(dst, '[')
+	for _, region := range r.Regions {
+		dst = appendBox(append(dst, `{"box":`...), f.InSource(region.Box))
+		dst = appendFloat(append(dst, `,"novelty":`...), region.Novelty)
+		dst = append(dst, "},"...)
+	}
+	return closeList(dst, ']')
+}
+
+func appendBox(dst []byte, b image.Rectangle) []byte {
+	dst = append(dst, '[')
+	for _, n := range [...]int{b.Min.X, b.Min.Y, b.Dx(), b.Dy()} {
+		dst = append(appendInt(dst, n), ',')
+	}
+	return closeList(dst, ']')
+}
+
+// closeList ends a list whose items were each followed by a comma.
+func closeList(dst []byte, bracket byte) []byte {
+	if dst[len(dst)-1] == ',' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, bracket)
+}
+
+// jsonEscaper covers all that JSON forbids in a Printable string.
+var jsonEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func appendString(dst []byte, s string) []byte {
+	return append(append(append(dst, '"'), jsonEscaper.Replace(quote.Printable(s))...), '"')
+}

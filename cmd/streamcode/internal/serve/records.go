@@ -1,0 +1,169 @@
+package serve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"streamcode/cmd/streamcode/internal/record"
+	"streamcode/pipeline"
+)
+
+// Limits on clients.
+const (
+	MaxUpload  = 64 << 20 // bytes in a posted picture
+	maxUploads = 4        // read at once; others wait their turn
+	maxBehind  = 512      // records that a reader has yet to take
+	patience   = time.Minute
+)
+
+const jsonLines = "application/x-ndjson"
+
+func wantsBlocks(r *http.Request) (bool, error) {
+	query := r.URL.Query()
+	blocks, err := strconv.ParseBool(cmp.Or(query.Get("blocks"), strconv.FormatBool(query.Has("blocks"))))
+	if err != nil {
+		return false, statusError{http.StatusBadRequest, errors.New("blocks is true or false")}
+	}
+	return blocks, nil
+}
+
+// label answers a posted picture with its record.
+func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
+	blocks, err := wantsBlocks(r)
+	if err != nil {
+		return err
+	}
+	select {
+	case s.uploads <- struct{}{}:
+		defer func() { <-s.uploads }()
+	case <-r.Context().Done():
+		return r.Context().Err()
+	}
+	data, err := readBody(w, r, MaxUpload)
+	if err != nil {
+		return err
+	}
+	labeller := s.options.Teacher.Labeller()
+	f := pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload")}
+	var result pipeline.Result
+	if f.Err = s.options.Decode(data, labeller.Model(), &f); f.Err == nil {
+		f.Err = labeller.Process(&result, &f)
+	}
+	if f.Err != nil {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusUnprocessableEntity)
+	}
+	write(w, "application/json", record.NewJSONL(result.Classes, blocks).Append(nil, &f, &result))
+	return nil
+}
+
+// readBody returns the body or, if it is a form, its first file.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	errLarge := statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over the limit of %d MiB", limit>>20)}
+	if r.ContentLength > limit {
+		return nil, errLarge
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience)) // every real connection can
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	data, err := readFirstFile(r)
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return nil, errLarge
+	} else if err != nil {
+		return nil, statusError{http.StatusBadRequest, err}
+	}
+	return data, nil
+}
+
+func readFirstFile(r *http.Request) ([]byte, error) {
+	form, err := r.MultipartReader()
+	if err != nil {
+		return io.ReadAll(r.Body)
+	}
+	for {
+		part, err := form.NextPart()
+		if err != nil {
+			return nil, fmt.Errorf("the form has no file: %w", err)
+		}
+		if part.FileName() != "" {
+			return io.ReadAll(part)
+		}
+	}
+}
+
+// streamRecords sends every record from now on, a line each.
+func (s *Server) streamRecords(w http.ResponseWriter, r *http.Request) error {
+	blocks, err := wantsBlocks(r)
+	if err != nil {
+		return err
+	}
+	reader := s.records.join(blocks)
+	defer s.records.leave(reader)
+	w.Header().Set("Content-Type", jsonLines)
+	control := http.NewResponseController(w)
+	for control.Flush() == nil {
+		select {
+		case <-r.Context().Done():
+			return nil
+		case line, ok := <-reader.lines:
+			_ = control.SetWriteDeadline(time.Now().Add(patience)) // every real connection can
+			if !ok {
+				return writeJSON(w, map[string]string{"error": fmt.Sprintf("the reader fell %d records behind", maxBehind)})
+			}
+			write(w, jsonLines, line)
+		}
+	}
+	return nil
+}
+
+// A broadcast hands records to readers, and cuts off those that fall behind.
+type broadcast struct {
+	mu      sync.Mutex
+	readers map[*reader]bool
+}
+
+type reader struct {
+	lines   chan []byte
+	blocks  bool
+	classes []string
+	encoder *record.JSONL
+}
+
+func (b *broadcast) join(blocks bool) *reader {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.readers == nil {
+		b.readers = map[*reader]bool{}
+	}
+	r := &reader{lines: make(chan []byte, maxBehind), blocks: blocks, encoder: record.NewJSONL(nil, blocks)}
+	b.readers[r] = true
+	return r
+}
+
+func (b *broadcast) leave(r *reader) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.readers, r)
+}
+
+func (b *broadcast) send(f *pipeline.Frame, result *pipeline.Result) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for r := range b.readers {
+		if result != nil && !slices.Equal(r.classes, result.Classes) {
+			r.classes, r.encoder = result.Classes, record.NewJSONL(result.Classes, r.blocks)
+		}
+		select {
+		case r.lines <- r.encoder.Append(nil, f, result):
+		default:
+			close(r.lines)
+			delete(b.readers, r)
+		}
+	}
+}

@@ -1,0 +1,236 @@
+package serve
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streamcode/cmd/streamcode/internal/teach"
+	"streamcode/models"
+	"streamcode/pipeline"
+	"streamcode/plugins"
+	"streamcode/train"
+)
+
+// A rig is a Server whose uploads are 64×64 grey pixels, as they are.
+type rig struct {
+	*Server
+	t       *testing.T
+	encoded int // previews
+}
+
+func newRig(t *testing.T, token string) *rig {
+	m, err := models.Embedded()
+	require.NoError(t, err)
+	teacher, err := teach.New(t.Context(), &teach.Folder{Path: t.TempDir()}, teach.Options{Model: m, Threshold: 1, Training: train.Options{Preset: train.Fast}})
+	require.NoError(t, err)
+	r := &rig{t: t}
+	r.Server = New(Options{
+		Teacher: teacher, Token: token,
+		EncodeJPEG: func(*plugins.Image, int) ([]byte, error) { r.encoded++; return []byte("jpeg"), nil },
+		Decode: func(data []byte, _ *models.Model, f *pipeline.Frame) error {
+			if len(data) != 64*64 {
+				return errors.New("not a picture")
+			}
+			f.Image = plugins.Image{Format: plugins.Grey, Width: 64, Height: 64, Pix: data}
+			return nil
+		},
+	})
+	return r
+}
+
+func noise() []byte {
+	pixels := make([]byte, 64*64)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(pixels)
+	return pixels
+}
+
+// ask sends a request such as "GET /", with pairs of header names and values.
+func (r *rig) ask(line string, body io.Reader, headers ...string) *httptest.ResponseRecorder {
+	method, path, _ := strings.Cut(line, " ")
+	request, w := httptest.NewRequest(method, "http://localhost:8080"+path, body), httptest.NewRecorder()
+	for pair := range slices.Chunk(headers, 2) {
+		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
+			request.Host = pair[1]
+		}
+	}
+	r.ServeHTTP(w, request)
+	return w
+}
+
+func (r *rig) feed(f pipeline.Frame) {
+	var result *pipeline.Result
+	if f.Err == nil {
+		f.Image, result = plugins.Image{Format: plugins.Grey, Width: 64, Height: 64, Pix: noise()}, new(pipeline.Result)
+		require.NoError(r.t, r.options.Teacher.Process(result, &f))
+	}
+	require.NoError(r.t, r.Write(&f, result))
+}
+
+func TestGuard(t *testing.T) {
+	rigs := map[string]*rig{"": newRig(t, ""), "secret": newRig(t, "secret")}
+	for _, c := range []struct {
+		token, line string
+		headers     []string
+		want        int
+	}{
+		{"", "GET /", nil, 200},
+		{"", "GET /", []string{"Host", "[::1]:9"}, 200},
+		{"", "GET /", []string{"Sec-Fetch-Site", "cross-site"}, 200},
+		{"", "GET /api/state", []string{"Host", "127.0.0.1", "Origin", "http://127.0.0.1"}, 200},
+		{"", "GET /api/state", []string{"Host", "localhost.example:8080"}, 403},
+		{"", "GET /api/state", []string{"Sec-Fetch-Site", "same-site"}, 403},
+		{"", "POST /api/undo", []string{"Origin", "http://localhost:3000"}, 403},
+		{"", "POST /api/undo", []string{"Origin", "null"}, 403},
+		{"secret", "GET /", nil, 401},
+		{"secret", "GET /metrics", []string{"Authorization", "Bearer secre"}, 401},
+		{"secret", "GET /healthz/../api/state", nil, 401},
+		{"secret", "GET /healthz", nil, 200},
+		{"secret", "GET /metrics", []string{"Host", "robot.example", "Authorization", "Bearer secret"}, 200},
+		{"secret", "GET /", []string{"Authorization", "Basic bWU6c2VjcmV0"}, 200}, // me:secret
+		{"secret", "POST /api/undo", []string{"Authorization", "Bearer secret", "Origin", "http://other.example"}, 403},
+	} {
+		assert.Equal(t, c.want, rigs[c.token].ask(c.line, nil, c.headers...).Code, "%v", c)
+	}
+}
+
+func TestUploads(t *testing.T) {
+	r := newRig(t, "")
+	plain := r.ask("POST /api/label?blocks&name=a.png", bytes.NewReader(noise())).Body.String()
+	assert.Regexp(t, `^\{"source":"a.png",.*"cols":2,`, plain)
+
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	require.NoError(t, form.WriteField("note", "first"))
+	file, _ := form.CreateFormFile("picture", "b.png")
+	_, err := file.Write(noise())
+	require.NoError(t, errors.Join(err, form.Close()))
+	assert.Equal(t, plain, r.ask("POST /api/label?blocks=1&name=a.png", &body, "Content-Type", form.FormDataContentType()).Body.String())
+
+	bad := r.ask("POST /api/label", strings.NewReader("text"))
+	assert.Equal(t, http.StatusUnprocessableEntity, bad.Code)
+	assert.JSONEq(t, `{"source":"upload","error":"not a picture"}`, bad.Body.String())
+	assert.Equal(t, http.StatusRequestEntityTooLarge, r.ask("POST /api/label", rand.NewChaCha8([32]byte{})).Code, "an endless body")
+}
+
+func TestBadRequestsAreExplained(t *testing.T) {
+	r := newRig(t, "")
+	r.feed(pipeline.Frame{Source: "belt", Event: pipeline.Outage, Err: errors.New("no frame")})
+	for _, c := range []struct {
+		line, body string
+		want       int
+	}{
+		{"GET /api/sources/1/view", "", 404},
+		{"POST /api/sources/0/freeze", "", 409},
+		{"GET /api/examples/..%2Fx/picture", "", 404},
+		{"POST /api/examples/x/paint", "[", 400},
+		{"POST /api/examples/x/paint", `[{"label":"rust","blocks":[0]}]`, 400},
+		{"PUT /api/model", `{"tought":true}`, 400},
+		{"PUT /api/threshold", `{"threshold":0}`, 400},
+		{"POST /api/threshold/measure", `{"seconds":31}`, 400},
+		{"POST /api/threshold/measure", `{"seconds":0.001}`, 400},
+		{"GET /api/records?blocks=maybe", "", 400},
+	} {
+		w := r.ask(c.line, strings.NewReader(c.body))
+		assert.Equal(t, c.want, w.Code, c.line)
+		assert.Contains(t, w.Body.String(), `{"error":"`, c.line)
+	}
+}
+
+func TestAMeasurementWaitsForASlowCamera(t *testing.T) {
+	r, frame := newRig(t, ""), pipeline.Frame{Source: "belt", Captured: time.Now()}
+	r.feed(frame)
+	status := make(chan int)
+	go func() { status <- r.ask("POST /api/threshold/measure", strings.NewReader(`{"seconds":1e-6}`)).Code }()
+	for {
+		select {
+		case code := <-status:
+			assert.Equal(t, http.StatusOK, code)
+			return
+		case <-time.After(200 * time.Millisecond):
+			r.feed(frame)
+		}
+	}
+}
+
+func TestHealthAndMetricsFollowAnOutage(t *testing.T) {
+	r := newRig(t, "")
+	frame := pipeline.Frame{Source: "belt", Captured: time.Now(), Dropped: 3}
+	outage := pipeline.Frame{Source: "belt", Event: pipeline.Outage, Err: errors.New("no frame")}
+	for _, f := range []pipeline.Frame{frame, outage, outage, frame} {
+		r.feed(f)
+		assert.Equal(t, f.Err == nil, r.ask("GET /healthz", nil).Code == http.StatusOK)
+	}
+	for i := range 2 * maxFeeds {
+		r.feed(pipeline.Frame{Source: fmt.Sprint("caf\xe9", i)})
+	}
+	assert.Len(t, r.allFeeds(), maxFeeds+1)
+	metrics := r.ask("GET /metrics", nil).Body.String()
+	for name, want := range map[string]int{"frames_total": 2, "dropped_frames_total": 3, "outages_total": 1, "source_up": 1, "latency_seconds_count": 2} {
+		assert.Contains(t, metrics, fmt.Sprintf("\nstreamcode_%s{source=\"belt\"} %d\n", name, want))
+	}
+}
+
+func TestAReaderThatStopsIsCutOff(t *testing.T) {
+	r := newRig(t, "")
+	stopped, reading := r.records.join(false), r.records.join(true)
+	for i := range maxBehind + 5 {
+		r.feed(pipeline.Frame{Source: "belt", Index: i})
+		require.Regexp(t, fmt.Sprintf(`"frame":%d,.*"blocks"`, i), string(<-reading.lines))
+	}
+	assert.Len(t, stopped.lines, maxBehind)
+	assert.Equal(t, map[*reader]bool{reading: true}, r.records.readers)
+}
+
+func TestPreviewsAreMadeOnceAndOnlyForViewers(t *testing.T) {
+	r := newRig(t, "")
+	r.feed(pipeline.Frame{Source: "a.png", Still: true})
+	assert.Zero(t, r.encoded)
+	look := func(seen int) (v view) {
+		require.NoError(t, json.Unmarshal(r.ask(fmt.Sprint("GET /api/sources/0/view?seen=", seen), nil).Body.Bytes(), &v))
+		return v
+	}
+	first := look(0)
+	assert.Equal(t, first, look(0))
+	assert.Equal(t, 1, r.encoded)
+	assert.Equal(t, http.StatusNoContent, r.ask("GET /api/sources/0/view?seen=1", nil).Code)
+
+	for threshold, unknown := range map[string]bool{"0.01": true, "1000": false} {
+		require.Equal(t, http.StatusOK, r.ask("PUT /api/threshold", strings.NewReader(`{"threshold":`+threshold+`}`)).Code)
+		first = look(first.Serial)
+		assert.Equal(t, unknown, first.Label == models.Unknown, "a picture follows the model")
+	}
+}
+
+func TestAViewerDoesNotHoldUpAVideo(t *testing.T) {
+	r := newRig(t, "")
+	r.feed(pipeline.Frame{Source: "belt"})
+	r.options.EncodeJPEG = func(*plugins.Image, int) ([]byte, error) {
+		r.feed(pipeline.Frame{Source: "belt"}) // this would deadlock
+		return nil, nil
+	}
+	r.ask("GET /api/sources/0/view", nil)
+	assert.Equal(t, 2, r.allFeeds()[0].status().Frames)
+}
+
+func TestReduce(t *testing.T) {
+	src := plugins.Image{Format: plugins.BGR, Width: 5, Height: 2, Pix: []byte{
+		0, 10, 100, 4, 10, 100, 1, 2, 3, 1, 2, 3, 9, 9, 9,
+		8, 10, 200, 12, 10, 200, 1, 2, 3, 1, 2, 3, 9, 9, 9,
+	}}
+	assert.Same(t, &src, reduce(nil, &src, 5))
+	assert.Equal(t, []byte{6, 10, 150, 1, 2, 3}, reduce(new(plugins.Image), &src, 1).Pix, "never thinner than a pixel")
+}

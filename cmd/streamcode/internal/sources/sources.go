@@ -1,0 +1,137 @@
+// Package sources runs files, cameras and standard input side by side, as one
+// command line names them.
+package sources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"streamcode/cmd/streamcode/internal/event"
+	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/cmd/streamcode/internal/stream"
+	"streamcode/pipeline"
+	"streamcode/pipeline/media"
+)
+
+// Options say how sources are read, and what is done to their frames.
+type Options struct {
+	Stream     stream.Options
+	Feed       live.Options // its Stride is that of files too
+	EveryFrame bool         // a pipe on standard input waits, and drops nothing
+
+	// Each frame is reduced to MaxSide unless that is zero, cropped unless Crop is empty, and scaled.
+	MaxSide int
+	Crop    image.Rectangle
+	Scale   float64
+
+	Smooth   time.Duration // zero leaves the labels as they are
+	Debounce time.Duration // of events
+}
+
+// A Set holds sources by how they are read.
+type Set struct {
+	options   Options
+	names     []string // as they were given
+	files     []string
+	cameras   []live.Camera
+	recording bool // standard input is read like a file
+}
+
+// Find sorts the named sources, but opens none.
+func Find(names []string, o Options) (*Set, error) {
+	s, uses := &Set{options: o, names: names}, map[string]int{}
+	for _, name := range names {
+		camera, err := stream.Find(name, o.Stream)
+		switch {
+		case err != nil:
+			return nil, err
+		case name == stream.Stdin && slices.Contains(s.streams(), name):
+			return nil, errors.New("standard input can be read only once")
+		case name == stream.Stdin && (o.EveryFrame || isRegular(os.Stdin)):
+			s.recording = true
+		case name == stream.Stdin:
+			s.cameras = append(s.cameras, *stream.Pipe(os.Stdin, o.Stream.Reading))
+		case camera == nil:
+			s.files = append(s.files, name)
+		default:
+			if uses[camera.Name]++; uses[camera.Name] > 1 {
+				camera.Name += fmt.Sprint("#", uses[camera.Name])
+			}
+			s.cameras = append(s.cameras, *camera)
+		}
+	}
+	return s, nil
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Live reports whether any source is live.
+func (s *Set) Live() bool { return len(s.cameras) > 0 }
+
+// streams returns the names of the sources that are not among the files.
+func (s *Set) streams() (names []string) {
+	for _, c := range s.cameras {
+		names = append(names, c.Name)
+	}
+	if s.recording {
+		names = append(names, stream.Stdin)
+	}
+	return names
+}
+
+// Run processes the frames, writes them to the sinks one at a time, and reports
+// events. Live sources run beside the files, and to stop them is no error.
+func (s *Set) Run(ctx context.Context, p pipeline.Processor, report func(event.Event) error, sinks ...pipeline.Sink) error {
+	o, shared := &s.options, pipeline.Serial(sinks...)
+	group, running := errgroup.WithContext(ctx)
+	start := func(run func(context.Context, pipeline.Source, pipeline.Processor, ...pipeline.Sink) error, src pipeline.Source, more ...pipeline.Sink) {
+		own := append([]pipeline.Sink{shared, event.NewDetector(o.Debounce, report)}, more...)
+		if o.Smooth > 0 {
+			own = slices.Insert(own, 0, pipeline.Sink(pipeline.NewSmoother(o.Smooth)))
+		}
+		group.Go(func() error { return run(running, o.reframe(src), p, own...) })
+	}
+	if len(s.files) > 0 {
+		files := media.Open(s.files, o.Stream.Reading)
+		defer files.Close()
+		start(pipeline.Run, pipeline.Stride(files, o.Feed.Stride))
+	}
+	if s.recording {
+		start(pipeline.Run, pipeline.Stride(stream.Recording(running, os.Stdin, o.Stream.Reading), o.Feed.Stride))
+	}
+	if s.Live() {
+		feed := live.Open(s.cameras, o.Feed)
+		defer feed.Close()
+		start(pipeline.RunLive, feed, live.NewLogger(o.Stream.Warn))
+	}
+	if err := group.Wait(); ctx.Err() == nil || !s.Live() {
+		return err
+	}
+	return nil
+}
+
+func (o *Options) reframe(src pipeline.Source) pipeline.Source {
+	if o.MaxSide == 0 && o.Crop.Empty() && o.Scale == 1 {
+		return src
+	}
+	return pipeline.SourceFunc(func(ctx context.Context, f *pipeline.Frame) error {
+		err := src.Read(ctx, f)
+		f.Then(func(f *pipeline.Frame) error {
+			if err := media.Reduce(f, o.MaxSide); err != nil { // first, as a picture has been
+				return err
+			}
+			return media.Reframe(f, o.Crop, o.Scale)
+		})
+		return err
+	})
+}

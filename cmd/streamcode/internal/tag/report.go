@@ -1,0 +1,144 @@
+package tag
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the page
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"streamcode/internal/parallel"
+	"streamcode/internal/quote"
+	"streamcode/internal/scan"
+	"streamcode/pipeline"
+)
+
+// ThumbnailSide is the longer side of a report's pictures, in pixels.
+const ThumbnailSide = 192
+
+// reportStart is how a report is told from someone else's file.
+const reportStart = "<!doctype html>\n<meta name=\"generator\" content=\"streamcode tag\">\n"
+
+//go:embed report.html
+var reportPage string
+
+// A sheet is the part of a report for one label, or for the failures.
+type sheet struct {
+	Label string
+	Total int
+	Cards []card
+}
+
+type card struct {
+	Name, Link string
+	Thumbnail  template.URL
+	Percent    float32
+}
+
+// CheckReport refuses a path that holds anything but an earlier report.
+func CheckReport(path string) error {
+	file, err := scan.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = filepath.EvalSymlinks(filepath.Dir(path))
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(reportStart))))
+	if err == nil && len(start) > 0 && string(start) != reportStart {
+		return fmt.Errorf("%s: tag did not write it: choose another --report", path)
+	}
+	return err
+}
+
+// byLabel groups the labelled pictures in the order of the classes, with unknown first.
+func (j *Job) byLabel() [][]*entry {
+	groups := make([][]*entry, 1+len(j.Model.Classes))
+	for _, e := range j.entries() {
+		if !e.failed() {
+			i := e.verdict().label - pipeline.Unknown
+			groups[i] = append(groups[i], e)
+		}
+	}
+	return slices.DeleteFunc(groups, func(g []*entry) bool { return g == nil })
+}
+
+// Labels lists how many of Run's pictures have each label, the commonest first.
+func (j *Job) Labels() string {
+	groups := j.byLabel()
+	slices.SortStableFunc(groups, func(a, b []*entry) int { return len(b) - len(a) })
+	var counts []string
+	for _, g := range groups {
+		counts = append(counts, fmt.Sprint(j.className(g[0].verdict().label), " ", len(g)))
+	}
+	return strings.Join(counts, ", ")
+}
+
+// WriteReport writes a contact sheet of Run's pictures: for each label, up to
+// limit of them, the least confident first. Thumbnail makes a JPEG of a picture file.
+func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail func(path string) ([]byte, error)) error {
+	from, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	folder, err := filepath.Abs(j.Folder)
+	if err != nil {
+		return err
+	}
+	if folder, err = filepath.Rel(resolve(from), resolve(folder)); err != nil {
+		return err
+	}
+
+	var failures sheet
+	for _, e := range j.entries() {
+		if e.failed() {
+			if failures.Total++; failures.Total <= limit {
+				failures.Cards = append(failures.Cards, card{Name: quote.Printable(e.name)})
+			}
+		}
+	}
+	var (
+		sheets []sheet
+		cards  []*card
+		shown  []*entry
+	)
+	for _, entries := range j.byLabel() {
+		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.verdict().value, b.verdict().value) })
+		s := sheet{j.className(entries[0].verdict().label), len(entries), make([]card, min(len(entries), limit))}
+		for i := range s.Cards {
+			cards, shown = append(cards, &s.Cards[i]), append(shown, entries[i])
+		}
+		sheets = append(sheets, s)
+	}
+
+	step := j.Progress("report", len(cards))
+	err = parallel.For(ctx, len(cards), func(i int) error {
+		defer step()
+		e, link := shown[i], url.URL{Path: filepath.Join(folder, shown[i].name)}
+		*cards[i] = card{Name: quote.Printable(e.name), Link: link.String(), Percent: 100 * e.verdict().value}
+		if jpeg, err := thumbnail(j.path(e.name)); err != nil {
+			j.Fail(j.source(e.name), err)
+		} else {
+			cards[i].Thumbnail = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(jpeg))
+		}
+		return nil
+	})
+	if err := cmp.Or(err, CheckReport(path)); err != nil {
+		return err
+	}
+	page := template.Must(template.New("report").Parse(reportStart + reportPage))
+	return replace(resolve(path), func(w io.Writer) error {
+		return page.Execute(w, map[string]any{
+			"Folder": quote.Printable(j.Folder), "Out": quote.Printable(j.Out), "Sheets": sheets, "Failures": failures,
+		})
+	})
+}

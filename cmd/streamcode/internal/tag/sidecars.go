@@ -1,0 +1,67 @@
+package tag
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"streamcode/cmd/streamcode/internal/xmp"
+	"streamcode/internal/quote"
+	"streamcode/internal/scan"
+	"streamcode/pipeline"
+)
+
+// sidecarWriters exceeds the cores because a writer mostly waits for the disk.
+const sidecarWriters = 16
+
+// WriteSidecars gives each picture that Run labelled, now or before, a keyword
+// for each class with at least minShare of it. It returns how many files changed.
+func (j *Job) WriteSidecars(ctx context.Context, minShare float64) (int, error) {
+	var (
+		updater xmp.Updater
+		changed atomic.Int64
+	)
+	step := j.Progress("sidecars", len(j.pictures))
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(sidecarWriters)
+	for _, pic := range j.pictures {
+		if running.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			defer step()
+			if !pic.labelled() {
+				return nil
+			}
+			path := j.path(pic.name) + xmp.Suffix
+			switch wrote, err := updater.Update(path, j.keywords(pic.entry, minShare)); {
+			case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EROFS):
+				return fmt.Errorf("%s: %w", quote.Printable(path), scan.Cause(err))
+			case err != nil:
+				j.Fail(path, scan.Cause(err))
+			case wrote:
+				changed.Add(1)
+			}
+			return nil
+		})
+	}
+	err := errors.Join(group.Wait(), ctx.Err())
+	return int(changed.Load()), err
+}
+
+func (j *Job) keywords(e *entry, minShare float64) (keywords []string) {
+	for _, share := range e.shares() {
+		if share.label != pipeline.Unknown && share.value >= float32(minShare) {
+			keywords = append(keywords, j.className(share.label))
+		}
+	}
+	return keywords
+}
+
+func (j *Job) className(l pipeline.Label) string {
+	return quote.Printable((&pipeline.Result{Classes: j.Model.Classes}).Name(l))
+}

@@ -1,0 +1,91 @@
+package tag
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"streamcode/cmd/streamcode/internal/xmp"
+	"streamcode/internal/parallel"
+	"streamcode/internal/scan"
+)
+
+// A picture is whatever gets a row: a picture file, or a folder that cannot be read.
+type picture struct {
+	name  string // within the folder
+	stamp uint64
+	entry *entry // nil until there is a row for this stamp
+	err   error  // why the walk could not look at it
+	skip  bool
+}
+
+func (p *picture) labelled() bool { return p.entry != nil && !p.entry.failed() }
+
+// survey lists the shard's pictures, and gives the unchanged ones their entries.
+func (j *Job) survey(ctx context.Context) (Summary, error) {
+	found := false
+	for path, err := range scan.Walk(j.Folder) {
+		if ctx.Err() != nil {
+			return Summary{}, ctx.Err()
+		}
+		if path == j.Folder {
+			return Summary{}, fmt.Errorf("%s: %w", path, err)
+		}
+		found = found || err != nil || isPicture(path)
+		if name := strings.TrimPrefix(path, prefix(j.Folder)); j.Shard.holds(name) {
+			j.pictures = append(j.pictures, picture{name: name, err: err})
+		}
+	}
+	if !found { // perhaps a drive is not mounted, so the rows stay
+		return Summary{}, fmt.Errorf("found no pictures in %s", j.Folder)
+	}
+	step := j.Progress("scanning", len(j.pictures))
+	err := parallel.Split(ctx, len(j.pictures), func(_, from, to int) {
+		for i := from; i < to && ctx.Err() == nil; i++ {
+			j.examine(&j.pictures[i])
+			step()
+		}
+	})
+	files := len(j.pictures)
+	j.pictures = slices.DeleteFunc(j.pictures, func(p picture) bool { return p.skip })
+	summary := Summary{Skipped: files - len(j.pictures), Removed: len(j.store.found)}
+	for _, pic := range j.pictures {
+		if j.store.found[pic.name] != nil {
+			summary.Removed--
+		}
+	}
+	return summary, err
+}
+
+// examine opens a file only if it has no current row, and is no picture's sidecar.
+func (j *Job) examine(pic *picture) {
+	path, e := j.path(pic.name), j.store.found[pic.name]
+	if owner, ok := strings.CutSuffix(pic.name, xmp.Suffix); ok && e == nil && pic.err == nil && j.store.found[owner] != nil {
+		pic.skip = true
+		return
+	}
+	pic.stamp = stamp(path)
+	if e != nil && e.stamp == pic.stamp && (pic.err == nil || e.failed()) {
+		pic.entry = e
+	} else {
+		pic.skip = pic.err == nil && !isPicture(path)
+	}
+}
+
+func isPicture(path string) bool {
+	format, _ := scan.Sniff(path) // reading the picture reports the error
+	return format.Kind == scan.Picture
+}
+
+// stamp returns a number that changes when a file does. The inode's change time
+// gives away a file that was edited or swapped with its size and date kept.
+func stamp(path string) uint64 {
+	var s unix.Stat_t
+	if unix.Stat(path, &s) != nil {
+		return 0
+	}
+	return checksum(fmt.Append(nil, s.Size, s.Mtim.Nano(), s.Ctim.Nano()))
+}
