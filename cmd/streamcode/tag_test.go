@@ -55,7 +55,8 @@ func TestTagSidecarsAndReport(t *testing.T) {
 }
 
 func TestTagAsAProcess(t *testing.T) {
-	w := newWorkshop(t, 300)
+	const pictures = 300
+	w := newWorkshop(t, pictures)
 	want, _ := w.expect(exitOK, "label photos --format jsonl")
 
 	t.Run("under GNU parallel", func(t *testing.T) {
@@ -65,15 +66,19 @@ func TestTagAsAProcess(t *testing.T) {
 		assert.InDelta(t, 100, strings.Count(w.read("part-1.jsonl"), "\n"), 30)
 	})
 	t.Run("after a kill", func(t *testing.T) {
-		cmd := w.shell(`exec "$STREAMCODE" tag photos --out killed.jsonl`)
+		cmd := w.shell(`GOMAXPROCS=1 exec "$STREAMCODE" tag photos --out killed.jsonl`)
 		require.NoError(t, cmd.Start())
 		assert.Eventually(t, func() bool {
-			info, err := os.Stat("killed.jsonl")
-			return err == nil && info.Size() > 0
+			rows, _ := os.ReadFile("killed.jsonl")
+			return slices.Contains(rows, '\n')
 		}, time.Minute, time.Millisecond)
 		require.NoError(t, cmd.Process.Kill())
-		_ = cmd.Wait()
-		w.expect(exitOK, "tag photos --out killed.jsonl")
+		require.ErrorContains(t, cmd.Wait(), "killed")
+		done := strings.Count(w.read("killed.jsonl"), "\n")
+		require.Less(t, done, pictures, "the kill came too late")
+
+		_, log := w.expect(exitOK, "tag photos --out killed.jsonl")
+		assert.Contains(t, log, fmt.Sprintf("%d tagged, %d unchanged", pictures-done, done))
 		assert.Equal(t, want, w.read("killed.jsonl"))
 	})
 	t.Run("after running out of room", func(t *testing.T) {

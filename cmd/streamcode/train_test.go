@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/simd"
 	"streamcode/internal/testkit/camtest"
 	"streamcode/internal/testkit/texture"
 	"streamcode/models"
@@ -49,6 +50,9 @@ func TestTrainThenLabelAVideo(t *testing.T) {
 }
 
 func TestKernelsAndTwinsGiveTheSameLabels(t *testing.T) {
+	if !simd.Accelerated() {
+		t.Skip("the AVX2 kernels are not in use, so the twins would be compared with themselves")
+	}
 	w := newWorkshop(t, 0)
 	w.surfaces("data", 3, 1)
 	w.surfaces("unseen", 5, 4)

@@ -8,6 +8,7 @@ func init() {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return
 	}
+	accelerated = true
 	project, dots, combine, gather, scatter = projectAVX2, dotsAVX2, combineAVX2, gatherAVX2, scatterAVX2
 	mixRows, addToRows, addGram8 = mixRowsAVX2, addToRowsAVX2, addGram8AVX2
 	dotsWith, mixWide, addOuterWide = dotsWithAVX2, mixWideAVX2, addOuterWideAVX2

@@ -175,7 +175,15 @@ func TestPixelConversions(t *testing.T) {
 	}
 }
 
+func skipWithoutAssembly(t *testing.T) {
+	t.Helper()
+	if !Accelerated() {
+		t.Skip("the AVX2 kernels are not in use, so each twin would be compared with itself")
+	}
+}
+
 func TestPlaneKernelsEqualTheirTwins(t *testing.T) {
+	skipWithoutAssembly(t)
 	rng := rand.New(rand.NewPCG(1, 2))
 	const stride = 101
 	pix := make([]uint8, Side*stride)
@@ -204,6 +212,7 @@ func TestPlaneKernelsEqualTheirTwins(t *testing.T) {
 }
 
 func TestBitKernelsEqualTheirTwins(t *testing.T) {
+	skipWithoutAssembly(t)
 	rng, pixels := rand.New(rand.NewPCG(1, 2)), make([]int16, 2*Side*Side)
 	for i := range pixels {
 		pixels[i] = int16(rng.IntN(8) * 585)

@@ -57,3 +57,8 @@ func (v *Vec) Sum() float32 {
 func Triangle(n int) int { return n * (n + 1) / 2 }
 
 var zero, one = Vec{}, Broadcast(1)
+
+var accelerated bool
+
+// Accelerated reports whether the AVX2 kernels are in use, in place of their plain-Go twins.
+func Accelerated() bool { return accelerated }
