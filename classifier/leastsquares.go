@@ -15,7 +15,7 @@ import (
 //	‖W‖² + C Σᵢ pᵢ ‖Wxᵢ − e_yᵢ‖²,
 //
 // with x extended by a constant 1, e a unit vector, and weights p that sum to 1.
-// Every example has a say in it, and not only those near the boundary, which
+// Every example affects the solution, and not only those near the boundary, which
 // suits a few hundred noisy ones. Its time grows with the cube of the features.
 type LeastSquares struct {
 	scatter *mat.SymDense // Σ p·xxᵀ

@@ -29,8 +29,8 @@ func Train(ctx context.Context, p Problem, cost float64) (*Linear, error) {
 // The same problem always gives the same classifier.
 //
 // An example has few rivals: classes that score near its own. Only they have
-// dual variables, and only a survey, every eighth pass, looks for new ones. So
-// the other passes take about as long for any number of classes.
+// dual variables, and only every eighth pass scores all classes to find new
+// ones. So the other passes take about as long for any number of classes.
 type Trainer struct {
 	// Tolerance ends training when the root mean square error in the margins
 	// that matter is below it. MaxPasses ends it in any case.
@@ -86,9 +86,9 @@ func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
 	var active []*example // those that have rivals
 	var scores []float32
 	for pass := range t.MaxPasses {
-		var survey *Linear
+		var allClasses *Linear // set on a pass that scores all classes
 		if pass%8 == 0 || len(active) == 0 {
-			survey, active = t.weights.linear(), active[:0]
+			allClasses, active = t.weights.linear(), active[:0]
 			for i := range t.examples {
 				active = append(active, &t.examples[i])
 			}
@@ -100,16 +100,16 @@ func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
 				return nil, err
 			}
 			for _, e := range some {
-				if survey != nil {
-					scores = survey.Scores(scores, e.Vector)
+				if allClasses != nil {
+					scores = allClasses.Scores(scores, e.Vector)
 					e.findRivals(scores)
 				}
-				squaredErrors += t.visit(e, float32(cost), survey)
+				squaredErrors += t.visit(e, float32(cost), allClasses)
 			}
 		}
 		active = slices.DeleteFunc(active, func(e *example) bool { return len(e.rivals) == 0 })
 		if squaredErrors <= t.Tolerance*t.Tolerance*float32(len(active)) {
-			if survey != nil {
+			if allClasses != nil {
 				break
 			}
 			active = active[:0]
@@ -134,14 +134,15 @@ func (e *example) findRivals(scores []float32) {
 
 // visit optimises e's dual variables, one after another, and drops the rivals
 // that are well clear. It returns the sum of the squared projected gradients.
-// It keeps the weights of survey, which may be nil, equal to the trainer's.
-func (t *Trainer) visit(e *example, cost float32, survey *Linear) (squared float32) {
+// It keeps the weights of allClasses, which may be nil, equal to the trainer's.
+func (t *Trainer) visit(e *example, cost float32, allClasses *Linear) (squared float32) {
 	if len(e.rivals) == 0 {
 		return 0
 	}
 	add := func(class int, step float32) {
-		if t.weights.add(class, step, e.Vector); survey != nil {
-			survey.add(class, step, e.Vector)
+		t.weights.add(class, step, e.Vector)
+		if allClasses != nil {
+			allClasses.add(class, step, e.Vector)
 		}
 	}
 	ridge := t.sizes[e.label] / (2 * cost)
@@ -155,11 +156,14 @@ func (t *Trainer) visit(e *example, cost float32, survey *Linear) (squared float
 		if r.dual > 0 || gradient < 0 {
 			step := max(-r.dual, -gradient*rate)
 			add(int(r.class), -step)
-			r.dual, total, squared = r.dual+step, total+step, squared+gradient*gradient
+			r.dual += step
+			total += step
+			squared += gradient * gradient
 		}
 		kept = append(kept, r)
 	}
-	if e.rivals = kept; total != 0 {
+	e.rivals = kept
+	if total != 0 {
 		add(e.label, total)
 	}
 	return squared

@@ -69,14 +69,16 @@ func compare[Data any](ctx context.Context, methods []Method[Data], classes []st
 			if err != nil {
 				return nil, err
 			}
-			training, testing = training+trained.Sub(start), testing+time.Since(trained)
+			training += trained.Sub(start)
+			testing += time.Since(trained)
 			total.Pictures.Add(score.Pictures)
 			total.Blocks.Add(score.Blocks)
 			accuracies = append(accuracies, 100*score.Pictures.Accuracy())
 		}
 		n := time.Duration(len(splits))
 		r := NewReport(m.Name, total, testing/n)
-		if r.Splits, r.TrainSeconds = len(splits), round((training / n).Seconds()); r.Splits > 1 {
+		r.Splits, r.TrainSeconds = len(splits), round((training / n).Seconds())
+		if r.Splits > 1 {
 			r.Spread = round(stat.StdDev(accuracies, nil))
 		}
 		reports = append(reports, r)

@@ -4,6 +4,10 @@
 // An extractor turns every 32×32 block of a frame into points on a manifold.
 // It takes a whole frame and fills a flat buffer, so the same contract serves
 // in process and across a process boundary.
+//
+// The built-in extractors are the packages covariance, sqrtdensity and patches.
+// Package kit serves an extractor as a program of its own, package host runs
+// such programs, and package protocol holds what the two agree on.
 package plugins
 
 import (

@@ -27,7 +27,7 @@ type activeSet struct {
 
 	tangent, products, change, factors []float64
 	residual                           []float32
-	slopes, bounds, urgency            []simd.Vec
+	slopes, bounds, priority           []simd.Vec
 }
 
 type member struct {
@@ -41,8 +41,8 @@ const (
 	slack = 1e-6
 	// A tangent depends on the members' if less than this share of its square is new.
 	dependent = 1e-9
-	// barred is the bound of members, and of lanes without an atom.
-	barred = math.MaxFloat32
+	// excluded is the bound of members, and of lanes without an atom.
+	excluded = math.MaxFloat32
 )
 
 func newActiveSet(atoms, dim int) *activeSet {
@@ -52,7 +52,7 @@ func newActiveSet(atoms, dim int) *activeSet {
 		rows: make([]float64, width*depth), columns: make([]float64, dim*width), inverse: make([]float64, (2+width)*width),
 		tangent: make([]float64, depth), residual: make([]float32, dim),
 		products: make([]float64, width), change: make([]float64, width), factors: make([]float64, 2+width),
-		slopes: make([]simd.Vec, groups), bounds: make([]simd.Vec, groups), urgency: make([]simd.Vec, groups),
+		slopes: make([]simd.Vec, groups), bounds: make([]simd.Vec, groups), priority: make([]simd.Vec, groups),
 	}
 }
 
@@ -79,8 +79,8 @@ func (a *activeSet) minimise(logs []simd.Vec, squared []float32, c Coding) (near
 		}
 		simd.DotsWith(a.slopes, logs, a.dim, a.residual)
 		offset := float32(a.rho - nu)
-		j := simd.MostExceeding(a.slopes, a.bounds, a.urgency, offset)
-		if j < 0 || bounds[j] == barred || !a.join(logs, candidate(j, -math.Copysign(1, float64(simd.Floats(a.slopes)[j]+offset)))) {
+		j := simd.MostExceeding(a.slopes, a.bounds, a.priority, offset)
+		if j < 0 || bounds[j] == excluded || !a.join(logs, candidate(j, -math.Copysign(1, float64(simd.Floats(a.slopes)[j]+offset)))) {
 			break
 		}
 	}
@@ -100,12 +100,12 @@ func (a *activeSet) reset(squared []float32, c Coding) (nearest int) {
 		}
 	}
 	a.rho = max(float64(total)/float64(len(squared)), slack*c.Lambda, 1e-30)
-	a.bounds[len(a.bounds)-1] = simd.Broadcast(barred)
-	bounds, urgency := simd.Floats(a.bounds)[:len(squared)], simd.Floats(a.urgency)[:len(squared)]
+	a.bounds[len(a.bounds)-1] = simd.Broadcast(excluded)
+	bounds, priority := simd.Floats(a.bounds)[:len(squared)], simd.Floats(a.priority)[:len(squared)]
 	fixed, perSquare := float32(c.Lambda/2+slack*(a.rho+c.Lambda)), float32(c.Locality/2)
 	for j, d := range squared {
 		// Far atoms break the condition most, but seldom stay; so near ones go first.
-		bounds[j], urgency[j] = fixed+perSquare*d, roughInverseRoot(d)
+		bounds[j], priority[j] = fixed+perSquare*d, roughInverseRoot(d)
 	}
 	return nearest
 }
@@ -123,8 +123,8 @@ func (a *activeSet) join(logs []simd.Vec, m member) bool {
 	for _, v := range t {
 		own += v * v
 	}
-	weight, novel := 0.0, a.explain(own)
-	for len(a.members) > a.dim || novel < dependent*own {
+	weight, schur := 0.0, a.project(own)
+	for len(a.members) > a.dim || schur < dependent*own {
 		// Trading the members for the outsider leaves the residual as it is and
 		// lowers the penalty, until one of them is used up.
 		for i := range a.weights {
@@ -136,12 +136,13 @@ func (a *activeSet) join(logs []simd.Vec, m member) bool {
 		}
 		weight += step * m.sign
 		a.leave(leaving)
-		novel = a.explain(own)
+		schur = a.project(own)
 	}
 
 	k := len(a.members)
-	a.members, a.weights = append(a.members, m), append(a.weights, weight)
-	simd.Floats(a.bounds)[m.atom] = barred
+	a.members = append(a.members, m)
+	a.weights = append(a.weights, weight)
+	simd.Floats(a.bounds)[m.atom] = excluded
 	copy(row(a.rows, k, a.depth), a.tangent)
 	columns, width := a.columns[k:], a.width
 	for i, v := range t {
@@ -149,7 +150,7 @@ func (a *activeSet) join(logs []simd.Vec, m member) bool {
 	}
 	a.change[k] = -1
 	var ones, prices float64
-	scale := 1 / novel
+	scale := 1 / schur
 	members, factors := a.members[:k+1], a.factors[2:][:k+1]
 	for i, u := range a.change[:k+1] {
 		ones, prices, factors[i] = ones+u, prices+u*members[i].price, u*scale
@@ -159,9 +160,9 @@ func (a *activeSet) join(logs []simd.Vec, m member) bool {
 	return true
 }
 
-// explain sets a.change to the combination of the members that comes nearest to
-// a.tangent, whose own entry of H is given, and returns what is left of that entry.
-func (a *activeSet) explain(own float64) (novel float64) {
+// project sets a.change to the combination of the members that comes nearest to
+// a.tangent, whose own entry of H is given, and returns its Schur complement.
+func (a *activeSet) project(own float64) (schur float64) {
 	k := len(a.members)
 	simd.MixWide(a.products[:padded(k)], a.columns, a.width, a.tangent[:a.dim])
 	products := a.products[:k]

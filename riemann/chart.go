@@ -38,6 +38,13 @@ func (c *Chart) Coordinates(m Manifold, dst, points []float32) {
 	}
 }
 
+// AtomCoordinates returns the coordinates of d's atoms, end to end.
+func (c *Chart) AtomCoordinates(d Dictionary) []float32 {
+	dst := make([]float32, d.Len()*c.Dim(d.Manifold))
+	c.Coordinates(d.Manifold, dst, Convert[float32](d.Atoms))
+	return dst
+}
+
 // A mapper applies a Chart to batches.
 type mapper struct {
 	projection           []float32

@@ -61,9 +61,11 @@ func (c *chords) addGram(gram []simd.Vec, b *batch, sphere *part, chosen []simd.
 			}
 			simd.SquaredGaps(&c.gaps, c.x, c.atoms, &c.rows)
 			for j, squared := range c.gaps[:min(simd.Lanes, len(chosen)-first)] {
-				if c.squares[first+j][lane], c.cos[first+j][lane] = squared, 1-squared/2; 1-squared/2 < nearlyOpposite {
+				cos := 1 - squared/2
+				if cos < nearlyOpposite {
 					return false
 				}
+				c.squares[first+j][lane], c.cos[first+j][lane] = squared, cos
 			}
 		}
 	}

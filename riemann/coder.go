@@ -26,7 +26,7 @@ type Coding struct {
 	// discourages negative ones. 0.5 to 1 suits region covariances.
 	Lambda float64
 
-	// Locality is μ. It makes far atoms dear, and so codes local.
+	// Locality is μ. It penalises distant atoms, so that codes use near ones.
 	Locality float64
 
 	// Nearest, if positive, restricts each code to that many atoms: the nearest

@@ -92,12 +92,14 @@ func (c *Codes) Reset() {
 // add puts a weight into the code that is being built.
 func (c *Codes) add(atom int32, weight float32) {
 	if weight != 0 {
-		c.all.Atoms, c.all.Weights = append(c.all.Atoms, atom), append(c.all.Weights, weight)
+		c.all.Atoms = append(c.all.Atoms, atom)
+		c.all.Weights = append(c.all.Weights, weight)
 	}
 }
 
 // finish ends the code that is being built.
 func (c *Codes) finish(nearest int32, squared float32) {
-	c.ends, c.Nearest = append(c.ends, len(c.all.Atoms)), append(c.Nearest, nearest)
+	c.ends = append(c.ends, len(c.all.Atoms))
+	c.Nearest = append(c.Nearest, nearest)
 	c.Gaps = append(c.Gaps, float32(math.Sqrt(float64(squared))))
 }

@@ -2,6 +2,9 @@
 // Riemannian manifolds, after Xie, Ho and Vemuri, "On a Nonlinear
 // Generalization of Sparse Coding and Dictionary Learning", ICML 2013.
 //
+// It knows nothing of pictures or classes. Package train uses it to learn a
+// model's chart and atoms, and labelling uses it to code each block's points.
+//
 // # Points and tangents
 //
 // A [Manifold] fixes how many numbers make a point and a tangent vector.
@@ -26,6 +29,10 @@
 //
 // A [Coding] may instead name a Euclidean [Rule], for comparison: k-means, its
 // soft "triangle" form, or the lasso. [Coding.LearnFlat] learns their atoms.
+//
+// Inside a Coder, a batch loads eight points, a mapper places them in the chart,
+// and one of three solvers codes them: exact.go by an active set, local.go by
+// ADMM over the nearest atoms, or flat.go by a Euclidean rule.
 //
 // # Precision
 //

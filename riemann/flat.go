@@ -66,9 +66,7 @@ type flatSolver struct {
 }
 
 func newFlatSolvers(d Dictionary, c Coding) func() solver {
-	dim := c.Chart.Dim(d.Manifold)
-	atoms := make([]float32, d.Len()*dim)
-	c.Chart.Coordinates(d.Manifold, atoms, Convert[float32](d.Atoms))
+	atoms, dim := c.Chart.AtomCoordinates(d), c.Chart.Dim(d.Manifold)
 	in := newIndex(atoms, dim)
 	var linear *sparse.Dictionary
 	if c.Rule == Lasso {
@@ -118,5 +116,6 @@ func (s *flatSolver) triangle(dst *Codes, lane int) {
 		atoms[kept], z[kept] = int32(j), mean-distance
 		kept += math.Float32bits(distance-mean) / sign
 	}
-	dst.all.Atoms, dst.all.Weights = append(dst.all.Atoms, atoms[:kept]...), append(dst.all.Weights, z[:kept]...)
+	dst.all.Atoms = append(dst.all.Atoms, atoms[:kept]...)
+	dst.all.Weights = append(dst.all.Weights, z[:kept]...)
 }

@@ -20,7 +20,7 @@ func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []fl
 	for g := range simd.Groups(n) {
 		simd.LoadRows(row(lanes, g, dim), vectors[g*simd.Lanes*dim:])
 	}
-	centres = spread(vectors, lanes, dim, k, rng)
+	centres = seedCentres(vectors, lanes, dim, k, rng)
 
 	var s search
 	clusters = make([]int, n)
@@ -40,14 +40,14 @@ func KMeans(vectors []float32, dim, k, rounds int, rng *rand.Rand) (centres []fl
 	return centres, clusters
 }
 
-// spread picks up to k of the vectors, which lanes holds in groups of eight. For
-// each it draws a few, in proportion to their squared gap from those before,
-// and takes the one that closes the gaps most.
-func spread(vectors []float32, lanes []simd.Vec, dim, k int, rng *rand.Rand) (centres []float32) {
+// seedCentres is greedy k-means++ on the vectors, which lanes holds in groups of
+// eight. For each of up to k centres it draws a few candidates, in proportion to
+// their squared distance from the centres so far, and keeps the best.
+func seedCentres(vectors []float32, lanes []simd.Vec, dim, k int, rng *rand.Rand) (centres []float32) {
 	const trials = 8
 	n := count(vectors, dim)
-	gaps, sums := slices.Repeat([]float32{math.MaxFloat32}, n), make([]float64, n)
-	table := make([]simd.Vec, simd.Groups(n)*trials) // the gaps that each candidate would leave
+	distances, sums := slices.Repeat([]float32{math.MaxFloat32}, n), make([]float64, n)
+	table := make([]simd.Vec, simd.Groups(n)*trials) // the squared distances that each candidate would leave
 	candidates := slices.Clone(row(vectors, rng.IntN(n), dim))
 	var s search
 	for {
@@ -56,20 +56,21 @@ func spread(vectors []float32, lanes []simd.Vec, dim, k int, rng *rand.Rand) (ce
 			s.run(in, row(lanes, g, dim), 0)
 			for c := range left {
 				var sum float32
-				for lane, gap := range gaps[g*simd.Lanes : min((g+1)*simd.Lanes, n)] {
-					gap = min(gap, max(s.squared[c][lane], 0))
-					table[g*trials+c][lane], sum = gap, sum+gap
+				for lane, distance := range distances[g*simd.Lanes : min((g+1)*simd.Lanes, n)] {
+					distance = min(distance, max(s.squared[c][lane], 0))
+					table[g*trials+c][lane], sum = distance, sum+distance
 				}
 				left[c] += float64(sum)
 			}
 		}
 		best, total := floats.MinIdx(left), 0.0
-		for i := range gaps {
-			gaps[i] = table[i/simd.Lanes*trials+best][i%simd.Lanes]
-			total += float64(gaps[i])
+		for i := range distances {
+			distances[i] = table[i/simd.Lanes*trials+best][i%simd.Lanes]
+			total += float64(distances[i])
 			sums[i] = total
 		}
-		if centres = append(centres, row(candidates, best, dim)...); len(centres) >= k*dim || !(total > 0) {
+		centres = append(centres, row(candidates, best, dim)...)
+		if len(centres) >= k*dim || !(total > 0) {
 			return centres
 		}
 		candidates = candidates[:0]

@@ -49,7 +49,7 @@ func (l *Learner) Round(ctx context.Context) (float64, error) {
 	if err := l.descend(ctx, gradient, curvature); err != nil {
 		return 0, err
 	}
-	l.revive(curvature)
+	l.reseedUnused(curvature)
 	return floats.Sum(l.objectives) / float64(len(l.codes)), nil
 }
 
@@ -72,7 +72,7 @@ func (l *Learner) recode(ctx context.Context) error {
 	})
 }
 
-// gradient returns that of the summed objective, a tangent at each atom. For one
+// gradient returns the gradient of the summed objective, a tangent at each atom. For one
 // point, it is the pullback of 2wⱼ·Σwt + 2μ|wⱼ|·tⱼ, with tⱼ = logₓ(aⱼ).
 func (l *Learner) gradient(ctx context.Context) ([]float64, error) {
 	var sums [parallel.Parts][]float64
@@ -116,7 +116,7 @@ func (l *Learner) curvature() []float64 {
 	return curvature
 }
 
-// descend halves its step until Armijo's condition holds, or leaves the atoms be.
+// descend halves its step until Armijo's condition holds, and does not move the atoms if it never does.
 func (l *Learner) descend(ctx context.Context, gradient, curvature []float64) error {
 	trial := Dictionary{l.dictionary.Manifold, slices.Clone(l.dictionary.Atoms)}
 	objectives, move := make([]float64, len(l.codes)), make([]float64, l.dim)
@@ -145,8 +145,8 @@ func (l *Learner) descend(ctx context.Context, gradient, curvature []float64) er
 	return nil
 }
 
-// revive moves unused atoms, which changes no code's objective.
-func (l *Learner) revive(curvature []float64) {
+// reseedUnused moves unused atoms onto the points that are coded worst, which changes no code's objective.
+func (l *Learner) reseedUnused(curvature []float64) {
 	worst := make([]int, len(l.codes))
 	for i := range worst {
 		worst[i] = i

@@ -19,10 +19,8 @@ type localSolver struct {
 }
 
 func newLocalSolvers(d Dictionary, c Coding) func() solver {
-	atoms, dim := d.Len(), c.Chart.Dim(d.Manifold)
-	coordinates := make([]float32, atoms*dim)
-	c.Chart.Coordinates(d.Manifold, coordinates, Convert[float32](d.Atoms))
-	in := newIndex(coordinates, dim)
+	atoms := d.Len()
+	in := newIndex(c.Chart.AtomCoordinates(d), c.Chart.Dim(d.Manifold))
 
 	var targets [][]float32
 	for _, groups := range atomTargets(d) {

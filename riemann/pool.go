@@ -23,8 +23,10 @@ func (p *pooler) pool(dst *Codes, magnitudes bool) {
 		dst.add(int32(j), sum/float32(p.single.Len()))
 	}
 	dst.ends = append(dst.ends, len(dst.all.Atoms))
-	dst.Nearest, dst.Gaps = append(dst.Nearest, p.single.Nearest...), append(dst.Gaps, p.single.Gaps...)
-	dst.Coordinates, dst.Tangents = append(dst.Coordinates, p.single.Coordinates...), append(dst.Tangents, p.single.Tangents...)
+	dst.Nearest = append(dst.Nearest, p.single.Nearest...)
+	dst.Gaps = append(dst.Gaps, p.single.Gaps...)
+	dst.Coordinates = append(dst.Coordinates, p.single.Coordinates...)
+	dst.Tangents = append(dst.Tangents, p.single.Tangents...)
 	clear(p.sums)
 	p.single.Reset()
 }

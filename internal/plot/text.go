@@ -1,4 +1,5 @@
-// Package plot draws text and charts.
+// Package plot draws text, confusion matrices and galleries on Go images, for
+// overlays and for the eval and model commands.
 package plot
 
 import (

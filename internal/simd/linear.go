@@ -66,7 +66,8 @@ func dotsWithGo(dst, rows []Vec, stride int, x []float32) {
 // AddGram adds scale times the inner products of n rows of the given length, which
 // is positive, to the packed matrix dst. It may overwrite n vectors of scratch.
 func AddGram(dst, rows, scratch []Vec, n, length int, scale *Vec) {
-	if dst, rows = dst[:Triangle(n)], rows[:n*length]; n == 8 && addGram8 != nil {
+	dst, rows = dst[:Triangle(n)], rows[:n*length]
+	if n == 8 && addGram8 != nil {
 		addGram8(dst, rows, length, scale)
 		return
 	}

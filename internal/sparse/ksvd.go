@@ -29,7 +29,7 @@ func KSVD(ctx context.Context, vectors []float32, dim, k, sparsity, rounds int, 
 			s.update(j)
 		}
 		if round < rounds-1 {
-			s.replaceIdle(vectors)
+			s.replaceUnused(vectors)
 		}
 	}
 	return s.atoms, nil
@@ -81,11 +81,13 @@ func (s *ksvd) update(j int) {
 		for _, u := range s.users[j] {
 			addScaled(next, dot(u.residual, atom), u.residual)
 		}
-		if normalise(next, 0); norm(next) == 0 {
+		normalise(next, 0)
+		if norm(next) == 0 {
 			break
 		}
 		agreement := dot(next, atom)
-		if copy(atom, next); agreement > 1-1e-6 {
+		copy(atom, next)
+		if agreement > 1-1e-6 {
 			break
 		}
 	}
@@ -94,22 +96,22 @@ func (s *ksvd) update(j int) {
 	}
 }
 
-// replaceIdle puts the vectors that are coded worst in place of atoms that are
+// replaceUnused puts the vectors that are coded worst in place of atoms that are
 // hardly used, or all but equal to another.
-func (s *ksvd) replaceIdle(vectors []float32) {
-	misfits := make([]float64, len(vectors)/s.dim)
-	for i := range misfits {
-		misfits[i] = float64(norm(row(s.residuals, i, s.dim)))
+func (s *ksvd) replaceUnused(vectors []float32) {
+	residualNorms := make([]float64, len(vectors)/s.dim)
+	for i := range residualNorms {
+		residualNorms[i] = float64(norm(row(s.residuals, i, s.dim)))
 	}
 	for j, users := range s.users {
 		idle := len(users) < 2
 		for other := 0; other < j && !idle; other++ {
 			idle = math.Abs(float64(dot(s.atom(j), s.atom(other)))) > 0.99
 		}
-		if worst := floats.MaxIdx(misfits); idle && misfits[worst] > 0 {
+		if worst := floats.MaxIdx(residualNorms); idle && residualNorms[worst] > 0 {
 			copy(s.atom(j), row(vectors, worst, s.dim))
 			normalise(s.atom(j), 0)
-			misfits[worst] = 0
+			residualNorms[worst] = 0
 		}
 	}
 }

@@ -1,6 +1,7 @@
 // Package sparse codes plain vectors as linear combinations of a few atoms, and
 // learns the atoms: by the lasso, and by orthogonal matching pursuit with K-SVD.
 // Vectors and atoms lie end to end in one slice, and no atom is longer than 1.
+// Package riemann uses the lasso as a Euclidean rule, and K-SVD is a baseline of eval.
 package sparse
 
 import (
@@ -92,13 +93,7 @@ func (p *Pursuit) OMP(x []float32, sparsity int) (atoms []int32, weights []float
 	return p.members, p.code
 }
 
-func norm(x []float32) float32 {
-	var squared float32
-	for _, v := range x {
-		squared += v * v
-	}
-	return float32(math.Sqrt(float64(squared)))
-}
+func norm(x []float32) float32 { return float32(math.Sqrt(float64(dot(x, x)))) }
 
 // start empties the code. An atom will join if its correlation exceeds bound.
 func (p *Pursuit) start(x []float32, bound float32) {
@@ -118,7 +113,8 @@ func (p *Pursuit) admit() bool {
 		return false
 	}
 	simd.Floats(p.bounds)[j] = math.MaxFloat32
-	p.members, p.weights = append(p.members, int32(j)), append(p.weights, 0)
+	p.members = append(p.members, int32(j))
+	p.weights = append(p.weights, 0)
 	p.signs = append(p.signs, math.Copysign(1, float64(simd.Floats(p.slopes)[j])))
 	p.factorise(len(p.members) - 1)
 	return true

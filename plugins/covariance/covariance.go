@@ -68,7 +68,8 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 		if err != nil {
 			return nil, err
 		}
-		e.levels, e.deepest = append(e.levels, level), max(e.deepest, level)
+		e.levels = append(e.levels, level)
+		e.deepest = max(e.deepest, level)
 		e.masks[level] = simd.InteriorMask(level.Side(), 1)
 	}
 	if e.relative, err = strconv.ParseBool(settings["relative"]); err != nil {
@@ -79,7 +80,8 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 	if err != nil || !(sigma >= 1e-12 && sigma <= 1) {
 		return nil, fmt.Errorf("sigma is a number from 1e-12 to 1, not %q", settings["sigma"])
 	}
-	e.sigma, e.scratches.New = float32(sigma), func() any { return e.newScratch() }
+	e.sigma = float32(sigma)
+	e.scratches.New = func() any { return e.newScratch() }
 	e.spec = plugins.Spec{
 		Name: Name, Version: "1", Settings: settings, Pixels: plugins.Grey,
 		Manifold: plugins.SPD, Size: len(features), Points: len(e.levels),
@@ -171,7 +173,8 @@ func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
 			row[j], dst[mirrored] = entry, entry
 			mirrored += n
 		}
-		row[i], sums = row[i]*(1+loading)+e.sigma, sums[len(row):]
+		row[i] = row[i]*(1+loading) + e.sigma
+		sums = sums[len(row):]
 	}
 }
 

@@ -78,7 +78,8 @@ var colourFeatures = map[string]feature{
 // A name between bars stands for the absolute value.
 func parseFeatures(list string) (features []feature, colour bool, err error) {
 	known := greyFeatures
-	if colour = strings.Contains(list, "G"); colour {
+	colour = strings.Contains(list, "G")
+	if colour {
 		known = colourFeatures
 	}
 	for name := range strings.SplitSeq(list, ",") {

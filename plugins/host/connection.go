@@ -58,11 +58,12 @@ func connect(ctx context.Context, path string, slots int, options Options) (*con
 		StartTimeout:     24 * time.Hour, // the watchdog comes first
 		Logger:           hclog.NewNullLogger(),
 		SyncStdout:       &lineWriter{emit: c.process.output.print},
-		SyncStderr:       &lineWriter{emit: c.process.output.complain},
+		SyncStderr:       &lineWriter{emit: c.process.output.printError},
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
 		GRPCDialOptions:  []grpc.DialOption{grpc.WithIdleTimeout(0)}, // there is no socket to dial twice
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, socketDir string) (runner.Runner, error) {
-			c.process.cmd.Env, c.process.socketDir = append(c.process.cmd.Env, cmd.Env...), socketDir
+			c.process.cmd.Env = append(c.process.cmd.Env, cmd.Env...)
+			c.process.socketDir = socketDir
 			return supervised{c.process, c}, nil
 		},
 	})
@@ -108,8 +109,13 @@ func (c *connection) open() error {
 	if err := c.watch(startFactor*c.timeout, "it did not start within %v", c.dial); err != nil {
 		return err
 	}
-	response, err := c.ask(&protocol.DescribeRequest{ProbeFd: c.memory.probeFD()})
-	c.spec, c.shared = response.GetSpec().Decode(), len(c.memory.files) > 0 && string(response.GetProbe()) == probeText
+	request := new(protocol.DescribeRequest)
+	if len(c.memory.files) > 0 {
+		request.ProbeFd = firstFD // by reading it, the plugin shows that it inherited the files
+	}
+	response, err := c.ask(request)
+	c.spec = response.GetSpec().Decode()
+	c.shared = len(c.memory.files) > 0 && string(response.GetProbe()) == probeText
 	return err
 }
 

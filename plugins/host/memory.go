@@ -36,14 +36,6 @@ func newMemory(n int) *memory {
 	return m
 }
 
-// probeFD returns the descriptor by which a plugin shows that it inherited the files, or 0.
-func (m *memory) probeFD() int32 {
-	if len(m.files) == 0 {
-		return 0
-	}
-	return firstFD
-}
-
 // load puts pixels in a slot's file, with room for count numbers after them. These
 // start as NaN, so that none that the plugin leaves out can pass for an answer.
 func (m *memory) load(slot int, pixels []byte, count int) (*protocol.SharedMemory, []float32, error) {

@@ -27,19 +27,20 @@ func (o *output) print(line string) {
 	}
 }
 
-// complain takes a line of standard error. Go gives the cause of a crash
+// printError takes a line of standard error. Go gives the cause of a crash
 // before the stack trace, and Python after it.
-func (o *output) complain(line string) {
+func (o *output) printError(line string) {
 	o.print(line)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.panicked && line != "" {
-		o.last, o.panicked = line, strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+		o.last = line
+		o.panicked = strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 	}
 }
 
-// lastWords returns a suffix for the message that the plugin ended.
-func (o *output) lastWords() string {
+// lastError returns a suffix for the message that the plugin ended.
+func (o *output) lastError() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.last == "" {

@@ -221,7 +221,7 @@ func TestACrashSparesOtherFrames(t *testing.T) {
 
 func TestInvalidAnswersInARowDoNotFailTheNextFrame(t *testing.T) {
 	_, e := open(t, script(t, ""), nil, Options{})
-	for range 5 * patience {
+	for range 5 * maxWaitedDeaths {
 		_, err := act(e, "NaN")
 		require.ErrorContains(t, err, "NaN")
 	}

@@ -68,13 +68,14 @@ func (p *process) Start(context.Context) error {
 
 	var announce *io.PipeWriter
 	p.handshake, announce = io.Pipe()
-	stdout, stderr := &lineWriter{emit: func(line string) {
+	stderr := &lineWriter{emit: p.output.printError}
+	stdout := &lineWriter{emit: func(line string) {
 		if address := handshakeLine.FindString(line); !p.announced && address != "" {
 			_, _ = fmt.Fprintln(announce, address)
 			p.announced, line = true, strings.TrimSuffix(line, address)
 		}
 		p.output.print(line)
-	}}, &lineWriter{emit: p.output.complain}
+	}}
 	p.cmd.Stdout, p.cmd.Stderr = stdout, stderr
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	if err := p.cmd.Start(); err != nil {
@@ -90,7 +91,7 @@ func (p *process) Start(context.Context) error {
 		killGroup()
 		stdout.flush()
 		stderr.flush()
-		p.exit = fmt.Errorf("%v%s", p.cmd.ProcessState, p.output.lastWords())
+		p.exit = fmt.Errorf("%v%s", p.cmd.ProcessState, p.output.lastError())
 		close(p.exited)
 		_ = announce.Close()
 	}()

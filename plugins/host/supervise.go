@@ -14,9 +14,9 @@ import (
 const (
 	firstPause = 10 * time.Millisecond
 	lastPause  = time.Second
-	// patience is the number of deaths in a row for which calls wait out the pause
+	// maxWaitedDeaths is the number of deaths in a row for which calls wait out the pause
 	// of an unproven plugin. After that they fail at once, so that a hopeless run ends.
-	patience = 8
+	maxWaitedDeaths = 8
 )
 
 // A backoff doubles a pause with each failure in a row.
@@ -31,9 +31,9 @@ func (b *backoff) fail() {
 
 // supervise makes a call on a live process, and deals with its failure.
 func (p *Plugin) supervise(call func(*connection) error) error {
-	c, err := p.together(call)
+	c, err := p.callShared(call)
 	if errors.As(err, new(interrupted)) {
-		err = p.alone(call, c, err)
+		err = p.retryAlone(call, c, err)
 	}
 	switch {
 	case err == nil:
@@ -46,8 +46,8 @@ func (p *Plugin) supervise(call func(*connection) error) error {
 	return err
 }
 
-// together makes a call beside any others, and returns the connection that it used.
-func (p *Plugin) together(call func(*connection) error) (*connection, error) {
+// callShared makes a call beside any others, and returns the connection that it used.
+func (p *Plugin) callShared(call func(*connection) error) (*connection, error) {
 	p.mu.RLock()
 	if p.alive() {
 		defer p.mu.RUnlock()
@@ -55,7 +55,7 @@ func (p *Plugin) together(call func(*connection) error) (*connection, error) {
 		p.mu.RUnlock()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if err := p.revive(); err != nil {
+		if err := p.restartIfDead(); err != nil {
 			return nil, errors.New(err.Error()) // it is no failure of this call
 		}
 	}
@@ -66,16 +66,16 @@ func (p *Plugin) together(call func(*connection) error) (*connection, error) {
 	return p.conn, err
 }
 
-// alone repeats a call that was under way when dead ended with cause, so that
+// retryAlone repeats a call that was under way when dead ended with cause, so that
 // one frame's crash does not fail its neighbours. If all the other suspects
 // have been cleared, this call was the culprit and is not repeated.
-func (p *Plugin) alone(call func(*connection) error, dead *connection, cause error) error {
+func (p *Plugin) retryAlone(call func(*connection) error, dead *connection, cause error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if dead.suspects.Add(-1) == 0 && !dead.blamed.Load() {
 		return cause
 	}
-	if err := p.revive(); err != nil {
+	if err := p.restartIfDead(); err != nil {
 		return err
 	}
 	err := call(p.conn)
@@ -101,8 +101,8 @@ func (p *Plugin) replace(c *connection, cause error) {
 
 func (p *Plugin) alive() bool { return p.conn != nil && p.conn.ctx.Err() == nil }
 
-// revive replaces a dead process, after a pause.
-func (p *Plugin) revive() error {
+// restartIfDead replaces a dead process, after a pause.
+func (p *Plugin) restartIfDead() error {
 	switch {
 	case p.ctx.Err() != nil:
 		return context.Cause(p.ctx)
@@ -112,7 +112,7 @@ func (p *Plugin) revive() error {
 		p.died(context.Cause(p.conn.ctx))
 	}
 	pause := time.Until(p.deaths.until)
-	if n := p.deaths.failures.Load(); n > patience && pause > 0 && !p.proven.Load() {
+	if n := p.deaths.failures.Load(); n > maxWaitedDeaths && pause > 0 && !p.proven.Load() {
 		return fmt.Errorf("it is paused after %d failures in a row; the last time, %w", n, p.cause)
 	}
 	select {

@@ -38,7 +38,8 @@ func checkNumbers(x []float32) (at int, fault string) {
 	// A modest sum of squares clears all whole vectors at once.
 	if whole := simd.Vecs(x); len(whole) > 0 {
 		var squares [1]simd.Vec
-		if simd.Dots(squares[:], whole, 0, whole); squares[0].Sum() < largest*largest {
+		simd.Dots(squares[:], whole, 0, whole)
+		if squares[0].Sum() < largest*largest {
 			at = len(whole) * simd.Lanes
 		}
 	}
@@ -70,18 +71,14 @@ func checkMatrices(x []float32, n int) (at int, fault string) {
 	spd, size := simd.NewSPD(n), n*n
 	batch, g, w := make([]simd.Vec, size), make([]simd.Vec, simd.Triangle(n)), make([]simd.Vec, simd.Triangle(n))
 	for ; at < len(x); at += simd.Lanes * size {
-		var starts simd.Ints // spare lanes repeat the last matrix
-		for l := range starts {
-			starts[l] = int32(min(l*size, len(x)-at-size))
-		}
-		simd.Gather(batch, x[at:], starts)
+		simd.LoadRows(batch, x[at:]) // spare lanes repeat the last matrix, so they never fail first
 		if l := asymmetricLane(batch, n); l >= 0 {
-			return at + int(starts[l]), "a matrix that is not symmetric"
+			return at + l*size, "a matrix that is not symmetric"
 		}
 		spd.Factor(g, w, batch)
 		for l, pivot := range g[len(g)-1] { // a failed pivot spoils all later ones
 			if !(pivot > 0) {
-				return at + int(starts[l]), "a matrix that is not positive definite"
+				return at + l*size, "a matrix that is not positive definite"
 			}
 		}
 	}

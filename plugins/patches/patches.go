@@ -39,10 +39,12 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 		return nil, err
 	}
 	e := new(extractor)
-	if e.side, _ = strconv.Atoi(settings["size"]); e.side != 4 && e.side != 8 {
+	e.side, _ = strconv.Atoi(settings["size"])
+	if e.side != 4 && e.side != 8 {
 		return nil, fmt.Errorf("size is 4 or 8, not %q", settings["size"])
 	}
-	if e.stride, _ = strconv.Atoi(settings["stride"]); settings["stride"] == "half" {
+	e.stride, _ = strconv.Atoi(settings["stride"])
+	if settings["stride"] == "half" {
 		e.stride = e.side / 2
 	}
 	if e.stride < 1 || e.stride > plugins.BlockSize {
@@ -89,7 +91,9 @@ func (e *extractor) patch(dst []float32, pixels []uint8, stride int) {
 	for y := range e.side {
 		row := dst[y*width:][:width]
 		for x, v := range pixels[y*stride:][:width] {
-			row[x], sum, squares = float32(v), sum+int(v), squares+int(v)*int(v)
+			row[x] = float32(v)
+			sum += int(v)
+			squares += int(v) * int(v)
 		}
 	}
 	mean, scale := float32(0), float32(1.0/255)

@@ -25,9 +25,10 @@ func (m *Mapping) Map(fd, length int) ([]byte, error) {
 
 // Close unmaps the file.
 func (m *Mapping) Close() error {
-	bytes := m.bytes
-	if m.bytes = nil; bytes == nil {
+	if m.bytes == nil {
 		return nil
 	}
-	return os.NewSyscallError("munmap", syscall.Munmap(bytes))
+	err := syscall.Munmap(m.bytes)
+	m.bytes = nil
+	return os.NewSyscallError("munmap", err)
 }

@@ -91,7 +91,7 @@ func (b *block) threshold(level pyramid.Level, share float32) int16 {
 	return int16(share*b.contrastAt(level) + float32(level.Unit())/2)
 }
 
-// findBrighter finds the arcs of the neighbours that outshine a pixel by more than threshold.
+// findBrighter finds the arcs of the neighbours that are brighter than a pixel by more than threshold.
 func (b *block) findBrighter(arcs *simd.Arcs, level pyramid.Level, threshold int16) {
 	from, _ := level.Inner(1)
 	simd.Exceed(b.ring[:], b.pixels[:], intensity+from, rings[level][:], level.Side(), threshold)

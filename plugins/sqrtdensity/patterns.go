@@ -112,7 +112,7 @@ func ternary() pattern {
 }
 
 // gradients has a bin for each strength and direction of the slope. The
-// direction is the start of the arc of neighbours that outshine their opposites.
+// direction is the start of the arc of neighbours that are brighter than their opposites.
 // The strength is half the number of thresholds that |Ix| and |Iy| pass, rounded
 // up. Pixels that lack either have strength 0.
 func gradients() pattern {

@@ -65,7 +65,8 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 		if item == "colour" {
 			e.spec.Pixels = plugins.BGR
 		}
-		e.histograms, e.spec.Size = append(e.histograms, h), e.spec.Size+h.bins
+		e.histograms = append(e.histograms, h)
+		e.spec.Size = e.spec.Size + h.bins
 	}
 	e.workers.New = func() any {
 		w := &worker{block: new(block)}

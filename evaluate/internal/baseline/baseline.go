@@ -1,4 +1,5 @@
-// Package baseline holds the methods that Xie, Ho and Vemuri compare theirs with.
+// Package baseline holds the methods that Xie, Ho and Vemuri compare theirs with,
+// which package evaluate offers beside the presets.
 // They work on plain arrays of points, and each picks its own settings by
 // cross-validation on the points that it is given.
 package baseline
@@ -50,14 +51,16 @@ func (p Points) filter(keep func(i int) bool) Points {
 	kept := Points{Manifold: p.Manifold, Classes: p.Classes}
 	for i, label := range p.Labels {
 		if keep(i) {
-			kept.Values, kept.Labels, kept.Groups = append(kept.Values, p.point(i)...), append(kept.Labels, label), append(kept.Groups, p.group(i))
+			kept.Values = append(kept.Values, p.point(i)...)
+			kept.Labels = append(kept.Labels, label)
+			kept.Groups = append(kept.Groups, p.group(i))
 		}
 	}
 	return kept
 }
 
-// thinned returns about limit points at most, evenly spread within each class.
-func (p Points) thinned(limit int) Points {
+// subsample returns about limit points at most, evenly spread within each class.
+func (p Points) subsample(limit int) Points {
 	step, seen := (len(p.Labels)+limit-1)/limit, make([]int, p.Classes)
 	return p.filter(func(i int) bool {
 		seen[p.Labels[i]]++
@@ -70,13 +73,13 @@ const folds = 3
 
 // divide returns the points outside a fold and in it. Each class's groups are dealt to the folds in turn.
 func (p Points) divide(fold int) (learn, heldOut Points) {
-	turns, dealt := map[int]int{}, make([]int, p.Classes)
+	foldOf, dealt := map[int]int{}, make([]int, p.Classes)
 	for i, label := range p.Labels {
-		if _, ok := turns[p.group(i)]; !ok {
-			turns[p.group(i)] = dealt[label] % folds
+		if _, ok := foldOf[p.group(i)]; !ok {
+			foldOf[p.group(i)] = dealt[label] % folds
 			dealt[label]++
 		}
 	}
-	held := func(i int) bool { return turns[p.group(i)] == fold && dealt[p.Labels[i]] > 1 }
+	held := func(i int) bool { return foldOf[p.group(i)] == fold && dealt[p.Labels[i]] > 1 }
 	return p.filter(func(i int) bool { return !held(i) }), p.filter(held)
 }

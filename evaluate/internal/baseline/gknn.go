@@ -16,7 +16,7 @@ var neighbourCounts = []int{5, 3, 1, 9, 15}
 func GKNN(ctx context.Context, p Points, _ uint64) (Predictor, error) {
 	const trials = 1000
 	ruler := riemann.NewRuler(riemann.Dictionary{Manifold: p.Manifold, Atoms: riemann.Convert[float64](p.Values)})
-	some := p.thinned(trials)
+	some := p.subsample(trials)
 	neighbours := make([][]int, len(some.Labels))
 	err := parallel.Split(ctx, len(neighbours), func(_, from, to int) {
 		var squared []float32
@@ -68,7 +68,8 @@ func (p Points) vote(points []int) (winner int) {
 	votes := make([]int, p.Classes)
 	for _, j := range points {
 		class := p.Labels[j]
-		if votes[class]++; votes[class] > votes[winner] {
+		votes[class]++
+		if votes[class] > votes[winner] {
 			winner = class
 		}
 	}

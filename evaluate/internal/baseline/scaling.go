@@ -2,11 +2,11 @@ package baseline
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/stat"
 
+	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
 
@@ -26,16 +26,17 @@ func scalings(size int) []scaling {
 func standardising(own float64) scaling {
 	return func(p Points) (func([]float32) []float32, error) {
 		size := p.size()
-		means, scales, column := make([]float64, size), make([]float64, size), make([]float64, len(p.Labels))
+		means, variances, scales := make([]float64, size), make([]float64, size), make([]float64, size)
+		column := make([]float64, len(p.Labels))
 		for j := range size {
 			for i := range column {
 				column[i] = float64(p.Values[i*size+j])
 			}
-			means[j], scales[j] = stat.PopMeanVariance(column, nil)
+			means[j], variances[j] = stat.PopMeanVariance(column, nil)
 		}
-		common := stat.Mean(scales, nil)
-		for j, variance := range scales {
-			if scales[j] = 0; variance > 0 {
+		common := stat.Mean(variances, nil)
+		for j, variance := range variances {
+			if variance > 0 {
 				scales[j] = 1 / math.Sqrt(float64(size)*(own*variance+(1-own)*common))
 			}
 		}
@@ -61,16 +62,8 @@ func whitening(withinClasses bool) scaling {
 			riemann.Centre(rows, size, p.Labels)
 		}
 		matrix, _, err := riemann.Whitening(rows, size, 1e-4)
-		unit := float32(1 / math.Sqrt(float64(size)))
-		return func(points []float32) []float32 {
-			whitened := make([]float32, 0, len(points))
-			for x := range slices.Chunk(standardise(points), size) {
-				for row := range slices.Chunk(matrix, size) {
-					whitened = append(whitened, unit*blas.Sdot(size, row, 1, x, 1))
-				}
-			}
-			return whitened
-		}, err
+		blas32.Scal(float32(1/math.Sqrt(float64(size))), linalg.Vector(matrix))
+		return func(points []float32) []float32 { return linalg.Products(standardise(points), matrix, size) }, err
 	}
 }
 

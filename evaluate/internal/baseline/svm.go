@@ -48,7 +48,7 @@ func ompCodes(s scaling, perClass, sparsity int, seed uint64) representation {
 			return nil, 0, err
 		}
 		k := min(perClass*learn.Classes, maxAtoms, len(learn.Labels))
-		atoms, err := sparse.KSVD(ctx, scale(learn.thinned(maxPoints).Values), learn.size(), k, sparsity, rounds, rand.New(rand.NewPCG(seed, 0)))
+		atoms, err := sparse.KSVD(ctx, scale(learn.subsample(maxPoints).Values), learn.size(), k, sparsity, rounds, rand.New(rand.NewPCG(seed, 0)))
 		if err != nil {
 			return nil, 0, err
 		}
@@ -61,7 +61,8 @@ func ompCodes(s scaling, perClass, sparsity int, seed uint64) representation {
 			features := classifier.Dense(make([]float32, len(x)))
 			for i, j := range members {
 				blas.Saxpy(len(x), weights[i], atoms[int(j)*len(x):], 1, features.Values, 1)
-				features.Features, features.Values = append(features.Features, int32(len(x))+j), append(features.Values, codeWeight*weights[i])
+				features.Features = append(features.Features, int32(len(x))+j)
+				features.Values = append(features.Values, codeWeight*weights[i])
 			}
 			return features
 		}, learn.size() + k, nil
@@ -80,7 +81,7 @@ var costs = []float64{3, 30, 300, 3000, 30000}
 // fitBest cross-validates every representation at every cost, and fits the best pair to all points.
 func fitBest(ctx context.Context, p Points, candidates []representation) (Predictor, error) {
 	const validateOn = 3000 // points
-	some := p.thinned(validateOn)
+	some := p.subsample(validateOn)
 	var mu sync.Mutex
 	right := make([]int, len(candidates)*len(costs))
 	err := parallel.For(ctx, len(candidates)*folds, func(job int) error {

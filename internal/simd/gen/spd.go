@@ -189,7 +189,8 @@ func relate(n int) {
 		for k := i; k < n; k++ {
 			sum = f.plus(sum, c[k][i], c[k][j])
 		}
-		if inverseNorm.add(&f, i, j, sum); i == j {
+		inverseNorm.add(&f, i, j, sum)
+		if i == j {
 			coupling = f.plus(coupling, m[i][i], sum)
 		}
 		return sum

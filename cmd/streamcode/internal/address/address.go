@@ -1,4 +1,5 @@
-// Package address reads URLs as users type them, and keeps their secrets out of sight.
+// Package address reads URLs as users type them, for cameras and brokers, and
+// removes passwords and tokens from the names and errors that are shown.
 package address
 
 import (

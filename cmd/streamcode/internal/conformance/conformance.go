@@ -1,4 +1,5 @@
 // Package conformance tests whether a plugin keeps the extractor contract.
+// It is the plugin check command, and runs the plugin through package host.
 package conformance
 
 import (

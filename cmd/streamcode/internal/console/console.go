@@ -1,4 +1,4 @@
-// Package console shares standard error between a log and progress bars.
+// Package console shares standard error between the commands' log and their progress bars.
 package console
 
 import (

@@ -1,5 +1,5 @@
-// Package encode writes the files of an export, which appear only once all of
-// them are complete.
+// Package encode manages the output files of the encode command: package export
+// fills them, and they appear only once all of them are complete.
 package encode
 
 import (
@@ -74,7 +74,9 @@ func (f *Files) add(path string, open func(*os.File) (pipeline.Sink, error)) err
 		return fmt.Errorf("%s: %w", path, scan.Cause(err))
 	}
 	sink, err := open(file.File)
-	if f.pending, f.sinks = append(f.pending, file), append(f.sinks, sink); err != nil {
+	f.pending = append(f.pending, file)
+	f.sinks = append(f.sinks, sink)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

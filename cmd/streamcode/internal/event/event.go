@@ -1,4 +1,5 @@
-// Package event boils a run's frames down to the moments when something changes.
+// Package event turns a stream of results into debounced changes of label, for
+// the --events and --mqtt flags.
 package event
 
 import (

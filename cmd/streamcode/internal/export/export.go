@@ -1,6 +1,7 @@
 // Package export writes sparse codes and descriptors in forms that NumPy, SciPy
 // and JSON readers load. Its writers are pipeline sinks whose memory does not
 // grow with the number of frames. Failed frames and transparent blocks get no row.
+// Package encode puts their files in place for the encode command.
 package export
 
 import (
@@ -47,7 +48,8 @@ func (g *gatherer) rows(f *pipeline.Frame, r *pipeline.Result) iter.Seq[*row] {
 				g.row.atoms = g.row.atoms[:0]
 			}
 			g.add(r, i)
-			if count++; !g.Pool && !yield(g.finish(f, r.Grid.Bounds(i), 1)) {
+			count++
+			if !g.Pool && !yield(g.finish(f, r.Grid.Bounds(i), 1)) {
 				return
 			}
 		}

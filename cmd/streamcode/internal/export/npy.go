@@ -34,8 +34,8 @@ func (a *array) add(rows int, values any) error {
 	return err
 }
 
-// finish completes the file, and rewinds it.
-func (a *array) finish() error {
+// Finish completes the file, and rewinds it.
+func (a *array) Finish() error {
 	if err := a.buffer.Flush(); err != nil {
 		return err
 	}

@@ -40,7 +40,8 @@ func NewNPZ(out io.Writer, spool string, o Options) (*NPZ, error) {
 	} {
 		file, err := os.CreateTemp(spool, ".streamcode")
 		if err == nil {
-			w.arrays[a.name], err = newArray(file, a.dtype, a.columns...), os.Remove(file.Name())
+			w.arrays[a.name] = newArray(file, a.dtype, a.columns...)
+			err = os.Remove(file.Name())
 		}
 		if err != nil {
 			return nil, errors.Join(err, w.Close())
@@ -85,18 +86,15 @@ func (w *NPZ) Finish() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.arrays)) {
 		a := w.arrays[name]
-		if err := a.finish(); err != nil {
+		if err := a.Finish(); err != nil {
 			return err
 		}
 		if err := cmp.Or(add(name, a.file), a.file.Truncate(0)); err != nil {
 			return err
 		}
 	}
-	shape := ndarray.Header("<i8", 2)
-	for _, side := range [...]int{w.arrays["box"].rows, w.Layout.Atoms} {
-		shape = binary.LittleEndian.AppendUint64(shape, uint64(side))
-	}
-	return cmp.Or(
+	shape, err := binary.Append(ndarray.Header("<i8", 2), binary.LittleEndian, []int64{int64(w.arrays["box"].rows), int64(w.Layout.Atoms)})
+	return cmp.Or(err,
 		add("shape", bytes.NewReader(shape)),
 		add("format", bytes.NewReader(append(ndarray.Header("|S3"), "csr"...))),
 		add("sources", bytes.NewReader(w.sourceNames())),

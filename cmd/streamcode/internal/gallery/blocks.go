@@ -17,18 +17,18 @@ import (
 	"streamcode/train"
 )
 
-// across is the side, in blocks, of an atom's picture.
-const across = 2
+// tileSide is the side, in blocks, of an atom's picture.
+const tileSide = 2
 
-// A likeness is a block that is near to an atom.
-type likeness struct {
+// A match is a block that is near to an atom.
+type match struct {
 	squared              float32
 	item, picture, block int
 	pixels               *image.RGBA
 }
 
 // compare breaks ties by place, so that the order of work does not matter.
-func compare(a, b likeness) int {
+func compare(a, b match) int {
 	return cmp.Or(cmp.Compare(a.squared, b.squared), a.item-b.item, a.picture-b.picture, a.block-b.block)
 }
 
@@ -37,7 +37,7 @@ type search struct {
 	labeller *pipeline.Labeller
 	ruler    *riemann.Ruler
 	mu       sync.Mutex
-	nearest  [][]likeness
+	nearest  [][]match
 }
 
 // Blocks draws each atom of l's model as the four blocks of data that are
@@ -47,14 +47,14 @@ func Blocks(ctx context.Context, l *pipeline.Labeller, data train.Dataset, skipp
 	m := l.Model()
 	d := m.Dictionary()
 	if m.Chart != nil {
-		flat := coordinates(m, riemann.Convert[float32](m.Atoms))
+		flat := m.Chart.AtomCoordinates(d)
 		d = riemann.Dictionary{Manifold: riemann.Euclidean(len(flat) / d.Len()), Atoms: riemann.Convert[float64](flat)}
 	}
-	s := &search{labeller: l, ruler: riemann.NewRuler(d), nearest: make([][]likeness, d.Len())}
+	s := &search{labeller: l, ruler: riemann.NewRuler(d), nearest: make([][]match, d.Len())}
 	err := parallel.For(ctx, len(data.Items), func(i int) error {
 		pictures, err := data.Items[i].Load()
 		for k := 0; k < len(pictures) && err == nil; k++ {
-			err = s.visit(&pictures[k], likeness{item: i, picture: k})
+			err = s.visit(&pictures[k], match{item: i, picture: k})
 		}
 		if err != nil {
 			s.mu.Lock()
@@ -74,11 +74,11 @@ func Blocks(ctx context.Context, l *pipeline.Labeller, data train.Dataset, skipp
 		class := data.Items[blocks[0].item].Class
 		shelves[class] = plot.Shelf{Name: data.Classes[class], Pictures: append(shelves[class].Pictures, join(blocks))}
 	}
-	return plot.Gallery(slices.DeleteFunc(shelves, func(s plot.Shelf) bool { return s.Pictures == nil }), across*plugins.BlockSize), nil
+	return plot.Gallery(slices.DeleteFunc(shelves, func(s plot.Shelf) bool { return s.Pictures == nil }), tileSide*plugins.BlockSize), nil
 }
 
 // visit offers each block of a picture to each atom.
-func (s *search) visit(p *train.Picture, at likeness) error {
+func (s *search) visit(p *train.Picture, at match) error {
 	var r pipeline.Result
 	if err := s.labeller.Process(&r, &pipeline.Frame{Image: p.Image}); err != nil {
 		return err
@@ -90,20 +90,22 @@ func (s *search) visit(p *train.Picture, at likeness) error {
 	size := len(points) / len(shown) / samples
 	var distances []float32
 	for i := range len(points) / size {
-		if at.block, at.pixels = i/samples, nil; !shown[at.block] {
+		at.block, at.pixels = i/samples, nil
+		if !shown[at.block] {
 			continue
 		}
 		distances = s.ruler.Squared(distances, points[i*size:][:size])
 		s.mu.Lock()
 		for j, kept := range s.nearest {
-			if at.squared = distances[j]; len(kept) == across*across && compare(at, kept[len(kept)-1]) > 0 {
+			at.squared = distances[j]
+			if len(kept) == tileSide*tileSide && compare(at, kept[len(kept)-1]) > 0 {
 				continue
 			}
 			if at.pixels == nil {
 				at.pixels = square(p.Image.Block(at.block), plugins.BlockSize, p.Image.Stride(), p.Image.Format.Channels())
 			}
 			place, _ := slices.BinarySearchFunc(kept, at, compare)
-			s.nearest[j] = slices.Insert(kept, place, at)[:min(len(kept)+1, across*across)]
+			s.nearest[j] = slices.Insert(kept, place, at)[:min(len(kept)+1, tileSide*tileSide)]
 		}
 		s.mu.Unlock()
 	}
@@ -111,10 +113,10 @@ func (s *search) visit(p *train.Picture, at likeness) error {
 }
 
 // join lays blocks out in a square, row by row.
-func join(blocks []likeness) image.Image {
-	img := image.NewRGBA(image.Rect(0, 0, across*plugins.BlockSize, across*plugins.BlockSize))
+func join(blocks []match) image.Image {
+	img := image.NewRGBA(image.Rect(0, 0, tileSide*plugins.BlockSize, tileSide*plugins.BlockSize))
 	for i, b := range blocks {
-		draw.Draw(img, b.pixels.Rect.Add(image.Pt(i%across, i/across).Mul(plugins.BlockSize)), b.pixels, image.Point{}, draw.Src)
+		draw.Draw(img, b.pixels.Rect.Add(image.Pt(i%tileSide, i/tileSide).Mul(plugins.BlockSize)), b.pixels, image.Point{}, draw.Src)
 	}
 	return img
 }

@@ -1,4 +1,5 @@
-// Package gallery draws a model's atoms.
+// Package gallery draws a model's atoms for the model atoms command: patch atoms
+// as filters, and any others as the training blocks that are nearest to them.
 package gallery
 
 import (
@@ -23,7 +24,7 @@ func OfPatches(m *models.Model) bool {
 func Filters(m *models.Model) image.Image {
 	spec, atoms := m.Descriptor[0].Spec, riemann.Convert[float32](m.Atoms)
 	if m.Rule != riemann.Affine && m.Chart.Dim(m.Descriptor.Manifold()) == spec.Size {
-		atoms = coordinates(m, atoms)
+		atoms = m.Chart.AtomCoordinates(m.Dictionary())
 	}
 	channels := spec.Pixels.Channels()
 	side := int(math.Sqrt(float64(spec.Size / channels)))
@@ -37,15 +38,6 @@ func Filters(m *models.Model) image.Image {
 		shelf.Pictures = append(shelf.Pictures, square(pixels, side, side*channels, channels))
 	}
 	return plot.Gallery([]plot.Shelf{shelf}, 40)
-}
-
-// coordinates returns those of points in m's chart.
-func coordinates(m *models.Model, points []float32) []float32 {
-	manifold := m.Descriptor.Manifold()
-	size, _ := manifold.Dims()
-	dst := make([]float32, len(points)/size*m.Chart.Dim(manifold))
-	m.Chart.Coordinates(manifold, dst, points)
-	return dst
 }
 
 // square copies a square of grey or BGR pixels, whose rows are stride apart.

@@ -1,4 +1,5 @@
-// Package mqtt publishes messages to a broker that may come and go.
+// Package mqtt publishes the lines of package event to a broker, and queues them
+// while it is unreachable.
 package mqtt
 
 import (
@@ -88,14 +89,15 @@ func (p *Publisher) Write(line []byte) (int, error) {
 	}
 }
 
-// Close waits for the backlog to be sent, for patience at most.
+// Close waits for the backlog to be sent, for limit at most.
 // It returns how many messages never were.
-func (p *Publisher) Close(patience time.Duration) (lost int) {
+func (p *Publisher) Close(limit time.Duration) (lost int) {
 	close(p.queue)
-	defer time.AfterFunc(patience, p.stop).Stop()
+	defer time.AfterFunc(limit, p.stop).Stop()
 	<-p.done
 	p.stop()
-	if lost = int(p.lost.Load()) + len(p.queue); lost > 0 {
+	lost = int(p.lost.Load()) + len(p.queue)
+	if lost > 0 {
 		p.log.Warn().Msgf("events that never reached the broker: %d", lost)
 	}
 	return lost
@@ -105,16 +107,16 @@ func (p *Publisher) Close(patience time.Duration) (lost int) {
 func (p *Publisher) run(ctx context.Context) {
 	defer close(p.done)
 	var client paho.Client
-	hangUp := func() {
+	disconnect := func() {
 		if client != nil {
 			client.Disconnect(50)
 		}
 		client = nil
 	}
-	defer hangUp()
+	defer disconnect()
 	send := func(message []byte) error {
 		if client == nil || !client.IsConnectionOpen() {
-			hangUp()
+			disconnect()
 			client = paho.NewClient(p.options)
 			if err := wait(ctx, client.Connect()); err != nil {
 				return err
@@ -131,7 +133,8 @@ func (p *Publisher) run(ctx context.Context) {
 				}
 				break
 			}
-			if hangUp(); pause == minPause && ctx.Err() == nil {
+			disconnect()
+			if pause == minPause && ctx.Err() == nil {
 				p.log.Warn().Msgf("cannot publish, and will keep trying: %v", address.Cause(err))
 			}
 			select {

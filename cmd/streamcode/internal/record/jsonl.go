@@ -4,7 +4,6 @@ import (
 	"image"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"streamcode/internal/quote"
 	"streamcode/pipeline"
@@ -13,31 +12,14 @@ import (
 
 // JSONL encodes a frame as one line of JSON.
 type JSONL struct {
-	known  atomic.Pointer[jsonLabels] // of the last result
-	blocks bool
+	classes []string // of the last result
+	labels  labelText
+	blocks  bool
 }
 
-type jsonLabels struct {
-	classes []string
-	labelText
-}
-
-// NewJSONL returns a JSON lines encoder, which is safe for concurrent use.
-// It follows results whose classes differ from those given.
-func NewJSONL(classes []string, blocks bool) *JSONL {
-	e := &JSONL{blocks: blocks}
-	e.labels(classes)
-	return e
-}
-
-func (e *JSONL) labels(classes []string) labelText {
-	known := e.known.Load()
-	if known == nil || !slices.Equal(known.classes, classes) {
-		known = &jsonLabels{classes, newLabelText(classes, "null", func(s string) string { return string(appendString(nil, s)) })}
-		e.known.Store(known)
-	}
-	return known.labelText
-}
+// NewJSONL returns a JSON lines encoder. It takes the classes' names from each
+// result, so the model may change between frames.
+func NewJSONL(blocks bool) *JSONL { return &JSONL{blocks: blocks} }
 
 // Header implements Encoder. JSON lines have none.
 func (*JSONL) Header() []byte { return nil }
@@ -55,7 +37,11 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		dst = appendString(append(dst, `,"error":`...), f.Err.Error())
 		return append(appendLive(dst, f), "}\n"...)
 	}
-	size, labels := sourceSize(f), e.labels(r.Classes)
+	if e.labels == nil || !slices.Equal(e.classes, r.Classes) {
+		e.classes = r.Classes
+		e.labels = newLabelText(r.Classes, "null", func(s string) string { return string(appendString(nil, s)) })
+	}
+	size, labels := sourceSize(f), e.labels
 	dst = appendInt(append(dst, `,"frame":`...), f.Index)
 	dst = appendFloat(append(dst, `,"time":`...), f.Time.Seconds())
 	dst = appendInt(append(appendLive(dst, f), `,"width":`...), size.X)

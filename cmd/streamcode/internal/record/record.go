@@ -1,4 +1,5 @@
 // Package record writes the pipeline's results as a table, JSON lines or CSV.
+// The label, tag and serve commands share it; docs/output.md describes the fields.
 package record
 
 import (
@@ -28,7 +29,7 @@ func NewEncoder(format string, classes []string, blocks bool) (Encoder, error) {
 	case "table":
 		return NewTable(classes, blocks), nil
 	case "jsonl":
-		return NewJSONL(classes, blocks), nil
+		return NewJSONL(blocks), nil
 	case "csv":
 		return NewCSV(classes, blocks), nil
 	}

@@ -46,10 +46,10 @@ func TestJSONL(t *testing.T) {
 		`"shares":{"gravel":0.5,"=a,b":0.5},"regions":[{"box":[64,0,64,64],"novelty":4.2}],`+
 		`"blocks":{"size":32,"scale":0.5,"cols":3,"rows":1,"labels":["gravel","=a,b",null]}}
 {"source":"yard.mp4","frame":1,"error":"cut"}
-`, written(t, NewJSONL(classes, true)))
+`, written(t, NewJSONL(true)))
 
 	f, r := sample()
-	e, buf := NewJSONL(classes, true), make([]byte, 0, 1024)
+	e, buf := NewJSONL(true), make([]byte, 0, 1024)
 	require.Zero(t, testing.AllocsPerRun(10, func() { e.Append(buf, f, r) }))
 }
 
@@ -77,7 +77,7 @@ func TestNamesAreRecoverable(t *testing.T) {
 		f, r := sample()
 		f.Source = name
 		var got struct{ Source string }
-		require.NoError(t, json.Unmarshal(NewJSONL(classes, false).Append(nil, f, r), &got))
+		require.NoError(t, json.Unmarshal(NewJSONL(false).Append(nil, f, r), &got))
 		require.False(t, strings.ContainsFunc(got.Source, unicode.IsControl))
 		if got.Source[0] == '"' {
 			got.Source, _ = strconv.Unquote(got.Source)
@@ -89,7 +89,7 @@ func TestNamesAreRecoverable(t *testing.T) {
 func BenchmarkJSONL1080p(b *testing.B) {
 	f, r := sample()
 	r.Blocks = make([]pipeline.Block, 2040)
-	e := NewJSONL(classes, true)
+	e := NewJSONL(true)
 	var buf []byte
 	for b.Loop() {
 		buf = e.Append(buf[:0], f, r)
@@ -100,7 +100,7 @@ func TestLiveRecords(t *testing.T) {
 	f, r := sample()
 	f.Captured, f.Dropped, f.Crop = time.Unix(1, 5000), 3, image.Rect(10, 20, 106, 52)
 	r.Classes = []string{"taught", "since"}
-	e := NewJSONL(classes, true)
+	e := NewJSONL(true)
 	require.Regexp(t, `"captured":"1970-01-01T00:00:01.000005Z","latency":[\d.]+,"dropped":3,"width":192,"height":64,"crop":\[10,20,96,32\],`+
 		`"label":"taught".*"box":\[42,20,32,32\].*"size":32,"cols"`, string(e.Append(nil, f, r)))
 

@@ -1,4 +1,5 @@
-// Package scaffold writes the Go module from which a new plugin starts.
+// Package scaffold writes the Go module from which a new plugin starts, for the
+// plugin new command.
 package scaffold
 
 import (

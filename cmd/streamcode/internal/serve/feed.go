@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/internal/quote"
 	"streamcode/pipeline"
 )
@@ -19,7 +18,7 @@ type feed struct {
 	screen  screen
 
 	mu      sync.Mutex
-	latest  feedStatus // but for the rates
+	latest  feedStatus // without the rate and latencies, which come from samples
 	samples []sample   // of the last window
 }
 
@@ -53,13 +52,7 @@ func newFeed(name string, m *metrics) *feed {
 	return &feed{name: name, label: quote.Printable(name), metrics: m}
 }
 
-func (d *feed) write(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller) {
-	d.count(f)
-	if r != nil {
-		d.screen.offer(f, r, by)
-	}
-}
-
+// count adds a frame to the status and the metrics.
 func (d *feed) count(f *pipeline.Frame) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -74,7 +67,8 @@ func (d *feed) count(f *pipeline.Frame) {
 		m.up.WithLabelValues(d.label).Set(0)
 		return
 	}
-	s.State, s.Error, s.Frames = stateFile, "", s.Frames+1
+	s.State, s.Error = stateFile, ""
+	s.Frames++
 	m.up.WithLabelValues(d.label).Set(1)
 	m.frames.WithLabelValues(d.label).Inc()
 	now := sample{at: time.Now()}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -20,7 +19,7 @@ const (
 	MaxUpload  = 64 << 20 // bytes in a posted picture
 	maxUploads = 4        // read at once; others wait their turn
 	maxBehind  = 512      // records that a reader has yet to take
-	patience   = time.Minute
+	ioTimeout  = time.Minute
 )
 
 const jsonLines = "application/x-ndjson"
@@ -53,14 +52,15 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	labeller := s.options.Teacher.Labeller()
 	f := pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload")}
 	var result pipeline.Result
-	if f.Err = s.options.Decode(data, labeller.Model(), &f); f.Err == nil {
+	f.Err = s.options.Decode(data, labeller.Model(), &f)
+	if f.Err == nil {
 		f.Err = labeller.Process(&result, &f)
 	}
 	if f.Err != nil {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
-	write(w, "application/json", record.NewJSONL(result.Classes, blocks).Append(nil, &f, &result))
+	write(w, "application/json", record.NewJSONL(blocks).Append(nil, &f, &result))
 	return nil
 }
 
@@ -70,7 +70,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if r.ContentLength > limit {
 		return nil, errLarge
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience)) // every real connection can
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ioTimeout)) // every real connection can
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	data, err := readFirstFile(r)
 	if errors.As(err, new(*http.MaxBytesError)) {
@@ -112,7 +112,7 @@ func (s *Server) streamRecords(w http.ResponseWriter, r *http.Request) error {
 		case <-r.Context().Done():
 			return nil
 		case line, ok := <-reader.lines:
-			_ = control.SetWriteDeadline(time.Now().Add(patience)) // every real connection can
+			_ = control.SetWriteDeadline(time.Now().Add(ioTimeout)) // every real connection can
 			if !ok {
 				return writeJSON(w, map[string]string{"error": fmt.Sprintf("the reader fell %d records behind", maxBehind)})
 			}
@@ -128,20 +128,16 @@ type broadcast struct {
 	readers map[*reader]bool
 }
 
+// A reader is one client of /api/records.
 type reader struct {
 	lines   chan []byte
-	blocks  bool
-	classes []string
 	encoder *record.JSONL
 }
 
 func (b *broadcast) join(blocks bool) *reader {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.readers == nil {
-		b.readers = map[*reader]bool{}
-	}
-	r := &reader{lines: make(chan []byte, maxBehind), blocks: blocks, encoder: record.NewJSONL(nil, blocks)}
+	r := &reader{lines: make(chan []byte, maxBehind), encoder: record.NewJSONL(blocks)}
 	b.readers[r] = true
 	return r
 }
@@ -156,9 +152,6 @@ func (b *broadcast) send(f *pipeline.Frame, result *pipeline.Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for r := range b.readers {
-		if result != nil && !slices.Equal(r.classes, result.Classes) {
-			r.classes, r.encoder = result.Classes, record.NewJSONL(result.Classes, r.blocks)
-		}
 		select {
 		case r.lines <- r.encoder.Append(nil, f, result):
 		default:

@@ -52,7 +52,8 @@ func (s *screen) offer(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller
 }
 
 func (s *screen) changed() {
-	s.serial, s.encoded = s.serial+1, nil
+	s.serial++
+	s.encoded = nil
 	if s.wanted != nil {
 		close(s.wanted)
 		s.wanted = nil

@@ -1,5 +1,9 @@
 // Package serve shows a running pipeline over HTTP: a page for watching and
 // teaching, a small API, a health check and metrics. docs/serve.md describes them.
+//
+// A [Server] is the last sink of the serve command's pipeline. It keeps a feed
+// for each source, with its statistics and a recent frame for the page, and
+// passes each request that changes the model on to package teach.
 package serve
 
 import (
@@ -55,6 +59,7 @@ type Server struct {
 // New returns a Server, to which the caller writes what the Teacher has labelled.
 func New(o Options) *Server {
 	s := &Server{options: o, metrics: newMetrics(), uploads: make(chan struct{}, maxUploads)}
+	s.records.readers = map[*reader]bool{}
 	mux := http.NewServeMux()
 	assets, _ := fs.Sub(page, "page") // the name is valid
 	mux.Handle("GET /", http.FileServerFS(assets))
@@ -114,7 +119,10 @@ func (s *Server) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		}
 	}
 	s.mu.Unlock()
-	feed.write(f, r, s.options.Teacher.Labeller())
+	feed.count(f)
+	if r != nil {
+		feed.screen.offer(f, r, s.options.Teacher.Labeller())
+	}
 	return nil
 }
 
@@ -125,17 +133,18 @@ const maxFeeds = 64
 const sharedFeed = "files"
 
 func (s *Server) feedOf(f *pipeline.Frame) *feed {
-	named := func(name string) int {
+	indexOf := func(name string) int {
 		return slices.IndexFunc(s.feeds, func(d *feed) bool { return d.name == name })
 	}
 	name := f.Source
-	if named(name) < 0 && (f.Still || f.Err != nil && f.Event == "" || len(s.feeds) >= maxFeeds) {
+	failedFile := f.Err != nil && f.Event == ""
+	if indexOf(name) < 0 && (f.Still || failedFile || len(s.feeds) >= maxFeeds) {
 		name = sharedFeed
 	}
-	if named(name) < 0 {
+	if indexOf(name) < 0 {
 		s.feeds = append(s.feeds, newFeed(name, s.metrics))
 	}
-	return s.feeds[named(name)]
+	return s.feeds[indexOf(name)]
 }
 
 func (s *Server) allFeeds() []*feed {
@@ -154,14 +163,11 @@ type statusError struct {
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := h(w, r); err != nil {
-		writeError(w, err)
-	}
-}
-
-func writeError(w http.ResponseWriter, err error) {
+	err := h(w, r)
 	var known statusError
 	switch {
+	case err == nil:
+		return
 	case errors.As(err, &known):
 	case errors.As(err, new(teach.RefusalError)):
 		known.status = http.StatusBadRequest

@@ -167,16 +167,16 @@ func (s *Server) setThreshold(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-// longest is the most seconds that a measurement takes.
-const longest = 30
+// maxMeasureSeconds is the most seconds that a measurement takes.
+const maxMeasureSeconds = 30
 
 // measureThreshold takes what all sources show for some seconds as normal.
 func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error {
-	const usual = 3
+	const defaultSeconds = 3
 	return change(s, w, r, func(body struct{ Seconds float64 }) error {
-		seconds := cmp.Or(body.Seconds, usual)
-		if seconds < 0 || seconds > longest {
-			return statusError{http.StatusBadRequest, fmt.Errorf("seconds is above 0 and at most %d", longest)}
+		seconds := cmp.Or(body.Seconds, defaultSeconds)
+		if seconds < 0 || seconds > maxMeasureSeconds {
+			return statusError{http.StatusBadRequest, fmt.Errorf("seconds is above 0 and at most %d", maxMeasureSeconds)}
 		}
 		labeller := s.options.Teacher.Labeller()
 		normal := &teach.Normal{Model: labeller.Model()}
@@ -196,7 +196,7 @@ func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error 
 
 // watch adds every result to normal for a period, and beyond it until a slow camera has given one.
 func (s *Server) watch(ctx context.Context, normal *teach.Normal, period time.Duration) {
-	ctx, stop := context.WithTimeout(ctx, longest*time.Second)
+	ctx, stop := context.WithTimeout(ctx, maxMeasureSeconds*time.Second)
 	defer stop()
 	s.mu.Lock()
 	defer s.mu.Unlock()

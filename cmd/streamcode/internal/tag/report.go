@@ -34,10 +34,11 @@ var reportPage string
 type sheet struct {
 	Label string
 	Total int
-	Cards []card
+	Cards []*card
 }
 
 type card struct {
+	file       string // within the folder
 	Name, Link string
 	Thumbnail  template.URL
 	Percent    float32
@@ -101,32 +102,30 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 	var failures sheet
 	for _, e := range j.entries() {
 		if e.failed() {
-			if failures.Total++; failures.Total <= limit {
-				failures.Cards = append(failures.Cards, card{Name: quote.Printable(e.name)})
+			failures.Total++
+			if failures.Total <= limit {
+				failures.Cards = append(failures.Cards, &card{Name: quote.Printable(e.name)})
 			}
 		}
 	}
-	var (
-		sheets []sheet
-		cards  []*card
-		shown  []*entry
-	)
+	var sheets []sheet
+	var cards []*card
 	for _, entries := range j.byLabel() {
 		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.verdict().value, b.verdict().value) })
-		s := sheet{j.className(entries[0].verdict().label), len(entries), make([]card, min(len(entries), limit))}
-		for i := range s.Cards {
-			cards, shown = append(cards, &s.Cards[i]), append(shown, entries[i])
+		s := sheet{Label: j.className(entries[0].verdict().label), Total: len(entries)}
+		for _, e := range entries[:min(len(entries), limit)] {
+			link := url.URL{Path: filepath.Join(folder, e.name)}
+			s.Cards = append(s.Cards, &card{file: e.name, Name: quote.Printable(e.name), Link: link.String(), Percent: 100 * e.verdict().value})
 		}
 		sheets = append(sheets, s)
+		cards = append(cards, s.Cards...)
 	}
 
 	step := j.Progress("report", len(cards))
 	err = parallel.For(ctx, len(cards), func(i int) error {
 		defer step()
-		e, link := shown[i], url.URL{Path: filepath.Join(folder, shown[i].name)}
-		*cards[i] = card{Name: quote.Printable(e.name), Link: link.String(), Percent: 100 * e.verdict().value}
-		if jpeg, err := thumbnail(j.path(e.name)); err != nil {
-			j.Fail(j.source(e.name), err)
+		if jpeg, err := thumbnail(j.path(cards[i].file)); err != nil {
+			j.Fail(j.source(cards[i].file), err)
 		} else {
 			cards[i].Thumbnail = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(jpeg))
 		}

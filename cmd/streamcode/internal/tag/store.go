@@ -89,7 +89,8 @@ func (s *store) match(entries []*entry) error {
 	whole, tail, err := eachLine(io.NewSectionReader(s.out, 0, s.size), func(row []byte, at span) error {
 		sum := checksum(row)
 		_, known := spans[sum]
-		if number++; number == 1 && s.header != nil {
+		number++
+		if number == 1 && s.header != nil {
 			known = string(row) == string(s.header)
 		}
 		if !known {
@@ -105,11 +106,13 @@ func (s *store) match(entries []*entry) error {
 		return errForeign
 	}
 	for _, e := range entries {
-		if e.span = spans[e.sum]; e.length > 0 {
+		e.span = spans[e.sum]
+		if e.length > 0 {
 			s.found[e.name] = e
 		}
 	}
-	if s.size = whole; len(tail) > 0 {
+	s.size = whole
+	if len(tail) > 0 {
 		return s.out.Truncate(whole)
 	}
 	return nil
@@ -119,7 +122,9 @@ func (s *store) match(entries []*entry) error {
 func (s *store) add(e *entry, row []byte) error {
 	e.span = span{s.size, int64(len(row))}
 	s.size += e.length
-	s.lines, s.rows, s.kept = e.appendLine(s.lines), append(s.rows, row...), nil
+	s.lines = e.appendLine(s.lines)
+	s.rows = append(s.rows, row...)
+	s.kept = nil
 	s.journal.lines++
 	if time.Since(s.flushed) < flushInterval {
 		return nil
@@ -149,7 +154,8 @@ func (s *store) flush() error {
 // It leaves alone an output that is so already.
 func (s *store) keepOnly(entries []*entry) error {
 	if s.size == 0 {
-		s.rows, s.size = append(s.rows, s.header...), int64(len(s.header))
+		s.rows = append(s.rows, s.header...)
+		s.size = int64(len(s.header))
 	}
 	if err := s.flush(); err != nil {
 		return err

@@ -1,4 +1,6 @@
 // Package tag keeps a file of one row for each picture in a folder tree up to date.
+// It is the tag command: a [Job] scans the tree, runs the pipeline on the new and
+// changed pictures, and then writes XMP sidecars and an HTML report if asked.
 //
 // The output holds nothing but rows. Beside it, a journal says which state of
 // which file each row stands for, and knows the row by its checksum. An entry
