@@ -63,6 +63,8 @@ func LearnLasso(ctx context.Context, atoms, vectors []float32, dim int, lambda f
 // normalise scales x to length 1 if it is longer than the given length.
 func normalise(x []float32, above float32) {
 	if length := norm(x); length > above {
-		blas.Sscal(len(x), 1/length, x, 1)
+		for i := range x {
+			x[i] /= length
+		}
 	}
 }

@@ -93,7 +93,13 @@ func (p *Pursuit) OMP(x []float32, sparsity int) (atoms []int32, weights []float
 	return p.members, p.code
 }
 
-func norm(x []float32) float32 { return float32(math.Sqrt(float64(dot(x, x)))) }
+func norm(x []float32) float32 {
+	var squared float32
+	for _, v := range x {
+		squared += v * v
+	}
+	return float32(math.Sqrt(float64(squared)))
+}
 
 // start empties the code. An atom will join if its correlation exceeds bound.
 func (p *Pursuit) start(x []float32, bound float32) {

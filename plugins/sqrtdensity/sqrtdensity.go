@@ -66,7 +66,7 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 			e.spec.Pixels = plugins.BGR
 		}
 		e.histograms = append(e.histograms, h)
-		e.spec.Size = e.spec.Size + h.bins
+		e.spec.Size += h.bins
 	}
 	e.workers.New = func() any {
 		w := &worker{block: new(block)}
