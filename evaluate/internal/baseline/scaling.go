@@ -2,11 +2,11 @@ package baseline
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/stat"
 
-	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
 
@@ -62,8 +62,16 @@ func whitening(withinClasses bool) scaling {
 			riemann.Centre(rows, size, p.Labels)
 		}
 		matrix, _, err := riemann.Whitening(rows, size, 1e-4)
-		blas32.Scal(float32(1/math.Sqrt(float64(size))), linalg.Vector(matrix))
-		return func(points []float32) []float32 { return linalg.Products(standardise(points), matrix, size) }, err
+		unit := float32(1 / math.Sqrt(float64(size)))
+		return func(points []float32) []float32 {
+			whitened := make([]float32, 0, len(points))
+			for x := range slices.Chunk(standardise(points), size) {
+				for row := range slices.Chunk(matrix, size) {
+					whitened = append(whitened, unit*blas.Sdot(size, row, 1, x, 1))
+				}
+			}
+			return whitened
+		}, err
 	}
 }
 
