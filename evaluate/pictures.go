@@ -59,7 +59,7 @@ func ComparePictures(ctx context.Context, methods []Method[train.Dataset], data 
 		labels[i] = item.Class
 	}
 	reports, err := compare(ctx, methods, data.Classes, labels, func(indices []int) train.Dataset {
-		part := train.Dataset{Classes: data.Classes}
+		part := train.Dataset{Classes: data.Classes, Preprocessing: data.Preprocessing}
 		for _, i := range indices {
 			part.Items = append(part.Items, items[i])
 		}
@@ -107,7 +107,7 @@ const MaxTiles = 500_000
 // Tiles returns a dataset in which each whole block is an item of its own.
 // No two share a pixel. An item that cannot be read goes to skipped.
 func Tiles(ctx context.Context, data train.Dataset, skipped func(train.Item, error)) (train.Dataset, error) {
-	tiles := train.Dataset{Classes: data.Classes}
+	tiles := train.Dataset{Classes: data.Classes, Preprocessing: data.Preprocessing}
 	for _, item := range data.Items {
 		pictures, err := item.Load()
 		if ctx.Err() != nil {
@@ -121,8 +121,10 @@ func Tiles(ctx context.Context, data train.Dataset, skipped func(train.Item, err
 				continue
 			}
 			for i, shown := range p.Shown() {
-				if corner := p.Image.Grid().Bounds(i).Min; shown && corner.X%plugins.BlockSize == 0 && corner.Y%plugins.BlockSize == 0 {
-					tile := []train.Picture{{Image: copyBlock(&p.Image, i)}}
+				box := p.Image.Grid().Bounds(i)
+				if shown && box.Min.X%plugins.BlockSize == 0 && box.Min.Y%plugins.BlockSize == 0 {
+					tile := make([]train.Picture, 1)
+					pipeline.Resize(&tile[0].Image, &p.Image, box, box.Size())
 					item.Load = func() ([]train.Picture, error) { return tile, nil }
 					tiles.Items = append(tiles.Items, item)
 				}
@@ -133,12 +135,4 @@ func Tiles(ctx context.Context, data train.Dataset, skipped func(train.Item, err
 		}
 	}
 	return tiles, nil
-}
-
-func copyBlock(img *plugins.Image, i int) (tile plugins.Image) {
-	tile.Reset(img.Format, plugins.BlockSize, plugins.BlockSize)
-	for y := range plugins.BlockSize {
-		copy(tile.Pix[y*tile.Stride():][:tile.Stride()], img.Block(i)[y*img.Stride():])
-	}
-	return tile
 }

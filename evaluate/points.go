@@ -57,10 +57,10 @@ func MeasurePoints(ctx context.Context, m *models.Model, threshold float64, set 
 	if err != nil {
 		return nil, err
 	}
-	return score, labeller.Run(ctx, "the test data", set.Values, pipeline.SinkFunc(func(f *pipeline.Frame, r *pipeline.Result) error {
-		score.countPoint(truth[set.Labels[f.Index]], column(r.Label, len(m.Classes)))
+	return score, labeller.Label(ctx, set.Values, func(a *points.Answer) error {
+		score.countPoint(truth[set.Labels[a.Index]], column(pipeline.Label(a.Class), len(m.Classes)))
 		return nil
-	}))
+	})
 }
 
 func (s *Score) countPoint(class, answer int) {

@@ -81,8 +81,10 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 		}
 		var r pipeline.Result
 		for k := 0; k < len(pictures) && err == nil; k++ {
-			if err = p.Process(&r, &pipeline.Frame{Image: pictures[k].Image, Alpha: pictures[k].Mask}); err == nil {
-				count(truth[item.Class], &pictures[k], &r)
+			f := pictures[k].Frame()
+			f.Still, f.Preprocessed = len(pictures) == 1, data.Preprocessing != (models.Preprocessing{})
+			if err = p.Process(&r, f); err == nil {
+				count(truth[item.Class], &train.Picture{Image: f.Image, Mask: f.Alpha}, &r)
 			}
 		}
 		if err != nil && skipped != nil {

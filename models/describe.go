@@ -31,27 +31,22 @@ func (m *Model) String() string {
 	for _, e := range m.Descriptor {
 		extractors = append(extractors, fmt.Sprintf("%s v%s: %d × %s(%d) %s", e.Name, e.Version, e.Points, e.Manifold, e.Size, e.Settings))
 	}
-	coding := fmt.Sprintf("exactly over all, λ = %g, μ = %g", m.Lambda, m.Locality)
+	book := &m.Codebook
+	coding := fmt.Sprintf("exactly over all, λ = %g, μ = %g", book.Lambda, book.Locality)
 	switch {
-	case m.Rule == riemann.Lasso:
-		coding = fmt.Sprintf("by the lasso, λ = %g", m.Lambda)
-	case m.Rule != riemann.Affine:
-		coding = "by " + string(m.Rule)
-	case m.Nearest > 0:
-		coding = fmt.Sprintf("over the nearest %d, λ = %g, μ = %g", m.Nearest, m.Lambda, m.Locality)
+	case book.Rule == riemann.Lasso:
+		coding = fmt.Sprintf("by the lasso, λ = %g", book.Lambda)
+	case book.Rule != riemann.Affine:
+		coding = "by " + string(book.Rule)
+	case book.Nearest > 0:
+		coding = fmt.Sprintf("over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
 	}
 	section("Classes (pictures)", classes...)
 	section("Preset", fmt.Sprintf("%s, seed %d, augmented: %t", m.Preset, m.Card.Seed, m.Card.Augmented))
 	section("Extractors", extractors...)
 	section("Dictionary", fmt.Sprintf("%d atoms, coded %s", m.Dictionary().Len(), coding))
-	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Features(), m.Card.Cost))
-	if m.MaxSide > 0 {
-		reduced := "pictures, but not video,"
-		if m.ReducesVideo {
-			reduced = "pictures and video"
-		}
-		section("Working size", fmt.Sprintf("%s are reduced to at most %d pixels a side", reduced, m.MaxSide))
-	}
+	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Linear.Features(), m.Card.Cost))
+	section("Working size", m.steps()...)
 	section("Held-out score", m.Card.HeldOut.Lines()...)
 	section("Credits", m.Card.Credits...)
 	_ = w.Flush() // into memory
@@ -63,10 +58,13 @@ func (h *HeldOut) Lines() []string {
 	if h == nil {
 		return []string{"none: there is only one class, or too little data to hold any out"}
 	}
-	lines, unit := []string{fmt.Sprintf("%.1f%% of %d %s right", h.Pictures, h.Count, h.On)}, OnPoints
+	headline := fmt.Sprintf("%.1f%% of %d %s right", h.Pictures, h.Count, h.On)
+	unit := OnPoints
 	if h.On != OnPoints {
-		lines[0], unit = fmt.Sprintf("%s, and %.1f%% of their blocks", lines[0], h.Blocks), "blocks"
+		headline += fmt.Sprintf(", and %.1f%% of their blocks", h.Blocks)
+		unit = "blocks"
 	}
+	lines := []string{headline}
 	for _, c := range h.Confusions {
 		lines = append(lines, fmt.Sprintf("%.0f%% of the %s of %q are taken for %q", c.Share, unit, c.Class, c.TakenFor))
 	}

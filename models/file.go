@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -20,7 +21,7 @@ import (
 
 const (
 	// Version is the newest version of the file format that this package reads, and the one it writes.
-	Version = 1
+	Version = 2
 	// MaxBytes is the limit on a model file's size, packed or unpacked.
 	MaxBytes = 512 << 20
 
@@ -64,24 +65,22 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	}
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	entries := map[string][]byte{}
-	for name, values := range m.arrays() {
-		if len(values) > 0 {
-			entries[name+".npy"], _ = binary.Append(ndarray.Header("<f4", len(values)), binary.LittleEndian, values) // float32 cannot fail
+	add := func(name string, data []byte) error {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name}) // not compressed, to load quickly
+		if err == nil {
+			_, err = entry.Write(data)
+		}
+		return err
+	}
+	err = add(manifestName, manifest)
+	all := m.arrays()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if values := all[name]; len(values) > 0 {
+			data, _ := binary.Append(ndarray.Header("<f4", len(values)), binary.LittleEndian, values) // float32 cannot fail
+			err = errors.Join(err, add(name+".npy", data))
 		}
 	}
-	names := append([]string{manifestName}, slices.Sorted(maps.Keys(entries))...)
-	entries[manifestName] = manifest
-	for _, name := range names {
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name}) // stored as it is, to load quickly
-		if err != nil {
-			return nil, err
-		}
-		if _, err := entry.Write(entries[name]); err != nil {
-			return nil, err
-		}
-	}
-	err = archive.Close()
+	err = errors.Join(err, archive.Close())
 	return file.Bytes(), err
 }
 
@@ -133,11 +132,32 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 	case h.Version > Version:
 		return nil, fmt.Errorf("%w: its format is version %d and this one reads up to %d, so upgrade", ErrNewer, h.Version, Version)
 	}
-	m, err := decode(entries)
+	m, err := decode(entries, h.Version)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return m, nil
+}
+
+// decode makes a model of the entries of a file of some version.
+func decode(entries map[string][]byte, version int) (m *Model, err error) {
+	manifest, stored := entries[manifestName], arrays{}
+	delete(entries, manifestName)
+	for name, data := range entries {
+		if stored[strings.TrimSuffix(name, ".npy")], err = ndarray.Floats(data); err != nil {
+			return nil, fmt.Errorf("%q: %w", name, err)
+		}
+	}
+	if version == 1 {
+		m, err = fromVersion1(manifest, stored)
+	} else {
+		m = new(Model)
+		err = json.Unmarshal(manifest, m)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, m.restore(stored)
 }
 
 // unpack reads every entry of a model's archive, which verifies their checksums.

@@ -19,12 +19,13 @@ import (
 
 func smallFile(t testing.TB) []byte {
 	m := &Model{
-		Classes: []string{"a", "b"}, Spreads: []float64{0, 0}, Lambda: 1, Nearest: 2, SeesChart: true, BlockSharpness: 1, FrameSharpness: 1,
+		Classes: []string{"a", "b"}, Card: Card{Pictures: []int{1, 1}},
 		Descriptor: NewDescriptor(plugins.Spec{Name: "x", Version: "1", Pixels: plugins.Grey, Manifold: plugins.SPD, Size: 1, Points: 1}),
-		Atoms:      []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}},
-		Block:   classifier.NewLinear(2, make([]float32, 8)),
-		Frame:   &FrameClassifier{[]float32{0, 0}, []float32{1, 1}, []float32{1, 0}, classifier.NewLinear(2, make([]float32, 8))},
-		Novelty: Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}, 0.3}, Card: Card{Pictures: []int{1, 1}},
+		Codebook:   Codebook{Lambda: 1, Nearest: 2, Atoms: []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}}},
+		Block:      BlockClassifier{SeesChart: true, Sharpness: 1, Linear: classifier.NewLinear(2, make([]float32, 8))},
+		Novelty:    Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}, 0.3},
+		Frame:      FrameRule{Sharpness: 1, Spreads: []float64{0, 0}},
+		Kernel:     &KernelClassifier{[]float32{0, 0}, []float32{1, 1}, []float32{1, 0}, classifier.NewLinear(2, make([]float32, 8))},
 	}
 	file, err := m.MarshalBinary()
 	require.NoError(t, err)
@@ -54,13 +55,17 @@ func rewrite(t testing.TB, file []byte, name string, change func([]byte) []byte)
 	return out.Bytes()
 }
 
-// A changed fingerprint would make tag refuse to resume every output there is.
-func TestTheFingerprintStaysAsItWas(t *testing.T) {
-	m, err := read(smallFile(t))
-	require.NoError(t, err)
-	fingerprint, err := m.Fingerprint()
-	require.NoError(t, err)
-	assert.Equal(t, "8f871139bc0428880f06a66c7f6d2d932d0a3857a5edfdf1284d5767dcfb12fd", fingerprint)
+// A changed fingerprint would make tag refuse to resume. Those of version 1 are tested with its files.
+func TestTheFingerprintFollowsTheContent(t *testing.T) {
+	fingerprint := func(m *Model, err error) string {
+		require.NoError(t, err)
+		text, err := m.Fingerprint()
+		require.NoError(t, err)
+		return text
+	}
+	assert.Equal(t, fingerprint(read(smallFile(t))), fingerprint(read(smallFile(t))))
+	m, err := Embedded()
+	assert.NotEqual(t, fingerprint(m, err), fingerprint(m.WithThreshold(2), err))
 }
 
 func TestTheEmbeddedModelSurvivesSavingAndIsCredited(t *testing.T) {
@@ -70,6 +75,7 @@ func TestTheEmbeddedModelSurvivesSavingAndIsCredited(t *testing.T) {
 	require.NoError(t, m.Save(path))
 	again, err := Load(path)
 	require.NoError(t, err)
+	again.version1Fingerprint = m.version1Fingerprint
 	assert.Equal(t, m, again)
 	assert.Len(t, m.Classes, 10)
 	assert.Contains(t, m.String(), "Pixar")
@@ -86,7 +92,7 @@ func TestErrorsSayWhatKindOfFileItIs(t *testing.T) {
 	}
 	for want, files := range map[error][][]byte{
 		ErrForeign: {nil, []byte("\x89PNG and so on"), bytes.ReplaceAll(file, []byte(manifestName), []byte("other.json.....")), edited(format, "other")},
-		ErrNewer:   {edited(`"version": 1`, `"version": 2`)},
+		ErrNewer:   {edited(`"version": 2`, `"version": 3`)},
 		ErrDamaged: {
 			file[:len(file)/2], edited(`"size": 1`, `"size": 2`), edited(`"b"`, `"unknown"`), edited(`"nearest": 2`, `"nearest": -2`),
 			rewrite(t, file, "atoms.npy", func(data []byte) []byte { return data[:len(data)-4] }),

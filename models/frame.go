@@ -1,79 +1,95 @@
 package models
 
 import (
-	"math"
+	"errors"
 	"slices"
 
 	"streamcode/classifier"
-	"streamcode/internal/linalg"
 )
 
-// A FrameClassifier labels a frame from its pooled code, and from how like its
-// Profile is to those of some training pictures.
-type FrameClassifier struct {
-	Centre, Scale []float32 // standardise a profile
-	Exemplars     []float32 // standardised profiles, end to end
-	Linear        *classifier.Linear
+// A FrameRule holds the calibration by which Model.Judge labels a frame.
+type FrameRule struct {
+	// Sharpness turns a frame's scores into probabilities.
+	Sharpness float64 `json:"sharpness"`
+	// Spreads holds, for each class, the Pool.Spread above which a frame that
+	// looks like the class on average is taken for a mixture of surfaces.
+	Spreads []float64 `json:"spreads"`
 }
 
-func (f *FrameClassifier) fits(dim int) bool {
-	return len(f.Centre) == 2*dim && len(f.Scale) == 2*dim && len(f.Exemplars) > 0 && len(f.Exemplars)%(2*dim) == 0 &&
-		finite(f.Centre) && finite(f.Scale) && finite(f.Exemplars)
-}
+func (*FrameRule) store(arrays)           {}
+func (*FrameRule) restore(arrays, *Model) {}
 
-// Standardise centres and scales a profile in place, to unit length.
-func (f *FrameClassifier) Standardise(profile []float32) {
-	for i, v := range profile {
-		profile[i] = (v - f.Centre[i]) * f.Scale[i]
+func (f *FrameRule) validate(m *Model) error {
+	if !positive(f.Sharpness) || len(f.Spreads) != len(m.Classes) {
+		return errors.New("the frame rule does not fit the classes")
 	}
-	linalg.Normalise(profile)
+	return nil
 }
 
-// Likenesses returns exp(−‖x−e‖²) for each of some standardised profiles x and each exemplar e.
-func (f *FrameClassifier) Likenesses(profiles []float32) []float32 {
-	likenesses := linalg.Products(profiles, f.Exemplars, len(f.Centre))
-	for j, cos := range likenesses {
-		likenesses[j] = float32(math.Exp(2 * float64(cos-1)))
-	}
-	return likenesses
-}
-
-// Features returns what f.Linear sees: the likenesses, and then the RootCode.
-func (f *FrameClassifier) Features(p *Pool) []float32 {
-	profile := p.Profile()
-	f.Standardise(profile)
-	return append(f.Likenesses(profile), p.RootCode()...)
-}
-
-// MinPool is the fewest blocks that a FrameClassifier judges.
+// MinPool is the fewest blocks that are judged as a frame. Fewer are judged as one block.
 const MinPool = 4
 
 // FrameScores returns the score of each class for a pool of blocks, and the
-// sharpness that turns the scores into chances.
+// sharpness that turns the scores into probabilities.
 func (m *Model) FrameScores(p *Pool) (scores []float32, sharpness float64) {
 	switch {
-	case p.Len() < MinPool:
-		return m.Block.Scores(nil, classifier.Dense(p.Mean())), m.BlockSharpness
-	case m.Frame == nil:
-		return m.Block.Scores(nil, classifier.Dense(p.Mean())), m.FrameSharpness
+	case p.blocks < MinPool:
+		return m.Block.Linear.Scores(nil, classifier.Dense(p.Mean())), m.Block.Sharpness
+	case m.Kernel == nil:
+		return m.Block.Linear.Scores(nil, classifier.Dense(p.Mean())), m.Frame.Sharpness
 	}
-	return m.Frame.Linear.Scores(nil, classifier.Dense(m.Frame.Features(p))), m.FrameSharpness
+	return m.Kernel.Linear.Scores(nil, classifier.Dense(m.Kernel.Features(p))), m.Frame.Sharpness
 }
 
-// Judge returns a frame's class and the chance that it is right. votes holds the
-// number of blocks for which each class is best.
+// NoClass is the class of a frame that is Unknown.
+const NoClass = -1
+
+// A Judgement is a model's answer for a whole frame.
+type Judgement struct {
+	Class      int     // or NoClass
+	Confidence float64 // the estimated probability that Class is right
+	Novelty    float64 // of the frame
+	Median     float64 // of its blocks' novelties
+}
+
+// Judge labels a frame from its scored blocks, of which there must be some.
+// The frame is unknown if its novelty exceeds the threshold.
+func (m *Model) Judge(blocks []Block, threshold float64) (Judgement, error) {
+	novelties := make([]float32, len(blocks))
+	for i := range blocks {
+		if blocks[i].uncodable() {
+			return Judgement{}, ErrUncodable
+		}
+		novelties[i] = blocks[i].Novelty
+	}
+	j := Judgement{Class: NoClass, Median: Median(novelties)}
+	j.Novelty = m.Novelty.OfFrame(j.Median, len(blocks))
+	if j.Novelty > threshold {
+		j.Confidence = 1 - m.Novelty.Known(j.Novelty/threshold)
+	} else {
+		j.Class, j.Confidence = m.bestClass(blocks)
+	}
+	return j, nil
+}
+
+// bestClass returns a frame's class and the probability that it is right.
 //
 // A mixture of two classes may well look like a third on average. So a frame
-// that is more varied by far than its class usually is, or in which the block classifier
-// that chose the class finds no block of it, goes to the class with most blocks.
-func (m *Model) Judge(p *Pool, votes []int) (class int, chance float64) {
-	scores, sharpness := m.FrameScores(p)
-	class, _ = classifier.Best(scores)
-	if p.Spread() > m.Spreads[class] || (m.Frame == nil && votes[class] == 0) {
-		class = slices.Index(votes, slices.Max(votes))
-		return class, float64(votes[class]) / float64(p.blocks)
+// goes to the class with most blocks if it is far more varied than its class
+// usually is, or if the block classifier chose a class that wins no block.
+func (m *Model) bestClass(blocks []Block) (class int, probability float64) {
+	votes := make([]int, len(m.Classes))
+	for i := range blocks {
+		votes[blocks[i].Class]++
 	}
-	chances := make([]float64, len(scores))
-	classifier.Probabilities(chances, scores, sharpness)
-	return class, chances[class]
+	pool := m.Pool(blocks)
+	scores, sharpness := m.FrameScores(pool)
+	class, _ = classifier.Best(scores)
+	if pool.Spread() > m.Frame.Spreads[class] || (m.Kernel == nil && votes[class] == 0) {
+		class = slices.Index(votes, slices.Max(votes))
+		return class, float64(votes[class]) / float64(len(blocks))
+	}
+	probabilities := make([]float64, len(scores))
+	classifier.Probabilities(probabilities, scores, sharpness)
+	return class, probabilities[class]
 }

@@ -1,13 +1,23 @@
-// Package models defines a trained model and its file, and holds the embedded one.
+// Package models defines a trained model, its file, and the one predictor that
+// applies it. It works on points of a manifold, and never sees a pixel.
 //
-// A model file is a zip of a JSON manifest and NumPy arrays, so numpy.load
-// opens it too. It names its extractors, and never a program to run.
+// # From points to a label
+//
+// A [Descriptor] names the extractors whose points describe a block. A
+// [Predictor] codes each block's points over the model's [Codebook]. Then the
+// [BlockClassifier] scores every class, and [Novelty] measures how unlike the
+// training data the block is. [Model.Judge] sums a frame's blocks up in one label.
+// Labelling, training and package points all take this path.
+//
+// # The file
+//
+// A model file is a zip of a JSON manifest and NumPy arrays, so numpy.load opens
+// it too. Each part of a [Model] has a section of the manifest, and arrays of its
+// own. Older versions are migrated as they are read. A file names its
+// extractors, and never a program to run.
 package models
 
-import (
-	"streamcode/classifier"
-	"streamcode/riemann"
-)
+import "streamcode/riemann"
 
 // Unknown is the label for what a model was not taught. No class has this name.
 const Unknown = "unknown"
@@ -17,78 +27,38 @@ type Model struct {
 	Preset     string     `json:"preset"`
 	Classes    []string   `json:"classes"`
 	Descriptor Descriptor `json:"extractors"`
+	Preprocessing
+	Card Card `json:"card"`
 
-	// MaxSide is the longer side to which still pictures are reduced, if they
-	// exceed it, to be seen at the scale of the training pictures. Zero is no limit.
-	MaxSide int `json:"max_side,omitempty"`
-	// ReducesVideo says that the frames of videos and cameras are reduced so too.
-	ReducesVideo bool `json:"reduces_video,omitempty"`
+	// The parts, in the order in which they are used. A pointer may be nil.
+	Codebook Codebook          `json:"codebook"`
+	Block    BlockClassifier   `json:"block_classifier"`
+	Novelty  Novelty           `json:"novelty"`
+	Frame    FrameRule         `json:"frame_rule"`
+	Kernel   *KernelClassifier `json:"kernel_classifier,omitempty"`
 
-	// The settings of a riemann.Coding.
-	Rule     riemann.Rule `json:"coder,omitempty"`
-	Lambda   float64      `json:"lambda"`
-	Locality float64      `json:"locality"`
-	Nearest  int          `json:"nearest"`
+	version1Fingerprint string // if it was read from such a file
+}
 
-	// SeesChart says that the classifiers see a block's chart coordinates as well as its code.
-	SeesChart bool `json:"sees_chart"`
-
-	// Sharpness turns scores into chances, for one block and for a pool of them.
-	BlockSharpness float64 `json:"block_sharpness"`
-	FrameSharpness float64 `json:"frame_sharpness"`
-
-	// Spreads holds, for each class, the Pool.Spread above which a frame that
-	// looks like the class on average is taken for a mixture of surfaces.
-	Spreads []float64 `json:"spreads"`
-
-	Novelty Novelty `json:"novelty"`
-	Card    Card    `json:"card"`
-
-	Atoms []float64          `json:"-"`
-	Chart *riemann.Chart     `json:"-"` // nil where neither the coder nor the classifiers need one
-	Block *classifier.Linear `json:"-"`
-	Frame *FrameClassifier   `json:"-"` // nil where Block labels frames too
+// parts lists the parts that m has. Each may rely on those before it.
+func (m *Model) parts() []part {
+	parts := []part{&m.Codebook, &m.Block, &m.Novelty, &m.Frame}
+	if m.Kernel != nil {
+		parts = append(parts, m.Kernel)
+	}
+	return parts
 }
 
 // Dictionary returns the model's atoms on their manifold.
 func (m *Model) Dictionary() riemann.Dictionary {
-	return riemann.Dictionary{Manifold: m.Descriptor.Manifold(), Atoms: m.Atoms}
+	return riemann.Dictionary{Manifold: m.Descriptor.Manifold(), Atoms: m.Codebook.Atoms}
 }
 
 // Coding returns how the model codes a point.
 func (m *Model) Coding() riemann.Coding {
+	c := &m.Codebook
 	return riemann.Coding{
-		Rule: m.Rule, Pool: m.Descriptor.Samples(), Lambda: m.Lambda, Locality: m.Locality, Nearest: m.Nearest,
-		Chart: m.Chart, KeepTangents: m.Frame != nil,
+		Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, Chart: c.Chart,
+		Pool: m.Descriptor.Samples(), KeepTangents: m.Kernel != nil,
 	}
-}
-
-// Card tells users what a model was taught, and how well.
-type Card struct {
-	Description string   `json:"description,omitempty"`
-	Credits     []string `json:"credits,omitempty"`
-	Seed        uint64   `json:"seed"`
-	Augmented   bool     `json:"augmented"` // by any rotation, scale and motion blur
-	Pictures    []int    `json:"pictures"`  // trained on, for each class
-	Cost        float64  `json:"cost"`      // the SVM's
-	HeldOut     *HeldOut `json:"held_out,omitempty"`
-}
-
-// HeldOut is a model's score on data that the scored model did not see.
-type HeldOut struct {
-	On         string      `json:"on"`       // what was held out, in words
-	Count      int         `json:"count"`    // of pictures or parts of pictures
-	Pictures   float64     `json:"pictures"` // per cent right
-	Blocks     float64     `json:"blocks"`   // per cent right
-	Confusions []Confusion `json:"confusions,omitempty"`
-}
-
-// OnPoints is HeldOut.On for a model of points, which has no blocks to tell of.
-const OnPoints = "points"
-
-// Confusion says what share of one class's blocks, in per cent, was taken for another.
-type Confusion struct {
-	Class    string  `json:"class"`
-	TakenFor string  `json:"taken_for"`
-	Share    float64 `json:"share"`
 }

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -25,6 +26,19 @@ type Novelty struct {
 	LeastMedian float64 `json:"least_median"`
 }
 
+func (n *Novelty) store(a arrays)             { a["radii"] = n.Radii }
+func (n *Novelty) restore(a arrays, _ *Model) { n.Radii = a["radii"] }
+
+func (n *Novelty) validate(m *Model) error {
+	if len(n.Radii) != m.Dictionary().Len() || !positive(riemann.Convert[float64](n.Radii)...) {
+		return errors.New("the radii do not fit the atoms")
+	}
+	if !positive(n.Frame, n.Blocks.Start, n.Blocks.Width, n.Contrast.Start, n.Contrast.Width) {
+		return errors.New("a threshold is not positive")
+	}
+	return nil
+}
+
 // A Tail describes the high values of a quantity: a share BlockAlarms of them
 // lie above Start, and e times fewer for each further factor of e^Width.
 type Tail struct {
@@ -44,13 +58,13 @@ func (t Tail) Worst(count int) float64 {
 	return t.Start * math.Pow(float64(count)*BlockAlarms/RegionAlarms, t.Width)
 }
 
-// OfBlock returns the novelty of a block, which has the given number of samples.
-func (n *Novelty) OfBlock(codes *riemann.Codes, block, samples int) float32 {
+// OfBlock returns the novelty of a coded block: the mean over its points.
+func (n *Novelty) OfBlock(b *Block) float32 {
 	var sum float32
-	for i := block * samples; i < (block+1)*samples; i++ {
-		sum += codes.Gaps[i] / n.Radii[codes.Nearest[i]]
+	for i, atom := range b.Nearest {
+		sum += b.Gaps[i] / n.Radii[atom]
 	}
-	return sum / float32(samples)
+	return sum / float32(len(b.Nearest))
 }
 
 // OfFrame returns the novelty of a frame from the median of its blocks. That of
@@ -78,8 +92,11 @@ func (m *Model) RegionLimits(median float64, blocks int) (seed, edge float64) {
 // WithThreshold returns a copy of m whose own threshold for unknown is m's times factor.
 func (m *Model) WithThreshold(factor float64) *Model {
 	scaled := *m
+	scaled.version1Fingerprint = ""
 	n := &scaled.Novelty
-	n.Radii, n.Contrast.Start, n.LeastMedian = slices.Clone(n.Radii), n.Contrast.Start*factor, n.LeastMedian/factor
+	n.Contrast.Start *= factor
+	n.LeastMedian /= factor
+	n.Radii = slices.Clone(n.Radii)
 	for i := range n.Radii {
 		n.Radii[i] *= float32(factor)
 	}
@@ -91,7 +108,9 @@ func (m *Model) WithThreshold(factor float64) *Model {
 func (m *Model) WithBlockThreshold(factor float64) *Model {
 	scaled := m.WithThreshold(factor)
 	n := &scaled.Novelty
-	n.Frame, n.Blocks.Start, n.Contrast = min(n.Frame/factor, 1), n.Blocks.Start/factor, m.Novelty.Contrast
+	n.Frame = min(n.Frame/factor, 1)
+	n.Blocks.Start /= factor
+	n.Contrast = m.Novelty.Contrast
 	return scaled
 }
 

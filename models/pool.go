@@ -19,19 +19,20 @@ type Pool struct {
 	energy            float64 // the sum of the squared chart coordinates
 }
 
-// NewPool returns an empty pool for the model's blocks.
-func (m *Model) NewPool() *Pool {
-	layout := m.Layout()
+// Pool sums up coded blocks.
+func (m *Model) Pool(blocks []Block) *Pool {
 	_, dim := m.Descriptor.Manifold().Dims()
-	return &Pool{
-		atoms: layout.Atoms, features: make([]float32, layout.BlockLen()),
+	p := &Pool{
+		blocks: len(blocks), atoms: m.Dictionary().Len(), features: make([]float32, m.BlockFeatures()),
 		tangents: make([]float64, dim), squares: make([]float64, dim),
 	}
+	for i := range blocks {
+		p.add(blocks[i].Features, blocks[i].Tangents)
+	}
+	return p
 }
 
-// Add puts in a block's features and, for a FrameClassifier, the tangents of its points.
-func (p *Pool) Add(x classifier.Vector, tangents []float32) {
-	p.blocks++
+func (p *Pool) add(x classifier.Vector, tangents []float32) {
 	coordinates := p.features[:len(p.features)-p.atoms]
 	var energy float32
 	for k, v := range x.Values[:len(coordinates)] {
@@ -52,9 +53,6 @@ func (p *Pool) Add(x classifier.Vector, tangents []float32) {
 		}
 	}
 }
-
-// Len returns the number of blocks.
-func (p *Pool) Len() int { return p.blocks }
 
 // Mean returns the blocks' mean features.
 func (p *Pool) Mean() []float32 {

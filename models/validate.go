@@ -10,7 +10,6 @@ import (
 
 	"streamcode/classifier"
 	"streamcode/plugins"
-	"streamcode/riemann"
 )
 
 // MaxClasses is the most classes that a model has.
@@ -60,38 +59,23 @@ func (d Descriptor) Validate() error {
 
 // Validate reports the first way in which m's parts do not fit together.
 func (m *Model) Validate() error {
-	if err := errors.Join(ValidateClasses(m.Classes), m.Descriptor.Validate()); err != nil {
+	if err := errors.Join(ValidateClasses(m.Classes), m.Descriptor.Validate(), m.Preprocessing.Validate()); err != nil {
 		return err
 	}
-	size, dim := m.Descriptor.Manifold().Dims()
-	switch {
-	case len(m.Atoms)%size != 0:
-		return errors.New("the atoms do not fit the extractors")
-	case m.Chart == nil && m.SeesChart,
-		m.Chart != nil && (len(m.Chart.Origin) != size || len(m.Chart.Projection)%dim != 0 || !finite(m.Chart.Projection)):
-		return errors.New("the chart does not fit the extractors")
+	if len(m.Card.Pictures) != len(m.Classes) {
+		return errors.New("the card does not fit the classes")
 	}
-	if err := m.Coding().Check(m.Dictionary()); err != nil {
-		return err
-	}
-	layout := m.Layout()
-	fits := func(l *classifier.Linear, features int) bool {
-		return l != nil && l.Classes() == len(m.Classes) && l.Features() == features && finite(l.Weights())
-	}
-	switch {
-	case m.Frame != nil && (m.Chart == nil || !m.Frame.fits(dim)):
-		return errors.New("the exemplars do not fit the extractors")
-	case !fits(m.Block, layout.BlockLen()), m.Frame != nil && !fits(m.Frame.Linear, len(m.Frame.Exemplars)/(2*dim)+layout.Atoms):
-		return errors.New("the classifier does not fit the atoms and the classes")
-	case len(m.Novelty.Radii) != layout.Atoms || !positive(riemann.Convert[float64](m.Novelty.Radii)...):
-		return errors.New("the radii do not fit the atoms")
-	case !positive(m.Novelty.Frame, m.Novelty.Blocks.Start, m.Novelty.Blocks.Width, m.Novelty.Contrast.Start, m.Novelty.Contrast.Width,
-		m.BlockSharpness, m.FrameSharpness) || m.MaxSide < 0:
-		return errors.New("a threshold or a size is not positive")
-	case len(m.Card.Pictures) != len(m.Classes) || len(m.Spreads) != len(m.Classes):
-		return errors.New("the card or the spreads do not fit the classes")
+	for _, p := range m.parts() {
+		if err := p.validate(m); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// fits reports whether l scores m's classes from so many features.
+func (m *Model) fits(l *classifier.Linear, features int) bool {
+	return l != nil && l.Classes() == len(m.Classes) && l.Features() == features && finite(l.Weights())
 }
 
 func positive(values ...float64) bool {

@@ -20,6 +20,7 @@ type Frame struct {
 
 	Width, Height int             // of the source, before any crop or reduction
 	Crop          image.Rectangle // the part of the source that Image shows; empty for all of it
+	Preprocessed  bool            // Image is as the model is to see it
 
 	// Only a live source sets these. Index counts the frames that it dropped too.
 	Captured time.Time // when the frame arrived
@@ -34,6 +35,7 @@ type Frame struct {
 	Err error
 
 	reserve func(pixels int) // set within a run
+	spare   plugins.Image    // the pixels before Preprocess, or the memory for those after it
 }
 
 // The events of a live source.
@@ -77,5 +79,11 @@ func (f *Frame) Then(step func(*Frame) error) {
 	}
 }
 
-// Recycle clears f but for the memory of its Image.
-func (f *Frame) Recycle() { *f = Frame{Image: plugins.Image{Pix: f.Image.Pix[:0]}} }
+// Recycle clears f but for the memory of its pixels.
+func (f *Frame) Recycle() {
+	larger, smaller := f.Image.Pix, f.spare.Pix
+	if cap(smaller) > cap(larger) {
+		larger, smaller = smaller, larger
+	}
+	*f = Frame{Image: plugins.Image{Pix: larger[:0]}, spare: plugins.Image{Pix: smaller[:0]}}
+}

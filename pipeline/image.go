@@ -7,18 +7,14 @@ import (
 	"streamcode/plugins"
 )
 
-// Label labels one upright picture. If that exceeds the model's MaxSide, the
-// result is of a reduced copy, whose size Result.Grid gives.
+// Label labels one upright picture. The result is of the picture after the
+// model's preprocessing, and Result.Grid gives that size.
 func (l *Labeller) Label(img image.Image) (*Result, error) {
 	if photo, ok := img.(*image.YCbCr); ok && !l.model.Descriptor.Colour() {
 		img = &image.Gray{Pix: photo.Y, Stride: photo.YStride, Rect: photo.Rect}
 	}
-	var f Frame
+	f := Frame{Still: true}
 	f.SetImage(img)
-	if err := f.Image.CheckSize(); err != nil {
-		return nil, err
-	}
-	f.reduce(l.model.MaxSide)
 	r := new(Result)
 	if err := l.Process(r, &f); err != nil {
 		return nil, err
@@ -29,7 +25,8 @@ func (l *Labeller) Label(img image.Image) (*Result, error) {
 // SetImage copies img's pixels, opacity and size to f.
 func (f *Frame) SetImage(img image.Image) {
 	bounds := img.Bounds()
-	f.Width, f.Height, f.Alpha = bounds.Dx(), bounds.Dy(), nil
+	f.Width, f.Height = bounds.Dx(), bounds.Dy()
+	f.Alpha, f.Crop, f.Preprocessed = nil, image.Rectangle{}, false
 	if grey, ok := img.(*image.Gray); ok {
 		f.Image.Reset(plugins.Grey, f.Width, f.Height)
 		for y := range f.Height {

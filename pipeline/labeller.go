@@ -6,11 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"streamcode/classifier"
 	"streamcode/internal/scratch"
 	"streamcode/models"
 	"streamcode/plugins"
-	"streamcode/riemann"
 )
 
 // Options adjust a Labeller. The zero value is the default.
@@ -18,6 +16,9 @@ type Options struct {
 	// Threshold is the novelty above which a block or frame is Unknown. Zero
 	// means 1, the model's own; NoUnknown forces the best class.
 	Threshold float64
+
+	// Preprocessing, if set, replaces the model's own.
+	Preprocessing *models.Preprocessing
 
 	// Find makes the model's extractors. Nil means FindBuiltin.
 	Find plugins.Finder
@@ -28,11 +29,11 @@ const NoUnknown = math.MaxFloat32
 
 // A Labeller labels frames with a model. It is safe for concurrent use.
 type Labeller struct {
-	model     *models.Model
-	layout    models.Layout
-	describer *Describer
-	coder     *riemann.Coder
-	threshold float32
+	model         *models.Model
+	preprocessing models.Preprocessing
+	describer     *Describer
+	predictor     *models.Predictor
+	threshold     float32
 }
 
 // NewLabeller prepares to label with m, which must not change afterwards.
@@ -44,72 +45,64 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	if err != nil {
 		return nil, err
 	}
-	coder, err := riemann.NewCoder(m.Dictionary(), m.Coding())
+	predictor, err := models.NewPredictor(m)
 	if err != nil {
 		return nil, err
 	}
-	return &Labeller{m, m.Layout(), describer, coder, float32(min(cmp.Or(o.Threshold, 1), NoUnknown))}, nil
+	return &Labeller{
+		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,
+		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)),
+	}, nil
 }
 
 // Model returns the labeller's model.
 func (l *Labeller) Model() *models.Model { return l.model }
 
-// Process labels f's blocks, and f from their pooled features.
+// Preprocessing returns what the labeller does to a frame before it labels it.
+func (l *Labeller) Preprocessing() models.Preprocessing { return l.preprocessing }
+
+// Process preprocesses f, labels its blocks, and labels f from them.
 func (l *Labeller) Process(r *Result, f *Frame) (err error) {
+	if err := f.Preprocess(l.preprocessing); err != nil {
+		return err
+	}
 	if r.Points, err = l.describer.Describe(r.Points, &f.Image); err != nil {
 		return err
 	}
-	r.Codes.Reset()
-	l.coder.Encode(&r.Codes, r.Points)
-
+	l.predictor.Predict(&r.Prediction, r.Points)
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
-	r.Blocks, r.novelties = scratch.Resize(r.Blocks, r.Grid.Len()), r.novelties[:0]
-	pool, votes := l.model.NewPool(), make([]int, len(r.Classes))
-	perBlock := len(r.Codes.Tangents) / len(r.Blocks)
-	var (
-		features classifier.Vector
-		scores   []float32
-	)
-	for i := range r.Blocks {
+
+	l.labelBlocks(r, f)
+	if len(r.shown) == 0 {
+		return errors.New("the picture is wholly transparent")
+	}
+	frame, err := l.model.Judge(r.shown, float64(l.threshold))
+	if err != nil {
+		return err
+	}
+	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
+
+	seed, edge := l.model.RegionLimits(frame.Median, len(r.shown))
+	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
+	r.countShares()
+	return nil
+}
+
+// labelBlocks sets r.Blocks and r.shown from r.Prediction.
+func (l *Labeller) labelBlocks(r *Result, f *Frame) {
+	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
+	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
+	for i, predicted := range r.Prediction.Blocks {
 		if f.transparent(i) {
 			r.Blocks[i] = Block{Label: Empty}
 			continue
 		}
-		features = l.layout.Features(features, &r.Codes, i)
-		scores = l.model.Block.Scores(scores, features)
-		class, margin := classifier.Best(scores)
-		novelty := l.model.Novelty.OfBlock(&r.Codes, i, l.layout.Samples)
-		if !(novelty < NoUnknown) {
-			return errors.New("a block's descriptor cannot be coded: it is not on its manifold, or its numbers are too large")
-		}
-		r.Blocks[i] = Block{Label(class), margin, novelty}
-		if novelty > l.threshold {
+		r.Blocks[i] = Block{Label: Label(predicted.Class), Margin: predicted.Margin, Novelty: predicted.Novelty}
+		if predicted.Novelty > l.threshold {
 			r.Blocks[i].Label = Unknown
 		}
-		pool.Add(features, r.Codes.Tangents[i*perBlock:][:perBlock])
-		votes[class]++
-		r.novelties = append(r.novelties, novelty)
+		r.shown = append(r.shown, predicted)
 	}
-	if pool.Len() == 0 {
-		return errors.New("the picture is wholly transparent")
-	}
-	median := models.Median(r.novelties)
-	r.Novelty = l.model.Novelty.OfFrame(median, pool.Len())
-	seed, edge := l.model.RegionLimits(median, pool.Len())
-	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
-	r.countShares()
-	l.labelFrame(r, pool, votes)
-	return nil
-}
-
-// labelFrame takes the number of blocks for which each class is best.
-func (l *Labeller) labelFrame(r *Result, pool *models.Pool, votes []int) {
-	if r.Novelty > float64(l.threshold) {
-		r.Label, r.Confidence = Unknown, 1-l.model.Novelty.Known(r.Novelty/float64(l.threshold))
-		return
-	}
-	class, chance := l.model.Judge(pool, votes)
-	r.Label, r.Confidence = Label(class), chance
 }
 
 // transparent reports whether no pixel of block i shows.

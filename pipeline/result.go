@@ -7,7 +7,6 @@ import (
 
 	"streamcode/models"
 	"streamcode/plugins"
-	"streamcode/riemann"
 )
 
 // A Label is an index into a model's classes, or one of the values below.
@@ -15,7 +14,7 @@ type Label int32
 
 const (
 	// Unknown labels what is unlike anything that the model was taught.
-	Unknown Label = -1
+	Unknown Label = models.NoClass
 	// Empty labels a fully transparent block, which counts for no class.
 	Empty Label = -2
 )
@@ -32,10 +31,10 @@ type Result struct {
 	Blocks     []Block // row by row
 
 	// The steps on the way to the labels, block by block.
-	Points []float32
-	Codes  riemann.Codes
+	Points     []float32
+	Prediction models.Prediction // with every class's score
 
-	novelties []float32 // scratch
+	shown []models.Block // those of Prediction that are not Empty
 }
 
 // Block is what a model makes of one block.

@@ -35,20 +35,31 @@ func (o *Options) Describer(data Dataset) (*pipeline.Describer, error) {
 
 // hasColour looks for colour in the first few pictures of each class.
 func hasColour(data Dataset) bool {
-	const perClass, tint = 2, 3
-	looked, found := make([]int, len(data.Classes)), errors.New("found")
-	items := slices.DeleteFunc(slices.Clone(data.Items), func(item Item) bool {
-		looked[item.Class]++
-		return looked[item.Class] > perClass
-	})
-	return errors.Is(parallel.For(context.Background(), len(items), func(i int) error {
-		if pictures, err := items[i].Load(); err == nil && len(pictures) > 0 && pictures[0].Image.Format == plugins.BGR {
-			for pixel := range slices.Chunk(pictures[0].Image.Pix, 3) {
-				if slices.Max(pixel)-slices.Min(pixel) > tint {
-					return found
-				}
-			}
+	const perClass = 2
+	var items []Item
+	taken := make([]int, len(data.Classes))
+	for _, item := range data.Items {
+		if taken[item.Class] < perClass {
+			taken[item.Class]++
+			items = append(items, item)
+		}
+	}
+	errFound := errors.New("found colour") // which ends the search
+	err := parallel.For(context.Background(), len(items), func(i int) error {
+		if pictures, err := items[i].Load(); err == nil && len(pictures) > 0 && isTinted(&pictures[0].Image) {
+			return errFound
 		}
 		return nil
-	}), found)
+	})
+	return errors.Is(err, errFound)
+}
+
+func isTinted(img *plugins.Image) bool {
+	const noise = 3 // levels
+	for pixel := range slices.Chunk(img.Pix, img.Format.Channels()) {
+		if slices.Max(pixel)-slices.Min(pixel) > noise {
+			return true
+		}
+	}
+	return false
 }

@@ -15,17 +15,17 @@ import (
 
 // confinePartialClasses lowers the block classifier's bias for each partial
 // class, until its background class keeps nearly all of its own blocks.
-func (t *fit) confinePartialClasses(v *verdict) {
-	m, heldOut := t.model, v.blocks
-	if m.Frame == nil { // frames are then judged by these same scores
+func confinePartialClasses(m *models.Model, h *heldOutScores) {
+	heldOut := h.blocks
+	if m.Kernel == nil { // frames are then judged by these same scores
 		return
 	}
-	classes := len(t.pictures)
+	classes := len(m.Classes)
 	byClass, confusion := make([][][]float32, classes), heldOut.confusion(classes)
 	for i, scores := range heldOut.scores {
 		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
 	}
-	frames, weights := v.views.confusion(classes), m.Block.Weights()
+	frames, weights := h.crops.confusion(classes), m.Block.Linear.Weights()
 	shifts := make([]float32, classes)
 	for background := range classes {
 		for partial, rate := range confusion.Rates(background)[:classes] {
@@ -45,10 +45,10 @@ func (t *fit) confinePartialClasses(v *verdict) {
 	for partial, shift := range shifts {
 		if shift > 0 {
 			weights[len(weights)-classes+partial] -= shift
-			m.Spreads[partial] = math.MaxFloat32 // its frames are mixtures
+			m.Frame.Spreads[partial] = math.MaxFloat32 // its frames are mixtures
 		}
 	}
-	m.Block = classifier.NewLinear(classes, weights)
+	m.Block.Linear = classifier.NewLinear(classes, weights)
 }
 
 // leads returns by how much class a outscores class b in each block, sorted.

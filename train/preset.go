@@ -3,8 +3,10 @@ package train
 import (
 	"streamcode/plugins"
 	"streamcode/plugins/covariance"
+	"streamcode/plugins/patches"
 	"streamcode/plugins/sqrtdensity"
 	"streamcode/riemann"
+	"streamcode/train/sample"
 )
 
 // A Preset is a set of choices for the one pipeline.
@@ -32,6 +34,16 @@ type Preset struct {
 	MaxAtoms      int   // unless the first of AtomsPerClass gives more
 	Rounds        int   // of dictionary learning, after k-means
 }
+
+// Augmentation says which changes a model is taught to ignore.
+type Augmentation = sample.Augmentation
+
+// The augmentations, from none to most.
+const (
+	Plain  = sample.Plain
+	Camera = sample.Camera
+	Full   = sample.Full
+)
 
 // A Choice names an extractor and its settings.
 type Choice struct {
@@ -78,6 +90,20 @@ var (
 	// Presets lists them, the default first.
 	Presets = []Preset{Accurate, Fast, Paper}
 )
+
+// Flat returns the preset that codes whitened patches by one of riemann.FlatRules.
+func Flat(rule riemann.Rule) Preset {
+	p := Preset{
+		Name: string(rule), Extractors: []Choice{{Name: patches.Name}},
+		Augmentation: Plain, Blocks: 6000,
+		Coding: riemann.Coding{Rule: rule}, Whiten: true,
+		AtomsPerClass: []int{1}, MaxAtoms: 256,
+	}
+	if rule == riemann.Lasso {
+		p.Coding.Lambda = 1.0
+	}
+	return p
+}
 
 func relativeCovariance(features, scales string) Choice {
 	return Choice{covariance.Name, plugins.Settings{"features": features, "scales": scales, "relative": "true", "sigma": "1e-5"}}

@@ -1,10 +1,10 @@
 package train
 
 import (
-	"cmp"
-	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/blas/blas32"
 
 	"streamcode/classifier"
 	"streamcode/internal/linalg"
@@ -13,88 +13,86 @@ import (
 
 // A scaling changes what the block SVM's regulariser holds to be simple, and
 // not what it can express: the result is still one weight for each atom.
-//
-// The SVM sees a linear image of the code, whitened within the classes. For a
-// Riemannian code that is the weighted sum of its atoms' tangents, so that near
-// atoms get like weights, and the code follows it. Pooled codes are their own image.
+// The SVM sees a linear image of the code, whitened within the classes.
 type scaling struct {
 	image    *classifier.Linear // nil where the SVM sees the features as they are
-	withCode bool
+	withCode bool               // the code itself follows its image
 }
 
-// blockTrainer returns the function that trains the block classifier for a
-// cost, each time starting from the last solution.
-func (t *fit) blockTrainer(ctx context.Context) func(cost float64) (*classifier.Linear, error) {
-	p := t.blockProblem()
-	s, scaleErr := t.scale(&p)
-	trainer := classifier.NewTrainer(p)
-	return func(cost float64) (*classifier.Linear, error) {
-		l, err := trainer.Train(ctx, cost)
-		if err = cmp.Or(scaleErr, err); err != nil {
-			return nil, err
+// A scalingStage learns a scaling for a problem whose features are codes over d.
+type scalingStage func(d riemann.Dictionary, origin []float64, p classifier.Problem) (scaling, error)
+
+// tangentScaling takes the weighted sum of the atoms' tangents as a code's image,
+// so that near atoms get like weights. If the tangents are long, it works within
+// their span, which is all that a code can reach.
+func tangentScaling(long bool) scalingStage {
+	return func(d riemann.Dictionary, origin []float64, p classifier.Problem) (scaling, error) {
+		_, dim := d.Manifold.Dims()
+		rows := make([]float32, (d.Len()+1)*dim)
+		(&riemann.Chart{Origin: origin}).Coordinates(d.Manifold, rows, riemann.Convert[float32](d.Atoms))
+		if long {
+			rows = linalg.Products(rows, linalg.Orthonormal(rows, dim), dim)
 		}
-		return s.undo(l), nil
+		image, err := whitenedImage(rows, p, 0.01, 2)
+		return scaling{image: image, withCode: true}, err
 	}
 }
 
-// scale learns the scaling for the fit's block problem, and applies it to p.
-func (t *fit) scale(p *classifier.Problem) (s scaling, err error) {
-	m, atoms := t.model, t.model.Dictionary().Len()
-	if m.SeesChart { // which is whitened already
-		return s, nil
+// codeScaling takes a pooled code as its own image.
+func codeScaling(d riemann.Dictionary, _ []float64, p classifier.Problem) (scaling, error) {
+	n := d.Len()
+	identity := make([]float32, (n+1)*n)
+	for j := range n {
+		identity[j*n+j] = 1
 	}
-	dim, floor, size := atoms, 0.1, 1.0
-	if s.withCode = m.Rule == riemann.Affine; s.withCode {
-		dim, floor, size = t.dim, 0.01, 2.0
-	}
-	places := make([]float32, (atoms+1)*dim) // a row for each atom, and the biases
-	if s.withCode {
-		(&riemann.Chart{Origin: t.origin}).Coordinates(t.descriptor.Manifold(), places, riemann.Convert[float32](m.Atoms))
-		if t.bare && dim > maxDense { // the atoms span all that a code can reach
-			places = linalg.Products(places, linalg.Orthonormal(places, dim), dim)
-			dim = len(places) / (atoms + 1)
-		}
-	} else {
-		for j := range atoms {
-			places[j*dim+j] = 1
-		}
-	}
+	image, err := whitenedImage(identity, p, 0.1, 1)
+	return scaling{image: image}, err
+}
 
+// whitenedImage takes a linear map with a row for each feature, and a row of zeros
+// for the biases. It returns that map centred and whitened, to about the given
+// length. floor is as in riemann.Whitening.
+func whitenedImage(rows []float32, p classifier.Problem, floor, length float64) (*classifier.Linear, error) {
 	const most = 4000 // examples are enough for a covariance
-	plain := classifier.NewLinear(dim, places)
-	var rows []float32
+	dim := len(rows) / (p.Features + 1)
+	plain := classifier.NewLinear(dim, rows)
+	var images []float32
 	var labels []int
 	for i := 0; i < len(p.Examples); i += 1 + len(p.Examples)/most {
-		rows, labels = append(rows, plain.Scores(nil, p.Examples[i])...), append(labels, p.Labels[i])
+		images = append(images, plain.Scores(nil, p.Examples[i])...)
+		labels = append(labels, p.Labels[i])
 	}
-	for j, mean := range riemann.Centroids(rows, dim, make([]int, len(labels))) {
-		places[atoms*dim+j] = -mean
+	for j, mean := range riemann.Centroids(images, dim, make([]int, len(labels))) {
+		rows[p.Features*dim+j] = -mean
 	}
-	riemann.Centre(rows, dim, labels)
-	whitening, _, err := riemann.Whitening(rows, dim, floor)
+	riemann.Centre(images, dim, labels)
+	whitening, _, err := riemann.Whitening(images, dim, floor)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	for i := range whitening {
-		whitening[i] *= float32(size / math.Sqrt(float64(dim)))
-	}
-	s.image = classifier.NewLinear(dim, linalg.Products(places, whitening, dim))
+	blas32.Scal(float32(length/math.Sqrt(float64(dim))), linalg.Vector(whitening))
+	return classifier.NewLinear(dim, linalg.Products(rows, whitening, dim)), nil
+}
 
-	numbers := classifier.Dense(make([]float32, dim)).Features
+// apply replaces the examples of p by their scaled features.
+func (s scaling) apply(p *classifier.Problem) {
+	dim := s.image.Classes()
+	dense := classifier.Dense(make([]float32, dim)).Features
 	for i, x := range p.Examples {
-		y := classifier.Vector{Features: numbers, Values: s.image.Scores(nil, x)}
+		y := classifier.Vector{Features: dense, Values: s.image.Scores(nil, x)}
 		if s.withCode {
-			y.Features, y.Values = slices.Concat(numbers, x.Features), append(y.Values, x.Values...)
+			y.Features, y.Values = slices.Concat(dense, x.Features), append(y.Values, x.Values...)
 			for k := range x.Features {
 				y.Features[dim+k] += int32(dim)
 			}
 		}
 		p.Examples[i] = y
 	}
-	if p.Features = dim; s.withCode {
-		p.Features += atoms
+	if s.withCode {
+		p.Features += dim
+	} else {
+		p.Features = dim
 	}
-	return s, nil
 }
 
 // undo turns a classifier of scaled features into one of plain features.

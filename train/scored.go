@@ -4,6 +4,7 @@ import (
 	"streamcode/classifier"
 	"streamcode/internal/scratch"
 	"streamcode/models"
+	"streamcode/train/sample"
 )
 
 // scored holds examples' scores and true classes.
@@ -55,34 +56,39 @@ func (s scored) confusion(classes int) classifier.Confusion {
 	return c
 }
 
-func (t *fit) scoreBlocks(views []view) (s scored) {
-	for _, v := range forBlocks(views) {
-		for _, x := range t.features[v.from:v.to] {
-			s.add(t.model.Block.Scores(nil, x), v.class)
+// scoreBlocks scores each block of the crops.
+func scoreBlocks(f *fit, crops sample.Crops) (s scored) {
+	for _, crop := range crops {
+		blocks := f.blocks.of(crop)
+		for i := range blocks {
+			f.model.Score(&blocks[i])
+			s.add(blocks[i].Scores, crop.Class)
 		}
 	}
 	return s
 }
 
-// scoreViews scores each held-out view as a frame.
-func (t *fit) scoreViews() (s scored) {
-	for _, v := range t.heldOut {
-		if v.to-v.from >= models.MinPool {
-			scores, _ := t.model.FrameScores(t.pool(v))
-			s.add(scores, v.class)
+// scoreCrops scores each held-out crop as a frame.
+func scoreCrops(f *fit) (s scored) {
+	for _, crop := range f.HeldOut {
+		if crop.Len() >= models.MinPool {
+			scores, _ := f.model.FrameScores(f.model.Pool(f.blocks.of(crop)))
+			s.add(scores, crop.Class)
 		}
 	}
 	return s
 }
 
-// scorePieces scores each piece as a frame, pooled over those of its views that are given.
-func (t *fit) scorePieces(views []view) (s scored) {
-	for from, to := 0, 0; from < len(views); from = to {
-		for to < len(views) && views[to].piece == views[from].piece {
-			to++
+// scoreParts scores each picture, or part of one, as a frame that is made of the given crops of it.
+func scoreParts(f *fit, crops sample.Crops) (s scored) {
+	var blocks []models.Block
+	for i, crop := range crops {
+		blocks = append(blocks, f.blocks.of(crop)...)
+		if next := i + 1; next == len(crops) || crops[next].Item != crop.Item || crops[next].Part != crop.Part {
+			scores, _ := f.model.FrameScores(f.model.Pool(blocks))
+			s.add(scores, crop.Class)
+			blocks = blocks[:0]
 		}
-		scores, _ := t.model.FrameScores(t.pool(views[from:to]...))
-		s.add(scores, views[from].class)
 	}
 	return s
 }

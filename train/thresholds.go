@@ -5,85 +5,93 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"streamcode/models"
-	"streamcode/riemann"
+	"streamcode/train/sample"
 )
 
-// measureRadii sets each atom's radius to the typical distance of the training
-// points that are nearest to it, and each block's novelty in those units.
-// Validation later scales the radii so that a novelty of 1 is the threshold.
-func (t *fit) measureRadii(codes *riemann.Codes) {
-	const prior = 100 // points' worth of the typical distance over all atoms
-	atoms := t.model.Dictionary().Len()
-	sums, counts := make([]float64, atoms), make([]float64, atoms)
-	var sum, count float64
-	for _, v := range forBlocks(t.learn) {
-		for i := v.from * t.samples; i < v.to*t.samples; i++ {
-			gap, atom := float64(codes.Gaps[i]), codes.Nearest[i]
-			sums[atom], counts[atom] = sums[atom]+gap, counts[atom]+1
-			sum, count = sum+gap, count+1
+// typicalGaps returns, for each atom, the typical distance of the points that
+// are nearest to it. These are the radii until setThresholds scales them.
+func typicalGaps(blocks codedBlocks, crops sample.Crops, numAtoms int) []float32 {
+	const (
+		prior = 100  // points' worth of the typical distance over all atoms
+		floor = 0.02 // for pictures without any variety
+	)
+	sums, counts := make([]float64, numAtoms), make([]float64, numAtoms)
+	for _, crop := range crops {
+		for _, block := range blocks.of(crop) {
+			for i, atom := range block.Nearest {
+				sums[atom] += float64(block.Gaps[i])
+				counts[atom]++
+			}
 		}
 	}
-	const floor = 0.02 // for pictures without any variety
-	t.model.Novelty.Radii = make([]float32, atoms)
-	for j := range atoms {
-		t.model.Novelty.Radii[j] = float32(max((sums[j]+prior*sum/count)/(counts[j]+prior), floor))
+	overall := floats.Sum(sums) / floats.Sum(counts)
+	gaps := make([]float32, numAtoms)
+	for j := range gaps {
+		gaps[j] = float32(max((sums[j]+prior*overall)/(counts[j]+prior), floor))
 	}
-	t.novelties = make([]float32, t.blocks())
-	for block := range t.novelties {
-		t.novelties[block] = t.model.Novelty.OfBlock(codes, block, t.samples)
-	}
+	return gaps
 }
 
-// A sighting holds the novelties of one view's blocks.
-type sighting struct {
-	view
-	novelties []float32
+// cropNovelties holds the novelties of one crop's blocks.
+type cropNovelties struct {
+	sample.Crop
+	values []float32
 }
 
-func (t *fit) sightings(views []view) (seen []sighting) {
-	for _, v := range forBlocks(views) {
-		seen = append(seen, sighting{v, slices.Clone(t.novelties[v.from:v.to])})
+func novelties(f *fit, crops sample.Crops) []cropNovelties {
+	all := make([]cropNovelties, len(crops))
+	for i, crop := range crops {
+		all[i].Crop = crop
+		for _, block := range f.blocks.of(crop) {
+			all[i].values = append(all[i].values, f.model.Novelty.OfBlock(&block))
+		}
 	}
-	return seen
+	return all
 }
 
 // leastThreshold is the nearest that a threshold lies to the typical value,
 // however even the data.
 const leastThreshold = 1.15
 
-// setThresholds calibrates the model's novelty on views that its forerunners had not seen.
-func (t *fit) setThresholds(heldOut []sighting) {
-	n, own := &t.model.Novelty, t.sightings(t.learn)
+// setThresholds calibrates the model's novelty on crops that the cross-validation models were not trained on.
+func setThresholds(f *fit, heldOut []cropNovelties) {
+	n, own := &f.model.Novelty, novelties(f, f.Train.Unscaled())
 	if len(heldOut) == 0 { // so allow for new blocks lying farther off
 		const allowance = 2
-		heldOut = t.sightings(t.learn)
+		heldOut = novelties(f, f.Train.Unscaled())
 		for _, s := range heldOut {
-			for i, novelty := range s.novelties {
-				s.novelties[i] = allowance * max(novelty, 1)
+			for i, novelty := range s.values {
+				s.values[i] = allowance * max(novelty, 1)
 			}
 		}
 	}
-	thresholds := classThresholds(heldOut, len(t.pictures))
-	if t.atomClasses == nil { // shared atoms must allow for the most varied class
+	thresholds := classThresholds(heldOut, len(f.model.Classes))
+	if f.dictionary.classes == nil { // shared atoms must allow for the most varied class
 		thresholds = slices.Repeat([]float32{slices.Max(thresholds)}, len(thresholds))
 		for j := range n.Radii {
 			n.Radii[j] *= thresholds[0]
 		}
 	}
-	for j, class := range t.atomClasses {
+	for j, class := range f.dictionary.classes {
 		n.Radii[j] *= thresholds[class]
+	}
+	// Inherited atoms may have seen the blocks that are now held out, which then lie too near.
+	for j, least := range f.dictionary.leastRadii {
+		n.Radii[j] = max(n.Radii[j], least)
 	}
 
 	var blocks, frames []float32
 	for _, s := range heldOut {
-		for i := range s.novelties {
-			s.novelties[i] /= thresholds[s.class]
+		for i := range s.values {
+			s.values[i] /= thresholds[s.Class]
 		}
-		blocks = append(blocks, s.novelties...)
-		if count := float64(len(s.novelties)); count >= models.MinPool {
-			// The inverse of OfFrame: the setting at which the view is just unknown.
-			frames = append(frames, float32((models.Median(s.novelties)*count-1)/(count-1)))
+		blocks = append(blocks, s.values...)
+		if count := float64(len(s.values)); count >= models.MinPool {
+			// The inverse of OfFrame: the setting at which the crop is just unknown.
+			frames = append(frames, float32((models.Median(s.values)*count-1)/(count-1)))
 		}
 	}
 	n.Blocks, n.Frame, n.LeastMedian = fitTail(blocks, 1), 1, 0.3
@@ -98,8 +106,8 @@ func (t *fit) setThresholds(heldOut []sighting) {
 	const typicalFrame = 300 // blocks
 	milder := func(a, b models.Tail) int { return cmp.Compare(a.Worst(typicalFrame), b.Worst(typicalFrame)) }
 	var tails []models.Tail
-	for fold := range folds {
-		if c := contrasts(slices.DeleteFunc(slices.Clone(heldOut), func(s sighting) bool { return s.fold != fold })); len(c) > 0 {
+	for fold := range sample.Folds {
+		if c := contrasts(slices.DeleteFunc(slices.Clone(heldOut), func(s cropNovelties) bool { return s.Fold != fold })); len(c) > 0 {
 			tails = append(tails, fitTail(c, leastThreshold))
 		}
 	}
@@ -108,25 +116,13 @@ func (t *fit) setThresholds(heldOut []sighting) {
 	}
 }
 
-// setSpreads allows a frame of each class far more variety than its views usually have.
-func (t *fit) setSpreads() {
-	const allowance, least = 2.5, 0.5 // under all distortions, a surface's spread is about 1
-	byClass := make([][]float32, len(t.pictures))
-	for _, v := range t.learn {
-		byClass[v.class] = append(byClass[v.class], float32(t.pool(v).Spread()))
-	}
-	for _, spreads := range byClass {
-		t.model.Spreads = append(t.model.Spreads, max(allowance*models.Median(spreads), least))
-	}
-}
-
 // classThresholds returns the novelty that few blocks of each class exceed.
 // A class with few blocks leans on the others.
-func classThresholds(seen []sighting, classes int) []float32 {
+func classThresholds(seen []cropNovelties, classes int) []float32 {
 	const prior = 100 // blocks' worth of the threshold over all classes
 	byClass := make([][]float32, classes)
 	for _, s := range seen {
-		byClass[s.class] = append(byClass[s.class], s.novelties...)
+		byClass[s.Class] = append(byClass[s.Class], s.values...)
 	}
 	overall, thresholds := exceededBy(slices.Concat(byClass...), models.BlockAlarms), make([]float32, classes)
 	for class, novelties := range byClass {
@@ -139,12 +135,12 @@ func classThresholds(seen []sighting, classes int) []float32 {
 	return thresholds
 }
 
-// contrasts returns each block's novelty over the median of its view.
-func contrasts(seen []sighting) (ratios []float32) {
+// contrasts returns each block's novelty over the median of its crop.
+func contrasts(seen []cropNovelties) (ratios []float32) {
 	for _, s := range seen {
-		if len(s.novelties) >= models.MinPool {
-			median := float32(max(models.Median(s.novelties), 0.1))
-			for _, novelty := range s.novelties {
+		if len(s.values) >= models.MinPool {
+			median := float32(max(models.Median(s.values), 0.1))
+			for _, novelty := range s.values {
 				ratios = append(ratios, novelty/median)
 			}
 		}

@@ -1,19 +1,23 @@
-// Package train teaches a model from labelled pictures.
-//
-// It describes a bounded sample of blocks, some as a camera might distort them,
-// and splits the pictures into three folds. One fold picks the size of the
-// dictionary and the classifiers' costs. The other two, which had no say in
-// that, give the held-out score. All three calibrate the confidences and the
-// thresholds for unknown. The model that is returned learns from everything.
 package train
 
 import (
 	"context"
-	"math/rand/v2"
-	"sync"
+	"fmt"
 
 	"streamcode/models"
 	"streamcode/plugins"
+	"streamcode/points"
+	"streamcode/train/sample"
+)
+
+// The data that a model is taught from.
+type (
+	// A Dataset holds the names of the classes, and their items.
+	Dataset = sample.Dataset
+	// An Item is a picture or a short video of one class.
+	Item = sample.Item
+	// A Picture is an image, with the part of it that shows the class.
+	Picture = sample.Picture
 )
 
 // Options say how to train.
@@ -24,6 +28,10 @@ type Options struct {
 	// Atoms, if positive, fixes the size of the dictionary, as far as the data allow.
 	Atoms int
 
+	// Preprocessing is applied to the pictures, and kept in the model, unless the
+	// dataset has a Preprocessing of its own.
+	Preprocessing models.Preprocessing
+
 	// From is the model to continue from; see Resume. The data must have all its
 	// classes, unless Forget lets those go that it lacks.
 	From   *models.Model
@@ -32,78 +40,80 @@ type Options struct {
 	// Find makes the extractors. Nil means pipeline.FindBuiltin.
 	Find plugins.Finder
 
-	// Progress, if set, hears how many of a stage's steps are done.
+	// Progress, if set, hears how many of a stage's steps are done. Skipped, if
+	// set, hears of each item that cannot be used. They are called one at a time.
 	Progress func(stage string, done, total int)
-	// Skipped, if set, hears of each item that cannot be used.
-	Skipped func(item Item, err error)
-
-	reporting *sync.Mutex // the two above are called one at a time
+	Skipped  func(item Item, err error)
 }
-
-// stage starts a stage, and returns the function that counts a step.
-func (o *Options) stage(name string, total int) (advance func()) {
-	done := -1
-	advance = func() {
-		o.reporting.Lock()
-		defer o.reporting.Unlock()
-		if done++; o.Progress != nil {
-			o.Progress(name, done, total)
-		}
-	}
-	advance()
-	return advance
-}
-
-func (o *Options) skip(item Item, err error) {
-	o.reporting.Lock()
-	defer o.reporting.Unlock()
-	if o.Skipped != nil {
-		o.Skipped(item, err)
-	}
-}
-
-// maxNumbers bounds the memory of the sample, however long its descriptors are.
-const maxNumbers = 32 << 20
 
 // Train returns a model of the dataset. The same data and options give the same
 // model, on any number of cores.
 func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) {
-	if err := o.checkClasses(data.Classes); err != nil {
+	if err := o.prepare(data.Classes); err != nil {
 		return nil, err
 	}
-	o.reporting = new(sync.Mutex)
+	data = data.Preprocess(o.Preprocessing)
 	describer, err := o.Describer(data)
 	if err != nil {
 		return nil, err
 	}
-	descriptor := describer.Descriptor()
-	size, _ := descriptor.Manifold().Dims()
-	work := assign(data, min(o.Blocks, maxNumbers/(size*descriptor.Samples())), rand.New(rand.NewPCG(o.Seed, 0)))
-	s, err := collect(ctx, data.Classes, work, describer, &o)
+	s, err := sample.Collect(ctx, data, describer, sample.Options{
+		Blocks: o.Blocks, Augmentation: o.Augmentation, Seed: o.Seed, Skipped: o.Skipped,
+		Progress: func(done, total int) { o.Progress("reading pictures", done, total) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	return s.train(ctx, descriptor, data.Classes, &o)
+	o.Preprocessing = data.Preprocessing
+	return fromSample(ctx, s, &o)
 }
 
-// train returns a model of the sample.
-func (s *sample) train(ctx context.Context, d models.Descriptor, classes []string, o *Options) (_ *models.Model, err error) {
-	var inherited [][]int
-	if o.From != nil {
-		d = o.From.Descriptor
-		if inherited, err = s.inherit(o.From, classes); err != nil {
-			return nil, err
-		}
+// Points returns a model of labelled points, as Train does of pictures. Of a
+// preset it takes the coding, the chart and the atoms.
+func Points(ctx context.Context, set *points.Set, o Options) (*models.Model, error) {
+	if err := o.prepare(set.Classes); err != nil {
+		return nil, err
 	}
-	f, err := flatten(ctx, s, d, o)
+	o.Augmentation = Plain
+	s, err := sample.OfPoints(set, o.Blocks, o.Seed)
 	if err != nil {
 		return nil, err
 	}
-	f.inherited = inherited
-	m, err := f.bestModel(ctx, classes, o)
+	return fromSample(ctx, s, &o)
+}
+
+// prepare checks the classes, and fills in the callbacks that are not set.
+func (o *Options) prepare(classes []string) error {
+	if o.Progress == nil {
+		o.Progress = func(string, int, int) {}
+	}
+	if o.Skipped == nil {
+		o.Skipped = func(Item, error) {}
+	}
+	if lost := o.Lost(classes); len(lost) > 0 && !o.Forget {
+		return fmt.Errorf("%w %q", ErrLostClass, lost)
+	}
+	return models.ValidateClasses(classes)
+}
+
+// fromSample runs the stages that follow sampling.
+func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*models.Model, error) {
+	p, err := newPlan(s, o)
 	if err != nil {
 		return nil, err
 	}
-	m.Card.Seed, m.Card.Augmented, m.Card.Pictures = o.Seed, o.Augmentation == Full, s.pictures
+	t, err := p.flatten(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	final, folds, err := p.crossValidate(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	calibrate(final, merge(folds))
+
+	m := final.model
+	m.Card.Pictures = s.Pictures
+	m.Card.HeldOut = merge(folds[1:]).report(s.Unit, s.Classes)
 	return m, m.Validate()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/image/draw"
+	"golang.org/x/image/math/f64"
 
 	"streamcode/internal/testkit/texture"
 	"streamcode/models"
@@ -139,21 +142,43 @@ func TestGreyAndColourMix(t *testing.T) {
 
 func TestModelsStandUpToACamera(t *testing.T) {
 	surfaces := []surface{plain(0, 160), plain(1, 160), plain(2, 160)}
-	through := func(d distortion) (seen []surface) {
+	// through turns each surface by an angle, changes its exposure and adds noise.
+	through := func(degrees, gain, noise float64) (seen []surface) {
+		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		for _, s := range surfaces {
 			seen = append(seen, func(specimen uint64) plugins.Image {
-				w := window{&Picture{Image: s(specimen)}, image.Rect(0, 0, 160, 160)}
-				return d.view(w, w.bounds.Inset(16), rand.New(rand.NewPCG(1, 2))).Image
+				img, rng := s(specimen), rand.New(rand.NewPCG(1, 2))
+				from, to := &image.Gray{Pix: img.Pix, Stride: 160, Rect: image.Rect(-80, -80, 80, 80)}, image.NewGray(image.Rect(-48, -48, 48, 48))
+				draw.BiLinear.Transform(to, f64.Aff3{cos, sin, 0, -sin, cos, 0}, from, from.Rect, draw.Src, nil)
+				for i, v := range to.Pix {
+					to.Pix[i] = uint8(min(max(gain*float64(v)+noise*rng.NormFloat64(), 0), 255))
+				}
+				return plugins.Image{Format: plugins.Grey, Width: 96, Height: 96, Pix: to.Pix}
 			})
 		}
 		return seen
 	}
-	dim := distortion{across: [2]float64{0.99, 0.14}, down: [2]float64{-0.14, 0.99}, gains: [3]float32{0.7}, noise: 3, quality: 70}
-	teach(t, dataset(1, surfaces...), quick(Accurate)).recognises(through(dim)...)
+	teach(t, dataset(1, surfaces...), quick(Accurate)).recognises(through(8, 0.7, 3)...)
 
-	turned, o := undistorted, quick(Accurate)
-	turned.across, turned.down, o.Augmentation = [2]float64{0.6, 0.8}, [2]float64{-0.8, 0.6}, Full
-	teach(t, dataset(1, surfaces...), o).recognises(through(turned)...)
+	o := quick(Accurate)
+	o.Augmentation = Full
+	teach(t, dataset(1, surfaces...), o).recognises(through(53, 1, 0)...)
+}
+
+func TestResumeKeepsAndAppliesTheSizeLimit(t *testing.T) {
+	surfaces, o := []surface{plain(0, 256), plain(1, 256), plain(2, 256)}, quick(Fast)
+	o.Preprocessing.MaxSide = 128
+	o = Resume(teach(t, dataset(3, surfaces[:2]...), o).Model())
+	o.Blocks = 2400
+	m := teach(t, dataset(3, surfaces...), o)
+	assert.Equal(t, 128, m.Model().MaxSide)
+	for class, s := range surfaces {
+		img := s(testSpecimen)
+		r, err := m.Label(&image.Gray{Pix: img.Pix, Stride: 256, Rect: image.Rect(0, 0, 256, 256)})
+		require.NoError(t, err)
+		assert.EqualValues(t, class, r.Label)
+		assert.Equal(t, 128, r.Grid.Width)
+	}
 }
 
 // drawScratch draws a short bright line, and returns its mask.
@@ -215,7 +240,7 @@ func TestMasksChooseTheBlocks(t *testing.T) {
 			img.Pix[i] = right.Pix[i]
 		}
 	}
-	data := Dataset{Classes: []string{"left", "right"}, Items: []Item{itemOf(0, Picture{img, masks[0]}), itemOf(1, Picture{img, masks[1]})}}
+	data := Dataset{Classes: []string{"left", "right"}, Items: []Item{itemOf(0, Picture{Image: img, Mask: masks[0]}), itemOf(1, Picture{Image: img, Mask: masks[1]})}}
 	teach(t, data, quick(Fast)).recognises(plain(0, 128), plain(1, 128))
 }
 

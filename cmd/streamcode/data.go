@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/models"
+	"streamcode/pipeline/media"
 	"streamcode/points"
 	"streamcode/train"
 	"streamcode/train/folder"
@@ -54,7 +55,7 @@ func (f *pointFlags) read(a *app, path string, m *models.Model) (set *points.Set
 }
 
 // readFolder lists labelled pictures, and warns of classes that have none.
-func (a *app) readFolder(root string, reading folder.Options) (train.Dataset, error) {
+func (a *app) readFolder(root string, reading media.Options) (train.Dataset, error) {
 	data, err := folder.Read(a.ctx, root, reading, a.fail)
 	if len(data.Absent) > 0 {
 		a.log.Warn().Msgf("left out the classes %q: %s has no picture of them, or no mask with their number", data.Absent, root)
@@ -63,7 +64,7 @@ func (a *app) readFolder(root string, reading folder.Options) (train.Dataset, er
 }
 
 // readOnce is readFolder for a stage that loads each item once, and shows its progress.
-func (a *app) readOnce(stage, root string, reading folder.Options) (train.Dataset, error) {
+func (a *app) readOnce(stage, root string, reading media.Options) (train.Dataset, error) {
 	data, err := a.readFolder(root, reading)
 	step := a.console.Start(stage, len(data.Items))
 	for i, item := range data.Items {

@@ -82,11 +82,11 @@ func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, err
 	if slices.ContainsFunc(sources, points.IsArray) {
 		return f.arrays(a, sources)
 	}
-	labeller, err := f.labeller(a)
+	labeller, err := f.labeller(a, f.sources.framing)
 	if err != nil {
 		return nil, nil, err
 	}
-	set, err := f.sources.find(a, sources, f.reading(labeller.Model()))
+	set, err := f.sources.find(a, sources, f.reading(labeller))
 	return labeller.Model(), func(sinks ...pipeline.Sink) error { return f.sources.run(a.ctx, a, set, labeller, sinks...) }, err
 }
 
@@ -97,7 +97,7 @@ func (a *app) encode(sources []string, f *encodeFlags) error {
 	}
 	var count tally
 	sinks := []pipeline.Sink{&count}
-	paths, options := encode.Paths{Codes: f.out, Descriptors: f.descriptors, Errors: f.errors}, export.Options{Layout: m.Layout(), Pool: f.pool}
+	paths, options := encode.Paths{Codes: f.out, Descriptors: f.descriptors, Errors: f.errors}, export.Options{Atoms: m.Dictionary().Len(), Pool: f.pool}
 	if f.out == "-" {
 		paths.Codes, sinks = "", append(sinks, export.NewJSONL(live.Interruptible(a.ctx, a.stdout), options))
 	} else if !f.sources.events {

@@ -107,7 +107,7 @@ func (a *app) eval(root string, f *evalFlags) error {
 }
 
 func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
-	labeller, err := f.labeller(a)
+	labeller, err := f.labeller(a, framingFlags{})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
 		return nil, usagef("%s is split into parts: name the one to score", root)
 	}
 	m, start := labeller.Model(), time.Now()
-	data, err := a.readOnce("scoring", root, f.reading(m))
+	data, err := a.readOnce("scoring", root, f.reading(labeller))
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (a *app) evalMethods(root string, f *evalFlags) ([]*evaluate.Report, error)
 	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
 		return nil, err
 	}
-	reading := folder.Options{Options: media.Options{Colour: true, Bits: f.bits, MaxSide: f.maxSide}, ReduceVideo: true}
+	reading := media.Options{Colour: true, Bits: f.bits, Preprocessing: sizeLimit(max(f.maxSide, 0), true)}
 	training, _ := folder.Parts(root)
 	data, err := a.readFolder(training, reading)
 	if err == nil && f.split == "blocks" {

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"image"
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"streamcode/cmd/streamcode/internal/sources"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/points"
-	"streamcode/train/folder"
 )
 
 // modelFlags are the flags of every command that runs a model.
@@ -49,7 +52,8 @@ func (f *modelFlags) load() (m *models.Model, threshold float64, err error) {
 	if err := checkBits(f.bits); err != nil {
 		return nil, 0, err
 	}
-	if threshold = f.threshold; f.noUnknown {
+	threshold = f.threshold
+	if f.noUnknown {
 		threshold = pipeline.NoUnknown
 	}
 	m, err = loadModel(f.path)
@@ -57,7 +61,7 @@ func (f *modelFlags) load() (m *models.Model, threshold float64, err error) {
 }
 
 // labeller loads a model of pictures, and its extractors.
-func (f *modelFlags) labeller(a *app) (*pipeline.Labeller, error) {
+func (f *modelFlags) labeller(a *app, framing framingFlags) (*pipeline.Labeller, error) {
 	m, threshold, err := f.load()
 	if err != nil {
 		return nil, err
@@ -65,20 +69,62 @@ func (f *modelFlags) labeller(a *app) (*pipeline.Labeller, error) {
 	if points.IsModel(m) {
 		return nil, errPointModel
 	}
+	preprocessing, err := framing.apply(f.limit(m.Preprocessing))
+	if err != nil {
+		return nil, err
+	}
 	find, _, err := f.finder(a)
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Find: find})
+	return pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Preprocessing: &preprocessing, Find: find})
 }
 
-// reading returns how frames are to be read for m.
-func (f *modelFlags) reading(m *models.Model) folder.Options {
-	o := folder.Options{Options: media.Options{Colour: m.Descriptor.Colour(), Bits: f.bits, MaxSide: f.maxSide}, ReduceVideo: m.ReducesVideo}
-	if f.maxSide < 0 {
-		o.MaxSide = m.MaxSide
+// limit returns p with the size limit that --max-side gives, if it gives one.
+func (f *modelFlags) limit(p models.Preprocessing) models.Preprocessing {
+	if f.maxSide >= 0 {
+		p.MaxSide = f.maxSide
 	}
-	return o
+	return p
+}
+
+// reading returns how frames are to be read for a labeller.
+func (f *modelFlags) reading(l *pipeline.Labeller) media.Options {
+	return media.Options{Colour: l.Model().Descriptor.Colour(), Bits: f.bits, Preprocessing: l.Preprocessing()}
+}
+
+// framingFlags choose the part of each frame that is used, and its scale.
+type framingFlags struct {
+	crop  []int
+	scale float64
+	given func(flag string) bool // nil for a command without these flags
+}
+
+func (f *framingFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.given = flags.Changed
+	flags.IntSliceVar(&f.crop, "crop", nil, "use only the part `X,Y,WIDTH,HEIGHT` of each frame")
+	flags.Float64Var(&f.scale, "scale", 1, "resize each frame by this `FACTOR`, after any crop")
+}
+
+// apply returns p with what the flags replace in it.
+func (f *framingFlags) apply(p models.Preprocessing) (models.Preprocessing, error) {
+	if f.given == nil {
+		return p, nil
+	}
+	if f.given("crop") {
+		if len(f.crop) != 4 || slices.Min(f.crop) < 0 || slices.Min(f.crop[2:]) < 1 || slices.Max(f.crop) > pipeline.MaxPixels {
+			return p, usagef("--crop is X,Y,WIDTH,HEIGHT in pixels, such as 0,100,640,320")
+		}
+		p.Crop = image.Rect(0, 0, f.crop[2], f.crop[3]).Add(image.Pt(f.crop[0], f.crop[1]))
+	}
+	if f.given("scale") {
+		if !(f.scale > 0 && f.scale <= models.MaxScale) {
+			return p, usagef("--scale is above 0 and at most %d", models.MaxScale)
+		}
+		p.Scale = f.scale
+	}
+	return p, nil
 }
 
 // A runner sends the frames of a command's sources to sinks.
@@ -93,10 +139,9 @@ func (f *modelFlags) arrays(a *app, paths []string) (*models.Model, runner, erro
 	if !points.IsModel(m) {
 		return nil, nil, usagef("a .npy array needs a --model that was trained on one")
 	}
-	labeller, err := points.NewLabeller(m, threshold)
 	return m, func(sinks ...pipeline.Sink) error {
-		return labeller.RunFiles(a.ctx, paths, append(sinks, pipeline.SinkFunc(a.noteFailure))...)
-	}, err
+		return sources.RunArrays(a.ctx, paths, m, threshold, append(sinks, pipeline.SinkFunc(a.noteFailure))...)
+	}, nil
 }
 
 // loadModel returns the embedded model if path is empty.

@@ -52,11 +52,11 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 	if slices.ContainsFunc(sources, points.IsArray) {
 		return a.labelPoints(sources, f)
 	}
-	labeller, err := f.labeller(a)
+	labeller, err := f.labeller(a, f.sources.framing)
 	if err != nil {
 		return err
 	}
-	classes, reading := labeller.Model().Classes, f.reading(labeller.Model())
+	classes, reading := labeller.Model().Classes, f.reading(labeller)
 	reading.Colour = reading.Colour || f.overlay != ""
 	set, err := f.sources.find(a, sources, reading)
 	if err != nil {

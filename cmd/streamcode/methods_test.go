@@ -40,7 +40,7 @@ func TestPatchModelsLabelAndAreDrawn(t *testing.T) {
 		w.expect(exitOK, "train data --out m.model --preset paper --extractor patches:stride=4 --coder "+string(rule))
 		m, err := models.Load("m.model")
 		require.NoError(t, err)
-		assert.Equal(t, rule, m.Rule)
+		assert.Equal(t, rule, m.Codebook.Rule)
 
 		stdout, _ := w.expect(exitOK, "label new.png --model m.model --format jsonl")
 		assert.Equal(t, "kind1", decodeLines[labelRecord](t, stdout)[0].Label, rule)

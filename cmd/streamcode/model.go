@@ -76,7 +76,7 @@ nearest to it among the pictures of --data, grouped by class.`,
 }
 
 func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
-	labeller, err := f.labeller(a)
+	labeller, err := f.labeller(a, framingFlags{})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
 		return nil, usagef("this model's atoms are not pictures: name a folder with --data, and its nearest blocks will stand for them")
 	}
 	training, _ := folder.Parts(root)
-	reading := f.reading(m)
+	reading := f.reading(labeller)
 	reading.Colour = true // for the gallery, whatever the model sees
 	data, err := a.readOnce("searching", training, reading)
 	if err != nil {

@@ -119,7 +119,7 @@ func TestAnArraysFormMakesNoDifference(t *testing.T) {
 			first = m
 		}
 		assert.Equal(t, []string{"-1", "2", "10"}, m.Classes)
-		assert.InDeltaSlice(t, first.Atoms, m.Atoms, 1e-3, files)
+		assert.InDeltaSlice(t, first.Codebook.Atoms, m.Codebook.Atoms, 1e-3, files)
 	}
 }
 
@@ -221,11 +221,11 @@ func TestTrainFromLosesNoClassUnasked(t *testing.T) {
 	require.NoError(t, err)
 	m, err := models.Load("new.model")
 	require.NoError(t, err)
-	assert.Equal(t, []any{old.Descriptor, old.Chart, old.Card.Credits, 500}, []any{m.Descriptor, m.Chart, m.Card.Credits, m.MaxSide})
+	assert.Equal(t, []any{old.Descriptor, old.Codebook.Chart, old.Card.Credits, 500}, []any{m.Descriptor, m.Codebook.Chart, m.Card.Credits, m.MaxSide})
 	added := len(m.Novelty.Radii) - len(old.Novelty.Radii)
 	require.Positive(t, added)
-	for j, radius := range old.Novelty.Radii { // the new class sorts first
-		assert.GreaterOrEqual(t, m.Novelty.Radii[added+j], radius)
+	for j, radius := range old.Novelty.Radii { // the old atoms come first
+		assert.GreaterOrEqual(t, m.Novelty.Radii[j], radius)
 	}
 	assert.Equal(t, 100.0, w.accuracies("eval test -m new.model --no-unknown")["fast"])
 

@@ -51,7 +51,8 @@ func (f *recipeFlags) recipe(a *app, from *extractorFlags) (evaluate.Recipe, err
 		choices = append(choices, train.Choice{Name: name, Settings: settings})
 	}
 	return func(preset train.Preset) train.Options {
-		if preset.Whiten = f.whiten; f.augment {
+		preset.Whiten = f.whiten
+		if f.augment {
 			preset.Augmentation = train.Full
 		}
 		if choices != nil {

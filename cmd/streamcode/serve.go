@@ -18,7 +18,6 @@ import (
 	"streamcode/plugins"
 	"streamcode/points"
 	"streamcode/train"
-	"streamcode/train/folder"
 )
 
 const tokenVariable = "STREAMCODE_TOKEN"
@@ -74,9 +73,7 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 	}
 	server := serve.New(serve.Options{
 		Teacher: teacher, Token: token, EncodeJPEG: media.EncodeJPEG,
-		Decode: func(data []byte, m *models.Model, frame *pipeline.Frame) error {
-			return media.DecodePicture(data, f.model.reading(m).Options, frame)
-		},
+		Decode: f.decodeUpload,
 	})
 	a.log.Info().Msgf("serving http://%s/", listener.Addr())
 
@@ -97,6 +94,15 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 	return nil
 }
 
+// decodeUpload reads a picture as m is to see it. The crop and the scale of the sources do not apply.
+func (f *serveFlags) decodeUpload(data []byte, m *models.Model, frame *pipeline.Frame) error {
+	o := media.Options{Colour: m.Descriptor.Colour(), Bits: f.model.bits, Preprocessing: f.model.limit(m.Preprocessing)}
+	if err := media.DecodePicture(data, o, frame); err != nil {
+		return err
+	}
+	return frame.Preprocess(o.Preprocessing)
+}
+
 // listen refuses, before it opens a port, to be reached from elsewhere without a token.
 func listen(address, token string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
@@ -114,7 +120,7 @@ func listen(address, token string) (net.Listener, error) {
 }
 
 // teacher loads the model and the examples, and says how to read frames for them.
-func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading folder.Options, err error) {
+func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading media.Options, err error) {
 	preset, err := findPreset(f.preset, "")
 	if err != nil {
 		return nil, reading, err
@@ -130,8 +136,10 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading folder.Options, 
 	if err != nil {
 		return nil, reading, err
 	}
-	reading = f.model.reading(m)
-	reading.Colour = true // for the page, whatever the model sees
+	preprocessing, err := f.sources.framing.apply(f.model.limit(m.Preprocessing))
+	if err != nil {
+		return nil, reading, err
+	}
 	examples := &teach.Folder{
 		Path: f.examples, WritePicture: media.WritePicture, Skipped: a.fail,
 		ReadPicture: func(path string) (plugins.Image, error) {
@@ -142,7 +150,11 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading folder.Options, 
 	}
 	t, err = teach.New(a.ctx, examples, teach.Options{
 		Model: m, ModelPath: f.model.path, Threshold: threshold, Training: recipe(preset),
-		MaxSide: reading.MaxSide, ReducesVideo: reading.ReduceVideo,
+		Preprocessing: preprocessing,
 	})
-	return t, reading, err
+	if err != nil {
+		return nil, reading, err
+	}
+	// The page wants colour, whatever the model sees.
+	return t, media.Options{Colour: true, Bits: f.model.bits, Preprocessing: t.Preprocessing()}, nil
 }

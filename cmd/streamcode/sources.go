@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"image"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,27 +14,20 @@ import (
 	"streamcode/cmd/streamcode/internal/sources"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
-	"streamcode/train/folder"
 )
-
-// maxScale bounds --scale.
-const maxScale = 4
 
 // sourceFlags are the flags of every command that reads files and live sources.
 type sourceFlags struct {
 	sources.Options // what Replay and Loop hold before register is their default
 
-	crop               []int
+	framing            framingFlags
 	deviceSize, broker string
 	events             bool
-	given              func(flag string) bool
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	f.given = flags.Changed
-	flags.IntSliceVar(&f.crop, "crop", nil, "use only the part `X,Y,WIDTH,HEIGHT` of each frame")
-	flags.Float64Var(&f.Scale, "scale", 1, "resize each frame by this `FACTOR`, after any crop")
+	f.framing.register(cmd)
 	flags.IntVar(&f.Feed.Stride, "stride", 1, "use every `N`th frame")
 	flags.BoolVar(&f.Stream.Replay, "replay", f.Stream.Replay, "play video files at their own rate, as if they were cameras")
 	flags.BoolVar(&f.Stream.Loop, "loop", f.Stream.Loop, "start a replayed video again when it ends")
@@ -62,15 +53,11 @@ func (f *sourceFlags) check() error {
 		}
 	}
 	switch {
-	case f.crop != nil && (len(f.crop) != 4 || slices.Min(f.crop) < 0 || slices.Min(f.crop[2:]) < 1 || slices.Max(f.crop) > media.MaxPixels):
-		return usagef("--crop is X,Y,WIDTH,HEIGHT in pixels, such as 0,100,640,320")
-	case !(f.Scale > 0 && f.Scale <= maxScale):
-		return usagef("--scale is above 0 and at most %d", maxScale)
 	case f.Feed.Stride < 1 || f.Feed.Stall <= 0:
 		return usagef("--stride and --stall must be positive")
 	case f.Smooth < 0 || f.Debounce < 0 || !(f.Stream.Device.Rate >= 0):
 		return usagef("--smooth, --debounce and --camera-rate cannot be negative")
-	case f.Stream.Loop && !f.Stream.Replay && f.given("loop"):
+	case f.Stream.Loop && !f.Stream.Replay && f.framing.given("loop"):
 		return usagef("--loop needs --replay")
 	case f.Feed.Dark < 0 || f.Feed.Dark > 255:
 		return usagef("--dark is 0 to 255")
@@ -79,16 +66,11 @@ func (f *sourceFlags) check() error {
 }
 
 // find checks the flags and sorts the sources, but opens none.
-func (f *sourceFlags) find(a *app, names []string, reading folder.Options) (*sources.Set, error) {
+func (f *sourceFlags) find(a *app, names []string, reading media.Options) (*sources.Set, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	if f.Stream.Reading, f.Stream.Warn = reading.Options, a.warn; reading.ReduceVideo {
-		f.MaxSide = reading.MaxSide
-	}
-	if f.crop != nil {
-		f.Crop = image.Rect(0, 0, f.crop[2], f.crop[3]).Add(image.Pt(f.crop[0], f.crop[1]))
-	}
+	f.Stream.Reading, f.Stream.Warn = reading, a.warn
 	set, err := sources.Find(names, f.Options)
 	if err != nil {
 		return nil, usageError{err}
@@ -134,7 +116,8 @@ func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {
 type tally struct{ frames, labelled int }
 
 func (t *tally) Write(_ *pipeline.Frame, r *pipeline.Result) error {
-	if t.frames++; r != nil {
+	t.frames++
+	if r != nil {
 		t.labelled++
 	}
 	return nil

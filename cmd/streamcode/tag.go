@@ -67,7 +67,7 @@ func (f *tagFlags) settings(reading media.Options) string {
 	if f.noUnknown {
 		threshold = "--no-unknown"
 	}
-	return fmt.Sprintf("%s --max-side %d --bits %d", threshold, reading.MaxSide, reading.Bits)
+	return fmt.Sprintf("%s --max-side %d --bits %d", threshold, reading.Preprocessing.MaxSide, reading.Bits)
 }
 
 func (a *app) tag(folder string, f *tagFlags) (err error) {
@@ -77,11 +77,11 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	if err := f.check(); err != nil {
 		return err
 	}
-	labeller, err := f.labeller(a)
+	labeller, err := f.labeller(a, framingFlags{})
 	if err != nil {
 		return err
 	}
-	reading := f.reading(labeller.Model()).Options
+	reading := f.reading(labeller)
 	job, err := tag.Open(tag.Options{
 		Folder: folder, Out: f.out, Shard: f.shard, Model: labeller.Model(), Settings: f.settings(reading),
 		Progress: a.console.Start, Fail: a.fail,
@@ -118,7 +118,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 
 func (f *tagFlags) thumbnail(path string) ([]byte, error) {
 	var frame pipeline.Frame
-	if err := media.ReadPicture(path, media.Options{Colour: true, Bits: f.bits, MaxSide: tag.ThumbnailSide}, &frame); err != nil {
+	if err := media.ReadPicture(path, media.Options{Colour: true, Bits: f.bits, Preprocessing: sizeLimit(tag.ThumbnailSide, false)}, &frame); err != nil {
 		return nil, err
 	}
 	return media.EncodeJPEG(&frame.Image, 75)

@@ -14,6 +14,7 @@ import (
 
 	"streamcode/evaluate"
 	"streamcode/models"
+	"streamcode/pipeline/media"
 	"streamcode/points"
 	"streamcode/train"
 	"streamcode/train/folder"
@@ -22,18 +23,17 @@ import (
 type trainFlags struct {
 	extractorFlags
 	recipe                   recipeFlags
-	reading                  folder.Options
+	bits, maxSide            int
 	out, preset, description string
 	points                   pointFlags
 	coder, from              string
-	forget                   bool
+	forget, reduceVideo      bool
 	blockThreshold           float64
 	credits                  []string
 }
 
 func (a *app) trainCommand() *cobra.Command {
 	var f trainFlags
-	f.reading.Colour = true
 	cmd := &cobra.Command{
 		Use:   "train FOLDER|ARRAY.npy --out FILE",
 		Short: "Teach a model your own surfaces",
@@ -65,8 +65,8 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	flags.StringVarP(&f.out, "out", "o", "", "the model `FILE` to write")
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "accurate, fast or paper")
 	flags.StringVar(&f.coder, "coder", "", "code patches, or the points of --extractor, by kmeans, kmeans-triangle or lasso")
-	flags.IntVar(&f.reading.MaxSide, "max-side", 0, "reduce pictures and video to this many `PIXELS` a side, now and whenever the model is used")
-	flags.BoolVar(&f.reading.ReduceVideo, "reduce-video", true, "if false, --max-side leaves videos and cameras at their own size")
+	flags.IntVar(&f.maxSide, "max-side", 0, "reduce pictures and video to this many `PIXELS` a side, now and whenever the model is used")
+	flags.BoolVar(&f.reduceVideo, "reduce-video", true, "if false, --max-side leaves videos and cameras at their own size")
 	flags.Float64Var(&f.blockThreshold, "block-threshold", 1, "below 1, the model calls more blocks unknown, but hardly more frames")
 	flags.StringVar(&f.description, "description", "", "`TEXT` for the model's card")
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")
@@ -78,17 +78,17 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "reduce-video", "kind"} { // which the model has settled
 		cmd.MarkFlagsMutuallyExclusive("from", name)
 	}
-	registerBits(cmd, &f.reading.Bits)
+	registerBits(cmd, &f.bits)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
 
 func (a *app) train(root string, f *trainFlags) error {
 	start := time.Now()
-	if err := cmp.Or(checkBits(f.reading.Bits), checkModelOut(f.out)); err != nil {
+	if err := cmp.Or(checkBits(f.bits), checkModelOut(f.out)); err != nil {
 		return err
 	}
-	if f.reading.MaxSide < 0 || !(f.blockThreshold >= 0.1 && f.blockThreshold <= 1) {
+	if f.maxSide < 0 || !(f.blockThreshold >= 0.1 && f.blockThreshold <= 1) {
 		return usagef("--max-side cannot be negative, and --block-threshold is 0.1 to 1")
 	}
 	options, err := f.options(a)
@@ -107,7 +107,12 @@ func (a *app) train(root string, f *trainFlags) error {
 		return err
 	}
 	m = m.WithBlockThreshold(f.blockThreshold)
-	m.Card.Description, m.Card.Credits = f.description, f.credits
+	m.Card.Description = cmp.Or(f.description, m.Card.Description)
+	for _, credit := range f.credits {
+		if !slices.Contains(m.Card.Credits, credit) {
+			m.Card.Credits = append(m.Card.Credits, credit)
+		}
+	}
 	if options.From != nil {
 		a.log.Info().Msgf("the held-out score flatters if %s was trained on some of the same data", f.from)
 		if lost := options.Lost(m.Classes); len(lost) > 0 {
@@ -122,7 +127,7 @@ func (a *app) train(root string, f *trainFlags) error {
 	return err
 }
 
-// options returns those of a preset or, with --from, of that model, whose card and size f then inherits.
+// options returns those of a preset or, with --from, of that model.
 func (f *trainFlags) options(a *app) (train.Options, error) {
 	preset, err := findPreset(f.preset, f.coder)
 	if err != nil {
@@ -133,17 +138,22 @@ func (f *trainFlags) options(a *app) (train.Options, error) {
 		return train.Options{}, err
 	}
 	if f.from == "" {
-		return recipe(preset), nil
+		o := recipe(preset)
+		o.Preprocessing = sizeLimit(f.maxSide, f.reduceVideo)
+		return o, nil
 	}
 	from, err := models.Load(f.from)
 	if err != nil {
 		return train.Options{}, err
 	}
 	o := recipe(train.Resume(from).Preset)
-	o.From, o.Forget = from, f.forget
-	f.reading.MaxSide, f.reading.ReduceVideo, f.description = from.MaxSide, from.ReducesVideo, cmp.Or(f.description, from.Card.Description)
-	f.credits = slices.Concat(from.Card.Credits, slices.DeleteFunc(f.credits, func(c string) bool { return slices.Contains(from.Card.Credits, c) }))
+	o.From, o.Forget, o.Preprocessing = from, f.forget, from.Preprocessing
 	return o, nil
+}
+
+// sizeLimit returns the preprocessing that reduces pictures, and perhaps video, to maxSide unless that is zero.
+func sizeLimit(maxSide int, video bool) models.Preprocessing {
+	return models.Preprocessing{MaxSide: maxSide, ReducesVideo: video && maxSide > 0}
 }
 
 func (a *app) trainPoints(path string, f *trainFlags, o train.Options) (*models.Model, error) {
@@ -159,19 +169,17 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 		return nil, errPointModel
 	}
 	training, validation := folder.Parts(root)
-	data, err := a.readFolder(training, f.reading)
+	reading := media.Options{Colour: true, Bits: f.bits, Preprocessing: o.Preprocessing}
+	data, err := a.readFolder(training, reading)
 	if err != nil {
 		return nil, err
 	}
 	m, err := train.Train(a.ctx, data, o)
-	if err != nil {
-		return nil, err
+	if err != nil || validation == "" {
+		return m, err
 	}
-	if m.MaxSide, m.ReducesVideo = f.reading.MaxSide, f.reading.ReduceVideo && f.reading.MaxSide > 0; validation == "" {
-		return m, nil
-	}
-	f.reading.Colour = m.Descriptor.Colour()
-	if data, err = a.readOnce("validating", validation, f.reading); err == nil {
+	reading.Colour, reading.Preprocessing = m.Descriptor.Colour(), m.Preprocessing
+	if data, err = a.readOnce("validating", validation, reading); err == nil {
 		err = evaluate.Validate(a.ctx, m, data, o)
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"streamcode/internal/testkit/camtest"
 	"streamcode/internal/testkit/texture"
 	"streamcode/models"
+	"streamcode/pipeline/media"
 	"streamcode/plugins"
 	"streamcode/train/folder"
 )
@@ -164,7 +165,7 @@ func TestAnInterruptStopsATrainingVideo(t *testing.T) {
 	w.grey("filmed/.source.png", texture.Draw(0, 96, 96, 0))
 	w.pan("filmed/.source.png", "filmed/clip.mp4", 4)
 	ctx, interrupt := context.WithCancel(t.Context())
-	data, err := folder.Read(ctx, "filmed", folder.Options{}, nil)
+	data, err := folder.Read(ctx, "filmed", media.Options{}, nil)
 	require.NoError(t, err)
 	interrupt()
 	_, err = data.Items[0].Load()

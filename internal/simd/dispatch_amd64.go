@@ -20,6 +20,7 @@ func init() {
 	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
 	sweep, rotate, squaredGaps = sweepAVX2, rotateAVX2, squaredGapsAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
+	addBytes, roundToBytes = addBytesAVX2, roundToBytesAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
 	filter, exceed, findArcs, intersect = filterAVX2, exceedAVX2, findArcsAVX2, intersectAVX2
 	moments = [...]func([]int32, []int16, int){

@@ -131,6 +131,12 @@ func expandLumaAVX2(dst []uint8, src []uint8)
 func greyFromBGRAVX2(dst []uint8, src []uint8)
 
 //go:noescape
+func addBytesAVX2(sums []float32, src []uint8, weight float32)
+
+//go:noescape
+func roundToBytesAVX2(dst []uint8, src []float32)
+
+//go:noescape
 func loadGreyAVX2(dst []int16, pix []uint8, stride int)
 
 //go:noescape

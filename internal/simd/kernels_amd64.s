@@ -9871,6 +9871,56 @@ DATA const42<>+16(SB)/8, $0x0000400000004000
 DATA const42<>+24(SB)/8, $0x0000400000004000
 GLOBL const42<>(SB), RODATA|NOPTR, $32
 
+// func addBytesAVX2(sums []float32, src []uint8, weight float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addBytesAVX2(SB), $0-52
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	VBROADCASTSS weight+48(FP), Y0
+	SHRQ         $0x03, DX
+	TESTQ        DX, DX
+	JLE          done251
+
+loop250:
+	VPMOVZXBD   (CX), Y1
+	VCVTDQ2PS   Y1, Y1
+	VFMADD213PS (AX), Y0, Y1
+	VMOVUPS     Y1, (AX)
+	ADDQ        $0x00000008, CX
+	ADDQ        $0x00000020, AX
+	DECQ        DX
+	JNZ         loop250
+
+done251:
+	VZEROUPPER
+	RET
+
+// func roundToBytesAVX2(dst []uint8, src []float32)
+// Requires: AVX, AVX2
+TEXT ·roundToBytesAVX2(SB), $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x03, DX
+	TESTQ DX, DX
+	JLE   done253
+
+loop252:
+	VCVTPS2DQ    (CX), Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKSSDW    X1, X0, X1
+	VPACKUSWB    X1, X1, X1
+	VMOVQ        X1, (AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000020, CX
+	DECQ         DX
+	JNZ          loop252
+
+done253:
+	VZEROUPPER
+	RET
+
 // func loadGreyAVX2(dst []int16, pix []uint8, stride int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·loadGreyAVX2(SB), $0-56
@@ -9879,9 +9929,9 @@ TEXT ·loadGreyAVX2(SB), $0-56
 	MOVQ  stride+48(FP), DX
 	MOVQ  $0x00000020, BX
 	TESTQ BX, BX
-	JLE   done251
+	JLE   done255
 
-loop250:
+loop254:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVDQU    Y0, (AX)
@@ -9890,9 +9940,9 @@ loop250:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	DECQ       BX
-	JNZ        loop250
+	JNZ        loop254
 
-done251:
+done255:
 	VZEROUPPER
 	RET
 
@@ -9909,9 +9959,9 @@ TEXT ·loadChannelAVX2(SB), $0-64
 	MOVQ         stride+48(FP), DX
 	MOVQ         $0x00000020, BX
 	TESTQ        BX, BX
-	JLE          done253
+	JLE          done257
 
-loop252:
+loop256:
 	PREFETCHT0  192(CX)
 	VMOVDQU     (CX), X2
 	VINSERTI128 $0x01, 24(CX), Y2, Y2
@@ -9932,9 +9982,9 @@ loop252:
 	ADDQ        $0x00000040, AX
 	ADDQ        DX, CX
 	DECQ        BX
-	JNZ         loop252
+	JNZ         loop256
 
-done253:
+done257:
 	VZEROUPPER
 	RET
 
@@ -9961,9 +10011,9 @@ TEXT ·halveAVX2(SB), $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done255
+	JLE   done259
 
-loop254:
+loop258:
 	VMOVDQU   (CX), Y0
 	VPADDW    64(CX), Y0, Y0
 	VPMADDWD  const45<>+0(SB), Y0, Y0
@@ -9977,18 +10027,18 @@ loop254:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop254
+	JNZ       loop258
 
-done255:
+done259:
 	JMP end
 
 small:
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x04, DX
 	TESTQ DX, DX
-	JLE   done257
+	JLE   done261
 
-loop256:
+loop260:
 	VMOVDQU   (CX), Y0
 	VPADDW    32(CX), Y0, Y0
 	VPMADDWD  const45<>+0(SB), Y0, Y0
@@ -10002,9 +10052,9 @@ loop256:
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000080, CX
 	DECQ      DX
-	JNZ       loop256
+	JNZ       loop260
 
-done257:
+done261:
 end:
 	VZEROUPPER
 	RET
@@ -10036,9 +10086,9 @@ TEXT ·sumAVX2(SB), $0-28
 	MOVQ    run_len+8(FP), CX
 	SHRQ    $0x04, CX
 
-group258:
+group262:
 	CMPQ     CX, $0x04
-	JL       fewer260
+	JL       fewer264
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -10049,11 +10099,11 @@ group258:
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x04, CX
-	JMP      group258
+	JMP      group262
 
-fewer260:
+fewer264:
 	CMPQ     CX, $0x03
-	JL       fewer261
+	JL       fewer265
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y2
@@ -10061,28 +10111,28 @@ fewer260:
 	VPMADDWD 64(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000060, AX
-	JMP      done259
+	JMP      done263
 
-fewer261:
+fewer265:
 	CMPQ     CX, $0x02
-	JL       fewer262
+	JL       fewer266
 	VPMADDWD (AX), Y1, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000040, AX
-	JMP      done259
+	JMP      done263
 
-fewer262:
+fewer266:
 	CMPQ     CX, $0x01
-	JL       fewer263
+	JL       fewer267
 	VPMADDWD (AX), Y1, Y1
 	VPADDD   Y1, Y0, Y0
 	ADDQ     $0x00000020, AX
-	JMP      done259
+	JMP      done263
 
-fewer263:
-done259:
+fewer267:
+done263:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -10110,17 +10160,17 @@ TEXT ·filterAVX2(SB), $0-112
 	VMOVDQU      32(DI), Y4
 	XORQ         DI, DI
 	CMPL         (SI), $+65535
-	JNE          other264
+	JNE          other268
 	CMPW         4(SI), $0x00
-	JNE          other264
+	JNE          other268
 	CMPB         6(SI), $0x00
-	JE           signed265
+	JE           signed269
 	MOVQ         dst_len+8(FP), BX
 	SHRQ         $0x04, BX
 
-group266:
+group270:
 	CMPQ    BX, $0x04
-	JL      fewer268
+	JL      fewer272
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10143,11 +10193,11 @@ group266:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group266
+	JMP     group270
 
-fewer268:
+fewer272:
 	CMPQ    BX, $0x03
-	JL      fewer269
+	JL      fewer273
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10164,48 +10214,48 @@ fewer268:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done267
+	JMP     done271
 
-fewer269:
+fewer273:
 	CMPQ    BX, $0x02
-	JL      fewer270
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPSUBW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done267
-
-fewer270:
-	CMPQ    BX, $0x01
-	JL      fewer271
-	VMOVUPS (CX)(DI*1), Y0
-	VPSUBW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done267
-
-fewer271:
-done267:
-	JMP end
-
-signed265:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group272:
-	CMPQ    BX, $0x04
 	JL      fewer274
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPSUBW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done271
+
+fewer274:
+	CMPQ    BX, $0x01
+	JL      fewer275
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done271
+
+fewer275:
+done271:
+	JMP end
+
+signed269:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group276:
+	CMPQ    BX, $0x04
+	JL      fewer278
+	VMOVUPS (CX)(DI*1), Y0
+	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10222,11 +10272,11 @@ group272:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group272
+	JMP     group276
 
-fewer274:
+fewer278:
 	CMPQ    BX, $0x03
-	JL      fewer275
+	JL      fewer279
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10240,11 +10290,11 @@ fewer274:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done273
+	JMP     done277
 
-fewer275:
+fewer279:
 	CMPQ    BX, $0x02
-	JL      fewer276
+	JL      fewer280
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10254,35 +10304,35 @@ fewer275:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done273
+	JMP     done277
 
-fewer276:
+fewer280:
 	CMPQ    BX, $0x01
-	JL      fewer277
+	JL      fewer281
 	VMOVUPS (CX)(DI*1), Y0
 	VPSUBW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done273
+	JMP     done277
 
-fewer277:
-done273:
+fewer281:
+done277:
 	JMP end
 
-other264:
+other268:
 	CMPL (SI), $-131071
-	JNE  other278
+	JNE  other282
 	CMPW 4(SI), $0x00
-	JNE  other278
+	JNE  other282
 	CMPB 6(SI), $0x00
-	JE   signed279
+	JE   signed283
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group280:
+group284:
 	CMPQ    SI, $0x04
-	JL      fewer282
+	JL      fewer286
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10313,11 +10363,11 @@ group280:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group280
+	JMP     group284
 
-fewer282:
+fewer286:
 	CMPQ    SI, $0x03
-	JL      fewer283
+	JL      fewer287
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10340,56 +10390,56 @@ fewer282:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done281
+	JMP     done285
 
-fewer283:
+fewer287:
 	CMPQ    SI, $0x02
-	JL      fewer284
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y2
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPMULLW 32(BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done281
-
-fewer284:
-	CMPQ    SI, $0x01
-	JL      fewer285
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPMULLW (BX)(DI*1), Y1, Y1
-	VPADDW  Y1, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done281
-
-fewer285:
-done281:
-	JMP end
-
-signed279:
-	MOVQ dst_len+8(FP), SI
-	SHRQ $0x04, SI
-
-group286:
-	CMPQ    SI, $0x04
 	JL      fewer288
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPMULLW 32(BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done285
+
+fewer288:
+	CMPQ    SI, $0x01
+	JL      fewer289
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y1
+	VPADDW  Y1, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done285
+
+fewer289:
+done285:
+	JMP end
+
+signed283:
+	MOVQ dst_len+8(FP), SI
+	SHRQ $0x04, SI
+
+group290:
+	CMPQ    SI, $0x04
+	JL      fewer292
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPMULLW (BX)(DI*1), Y1, Y2
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10412,11 +10462,11 @@ group286:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group286
+	JMP     group290
 
-fewer288:
+fewer292:
 	CMPQ    SI, $0x03
-	JL      fewer289
+	JL      fewer293
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10436,11 +10486,11 @@ fewer288:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done287
+	JMP     done291
 
-fewer289:
+fewer293:
 	CMPQ    SI, $0x02
-	JL      fewer290
+	JL      fewer294
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y2
@@ -10454,11 +10504,11 @@ fewer289:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done287
+	JMP     done291
 
-fewer290:
+fewer294:
 	CMPQ    SI, $0x01
-	JL      fewer291
+	JL      fewer295
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPMULLW (BX)(DI*1), Y1, Y1
@@ -10466,23 +10516,23 @@ fewer290:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done287
+	JMP     done291
 
-fewer291:
-done287:
+fewer295:
+done291:
 	JMP end
 
-other278:
+other282:
 	CMPL (SI), $+0
-	JNE  other292
+	JNE  other296
 	CMPB 6(SI), $0x00
-	JE   signed293
+	JE   signed297
 	MOVQ dst_len+8(FP), DX
 	SHRQ $0x04, DX
 
-group294:
+group298:
 	CMPQ    DX, $0x04
-	JL      fewer296
+	JL      fewer300
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
@@ -10505,11 +10555,11 @@ group294:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group294
+	JMP     group298
 
-fewer296:
+fewer300:
 	CMPQ    DX, $0x03
-	JL      fewer297
+	JL      fewer301
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPABSW  Y0, Y0
@@ -10526,48 +10576,48 @@ fewer296:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done295
+	JMP     done299
 
-fewer297:
+fewer301:
 	CMPQ    DX, $0x02
-	JL      fewer298
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done295
-
-fewer298:
-	CMPQ    DX, $0x01
-	JL      fewer299
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  Y2, Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done295
-
-fewer299:
-done295:
-	JMP end
-
-signed293:
-	MOVQ dst_len+8(FP), DX
-	SHRQ $0x04, DX
-
-group300:
-	CMPQ    DX, $0x04
 	JL      fewer302
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done299
+
+fewer302:
+	CMPQ    DX, $0x01
+	JL      fewer303
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done299
+
+fewer303:
+done299:
+	JMP end
+
+signed297:
+	MOVQ dst_len+8(FP), DX
+	SHRQ $0x04, DX
+
+group304:
+	CMPQ    DX, $0x04
+	JL      fewer306
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10584,11 +10634,11 @@ group300:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, DX
-	JMP     group300
+	JMP     group304
 
-fewer302:
+fewer306:
 	CMPQ    DX, $0x03
-	JL      fewer303
+	JL      fewer307
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10602,11 +10652,11 @@ fewer302:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done301
+	JMP     done305
 
-fewer303:
+fewer307:
 	CMPQ    DX, $0x02
-	JL      fewer304
+	JL      fewer308
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10616,35 +10666,35 @@ fewer303:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done301
+	JMP     done305
 
-fewer304:
+fewer308:
 	CMPQ    DX, $0x01
-	JL      fewer305
+	JL      fewer309
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  Y2, Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done301
+	JMP     done305
 
-fewer305:
-done301:
+fewer309:
+done305:
 	JMP end
 
-other292:
+other296:
 	CMPL (SI), $+1
-	JNE  other306
+	JNE  other310
 	CMPW 4(SI), $0x00
-	JNE  other306
+	JNE  other310
 	CMPB 6(SI), $0x00
-	JE   signed307
+	JE   signed311
 	MOVQ dst_len+8(FP), BX
 	SHRQ $0x04, BX
 
-group308:
+group312:
 	CMPQ    BX, $0x04
-	JL      fewer310
+	JL      fewer314
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10667,11 +10717,11 @@ group308:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group308
+	JMP     group312
 
-fewer310:
+fewer314:
 	CMPQ    BX, $0x03
-	JL      fewer311
+	JL      fewer315
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPABSW  Y0, Y0
@@ -10688,48 +10738,48 @@ fewer310:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done309
+	JMP     done313
 
-fewer311:
+fewer315:
 	CMPQ    BX, $0x02
-	JL      fewer312
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVUPS 32(CX)(DI*1), Y0
-	VPADDW  32(DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y4, Y0, Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
-	ADDQ    $0x00000040, DI
-	JMP     done309
-
-fewer312:
-	CMPQ    BX, $0x01
-	JL      fewer313
-	VMOVUPS (CX)(DI*1), Y0
-	VPADDW  (DX)(DI*1), Y0, Y0
-	VPABSW  Y0, Y0
-	VPAND   Y3, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
-	JMP     done309
-
-fewer313:
-done309:
-	JMP end
-
-signed307:
-	MOVQ dst_len+8(FP), BX
-	SHRQ $0x04, BX
-
-group314:
-	CMPQ    BX, $0x04
 	JL      fewer316
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	VMOVUPS 32(CX)(DI*1), Y0
+	VPADDW  32(DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y4, Y0, Y0
+	VMOVDQU Y0, 32(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	JMP     done313
+
+fewer316:
+	CMPQ    BX, $0x01
+	JL      fewer317
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
+	VPABSW  Y0, Y0
+	VPAND   Y3, Y0, Y0
+	VMOVDQU Y0, (AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	JMP     done313
+
+fewer317:
+done313:
+	JMP end
+
+signed311:
+	MOVQ dst_len+8(FP), BX
+	SHRQ $0x04, BX
+
+group318:
+	CMPQ    BX, $0x04
+	JL      fewer320
+	VMOVUPS (CX)(DI*1), Y0
+	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	VMOVUPS 32(CX)(DI*1), Y0
@@ -10746,11 +10796,11 @@ group314:
 	VMOVDQU Y0, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, BX
-	JMP     group314
+	JMP     group318
 
-fewer316:
+fewer320:
 	CMPQ    BX, $0x03
-	JL      fewer317
+	JL      fewer321
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10764,11 +10814,11 @@ fewer316:
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done315
+	JMP     done319
 
-fewer317:
+fewer321:
 	CMPQ    BX, $0x02
-	JL      fewer318
+	JL      fewer322
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
@@ -10778,31 +10828,31 @@ fewer317:
 	VPAND   Y4, Y0, Y0
 	VMOVDQU Y0, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done315
+	JMP     done319
 
-fewer318:
+fewer322:
 	CMPQ    BX, $0x01
-	JL      fewer319
+	JL      fewer323
 	VMOVUPS (CX)(DI*1), Y0
 	VPADDW  (DX)(DI*1), Y0, Y0
 	VPAND   Y3, Y0, Y0
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done315
+	JMP     done319
 
-fewer319:
-done315:
+fewer323:
+done319:
 	JMP end
 
-other306:
+other310:
 	CMPB 6(SI), $0x00
-	JE   signed321
+	JE   signed325
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group322:
+group326:
 	CMPQ    SI, $0x04
-	JL      fewer324
+	JL      fewer328
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10841,11 +10891,11 @@ group322:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group322
+	JMP     group326
 
-fewer324:
+fewer328:
 	CMPQ    SI, $0x03
-	JL      fewer325
+	JL      fewer329
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10874,11 +10924,11 @@ fewer324:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done323
+	JMP     done327
 
-fewer325:
+fewer329:
 	CMPQ    SI, $0x02
-	JL      fewer326
+	JL      fewer330
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10898,11 +10948,11 @@ fewer325:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done323
+	JMP     done327
 
-fewer326:
+fewer330:
 	CMPQ    SI, $0x01
-	JL      fewer327
+	JL      fewer331
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -10913,19 +10963,19 @@ fewer326:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done323
+	JMP     done327
 
-fewer327:
-done323:
+fewer331:
+done327:
 	JMP end
 
-signed321:
+signed325:
 	MOVQ dst_len+8(FP), SI
 	SHRQ $0x04, SI
 
-group328:
+group332:
 	CMPQ    SI, $0x04
-	JL      fewer330
+	JL      fewer334
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10960,11 +11010,11 @@ group328:
 	VMOVDQU Y5, 96(AX)(DI*1)
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x04, SI
-	JMP     group328
+	JMP     group332
 
-fewer330:
+fewer334:
 	CMPQ    SI, $0x03
-	JL      fewer331
+	JL      fewer335
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -10990,11 +11040,11 @@ fewer330:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, 64(AX)(DI*1)
 	ADDQ    $0x00000060, DI
-	JMP     done329
+	JMP     done333
 
-fewer331:
+fewer335:
 	CMPQ    SI, $0x02
-	JL      fewer332
+	JL      fewer336
 	VMOVUPS (CX)(DI*1), Y5
 	VPADDW  Y2, Y5, Y5
 	VPMULLW (DX)(DI*1), Y0, Y6
@@ -11012,11 +11062,11 @@ fewer331:
 	VPAND   Y4, Y3, Y3
 	VMOVDQU Y3, 32(AX)(DI*1)
 	ADDQ    $0x00000040, DI
-	JMP     done329
+	JMP     done333
 
-fewer332:
+fewer336:
 	CMPQ    SI, $0x01
-	JL      fewer333
+	JL      fewer337
 	VMOVUPS (CX)(DI*1), Y4
 	VPADDW  Y2, Y4, Y4
 	VPMULLW (DX)(DI*1), Y0, Y0
@@ -11026,10 +11076,10 @@ fewer332:
 	VPAND   Y3, Y4, Y4
 	VMOVDQU Y4, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
-	JMP     done329
+	JMP     done333
 
-fewer333:
-done329:
+fewer337:
+done333:
 	JMP end
 
 end:
@@ -11290,7 +11340,7 @@ TEXT ·moments2AVX2(SB), $96-56
 	VPXOR Y2, Y2, Y2
 	XORQ  SI, SI
 
-runs334:
+runs338:
 	VMOVUPS    (BX)(SI*1), Y3
 	VPMADDWD   Y3, Y3, Y4
 	VPADDD     Y4, Y2, Y2
@@ -11301,7 +11351,7 @@ runs334:
 	VPADDD     Y3, Y1, Y1
 	ADDQ       $0x20, SI
 	CMPQ       SI, CX
-	JL         runs334
+	JL         runs338
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11343,7 +11393,7 @@ TEXT ·moments3AVX2(SB), $192-56
 	VPXOR Y5, Y5, Y5
 	XORQ  DI, DI
 
-runs335:
+runs339:
 	VMOVUPS    (SI)(DI*1), Y6
 	VPMADDWD   Y6, Y6, Y7
 	VPADDD     Y7, Y5, Y5
@@ -11361,7 +11411,7 @@ runs335:
 	VPADDD     Y6, Y3, Y3
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JL         runs335
+	JL         runs339
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11411,7 +11461,7 @@ TEXT ·moments4AVX2(SB), $320-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R8, R8
 
-runs336:
+runs340:
 	VMOVUPS    (DI)(R8*1), Y10
 	VPMADDWD   Y10, Y10, Y11
 	VPADDD     Y11, Y9, Y9
@@ -11438,7 +11488,7 @@ runs336:
 	VPADDD     Y10, Y6, Y6
 	ADDQ       $0x20, R8
 	CMPQ       R8, CX
-	JL         runs336
+	JL         runs340
 	VMOVDQU    Y0, (SP)
 	VMOVDQU    Y1, 32(SP)
 	VMOVDQU    Y2, 64(SP)
@@ -11511,7 +11561,7 @@ TEXT ·moments5AVX2(SB), $480-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R9, R9
 
-runs337:
+runs341:
 	VMOVUPS  (DI)(R9*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11538,7 +11588,7 @@ runs337:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R9
 	CMPQ     R9, CX
-	JL       runs337
+	JL       runs341
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11556,7 +11606,7 @@ runs337:
 	VPXOR    Y4, Y4, Y4
 	XORQ     R9, R9
 
-runs338:
+runs342:
 	VMOVUPS    (R8)(R9*1), Y5
 	VPMADDWD   Y5, Y5, Y6
 	VPADDD     Y6, Y4, Y4
@@ -11574,7 +11624,7 @@ runs338:
 	VPADDD     Y5, Y0, Y0
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         runs338
+	JL         runs342
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11643,7 +11693,7 @@ TEXT ·moments6AVX2(SB), $672-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R10, R10
 
-runs339:
+runs343:
 	VMOVUPS  (DI)(R10*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11670,7 +11720,7 @@ runs339:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R10
 	CMPQ     R10, CX
-	JL       runs339
+	JL       runs343
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11694,7 +11744,7 @@ runs339:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R10, R10
 
-runs340:
+runs344:
 	VMOVUPS    (R9)(R10*1), Y11
 	VPMADDWD   Y11, Y11, Y12
 	VPADDD     Y12, Y10, Y10
@@ -11725,7 +11775,7 @@ runs340:
 	VPADDD     Y11, Y5, Y5
 	ADDQ       $0x20, R10
 	CMPQ       R10, CX
-	JL         runs340
+	JL         runs344
 	VMOVDQU    Y0, 320(SP)
 	VMOVDQU    Y1, 352(SP)
 	VMOVDQU    Y2, 384(SP)
@@ -11819,7 +11869,7 @@ TEXT ·moments7AVX2(SB), $896-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R11, R11
 
-runs341:
+runs345:
 	VMOVUPS  (DI)(R11*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11846,7 +11896,7 @@ runs341:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs341
+	JL       runs345
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -11870,7 +11920,7 @@ runs341:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R11, R11
 
-runs342:
+runs346:
 	VMOVUPS  (R9)(R11*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -11901,7 +11951,7 @@ runs342:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R11
 	CMPQ     R11, CX
-	JL       runs342
+	JL       runs346
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -11922,7 +11972,7 @@ runs342:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R11, R11
 
-runs343:
+runs347:
 	VMOVUPS    (R10)(R11*1), Y7
 	VPMADDWD   Y7, Y7, Y8
 	VPADDD     Y8, Y6, Y6
@@ -11946,7 +11996,7 @@ runs343:
 	VPADDD     Y7, Y0, Y0
 	ADDQ       $0x20, R11
 	CMPQ       R11, CX
-	JL         runs343
+	JL         runs347
 	VMOVDQU    Y0, 672(SP)
 	VMOVDQU    Y1, 704(SP)
 	VMOVDQU    Y2, 736(SP)
@@ -12055,7 +12105,7 @@ TEXT ·moments8AVX2(SB), $1152-56
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs344:
+runs348:
 	VMOVUPS  (DI)(R12*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -12082,7 +12132,7 @@ runs344:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs344
+	JL       runs348
 	VMOVDQU  Y0, (SP)
 	VMOVDQU  Y1, 32(SP)
 	VMOVDQU  Y2, 64(SP)
@@ -12106,7 +12156,7 @@ runs344:
 	VPXOR    Y10, Y10, Y10
 	XORQ     R12, R12
 
-runs345:
+runs349:
 	VMOVUPS  (R9)(R12*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -12137,7 +12187,7 @@ runs345:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs345
+	JL       runs349
 	VMOVDQU  Y0, 320(SP)
 	VMOVDQU  Y1, 352(SP)
 	VMOVDQU  Y2, 384(SP)
@@ -12158,7 +12208,7 @@ runs345:
 	VPXOR    Y6, Y6, Y6
 	XORQ     R12, R12
 
-runs346:
+runs350:
 	VMOVUPS  (R10)(R12*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -12182,7 +12232,7 @@ runs346:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $0x20, R12
 	CMPQ     R12, CX
-	JL       runs346
+	JL       runs350
 	VMOVDQU  Y0, 672(SP)
 	VMOVDQU  Y1, 704(SP)
 	VMOVDQU  Y2, 736(SP)
@@ -12200,7 +12250,7 @@ runs346:
 	VPXOR    Y7, Y7, Y7
 	XORQ     R12, R12
 
-runs347:
+runs351:
 	VMOVUPS    (R11)(R12*1), Y8
 	VPMADDWD   Y8, Y8, Y9
 	VPADDD     Y9, Y7, Y7
@@ -12227,7 +12277,7 @@ runs347:
 	VPADDD     Y8, Y0, Y0
 	ADDQ       $0x20, R12
 	CMPQ       R12, CX
-	JL         runs347
+	JL         runs351
 	VMOVDQU    Y0, 896(SP)
 	VMOVDQU    Y1, 928(SP)
 	VMOVDQU    Y2, 960(SP)
@@ -12355,7 +12405,7 @@ TEXT ·addGram8AVX2(SB), $0-64
 	VPXOR Y9, Y9, Y9
 	XORQ  R12, R12
 
-runs348:
+runs352:
 	VMOVUPS     (DI)(R12*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (SI)(R12*1), Y11
@@ -12372,7 +12422,7 @@ runs348:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs348
+	JL          runs352
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y10
 	VFMADD213PS (AX), Y10, Y0
@@ -12426,7 +12476,7 @@ runs348:
 	VPXOR       Y10, Y10, Y10
 	XORQ        R12, R12
 
-runs349:
+runs353:
 	VMOVUPS     (R9)(R12*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R8)(R12*1), Y12
@@ -12446,7 +12496,7 @@ runs349:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs349
+	JL          runs353
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y11
 	VFMADD213PS 320(AX), Y11, Y0
@@ -12500,7 +12550,7 @@ runs349:
 	VPXOR       Y6, Y6, Y6
 	XORQ        R12, R12
 
-runs350:
+runs354:
 	VMOVUPS     (R10)(R12*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R9)(R12*1), Y8
@@ -12517,7 +12567,7 @@ runs350:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs350
+	JL          runs354
 	MOVQ        scale+56(FP), R12
 	VMOVUPS     (R12), Y7
 	VFMADD213PS 672(AX), Y7, Y0
@@ -12556,7 +12606,7 @@ runs350:
 	VPXOR       Y7, Y7, Y7
 	XORQ        R12, R12
 
-runs351:
+runs355:
 	VMOVUPS     (R11)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (R10)(R12*1), Y9
@@ -12575,7 +12625,7 @@ runs351:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JL          runs351
+	JL          runs355
 	MOVQ        scale+56(FP), CX
 	VMOVUPS     (CX), Y8
 	VFMADD213PS 896(AX), Y8, Y0
@@ -12619,9 +12669,9 @@ TEXT ·exceedAVX2(SB), $64-98
 	VPBROADCASTW threshold+96(FP), Y0
 	MOVQ         offsets_len+64(FP), DX
 
-group352:
+group356:
 	CMPQ    DX, $0x08
-	JL      fewer354
+	JL      fewer358
 	MOVQ    pixels_base+24(FP), BX
 	MOVQ    AX, SI
 	MOVQ    from+48(FP), DI
@@ -12637,7 +12687,7 @@ group352:
 	MOVQ    groups+80(FP), R15
 	MOVQ    R15, (SP)
 
-group355:
+group359:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12648,9 +12698,9 @@ group355:
 	VPXOR Y8, Y8, Y8
 	MOVQ  runs+88(FP), R15
 	TESTQ R15, R15
-	JLE   done357
+	JLE   done361
 
-loop356:
+loop360:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(DI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -12678,9 +12728,9 @@ loop356:
 	VPAVGW   Y10, Y8, Y8
 	ADDQ     $0x00000020, BX
 	DECQ     R15
-	JNZ      loop356
+	JNZ      loop360
 
-done357:
+done361:
 	VMOVDQU Y1, (SI)
 	VMOVDQU Y2, 128(SI)
 	VMOVDQU Y3, 256(SI)
@@ -12691,15 +12741,15 @@ done357:
 	VMOVDQU Y8, 896(SI)
 	ADDQ    $0x00000020, SI
 	DECQ    (SP)
-	JNZ     group355
+	JNZ     group359
 	ADDQ    $0x00000400, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, DX
-	JMP     group352
+	JMP     group356
 
-fewer354:
+fewer358:
 	CMPQ    DX, $0x07
-	JL      fewer358
+	JL      fewer362
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12714,7 +12764,7 @@ fewer354:
 	MOVQ    groups+80(FP), R13
 	MOVQ    R13, 8(SP)
 
-group359:
+group363:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12724,9 +12774,9 @@ group359:
 	VPXOR Y7, Y7, Y7
 	MOVQ  runs+88(FP), R13
 	TESTQ R13, R13
-	JLE   done361
+	JLE   done365
 
-loop360:
+loop364:
 	VPADDW   (DX), Y0, Y8
 	VMOVUPS  (DX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -12751,9 +12801,9 @@ loop360:
 	VPAVGW   Y9, Y7, Y7
 	ADDQ     $0x00000020, DX
 	DECQ     R13
-	JNZ      loop360
+	JNZ      loop364
 
-done361:
+done365:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12763,14 +12813,14 @@ done361:
 	VMOVDQU Y7, 768(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    8(SP)
-	JNZ     group359
+	JNZ     group363
 	ADDQ    $0x00000380, AX
 	ADDQ    $0x0000001c, CX
-	JMP     done353
+	JMP     done357
 
-fewer358:
+fewer362:
 	CMPQ    DX, $0x06
-	JL      fewer362
+	JL      fewer366
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12784,7 +12834,7 @@ fewer358:
 	MOVQ    groups+80(FP), R12
 	MOVQ    R12, 16(SP)
 
-group363:
+group367:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12793,9 +12843,9 @@ group363:
 	VPXOR Y6, Y6, Y6
 	MOVQ  runs+88(FP), R12
 	TESTQ R12, R12
-	JLE   done365
+	JLE   done369
 
-loop364:
+loop368:
 	VPADDW   (DX), Y0, Y7
 	VMOVUPS  (DX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -12817,9 +12867,9 @@ loop364:
 	VPAVGW   Y8, Y6, Y6
 	ADDQ     $0x00000020, DX
 	DECQ     R12
-	JNZ      loop364
+	JNZ      loop368
 
-done365:
+done369:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12828,14 +12878,14 @@ done365:
 	VMOVDQU Y6, 640(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    16(SP)
-	JNZ     group363
+	JNZ     group367
 	ADDQ    $0x00000300, AX
 	ADDQ    $0x00000018, CX
-	JMP     done353
+	JMP     done357
 
-fewer362:
+fewer366:
 	CMPQ    DX, $0x05
-	JL      fewer366
+	JL      fewer370
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12848,7 +12898,7 @@ fewer362:
 	MOVQ    groups+80(FP), R11
 	MOVQ    R11, 24(SP)
 
-group367:
+group371:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -12856,9 +12906,9 @@ group367:
 	VPXOR Y5, Y5, Y5
 	MOVQ  runs+88(FP), R11
 	TESTQ R11, R11
-	JLE   done369
+	JLE   done373
 
-loop368:
+loop372:
 	VPADDW   (DX), Y0, Y6
 	VMOVUPS  (DX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -12877,9 +12927,9 @@ loop368:
 	VPAVGW   Y7, Y5, Y5
 	ADDQ     $0x00000020, DX
 	DECQ     R11
-	JNZ      loop368
+	JNZ      loop372
 
-done369:
+done373:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
@@ -12887,14 +12937,14 @@ done369:
 	VMOVDQU Y5, 512(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    24(SP)
-	JNZ     group367
+	JNZ     group371
 	ADDQ    $0x00000280, AX
 	ADDQ    $0x00000014, CX
-	JMP     done353
+	JMP     done357
 
-fewer366:
+fewer370:
 	CMPQ    DX, $0x04
-	JL      fewer370
+	JL      fewer374
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12906,16 +12956,16 @@ fewer366:
 	MOVQ    groups+80(FP), R10
 	MOVQ    R10, 32(SP)
 
-group371:
+group375:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	MOVQ  runs+88(FP), R10
 	TESTQ R10, R10
-	JLE   done373
+	JLE   done377
 
-loop372:
+loop376:
 	VPADDW   (DX), Y0, Y5
 	VMOVUPS  (DX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -12931,23 +12981,23 @@ loop372:
 	VPAVGW   Y6, Y4, Y4
 	ADDQ     $0x00000020, DX
 	DECQ     R10
-	JNZ      loop372
+	JNZ      loop376
 
-done373:
+done377:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	VMOVDQU Y4, 384(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    32(SP)
-	JNZ     group371
+	JNZ     group375
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000010, CX
-	JMP     done353
+	JMP     done357
 
-fewer370:
+fewer374:
 	CMPQ    DX, $0x03
-	JL      fewer374
+	JL      fewer378
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -12958,15 +13008,15 @@ fewer370:
 	MOVQ    groups+80(FP), R9
 	MOVQ    R9, 40(SP)
 
-group375:
+group379:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	MOVQ  runs+88(FP), R9
 	TESTQ R9, R9
-	JLE   done377
+	JLE   done381
 
-loop376:
+loop380:
 	VPADDW   (DX), Y0, Y4
 	VMOVUPS  (DX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -12979,22 +13029,22 @@ loop376:
 	VPAVGW   Y5, Y3, Y3
 	ADDQ     $0x00000020, DX
 	DECQ     R9
-	JNZ      loop376
+	JNZ      loop380
 
-done377:
+done381:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	VMOVDQU Y3, 256(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    40(SP)
-	JNZ     group375
+	JNZ     group379
 	ADDQ    $0x00000180, AX
 	ADDQ    $0x0000000c, CX
-	JMP     done353
+	JMP     done357
 
-fewer374:
+fewer378:
 	CMPQ    DX, $0x02
-	JL      fewer378
+	JL      fewer382
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -13004,14 +13054,14 @@ fewer374:
 	MOVQ    groups+80(FP), R8
 	MOVQ    R8, 48(SP)
 
-group379:
+group383:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	MOVQ  runs+88(FP), R8
 	TESTQ R8, R8
-	JLE   done381
+	JLE   done385
 
-loop380:
+loop384:
 	VPADDW   (DX), Y0, Y3
 	VMOVUPS  (DX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -13021,21 +13071,21 @@ loop380:
 	VPAVGW   Y4, Y2, Y2
 	ADDQ     $0x00000020, DX
 	DECQ     R8
-	JNZ      loop380
+	JNZ      loop384
 
-done381:
+done385:
 	VMOVDQU Y1, (BX)
 	VMOVDQU Y2, 128(BX)
 	ADDQ    $0x00000020, BX
 	DECQ    48(SP)
-	JNZ     group379
+	JNZ     group383
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000008, CX
-	JMP     done353
+	JMP     done357
 
-fewer378:
+fewer382:
 	CMPQ    DX, $0x01
-	JL      fewer382
+	JL      fewer386
 	MOVQ    pixels_base+24(FP), DX
 	MOVQ    AX, BX
 	MOVQ    from+48(FP), SI
@@ -13044,32 +13094,32 @@ fewer378:
 	MOVQ    groups+80(FP), DI
 	MOVQ    DI, 56(SP)
 
-group383:
+group387:
 	VPXOR Y1, Y1, Y1
 	MOVQ  runs+88(FP), DI
 	TESTQ DI, DI
-	JLE   done385
+	JLE   done389
 
-loop384:
+loop388:
 	VPADDW   (DX), Y0, Y2
 	VMOVUPS  (DX)(SI*2), Y3
 	VPCMPGTW Y2, Y3, Y3
 	VPAVGW   Y3, Y1, Y1
 	ADDQ     $0x00000020, DX
 	DECQ     DI
-	JNZ      loop384
+	JNZ      loop388
 
-done385:
+done389:
 	VMOVDQU Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    56(SP)
-	JNZ     group383
+	JNZ     group387
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000004, CX
-	JMP     done353
+	JMP     done357
 
-fewer382:
-done353:
+fewer386:
+done357:
 	VZEROUPPER
 	RET
 
@@ -13081,9 +13131,9 @@ TEXT ·findArcsAVX2(SB), $0-32
 	MOVQ  within+16(FP), DX
 	MOVQ  groups+24(FP), BX
 	TESTQ BX, BX
-	JLE   done387
+	JLE   done391
 
-loop386:
+loop390:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -13222,9 +13272,9 @@ loop386:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop386
+	JNZ     loop390
 
-done387:
+done391:
 	VZEROUPPER
 	RET
 
@@ -13241,9 +13291,9 @@ TEXT ·intersectAVX2(SB), $0-56
 	JE      small
 	MOVQ    pairs_len+32(FP), DX
 
-group388:
+group392:
 	CMPQ         DX, $0x04
-	JL           fewer390
+	JL           fewer394
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13412,11 +13462,11 @@ group388:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group388
+	JMP          group392
 
-fewer390:
+fewer394:
 	CMPQ         DX, $0x03
-	JL           fewer391
+	JL           fewer395
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13546,11 +13596,11 @@ fewer390:
 	VEXTRACTPS   $0x02, X4, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done389
+	JMP          done393
 
-fewer391:
+fewer395:
 	CMPQ         DX, $0x02
-	JL           fewer392
+	JL           fewer396
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13639,11 +13689,11 @@ fewer391:
 	VEXTRACTPS   $0x01, X4, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done389
+	JMP          done393
 
-fewer392:
+fewer396:
 	CMPQ         DX, $0x01
-	JL           fewer393
+	JL           fewer397
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13691,18 +13741,18 @@ fewer392:
 	VEXTRACTPS   $0x00, X4, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done389
+	JMP          done393
 
-fewer393:
-done389:
+fewer397:
+done393:
 	JMP end
 
 small:
 	MOVQ pairs_len+32(FP), DX
 
-group394:
+group398:
 	CMPQ         DX, $0x04
-	JL           fewer396
+	JL           fewer400
 	MOVQ         (CX), BX
 	MOVQ         8(CX), SI
 	VMOVUPS      (BX), Y3
@@ -13763,11 +13813,11 @@ group394:
 	ADDQ         $0x00000010, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x04, DX
-	JMP          group394
+	JMP          group398
 
-fewer396:
+fewer400:
 	CMPQ         DX, $0x03
-	JL           fewer397
+	JL           fewer401
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13816,11 +13866,11 @@ fewer396:
 	VEXTRACTPS   $0x02, X3, 8(AX)
 	ADDQ         $0x0000000c, AX
 	ADDQ         $0x00000030, CX
-	JMP          done395
+	JMP          done399
 
-fewer397:
+fewer401:
 	CMPQ         DX, $0x02
-	JL           fewer398
+	JL           fewer402
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13855,11 +13905,11 @@ fewer397:
 	VEXTRACTPS   $0x01, X3, 4(AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000020, CX
-	JMP          done395
+	JMP          done399
 
-fewer398:
+fewer402:
 	CMPQ         DX, $0x01
-	JL           fewer399
+	JL           fewer403
 	MOVQ         (CX), DX
 	MOVQ         8(CX), BX
 	VMOVUPS      (DX), Y3
@@ -13880,10 +13930,10 @@ fewer398:
 	VEXTRACTPS   $0x00, X3, (AX)
 	ADDQ         $0x00000004, AX
 	ADDQ         $0x00000010, CX
-	JMP          done395
+	JMP          done399
 
-fewer399:
-done395:
+fewer403:
+done399:
 end:
 	VZEROUPPER
 	RET

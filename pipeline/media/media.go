@@ -9,9 +9,8 @@
 package media
 
 import (
-	"fmt"
-
-	"streamcode/plugins"
+	"streamcode/models"
+	"streamcode/pipeline"
 )
 
 // Options say how frames are to be delivered.
@@ -24,24 +23,15 @@ type Options struct {
 	// If 0, it is 12 when no value exceeds 4096, and otherwise 16.
 	Bits int
 
-	// MaxSide, if positive, is the longer side to which larger still pictures
-	// are reduced. The shorter side never drops below a block.
-	MaxSide int
+	// Preprocessing is what will be done to the frames. A picture that is going
+	// to be reduced is delivered so, which saves time and memory.
+	Preprocessing models.Preprocessing
 }
 
 // Limits on input, checked before memory is spent.
 const (
-	MaxPixels       = 1 << 28 // in a picture or frame: 268 megapixels
-	MaxPictureBytes = 1 << 30 // in a picture's file
+	MaxPixels       = pipeline.MaxPixels // in a picture or frame
+	MaxPictureBytes = 1 << 30            // in a picture's file
 )
 
-// checkSize refuses what is too large to decode or too small to label.
-func checkSize(width, height int) error {
-	switch {
-	case min(width, height) < plugins.BlockSize:
-		return fmt.Errorf("%d×%d pixels is smaller than a block of %d×%[3]d", width, height, plugins.BlockSize)
-	case width > MaxPixels/height:
-		return fmt.Errorf("%d×%d pixels is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
-	}
-	return nil
-}
+var checkSize = pipeline.CheckSize

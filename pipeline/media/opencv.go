@@ -9,6 +9,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
@@ -109,12 +110,16 @@ func (r *raster) keepChannel(channel int) {
 	r.apply(func(src gocv.Mat, dst *gocv.Mat) error { return gocv.ExtractChannel(src, dst, channel) })
 }
 
-// resize averages over areas.
+// resize applies pipeline.Resize to 8-bit grey or BGR pixels.
 func (r *raster) resize(size image.Point) {
-	if size != r.size() {
-		r.apply(func(src gocv.Mat, dst *gocv.Mat) error {
-			return gocv.Resize(src, dst, size, 0, 0, gocv.InterpolationArea)
-		})
+	if r.err != nil || size == r.size() {
+		return
+	}
+	var from, to plugins.Image
+	if from, r.err = r.image(); r.err == nil {
+		pipeline.Resize(&to, &from, image.Rectangle{Max: r.size()}, size)
+		r.close()
+		*r = view(&to)
 	}
 }
 
@@ -133,23 +138,28 @@ func (r *raster) orient(orientation int) {
 // transposes reports whether an EXIF orientation swaps width and height.
 func transposes(orientation int) bool { return orientation >= 5 && orientation <= 8 }
 
-// store copies 8-bit grey or BGR pixels to img.
-func (r *raster) store(img *plugins.Image) error {
+// image returns 8-bit grey or BGR pixels as an image that shares their memory.
+func (r *raster) image() (plugins.Image, error) {
 	if r.err != nil {
-		return r.err
-	}
-	format := plugins.Grey
-	if r.Channels() == 3 {
-		format = plugins.BGR
+		return plugins.Image{}, r.err
 	}
 	pix, err := r.DataPtrUint8()
-	if err != nil {
-		return err
+	img := plugins.Image{Format: plugins.Grey, Width: r.Cols(), Height: r.Rows(), Pix: pix}
+	if r.Channels() == 3 {
+		img.Format = plugins.BGR
 	}
-	img.Reset(format, r.Cols(), r.Rows())
-	if len(pix) != len(img.Pix) {
-		return errors.New("the layout of its pixels is not supported")
+	if err == nil && len(pix) != img.Height*img.Stride() {
+		err = errors.New("the layout of its pixels is not supported")
 	}
-	copy(img.Pix, pix)
-	return nil
+	return img, err
+}
+
+// store copies 8-bit grey or BGR pixels to img.
+func (r *raster) store(img *plugins.Image) error {
+	shared, err := r.image()
+	if err == nil {
+		img.Reset(shared.Format, shared.Width, shared.Height)
+		copy(img.Pix, shared.Pix)
+	}
+	return err
 }

@@ -63,7 +63,10 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if err := checkSize(p.Width, p.Height); err != nil {
 		return err
 	}
-	p.target = pipeline.Reduced(image.Pt(p.Width, p.Height), o.MaxSide)
+	p.target = image.Pt(p.Width, p.Height)
+	if resized := o.Preprocessing.Resized(p.target, p.target, true); resized.X < p.Width && o.Preprocessing.Crop.Empty() {
+		p.target = image.Pt(max(resized.X, 1), max(resized.Y, 1))
+	}
 	f.Reserve(p.target.X * p.target.Y)
 	weight := int64(min(p.Width*p.Height, budgetPixels))
 	if err := budget.Acquire(context.Background(), weight); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
@@ -109,7 +110,7 @@ func TestTransparencyIsKept(t *testing.T) {
 			assert.True(t, bytes.Equal(want, read(t, convert(t, hide+recipe), Options{}).Alpha))
 		})
 	}
-	f := read(t, "a.png", Options{MaxSide: 48})
+	f := read(t, "a.png", Options{Preprocessing: models.Preprocessing{MaxSide: 48}})
 	assert.Len(t, f.Alpha, len(f.Image.Pix))
 }
 
@@ -216,12 +217,12 @@ func TestRefusalsNameTheCause(t *testing.T) {
 func TestLargePicturesAreReduced(t *testing.T) {
 	inStudio(t)
 	for _, recipe := range []string{"-scale 200% a.jpg", "-scale 300% a.jpg", "-scale 500% a.jpg", "-scale 900% a.jpg", "-scale 300% a.png"} {
-		f := read(t, convert(t, recipe), Options{Colour: true, MaxSide: sceneWidth})
+		f := read(t, convert(t, recipe), Options{Colour: true, Preprocessing: models.Preprocessing{MaxSide: sceneWidth}})
 		requireAlike(t, scene(), &f.Image, 2)
 		assert.Greater(t, f.Width, sceneWidth)
 	}
-	assert.Equal(t, plugins.Grid{Width: 48, Height: 32}, read(t, "scene.png", Options{MaxSide: 10}).Image.Grid())
-	assert.Equal(t, scene().Grid(), read(t, "scene.png", Options{MaxSide: 500}).Image.Grid())
+	assert.Equal(t, plugins.Grid{Width: 48, Height: 32}, read(t, "scene.png", Options{Preprocessing: models.Preprocessing{MaxSide: 10}}).Image.Grid())
+	assert.Equal(t, scene().Grid(), read(t, "scene.png", Options{Preprocessing: models.Preprocessing{MaxSide: 500}}).Image.Grid())
 }
 
 func BenchmarkDecodeJPEG(b *testing.B) {
@@ -231,7 +232,7 @@ func BenchmarkDecodeJPEG(b *testing.B) {
 		b.Run(fmt.Sprint("12MP/side=", side), func(b *testing.B) {
 			var f pipeline.Frame
 			for b.Loop() {
-				require.NoError(b, DecodePicture(data, Options{MaxSide: side}, &f))
+				require.NoError(b, DecodePicture(data, Options{Preprocessing: models.Preprocessing{MaxSide: side}}, &f))
 			}
 		})
 	}

@@ -22,6 +22,7 @@ import (
 	"syscall"
 
 	"streamcode/internal/scan"
+	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/train"
 )
@@ -52,16 +53,23 @@ func Parts(root string) (training, validation string) {
 	return training, validation
 }
 
-// Options say how the data are read. Training wants Colour, to see if there is any.
-type Options struct {
-	media.Options
-	ReduceVideo bool // to MaxSide, like pictures
+// Read lists the labelled data in root. An item's pixels are read and
+// preprocessed as o says when it is loaded, until ctx is done. Training wants
+// o.Colour, to see if there is any. A file that belongs to no class, or cannot
+// be listed, goes to skipped.
+func Read(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
+	stored, err := models.ReadPreprocessing(root)
+	if err != nil {
+		return train.Dataset{}, err
+	}
+	var total models.Preprocessing
+	o.Preprocessing, total = remaining(o.Preprocessing, stored)
+	data, err := list(ctx, root, o, skipped)
+	data.Preprocessing = total
+	return data, err
 }
 
-// Read lists the labelled data in root; the pixels are read when an item is
-// loaded, until ctx is done. A file that belongs to no class, or cannot be
-// listed, goes to skipped.
-func Read(ctx context.Context, root string, o Options, skipped func(path string, err error)) (train.Dataset, error) {
+func list(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
 	entries, err := os.ReadDir(root)
 	if errors.Is(err, syscall.ENOTDIR) {
 		return train.Dataset{}, fmt.Errorf("%s is a file: put it in a folder that is named after its class", root)
@@ -69,7 +77,7 @@ func Read(ctx context.Context, root string, o Options, skipped func(path string,
 		return train.Dataset{}, err
 	}
 	if isFolder(filepath.Join(root, "images")) && isFolder(filepath.Join(root, "masks")) {
-		return readSegmented(ctx, root, o.Options, skipped)
+		return readSegmented(ctx, root, o, skipped)
 	}
 
 	var data train.Dataset

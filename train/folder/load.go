@@ -14,12 +14,12 @@ import (
 )
 
 // load reads f, and its mask if it has one.
-func (f file) load(ctx context.Context, o Options) (_ []train.Picture, err error) {
+func (f file) load(ctx context.Context, o media.Options) (_ []train.Picture, err error) {
 	var frames []pipeline.Frame
 	if f.kind == scan.Video {
 		frames, err = readVideo(ctx, f.path, o)
 	} else {
-		frames, err = readPicture(f.path, o.Options)
+		frames, err = readPicture(f.path, o)
 	}
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func masked(frames []pipeline.Frame, m *mask, chosen func(x, y int) bool) ([]tra
 	for i, f := range frames {
 		p := train.Picture{Image: f.Image, Mask: f.Alpha}
 		if m != nil {
-			if err := m.apply(&p, f.Width, f.Height, chosen); err != nil {
+			if err := m.apply(&p, &f, chosen); err != nil {
 				return nil, err
 			}
 		}
@@ -51,13 +51,16 @@ func masked(frames []pipeline.Frame, m *mask, chosen func(x, y int) bool) ([]tra
 
 func readPicture(path string, o media.Options) ([]pipeline.Frame, error) {
 	frames := make([]pipeline.Frame, 1)
-	return frames, media.ReadPicture(path, o, &frames[0])
+	if err := media.ReadPicture(path, o, &frames[0]); err != nil {
+		return nil, err
+	}
+	return frames, frames[0].Preprocess(o.Preprocessing)
 }
 
 // readVideo keeps an even spread of a video's frames, however long it is.
-func readVideo(ctx context.Context, path string, o Options) ([]pipeline.Frame, error) {
+func readVideo(ctx context.Context, path string, o media.Options) ([]pipeline.Frame, error) {
 	const maxFrames, maxPixels, minFrames = 64, 48 << 20, 6
-	video, err := media.OpenVideo(path, o.Options)
+	video, err := media.OpenVideo(path, o)
 	if err != nil {
 		return nil, err
 	}
@@ -73,13 +76,12 @@ func readVideo(ctx context.Context, path string, o Options) ([]pipeline.Frame, e
 		if f.Index%stride != 0 {
 			continue
 		}
-		if o.ReduceVideo && o.MaxSide > 0 {
-			if err := media.Reduce(&f, o.MaxSide); err != nil {
-				return nil, err
-			}
-			f.Image.Pix = slices.Clone(f.Image.Pix) // and not the memory of the whole frame
+		if err := f.Preprocess(o.Preprocessing); err != nil {
+			return nil, err
 		}
-		kept, f = append(kept, f), pipeline.Frame{}
+		// Only what is needed is copied, as f also holds its pixels from before.
+		kept = append(kept, pipeline.Frame{Index: f.Index, Image: f.Image, Width: f.Width, Height: f.Height, Crop: f.Crop})
+		f = pipeline.Frame{}
 		if n := len(kept); n >= maxFrames || (n >= minFrames && n*kept[0].Image.Width*kept[0].Image.Height > maxPixels) {
 			stride *= 2
 			kept = slices.DeleteFunc(kept, func(f pipeline.Frame) bool { return f.Index%stride != 0 })

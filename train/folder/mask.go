@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/train"
 )
@@ -59,19 +60,19 @@ func (m *mask) value(x, y int) int {
 	return int(r >> 8)
 }
 
-// apply clears the pixels of p's mask that are not chosen. p may have been
-// reduced from the given size.
-func (m *mask) apply(p *train.Picture, width, height int, chosen func(x, y int) bool) error {
-	if size := m.Bounds().Size(); size != image.Pt(width, height) {
-		return fmt.Errorf("it is %d×%d pixels, and its mask %s is %d×%d", width, height, m.path, size.X, size.Y)
+// apply clears the pixels of p's mask that are not chosen. p was made
+// of the frame f, which says how it lies in its source.
+func (m *mask) apply(p *train.Picture, f *pipeline.Frame, chosen func(x, y int) bool) error {
+	if size := m.Bounds().Size(); size != image.Pt(f.Width, f.Height) {
+		return fmt.Errorf("it is %d×%d pixels, and its mask %s is %d×%d", f.Width, f.Height, m.path, size.X, size.Y)
 	}
-	w, h := p.Image.Width, p.Image.Height
+	w, h, shown := p.Image.Width, p.Image.Height, f.Shown()
 	if p.Mask == nil {
 		p.Mask = slices.Repeat([]uint8{1}, w*h)
 	}
 	for y := range h {
 		for x := range w {
-			if !chosen((2*x+1)*width/(2*w), (2*y+1)*height/(2*h)) {
+			if !chosen(shown.Min.X+(2*x+1)*shown.Dx()/(2*w), shown.Min.Y+(2*y+1)*shown.Dy()/(2*h)) {
 				p.Mask[y*w+x] = 0
 			}
 		}

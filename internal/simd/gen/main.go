@@ -33,6 +33,7 @@ func main() {
 	spdKernels()
 	elementwiseKernels()
 	pixelKernels()
+	byteKernels()
 	planeKernels()
 	featureKernels()
 	gramKernels()

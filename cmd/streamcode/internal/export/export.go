@@ -9,15 +9,13 @@ import (
 	"iter"
 	"slices"
 
-	"streamcode/classifier"
-	"streamcode/models"
 	"streamcode/pipeline"
 )
 
 // Options say what a row of codes is.
 type Options struct {
-	Layout models.Layout // of the model that makes the results
-	Pool   bool          // one row a frame, the mean of its blocks' codes
+	Atoms int  // in the dictionary of the model that makes the results
+	Pool  bool // one row a frame, the mean of its blocks' codes
 }
 
 // A row is a sparse code with its place in a frame.
@@ -30,13 +28,12 @@ type row struct {
 // A gatherer makes rows of results, and reuses its memory.
 type gatherer struct {
 	Options
-	features classifier.Vector
-	sums     []float64 // by atom; zero between rows
-	row      row
+	sums []float64 // by atom; zero between rows
+	row  row
 }
 
 func newGatherer(o Options) gatherer {
-	return gatherer{Options: o, sums: make([]float64, o.Layout.Atoms)}
+	return gatherer{Options: o, sums: make([]float64, o.Atoms)}
 }
 
 // rows yields a frame's rows, each valid until the next.
@@ -61,13 +58,12 @@ func (g *gatherer) rows(f *pipeline.Frame, r *pipeline.Result) iter.Seq[*row] {
 
 // add adds a block's code to the row. Several of its samples may use one atom.
 func (g *gatherer) add(r *pipeline.Result, block int) {
-	g.features = g.Layout.Features(g.features, &r.Codes, block)
-	for k := g.Layout.Coordinates; k < len(g.features.Features); k++ {
-		atom := g.features.Features[k] - int32(g.Layout.Coordinates)
+	code := r.Prediction.Codes.At(block)
+	for k, atom := range code.Atoms {
 		if g.sums[atom] == 0 {
 			g.row.atoms = append(g.row.atoms, atom)
 		}
-		g.sums[atom] += float64(g.features.Values[k])
+		g.sums[atom] += float64(code.Weights[k])
 	}
 }
 

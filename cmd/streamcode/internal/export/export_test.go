@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 	"streamcode/riemann"
@@ -19,13 +18,13 @@ func TestABlocksSamplesAreAveraged(t *testing.T) {
 	coder, err := riemann.NewCoder(dictionary, riemann.Coding{Lambda: 0.1, Pool: 2})
 	require.NoError(t, err)
 	r := &pipeline.Result{Grid: plugins.Grid{Width: 64, Height: 32}, Blocks: make([]pipeline.Block, 2)}
-	coder.Encode(&r.Codes, []float32{0.5, 0.25, 0.25, 0.25, 0.1, 0.2, 0.3, 0.6})
+	coder.Encode(&r.Prediction.Codes, []float32{0.5, 0.25, 0.25, 0.25, 0.1, 0.2, 0.3, 0.6})
 
 	for pool, want := range map[bool][][]float32{
 		false: {{0.375, 0.375, 0.25}, {0.4, 0.2, 0.4}},
 		true:  {{0.3875, 0.2875, 0.325}},
 	} {
-		g, n := newGatherer(Options{models.Layout{Samples: 2, Atoms: 3}, pool}), 0
+		g, n := newGatherer(Options{3, pool}), 0
 		for row := range g.rows(&pipeline.Frame{Image: plugins.Image{Width: 64, Height: 32}}, r) {
 			assert.Equal(t, []int32{0, 1, 2}, row.atoms)
 			assert.InDeltaSlice(t, want[n], row.weights, 0.01)

@@ -38,7 +38,7 @@ func NewDescriptors(file *os.File, d models.Descriptor) *Matrix {
 // NewErrors returns a writer to an empty file. A row holds the tangent error of
 // a block's code, and its geodesic error. Decoding takes far longer than coding.
 func NewErrors(file *os.File, m *models.Model) (*Matrix, error) {
-	if m.Rule != riemann.Affine || m.Descriptor.Samples() > 1 {
+	if m.Codebook.Rule != riemann.Affine || m.Descriptor.Samples() > 1 {
 		return nil, errors.New("only a Riemannian code of one point a block can be decoded, and this model has another kind")
 	}
 	d, out := m.Dictionary(), newArray(file, "<f4", 2)
@@ -48,7 +48,7 @@ func NewErrors(file *os.File, m *models.Model) (*Matrix, error) {
 		rows := make([][2]float32, len(blocks))
 		_ = parallel.For(context.Background(), len(blocks), func(k int) error { // which cannot fail
 			x := riemann.Convert[float64](r.Points[blocks[k]*pointLen:][:pointLen])
-			code := r.Codes.At(blocks[k])
+			code := r.Prediction.Codes.At(blocks[k])
 			rows[k] = [2]float32{float32(d.TangentError(x, code)), float32(d.GeodesicError(x, code))}
 			return nil
 		})

@@ -93,7 +93,7 @@ func (w *NPZ) Finish() error {
 			return err
 		}
 	}
-	shape, err := binary.Append(ndarray.Header("<i8", 2), binary.LittleEndian, []int64{int64(w.arrays["box"].rows), int64(w.Layout.Atoms)})
+	shape, err := binary.Append(ndarray.Header("<i8", 2), binary.LittleEndian, []int64{int64(w.arrays["box"].rows), int64(w.Atoms)})
 	return cmp.Or(err,
 		add("shape", bytes.NewReader(shape)),
 		add("format", bytes.NewReader(append(ndarray.Header("|S3"), "csr"...))),

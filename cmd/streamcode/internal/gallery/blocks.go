@@ -46,8 +46,8 @@ type search struct {
 func Blocks(ctx context.Context, l *pipeline.Labeller, data train.Dataset, skipped func(train.Item, error)) (image.Image, error) {
 	m := l.Model()
 	d := m.Dictionary()
-	if m.Chart != nil {
-		flat := m.Chart.AtomCoordinates(d)
+	if m.Codebook.Chart != nil {
+		flat := m.Codebook.Chart.AtomCoordinates(d)
 		d = riemann.Dictionary{Manifold: riemann.Euclidean(len(flat) / d.Len()), Atoms: riemann.Convert[float64](flat)}
 	}
 	s := &search{labeller: l, ruler: riemann.NewRuler(d), nearest: make([][]match, d.Len())}
@@ -80,12 +80,12 @@ func Blocks(ctx context.Context, l *pipeline.Labeller, data train.Dataset, skipp
 // visit offers each block of a picture to each atom.
 func (s *search) visit(p *train.Picture, at match) error {
 	var r pipeline.Result
-	if err := s.labeller.Process(&r, &pipeline.Frame{Image: p.Image}); err != nil {
+	if err := s.labeller.Process(&r, &pipeline.Frame{Image: p.Image, Preprocessed: true}); err != nil {
 		return err
 	}
 	points, samples, shown := r.Points, s.labeller.Model().Descriptor.Samples(), p.Shown()
-	if s.labeller.Model().Chart != nil {
-		points = r.Codes.Coordinates
+	if s.labeller.Model().Codebook.Chart != nil {
+		points = r.Prediction.Codes.Coordinates
 	}
 	size := len(points) / len(shown) / samples
 	var distances []float32

@@ -22,9 +22,9 @@ func OfPatches(m *models.Model) bool {
 // Filters draws patch atoms as their coder sees them, so whitened if it whitens.
 // Zero is mid grey, and each atom has full contrast.
 func Filters(m *models.Model) image.Image {
-	spec, atoms := m.Descriptor[0].Spec, riemann.Convert[float32](m.Atoms)
-	if m.Rule != riemann.Affine && m.Chart.Dim(m.Descriptor.Manifold()) == spec.Size {
-		atoms = m.Chart.AtomCoordinates(m.Dictionary())
+	spec, atoms := m.Descriptor[0].Spec, riemann.Convert[float32](m.Codebook.Atoms)
+	if m.Codebook.Rule != riemann.Affine && m.Codebook.Chart.Dim(m.Descriptor.Manifold()) == spec.Size {
+		atoms = m.Codebook.Chart.AtomCoordinates(m.Dictionary())
 	}
 	channels := spec.Pixels.Channels()
 	side := int(math.Sqrt(float64(spec.Size / channels)))

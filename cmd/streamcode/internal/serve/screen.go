@@ -42,7 +42,7 @@ func (s *screen) offer(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller
 	}
 	s.frame.Image.Reset(f.Image.Format, f.Image.Width, f.Image.Height)
 	copy(s.frame.Image.Pix, f.Image.Pix)
-	s.frame.Alpha, s.frame.Still = slices.Clone(f.Alpha), f.Still
+	s.frame.Alpha, s.frame.Still, s.frame.Preprocessed = slices.Clone(f.Alpha), f.Still, true
 	s.result = pipeline.Result{
 		Classes: r.Classes, Label: r.Label, Confidence: r.Confidence, Novelty: r.Novelty, Grid: r.Grid,
 		Shares: slices.Clone(r.Shares), Regions: slices.Clone(r.Regions), Blocks: append(s.result.Blocks[:0], r.Blocks...),

@@ -225,12 +225,3 @@ func TestAViewerDoesNotHoldUpAVideo(t *testing.T) {
 	r.ask("GET /api/sources/0/view", nil)
 	assert.Equal(t, 2, r.allFeeds()[0].status().Frames)
 }
-
-func TestReduce(t *testing.T) {
-	src := plugins.Image{Format: plugins.BGR, Width: 5, Height: 2, Pix: []byte{
-		0, 10, 100, 4, 10, 100, 1, 2, 3, 1, 2, 3, 9, 9, 9,
-		8, 10, 200, 12, 10, 200, 1, 2, 3, 1, 2, 3, 9, 9, 9,
-	}}
-	assert.Same(t, &src, reduce(nil, &src, 5))
-	assert.Equal(t, []byte{6, 10, 150, 1, 2, 3}, reduce(new(plugins.Image), &src, 1).Pix, "never thinner than a pixel")
-}

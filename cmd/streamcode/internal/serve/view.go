@@ -2,6 +2,7 @@ package serve
 
 import (
 	"cmp"
+	"image"
 	"math"
 	"slices"
 
@@ -60,24 +61,13 @@ func leastSure(r *pipeline.Result, threshold float64) []int {
 	return blocks[:(len(blocks)+19)/20]
 }
 
-// reduce returns src if it fits within side, or else dst, set to a whole fraction
-// of its size. Each pixel is the mean of only four, which is enough for a preview.
-func reduce(dst, src *plugins.Image, side int) *plugins.Image {
-	step := min((max(src.Width, src.Height)+side-1)/side, src.Width, src.Height)
-	if step == 1 {
-		return src
+// reduce returns img if it fits within side, or else a copy in buffer at a whole fraction of its size.
+func reduce(buffer, img *plugins.Image, side int) *plugins.Image {
+	size := image.Pt(img.Width, img.Height)
+	divisor := min((max(size.X, size.Y)+side-1)/side, size.X, size.Y)
+	if divisor == 1 {
+		return img
 	}
-	dst.Reset(src.Format, src.Width/step, src.Height/step)
-	n, stride := src.Format.Channels(), src.Stride()
-	down, across := step/2*stride, step/2*n
-	for y := range dst.Height {
-		out := dst.Pix[y*dst.Stride():][:dst.Stride()]
-		upper, lower := src.Pix[y*step*stride:], src.Pix[y*step*stride+down:]
-		for channel := range n {
-			for to, from := channel, channel; to < len(out); to, from = to+n, from+step*n {
-				out[to] = uint8((uint(upper[from]) + uint(upper[from+across]) + uint(lower[from]) + uint(lower[from+across]) + 2) / 4)
-			}
-		}
-	}
-	return dst
+	pipeline.Resize(buffer, img, image.Rectangle{Max: size}, size.Div(divisor))
+	return buffer
 }

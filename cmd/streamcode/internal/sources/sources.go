@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"slices"
 	"time"
@@ -25,11 +24,6 @@ type Options struct {
 	Stream     stream.Options
 	Feed       live.Options // its Stride is that of files too
 	EveryFrame bool         // a pipe on standard input waits, and drops nothing
-
-	// Each frame is reduced to MaxSide unless that is zero, cropped unless Crop is empty, and scaled.
-	MaxSide int
-	Crop    image.Rectangle
-	Scale   float64
 
 	Smooth   time.Duration // zero leaves the labels as they are
 	Debounce time.Duration // of events
@@ -99,7 +93,7 @@ func (s *Set) Run(ctx context.Context, p pipeline.Processor, report func(event.E
 		if o.Smooth > 0 {
 			own = slices.Insert(own, 0, pipeline.Sink(pipeline.NewSmoother(o.Smooth)))
 		}
-		group.Go(func() error { return run(running, o.reframe(src), p, own...) })
+		group.Go(func() error { return run(running, src, p, own...) })
 	}
 	if len(s.files) > 0 {
 		files := media.Open(s.files, o.Stream.Reading)
@@ -118,20 +112,4 @@ func (s *Set) Run(ctx context.Context, p pipeline.Processor, report func(event.E
 		return err
 	}
 	return nil
-}
-
-func (o *Options) reframe(src pipeline.Source) pipeline.Source {
-	if o.MaxSide == 0 && o.Crop.Empty() && o.Scale == 1 {
-		return src
-	}
-	return pipeline.SourceFunc(func(ctx context.Context, f *pipeline.Frame) error {
-		err := src.Read(ctx, f)
-		f.Then(func(f *pipeline.Frame) error {
-			if err := media.Reduce(f, o.MaxSide); err != nil { // first, as a picture has been
-				return err
-			}
-			return media.Reframe(f, o.Crop, o.Scale)
-		})
-		return err
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
@@ -103,7 +104,7 @@ func (m *mjpeg) read(n int) error {
 
 // loadJPEG leaves decoding to a worker, so that a dropped frame costs none.
 func loadJPEG(f *pipeline.Frame, data []byte, o media.Options) {
-	o.MaxSide = 0
+	o.Preprocessing = models.Preprocessing{} // the decoder would take the frame for a still
 	f.Load = func(f *pipeline.Frame) error {
 		err := media.DecodePicture(data, o, f)
 		f.Still = false

@@ -36,7 +36,7 @@ func newFixture(t *testing.T, out string) *fixture {
 	f := &fixture{T: t, onRead: func() {}}
 	f.Options = Options{
 		Folder: "photos", Out: out,
-		Model:    &models.Model{Classes: []string{"moss", "<sand>"}, Atoms: []float64{1}, Block: classifier.NewLinear(2, make([]float32, 4))},
+		Model:    &models.Model{Classes: []string{"moss", "<sand>"}, Codebook: models.Codebook{Atoms: []float64{1}}, Block: models.BlockClassifier{Linear: classifier.NewLinear(2, make([]float32, 4))}},
 		Progress: func(string, int) func() { return func() {} },
 		Fail:     func(path string, _ error) { f.note(&f.failed, path) },
 	}
@@ -217,7 +217,7 @@ func TestAnyHistoryEndsAsAFirstRun(t *testing.T) {
 
 func TestRefusalsChangeNothing(t *testing.T) {
 	for message, spoil := range map[string]func(*fixture){
-		"another model":  func(f *fixture) { f.Model.Atoms[0]++ },
+		"another model":  func(f *fixture) { f.Model.Codebook.Atoms[0]++ },
 		"other settings": func(f *fixture) { f.Settings = "--no-unknown" },
 		"shard 0/1":      func(f *fixture) { f.Shard = Shard{1, 2} },
 		"another folder": func(f *fixture) { f.Folder = "photos/b" },
@@ -257,7 +257,7 @@ func TestDeletingTheOutputStartsAgain(t *testing.T) {
 	f := newFixture(t, "tags.csv")
 	f.tag()
 	require.NoError(t, os.Remove(f.Out))
-	f.Model.Atoms[0]++
+	f.Model.Codebook.Atoms[0]++
 	assert.Equal(t, Summary{Tagged: 5}, f.tag())
 }
 

@@ -51,7 +51,8 @@ func (t *Teacher) Freeze(img plugins.Image) string {
 	drafts := 0
 	for i, e := range slices.Backward(t.examples) {
 		if !e.painted() {
-			if drafts++; drafts >= maxDrafts {
+			drafts++
+			if drafts >= maxDrafts {
 				t.examples = slices.Delete(t.examples, i, i+1)
 			}
 		}
@@ -173,6 +174,7 @@ func (t *Teacher) replace(examples []Example) (before []Example, err error) {
 		before, t.examples[i] = append(before, t.examples[i]), e
 	}
 	if len(before) > 0 {
+		err = errors.Join(err, t.folder.savePreprocessing(t.preprocessingOf(t.paintedExamples())))
 		t.retrain()
 	}
 	return before, err

@@ -3,6 +3,7 @@ package teach
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"streamcode/internal/parallel"
+	"streamcode/models"
 	"streamcode/plugins"
 )
 
@@ -162,6 +164,15 @@ func (d *Folder) save(e *Example) error {
 		return err
 	}
 	return d.WritePicture(picture, &e.Image)
+}
+
+// savePreprocessing lets `streamcode train` make a model that sees pictures at the scale of the examples.
+func (d *Folder) savePreprocessing(p models.Preprocessing) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(d.Path, models.PreprocessingName), append(data, '\n'))
 }
 
 func (d *Folder) addNames(labels []string) error {

@@ -116,7 +116,7 @@ func TestPaintingTeachesAndSurvivesARestart(t *testing.T) {
 func TestATaughtModelSeesPicturesAtTheScaleOfItsExamples(t *testing.T) {
 	for maxSide, want := range map[int]int{960: 960, 959: 0} {
 		l := start(t, t.TempDir(), "")
-		l.options.MaxSide = maxSide
+		l.exampleScale.MaxSide = maxSide
 		require.NoError(t, l.Paint(l.Freeze(l.mosaic), third("wall", 0)))
 		l.trainers.Wait()
 		assert.Equal(t, want, l.Labeller().Model().MaxSide)

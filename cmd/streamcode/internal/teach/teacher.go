@@ -6,8 +6,11 @@
 package teach
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"image"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,17 +35,16 @@ type Options struct {
 	Threshold float64       // of the loaded model
 	Training  train.Options // its Find serves both models
 
-	// How the sources are being reduced, as in a model.
-	MaxSide      int
-	ReducesVideo bool
+	Preprocessing models.Preprocessing // of the sources, for the loaded model
 }
 
 // A Teacher is a pipeline.Processor whose model changes as it is taught.
 // It is safe for concurrent use, and labelling never waits for teaching.
 type Teacher struct {
-	options  Options
-	labeller atomic.Pointer[Labeller]
-	trainers sync.WaitGroup
+	options      Options
+	exampleScale models.Preprocessing // how the examples have been resized
+	labeller     atomic.Pointer[Labeller]
+	trainers     sync.WaitGroup
 
 	mu             sync.Mutex
 	folder         *Folder
@@ -73,11 +75,18 @@ func (t *Teacher) choicesPath() string { return filepath.Join(t.folder.Path, "se
 func New(ctx context.Context, folder *Folder, o Options) (t *Teacher, err error) {
 	o.Training.Blocks, o.Training.AtomsPerClass = trainingBlocks, []int{atomsPerClass}
 	t = &Teacher{options: o, folder: folder}
-	if t.loaded, err = t.newLabeller(o.Model, o.Threshold); err != nil {
+	if t.loaded, err = t.newLabeller(o.Model, o.Preprocessing, o.Threshold); err != nil {
 		return nil, err
 	}
 	if t.examples, err = folder.load(ctx); err != nil {
 		return nil, err
+	}
+	t.exampleScale = o.Preprocessing
+	t.exampleScale.Crop = image.Rectangle{}
+	if stored, err := models.ReadPreprocessing(folder.Path); err != nil {
+		return nil, err
+	} else if stored != nil && len(t.examples) > 0 {
+		t.exampleScale = *stored
 	}
 	last := choices{Taught: true, Threshold: 1}
 	if data, err := os.ReadFile(t.choicesPath()); err == nil {
@@ -106,6 +115,16 @@ func (t *Teacher) Close() {
 	}
 	t.mu.Unlock()
 	t.trainers.Wait()
+}
+
+// Preprocessing returns what is done to the sources' frames, if that is the same for both models.
+func (t *Teacher) Preprocessing() models.Preprocessing {
+	p := t.exampleScale
+	p.Crop = t.options.Preprocessing.Crop
+	if p != t.options.Preprocessing {
+		return models.Preprocessing{}
+	}
+	return p
 }
 
 // Labeller returns the labeller in use.
@@ -146,8 +165,9 @@ func (t *Teacher) remember() error {
 	return writeFile(t.choicesPath(), append(data, '\n'))
 }
 
-func (t *Teacher) newLabeller(m *models.Model, threshold float64) (*Labeller, error) {
-	l, err := pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Find: t.options.Training.Find})
+func (t *Teacher) newLabeller(m *models.Model, p models.Preprocessing, threshold float64) (*Labeller, error) {
+	p.Crop = t.options.Preprocessing.Crop
+	l, err := pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Preprocessing: &p, Find: t.options.Training.Find})
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +190,8 @@ func (t *Teacher) retrain() {
 		if ctx.Err() != nil {
 			return
 		}
-		if t.stopTraining, t.failure = nil, err; err == nil {
+		t.stopTraining, t.failure = nil, err
+		if err == nil {
 			t.taught = taught
 			t.use(true)
 			t.failure = t.remember()
@@ -183,17 +204,25 @@ func (t *Teacher) learn(ctx context.Context, classes []Class, examples []Example
 	if len(examples) == 0 {
 		return nil, nil
 	}
-	m, err := train.Train(ctx, dataset(classes, examples), t.options.Training)
+	data := dataset(classes, examples)
+	data.Preprocessing = t.preprocessingOf(examples)
+	m, err := train.Train(ctx, data, t.options.Training)
 	if err != nil {
 		return nil, err
 	}
 	m.Card.Description = "Taught by painting in streamcode serve."
-	// What was taught on whole frames of a larger video must see pictures whole too.
-	whole := func(e Example) bool { return max(e.Image.Width, e.Image.Height) > t.options.MaxSide }
-	if t.options.ReducesVideo || !slices.ContainsFunc(examples, whole) {
-		m.MaxSide, m.ReducesVideo = t.options.MaxSide, t.options.ReducesVideo
+	return t.newLabeller(m, m.Preprocessing, threshold)
+}
+
+// preprocessingOf returns what the examples have been through. Where they are whole
+// frames of a video that is above the size limit, pictures must stay whole too.
+func (t *Teacher) preprocessingOf(examples []Example) models.Preprocessing {
+	p := t.exampleScale
+	limit := int(math.Ceil(float64(p.MaxSide) * cmp.Or(p.Scale, 1)))
+	if !p.ReducesVideo && slices.ContainsFunc(examples, func(e Example) bool { return max(e.Image.Width, e.Image.Height) > limit }) {
+		p.MaxSide = 0
 	}
-	return t.newLabeller(m, threshold)
+	return p
 }
 
 // A Class is a name with the number of blocks painted so.

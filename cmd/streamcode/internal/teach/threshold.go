@@ -23,7 +23,7 @@ func (t *Teacher) SetThreshold(m *models.Model, threshold float64) error {
 	if err := checkThreshold(threshold); err != nil {
 		return err
 	}
-	l, err := t.newLabeller(m, threshold)
+	l, err := t.newLabeller(m, t.Labeller().Preprocessing(), threshold)
 	if err != nil {
 		return err
 	}

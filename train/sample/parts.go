@@ -1,4 +1,4 @@
-package train
+package sample
 
 import (
 	"image"
@@ -6,23 +6,23 @@ import (
 	"streamcode/plugins"
 )
 
-// folds is the number of parts into which the data is split for validation.
-const folds = 3
+// Folds is the number of folds into which the data is split for cross-validation.
+const Folds = 3
 
-// neverHeldOut is the fold of data that is too scarce to split.
-const neverHeldOut = -1
+// NeverHeldOut is the fold of data that is too scarce to split.
+const NeverHeldOut = -1
 
-// A piece is the part of an item that is held out as one.
-type piece struct {
+// A part is as much of an item as is held out together.
+type part struct {
 	fold    int
 	windows []window
 	whole   bool // it is all of an item, in a class that has several
 }
 
-// cut splits an item's pictures into pieces. If fold is neverHeldOut, its class
+// cut splits an item's pictures into parts. If fold is NeverHeldOut, its class
 // has too few items to hold them out whole, and the item is split in time or,
 // failing that, into strips that share no pixel.
-func cut(pictures []Picture, fold int) []piece {
+func cut(pictures []Picture, fold int) []part {
 	var windows []window
 	for i := range pictures {
 		if bounds := extent(&pictures[i]); !bounds.Empty() {
@@ -32,33 +32,33 @@ func cut(pictures []Picture, fold int) []piece {
 	if len(windows) == 0 {
 		return nil
 	}
-	whole := []piece{{fold, windows, fold != neverHeldOut}}
-	if fold != neverHeldOut {
+	whole := []part{{fold, windows, fold != NeverHeldOut}}
+	if fold != NeverHeldOut {
 		return whole
 	}
-	pieces := make([]piece, folds)
-	for f := range pieces {
-		pieces[f] = piece{fold: f, windows: windows[len(windows)*f/folds : len(windows)*(f+1)/folds]}
+	parts := make([]part, Folds)
+	for f := range parts {
+		parts[f] = part{fold: f, windows: windows[len(windows)*f/Folds : len(windows)*(f+1)/Folds]}
 	}
-	if len(windows) >= folds {
-		return pieces
+	if len(windows) >= Folds {
+		return parts
 	}
-	pieces = pieces[:0]
+	parts = parts[:0]
 	for _, w := range windows {
 		for f, strip := range strips(w.bounds) {
-			pieces = append(pieces, piece{fold: f, windows: []window{{w.picture, strip}}})
+			parts = append(parts, part{fold: f, windows: []window{{w.picture, strip}}})
 		}
 	}
-	if len(pieces) < 2 {
+	if len(parts) < 2 {
 		return whole
 	}
-	return pieces
+	return parts
 }
 
-// strips cuts r across its longer side, between blocks, into up to folds parts.
+// strips cuts r across its longer side, between blocks, into up to Folds strips.
 func strips(r image.Rectangle) []image.Rectangle {
 	blocks := max(r.Dx(), r.Dy()) / plugins.BlockSize
-	parts := make([]image.Rectangle, min(folds, blocks))
+	parts := make([]image.Rectangle, min(Folds, blocks))
 	for i := range parts {
 		parts[i] = r
 		from, to := &parts[i].Min.X, &parts[i].Max.X

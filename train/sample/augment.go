@@ -1,4 +1,4 @@
-package train
+package sample
 
 import (
 	"bytes"
@@ -81,9 +81,9 @@ func rescaling(rng *rand.Rand) distortion {
 	return d
 }
 
-// view returns what the distortion makes of the part box of w. Its mask leaves
+// apply returns what the distortion makes of the part box of w. Its mask leaves
 // out what lies beyond w, where the mirroring makes seams.
-func (d *distortion) view(w window, box image.Rectangle, rng *rand.Rand) Picture {
+func (d *distortion) apply(w window, box image.Rectangle, rng *rand.Rand) Picture {
 	src := &w.picture.Image
 	out := Picture{Mask: make([]uint8, box.Dx()*box.Dy())}
 	out.Image.Reset(src.Format, box.Dx(), box.Dy())
@@ -122,7 +122,7 @@ func (d *distortion) view(w window, box image.Rectangle, rng *rand.Rand) Picture
 	return out
 }
 
-// gaussians is a stretch of noise. Each row of a view starts at a random place in it.
+// gaussians is a stretch of noise. Each row of a crop starts at a random place in it.
 var gaussians = sync.OnceValue(func() *[1 << 14]float32 {
 	rng, noise := rand.New(rand.NewPCG(0, 0)), new([1 << 14]float32)
 	for i := range noise {

@@ -1,4 +1,4 @@
-package train
+package sample
 
 import (
 	"image"

@@ -1,0 +1,31 @@
+package models
+
+// Card tells users what a model was taught, and how well.
+type Card struct {
+	Description string   `json:"description,omitempty"`
+	Credits     []string `json:"credits,omitempty"`
+	Seed        uint64   `json:"seed"`
+	Augmented   bool     `json:"augmented"` // by any rotation, scale and motion blur
+	Pictures    []int    `json:"pictures"`  // trained on, for each class
+	Cost        float64  `json:"cost"`      // the SVM's
+	HeldOut     *HeldOut `json:"held_out,omitempty"`
+}
+
+// HeldOut is a model's score on data that the scored model did not see.
+type HeldOut struct {
+	On         string      `json:"on"`       // what was held out, in words
+	Count      int         `json:"count"`    // of pictures or parts of pictures
+	Pictures   float64     `json:"pictures"` // per cent right
+	Blocks     float64     `json:"blocks"`   // per cent right
+	Confusions []Confusion `json:"confusions,omitempty"`
+}
+
+// OnPoints is HeldOut.On for a model of points, which has no blocks to tell of.
+const OnPoints = "points"
+
+// Confusion says what share of one class's blocks, in per cent, was taken for another.
+type Confusion struct {
+	Class    string  `json:"class"`
+	TakenFor string  `json:"taken_for"`
+	Share    float64 `json:"share"`
+}

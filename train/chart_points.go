@@ -1,0 +1,64 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"streamcode/internal/linalg"
+	"streamcode/riemann"
+)
+
+// maxDense is the longest tangent of .npy points on which a dense eigenproblem
+// is solved. That of a 64×64 matrix has 2,080 numbers, which would take minutes.
+const maxDense = 128
+
+// standardised gives all coordinates an equal spread before it projects them,
+// as the numbers of a vector may each have a unit of their own.
+func standardised(project projector) projector {
+	return func(s selection) ([]float32, error) {
+		var scales []float32
+		for column := range slices.Chunk(linalg.Transpose(s.rows, s.dim), len(s.classes)) {
+			scale := 0.0
+			if slices.Min(column) < slices.Max(column) {
+				scale = 1 / math.Sqrt(float64(s.dim)*stat.PopVariance(riemann.Convert[float64](column), nil))
+			}
+			scales = append(scales, float32(scale))
+		}
+		scaleColumns(s.rows, scales)
+		projection, err := project(s)
+		scaleColumns(projection, scales)
+		return projection, err
+	}
+}
+
+// inLeadingSubspace projects long tangents. It looks only where the classes differ or the points vary most.
+func inLeadingSubspace(project projector) projector {
+	const principal = 96 // directions
+	return func(s selection) ([]float32, error) {
+		dim := s.dim
+		riemann.Centre(s.rows, dim, make([]int, len(s.classes)))
+		means := riemann.Centroids(s.rows, dim, s.classes)
+		basis := linalg.Orthonormal(slices.Concat(means, leadingSpan(s.rows, dim, principal)), dim)
+		s.rows, s.dim = linalg.Products(s.rows, basis, dim), len(basis)/dim
+		projection, err := project(s)
+		return linalg.Products(projection, linalg.Transpose(basis, dim), s.dim), err
+	}
+}
+
+// leadingSpan returns up to k rows that span about the principal directions of
+// centred rows, by subspace iteration from a random start.
+func leadingSpan(rows []float32, dim, k int) []float32 {
+	const rounds = 2
+	n, columns, rng := len(rows)/dim, linalg.Transpose(rows, dim), rand.New(rand.NewPCG(0, 0))
+	span := make([]float32, k*dim)
+	for i := range span {
+		span[i] = float32(rng.NormFloat64())
+	}
+	for range rounds {
+		span = linalg.Orthonormal(linalg.Products(linalg.Products(span, rows, dim), columns, n), dim)
+	}
+	return span
+}

@@ -1,0 +1,24 @@
+// Package train teaches a model from labelled pictures, with [Train], or from
+// labelled points, with [Points].
+//
+// Training is a row of stages, each in a file of its own:
+//
+//  1. Sample (package sample) describes a bounded number of blocks, most of them
+//     augmented, and deals them into three folds. Their points are then mapped to
+//     the tangent space at their mean (tangents.go).
+//  2. Chart (chart.go) projects that space to the directions that tell surfaces apart.
+//  3. Dictionary (dictionary.go) clusters each class in the chart to get its atoms.
+//     A models.Predictor then codes every block of the sample over them.
+//  4. Classifier (classifier.go) fits a linear SVM to the blocks, and perhaps a
+//     kernel classifier to whole crops (kernel.go).
+//  5. Calibration (calibration.go) sets the confidences, and the thresholds for unknown.
+//
+// Stages 2 to 4 run once for each fold that is held out, and once on the whole
+// sample (crossvalidate.go). The first fold picks the size of the dictionary and the
+// classifiers' costs. The other two, which had no say in that, give the held-out
+// score. The scores of all three calibrate the model that learned from everything.
+//
+// Points in place of pictures, a Euclidean coding rule, a single class, and
+// continuing from a model each swap some stages for others. That choice is made
+// once, in plan.go; no stage knows of it.
+package train

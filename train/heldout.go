@@ -1,0 +1,70 @@
+package train
+
+import (
+	"cmp"
+	"slices"
+
+	"streamcode/classifier"
+	"streamcode/models"
+	"streamcode/train/sample"
+)
+
+// heldOutScores is what models make of crops that they were not trained on.
+type heldOutScores struct {
+	blocks, crops           scored // augmented ones too, for calibration
+	cleanBlocks, cleanParts scored // for the report
+	novelties               []cropNovelties
+}
+
+func scoreHeldOut(f *fit) *heldOutScores {
+	unscaled := f.HeldOut.Unscaled()
+	h := &heldOutScores{crops: scoreCrops(f), novelties: novelties(f, unscaled)}
+	var clean sample.Crops
+	for _, crop := range unscaled {
+		blocks := scoreBlocks(f, sample.Crops{crop})
+		h.blocks.join(blocks)
+		if crop.Kind == sample.Clean {
+			h.cleanBlocks.join(blocks)
+			clean = append(clean, crop)
+		}
+	}
+	h.cleanParts = scoreParts(f, clean)
+	return h
+}
+
+func merge(folds []*heldOutScores) *heldOutScores {
+	all := new(heldOutScores)
+	for _, h := range folds {
+		all.blocks.join(h.blocks)
+		all.crops.join(h.crops)
+		all.cleanBlocks.join(h.cleanBlocks)
+		all.cleanParts.join(h.cleanParts)
+		all.novelties = append(all.novelties, h.novelties...)
+	}
+	return all
+}
+
+// report returns the score for a model's card, or nil if there is nothing to say.
+func (h *heldOutScores) report(unit string, classes []string) *models.HeldOut {
+	if len(h.cleanParts.labels) == 0 || len(classes) == 1 {
+		return nil
+	}
+	return Summarise(unit, classes, h.cleanParts.confusion(len(classes)), h.cleanBlocks.confusion(len(classes)))
+}
+
+// Summarise returns a model card's score from the confusions of pictures and of blocks.
+func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
+	const worthTelling, most = 5, 5 // per cent of a class, and pairs
+	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.Accuracy(), Blocks: 100 * blocks.Accuracy()}
+	for class, name := range classes {
+		rates := blocks.Rates(class)
+		for other, takenFor := range classes {
+			if share := 100 * rates[other]; other != class && share >= worthTelling {
+				h.Confusions = append(h.Confusions, models.Confusion{Class: name, TakenFor: takenFor, Share: share})
+			}
+		}
+	}
+	slices.SortStableFunc(h.Confusions, func(a, b models.Confusion) int { return cmp.Compare(b.Share, a.Share) })
+	h.Confusions = h.Confusions[:min(most, len(h.Confusions))]
+	return h
+}

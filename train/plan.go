@@ -1,0 +1,168 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"streamcode/models"
+	"streamcode/plugins"
+	"streamcode/points"
+	"streamcode/riemann"
+	"streamcode/train/sample"
+)
+
+// A plan holds the stages that a training will run.
+type plan struct {
+	template models.Model // the settings that every fold's model starts with
+
+	flatten    func(context.Context, *sample.Sample) (*tangents, error)
+	chart      chartStage
+	dictionary dictionaryStage
+	sizes      []int // of the dictionary, in atoms a class, to choose from
+	refine     refineStage
+	scaling    scalingStage
+	kernel     bool // a kernel classifier may label frames
+
+	seed     uint64
+	progress func(stage string, done, total int)
+}
+
+// newPlan chooses the stages for a sample. It is the one place that knows the modes of training.
+func newPlan(s *sample.Sample, o *Options) (*plan, error) {
+	p := defaultPlan(s, o)
+	if s.Unit == models.OnPoints {
+		p.adaptToPoints(s.Descriptor, o)
+	}
+	if o.Coding.Rule != riemann.Affine {
+		p.adaptToEuclideanRule(o)
+	}
+	if o.SeesChart { // which is whitened already
+		p.scaling = nil
+	}
+	if o.From != nil {
+		return p, p.continueFrom(o.From, s)
+	}
+	return p, nil
+}
+
+// defaultPlan is for pictures, coded on their manifold.
+func defaultPlan(s *sample.Sample, o *Options) *plan {
+	c := o.Coding
+	p := &plan{
+		template: models.Model{
+			Preset: o.Name, Classes: s.Classes, Preprocessing: o.Preprocessing,
+			Card:     models.Card{Seed: o.Seed, Augmented: o.Augmentation == Full},
+			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest},
+			Block:    models.BlockClassifier{SeesChart: o.SeesChart},
+		},
+		flatten:    flattenAtMean,
+		dictionary: clusterClasses(o.Atoms, o.Seed),
+		sizes:      dictionarySizes(s, o),
+		refine:     learnInRounds(o.Rounds),
+		scaling:    tangentScaling(false),
+		seed:       o.Seed,
+		progress:   o.Progress,
+	}
+	hasChart := o.ChartDim > 0 || c.Nearest > 0 || o.SeesChart
+	switch {
+	case o.ChartDim > 0:
+		p.flatten = flattenAndBalance
+		p.chart = projectedChart(discriminants(chartDim(s.Classes, o), 0))
+	case hasChart:
+		p.chart = identityChart
+	default:
+		p.chart = noChart
+	}
+	// One picture of a class says nothing of how its pictures vary.
+	p.kernel = hasChart && len(s.Classes) > 1 && s.Unit != sample.PartsOfPictures
+	return p
+}
+
+func chartDim(classes []string, o *Options) int {
+	if len(classes) == 1 { // a defect may show in any direction
+		return 2 * o.ChartDim
+	}
+	return o.ChartDim
+}
+
+// dictionarySizes returns the numbers of atoms a class to choose from.
+func dictionarySizes(s *sample.Sample, o *Options) []int {
+	const blocksPerAtom = 1500
+	numClasses := len(s.Classes)
+	switch {
+	case o.Atoms > 0:
+		return []int{(o.Atoms + numClasses - 1) / numClasses}
+	case numClasses == 1: // there are no errors to choose by, and few atoms leave a defect nowhere to hide
+		return []int{min(max(s.Len()/blocksPerAtom, 4), o.MaxAtoms)}
+	}
+	most := max(o.MaxAtoms/numClasses, min(o.AtomsPerClass[0], riemann.MaxAtoms/numClasses))
+	var sizes []int
+	for _, size := range o.AtomsPerClass {
+		sizes = append(sizes, min(size, most))
+	}
+	return slices.Compact(sizes)
+}
+
+// adaptToPoints allows for points that are few, and may be very long.
+func (p *plan) adaptToPoints(d models.Descriptor, o *Options) {
+	size, dim := d.Manifold().Dims()
+	if o.ChartDim > 0 {
+		project := discriminants(chartDim(p.template.Classes, o), 1)
+		if dim > maxDense {
+			project = inLeadingSubspace(project)
+		}
+		if d[0].Manifold == plugins.Euclidean {
+			project = standardised(project)
+		}
+		p.chart = projectedChart(project)
+	}
+	p.scaling = tangentScaling(dim > maxDense)
+	if isLargeMatrix(d) && o.Rounds > 0 {
+		p.refine = learnOnline(largeMatrixNumbers/size, o.Seed)
+	}
+}
+
+// The logarithms of large matrices cost too much for rounds of dictionary
+// learning. They get one online pass over this many numbers.
+const largeMatrixNumbers = 1 << 15
+
+func isLargeMatrix(d models.Descriptor) bool {
+	return d[0].Name == points.Name && d[0].Manifold == plugins.SPD && d[0].Size > 12
+}
+
+// adaptToEuclideanRule codes whitened tangents over atoms that all classes share.
+func (p *plan) adaptToEuclideanRule(o *Options) {
+	p.chart = whiteningChart(o.Whiten)
+	p.dictionary = sharedAtoms(o.Coding, cmp.Or(o.Atoms, o.MaxAtoms), o.Seed)
+	p.refine = learnInRounds(0)
+	p.scaling = codeScaling
+	p.kernel = false
+}
+
+// continueFrom keeps old's metric, chart and atoms. A class without atoms gets new
+// ones, and then all move a little towards the sample.
+func (p *plan) continueFrom(old *models.Model, s *sample.Sample) error {
+	s.Descriptor = old.Descriptor
+	p.template.Card.Description, p.template.Card.Credits = old.Card.Description, old.Card.Credits
+	p.flatten = flattenAtMean
+	if chart := old.Codebook.Chart; chart != nil {
+		p.flatten = func(ctx context.Context, s *sample.Sample) (*tangents, error) { return flattenAt(ctx, s, chart.Origin) }
+	}
+	p.chart = func(*tangents, sample.Crops) (*riemann.Chart, error) { return old.Codebook.Chart, nil }
+
+	if old.Codebook.Rule != riemann.Affine { // whose atoms belong to no class, and stay as they are
+		p.dictionary = func(context.Context, *tangents, sample.Crops, *riemann.Chart, int) (dictionary, error) {
+			return dictionary{atoms: old.Codebook.Atoms, leastRadii: old.Novelty.Radii}, nil
+		}
+		return nil
+	}
+	inherited, err := inheritAtoms(old, s)
+	p.dictionary = extending(inherited, p.dictionary)
+	numPoints := 8 * onlineBatch
+	if isLargeMatrix(s.Descriptor) {
+		numPoints = largeMatrixNumbers / s.Descriptor[0].PointLen()
+	}
+	p.refine = learnOnline(numPoints, p.seed)
+	return err
+}

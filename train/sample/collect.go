@@ -1,0 +1,166 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"streamcode/internal/parallel"
+	"streamcode/pipeline"
+	"streamcode/plugins"
+)
+
+// Options say how a dataset is sampled.
+type Options struct {
+	Blocks       int // the most that are described
+	Augmentation Augmentation
+	Seed         uint64
+
+	// Progress hears how many items are done, and Skipped of each that cannot be
+	// used. They are called one at a time.
+	Progress func(done, total int)
+	Skipped  func(Item, error)
+}
+
+// Collect describes crops of a dataset's pictures, on all cores.
+func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o Options) (*Sample, error) {
+	s := newSample(describer.Descriptor(), data.Classes, "pictures")
+	quotas := shareOut(data, min(o.Blocks, maxNumbers/s.blockLen), rand.New(rand.NewPCG(o.Seed, 0)))
+	byItem := make([]*Sample, len(quotas))
+	var reporting sync.Mutex
+	done := 0
+	o.Progress(done, len(quotas))
+	err := parallel.For(ctx, len(quotas), func(i int) (err error) {
+		byItem[i] = &Sample{blockLen: s.blockLen}
+		pictures, unusable := load(quotas[i].item)
+		if unusable == nil {
+			err = byItem[i].describe(pictures, quotas[i], describer, o.Augmentation, rand.New(rand.NewPCG(o.Seed, uint64(i))))
+		}
+		reporting.Lock()
+		defer reporting.Unlock()
+		if unusable != nil && ctx.Err() == nil {
+			o.Skipped(quotas[i].item, unusable)
+		}
+		done++
+		o.Progress(done, len(quotas))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.join(byItem)
+	if class := slices.Index(s.Pictures, 0); class >= 0 {
+		return nil, fmt.Errorf("the class %q has no usable picture", data.Classes[class])
+	}
+	return s, nil
+}
+
+// A quota is an item's share of a sample.
+type quota struct {
+	item          Item
+	fold          int
+	least, budget int // blocks
+}
+
+const (
+	// minItemBlocks is the least that an item is worth decoding for.
+	minItemBlocks = 12
+	// minSample is the blocks that it takes to learn a chart, however few the pictures.
+	minSample = 6000
+)
+
+// shareOut shares a budget of blocks evenly among the classes, and among a
+// random choice of each class's items.
+func shareOut(data Dataset, budget int, rng *rand.Rand) (quotas []quota) {
+	byClass := make([][]Item, len(data.Classes))
+	for _, item := range data.Items {
+		byClass[item.Class] = append(byClass[item.Class], item)
+	}
+	share := budget / len(data.Classes)
+	for _, items := range byClass {
+		rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+		items = items[:min(len(items), max(share/minItemBlocks, Folds))]
+		for i, item := range items {
+			q := quota{item: item, fold: i % Folds, least: minSample / len(data.Classes) / len(items), budget: max(share/len(items), 1)}
+			if len(items) < Folds {
+				q.fold = NeverHeldOut
+			}
+			quotas = append(quotas, q)
+		}
+	}
+	return quotas
+}
+
+func load(item Item) ([]Picture, error) {
+	pictures, err := item.Load()
+	if err != nil {
+		return nil, err
+	}
+	shown := false
+	for _, p := range pictures {
+		if err := p.Image.CheckSize(); err != nil {
+			return nil, err
+		}
+		shown = shown || p.Mask == nil || slices.Max(p.Mask) > 0
+	}
+	if !shown {
+		return nil, errors.New("no pixel of it shows its class")
+	}
+	return pictures, nil
+}
+
+// describe adds the crops of one item to s.
+func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a Augmentation, rng *rand.Rand) (err error) {
+	if !d.Descriptor().Colour() {
+		pictures = slices.Clone(pictures)
+		for i := range pictures {
+			pictures[i].Image = *pictures[i].Image.In(plugins.Grey, new(plugins.Image))
+		}
+	}
+	parts := cut(pictures, q.fold)
+	if len(parts) > 1 {
+		s.Unit = PartsOfPictures
+	}
+	var points []float32
+	for number, p := range parts {
+		for picture, kind := range p.crops(q.least/len(parts), max(q.budget/len(parts), 1), a, rng) {
+			if points, err = d.Describe(points, &picture.Image); err != nil {
+				return fmt.Errorf("%s: %w", q.item.Name, err)
+			}
+			kept := points[:0]
+			for block, shown := range picture.Shown() {
+				if shown {
+					kept = append(kept, points[block*s.blockLen:][:s.blockLen]...)
+				}
+			}
+			if len(kept) > 0 {
+				s.Add(kept, Crop{Class: q.item.Class, Fold: p.fold, Part: number, Kind: kind})
+			}
+		}
+	}
+	return nil
+}
+
+// join moves the samples of single items into s.
+func (s *Sample) join(byItem []*Sample) {
+	total := 0
+	for _, one := range byItem {
+		total += len(one.Points)
+	}
+	s.Points = make([]float32, 0, total)
+	for item, one := range byItem {
+		for _, c := range one.Crops {
+			c.Item = item
+			s.Add(one.Points[c.From*s.blockLen:c.To*s.blockLen], c)
+		}
+		if len(one.Crops) > 0 {
+			s.Pictures[one.Crops[0].Class]++
+		}
+		s.Unit = cmp.Or(one.Unit, s.Unit)
+		byItem[item] = nil
+	}
+}
