@@ -13,6 +13,16 @@
 // It recycles frames and results, so a sink keeps neither. A frame that fails
 // carries its error to the sinks, and the run goes on.
 //
-// Package media reads pictures, videos and cameras through OpenCV, and package
-// live keeps up with them. Packages record, overlay and export are sinks.
+// # The path of a frame
+//
+//  1. A Source fills in a Frame. Package media has those for files and cameras.
+//  2. [Frame.Preprocess] crops and resizes it, as the model was trained.
+//  3. A [Describer] runs the model's extractors (package plugins), which turn
+//     each block into points on a manifold.
+//  4. A models.Predictor codes and scores those points, and models.Model.Judge
+//     sums the blocks up in one label.
+//  5. The Labeller applies the threshold for unknown, finds regions, and counts
+//     the shares, which completes the Result.
+//  6. The sinks get frame and result. Those of the command, such as records,
+//     overlays and events, are under cmd/streamcode/internal.
 package pipeline

@@ -28,8 +28,7 @@ type scalingStage func(d riemann.Dictionary, origin []float64, p classifier.Prob
 func tangentScaling(long bool) scalingStage {
 	return func(d riemann.Dictionary, origin []float64, p classifier.Problem) (scaling, error) {
 		_, dim := d.Manifold.Dims()
-		rows := make([]float32, (d.Len()+1)*dim)
-		(&riemann.Chart{Origin: origin}).Coordinates(d.Manifold, rows, riemann.Convert[float32](d.Atoms))
+		rows := append((&riemann.Chart{Origin: origin}).AtomCoordinates(d), make([]float32, dim)...)
 		if long {
 			rows = linalg.Products(rows, linalg.Orthonormal(rows, dim), dim)
 		}

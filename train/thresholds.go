@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -52,30 +51,26 @@ func novelties(f *fit, crops sample.Crops) []cropNovelties {
 	return all
 }
 
-// leastThreshold is the nearest that a threshold lies to the typical value,
-// however even the data.
-const leastThreshold = 1.15
-
-// setThresholds calibrates the model's novelty on crops that the cross-validation models were not trained on.
+// setThresholds calibrates the model's novelty on crops that the cross-validation
+// models were not trained on or, if there are none, on its own.
 func setThresholds(f *fit, heldOut []cropNovelties) {
 	n, own := &f.model.Novelty, novelties(f, f.Train.Unscaled())
-	if len(heldOut) == 0 { // so allow for new blocks lying farther off
-		const allowance = 2
-		heldOut = novelties(f, f.Train.Unscaled())
-		for _, s := range heldOut {
-			for i, novelty := range s.values {
-				s.values[i] = allowance * max(novelty, 1)
-			}
-		}
+	// Contrasts come from the training crops. A fold that holds the odd corner of
+	// a surface would overstate their tail, as the final model has seen that corner.
+	n.Contrast, n.LeastMedian = fitTail(contrasts(own)), 0.3
+	if len(heldOut) == 0 {
+		heldOut = own
 	}
+
 	thresholds := classThresholds(heldOut, len(f.model.Classes))
 	if f.dictionary.classes == nil { // shared atoms must allow for the most varied class
 		thresholds = slices.Repeat([]float32{slices.Max(thresholds)}, len(thresholds))
-		for j := range n.Radii {
-			n.Radii[j] *= thresholds[0]
-		}
 	}
-	for j, class := range f.dictionary.classes {
+	for j := range n.Radii {
+		class := 0
+		if f.dictionary.classes != nil {
+			class = f.dictionary.classes[j]
+		}
 		n.Radii[j] *= thresholds[class]
 	}
 	// Inherited atoms may have seen the blocks that are now held out, which then lie too near.
@@ -84,35 +79,19 @@ func setThresholds(f *fit, heldOut []cropNovelties) {
 	}
 
 	var blocks, frames []float32
-	for _, s := range heldOut {
-		for i := range s.values {
-			s.values[i] /= thresholds[s.Class]
+	for _, crop := range heldOut {
+		for i := range crop.values {
+			crop.values[i] /= thresholds[crop.Class]
 		}
-		blocks = append(blocks, s.values...)
-		if count := float64(len(s.values)); count >= models.MinPool {
+		blocks = append(blocks, crop.values...)
+		if count := float64(len(crop.values)); count >= models.MinPool {
 			// The inverse of OfFrame: the setting at which the crop is just unknown.
-			frames = append(frames, float32((models.Median(s.values)*count-1)/(count-1)))
+			frames = append(frames, float32((models.Median(crop.values)*count-1)/(count-1)))
 		}
 	}
-	n.Blocks, n.Frame, n.LeastMedian = fitTail(blocks, 1), 1, 0.3
+	n.Blocks, n.Frame = fitTail(blocks), 1
 	if len(frames) > 0 {
-		n.Frame = min(max(exceededBy(frames, models.FrameAlarms), leastThreshold/float64(slices.Min(thresholds))), 1)
-	}
-
-	// A fold that holds the odd corner of a surface overstates the tail, since
-	// the final model has seen that corner. So the mildest fold counts, unless
-	// the training blocks themselves are wilder.
-	n.Contrast = models.Tail{Start: float64(slices.Max(thresholds)), Width: n.Blocks.Width}
-	const typicalFrame = 300 // blocks
-	milder := func(a, b models.Tail) int { return cmp.Compare(a.Worst(typicalFrame), b.Worst(typicalFrame)) }
-	var tails []models.Tail
-	for fold := range sample.Folds {
-		if c := contrasts(slices.DeleteFunc(slices.Clone(heldOut), func(s cropNovelties) bool { return s.Fold != fold })); len(c) > 0 {
-			tails = append(tails, fitTail(c, leastThreshold))
-		}
-	}
-	if len(tails) > 0 {
-		n.Contrast = slices.MaxFunc([]models.Tail{slices.MinFunc(tails, milder), fitTail(contrasts(own), leastThreshold)}, milder)
+		n.Frame = min(max(exceededBy(frames, models.FrameAlarms), 1/float64(slices.Min(thresholds))), 1)
 	}
 }
 
@@ -130,7 +109,7 @@ func classThresholds(seen []cropNovelties, classes int) []float32 {
 		if n := float64(len(novelties)); n > 0 {
 			threshold = (n*exceededBy(novelties, models.BlockAlarms) + prior*overall) / (n + prior)
 		}
-		thresholds[class] = float32(max(threshold, leastThreshold))
+		thresholds[class] = float32(max(threshold, 1)) // which data without any variety would not reach
 	}
 	return thresholds
 }
@@ -149,14 +128,17 @@ func contrasts(seen []cropNovelties) (ratios []float32) {
 }
 
 // fitTail takes Hill's estimate of the tail's width, over the top tenth of values.
-func fitTail(values []float32, leastStart float64) models.Tail {
+func fitTail(values []float32) models.Tail {
 	const top, leastWidth = 0.1, 0.03
+	if len(values) == 0 {
+		return models.Tail{Start: 1, Width: leastWidth}
+	}
 	from, sum := max(exceededBy(values, top), 1e-3), 0.0
 	for _, v := range values {
 		sum += math.Log(max(float64(v)/from, 1))
 	}
 	return models.Tail{
-		Start: max(exceededBy(values, models.BlockAlarms), leastStart),
+		Start: max(exceededBy(values, models.BlockAlarms), 1),
 		Width: max(sum/(top*float64(len(values))), leastWidth),
 	}
 }
