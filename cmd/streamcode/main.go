@@ -8,9 +8,12 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+
+	"streamcode/pipeline/media"
 )
 
 func main() {
+	media.ConfigureProcess()
 	// The heap is mostly pixels and numbers, which cost the collector nothing to scan.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)

@@ -80,7 +80,12 @@ var signatures = []struct {
 	{Format{Video, FLV}, []string{"FLV\x01"}},
 	{Format{Video, "ASF"}, []string{"\x30\x26\xb2\x75\x8e\x66\xcf\x11"}},
 	{Format{Video, "MPEG"}, []string{"\x00\x00\x01\xba", "\x00\x00\x01\xb3"}},
-	{Format{Video, "H.26x"}, []string{"\x00\x00\x00\x01\x67", "\x00\x00\x00\x01\x27", "\x00\x00\x00\x01\x09", "\x00\x00\x00\x01\x40\x01", "\x00\x00\x00\x01\x46\x01"}},
+	{Format{Video, "H.26x"}, []string{
+		// H.264: a sequence parameter set, an access unit delimiter, an SEI, or a slice.
+		"\x00\x00\x00\x01\x67", "\x00\x00\x00\x01\x27", "\x00\x00\x00\x01\x09", "\x00\x00\x00\x01\x06", "\x00\x00\x00\x01\x41", "\x00\x00\x00\x01\x61",
+		// H.265: likewise. A stream that begins otherwise is known by its extension.
+		"\x00\x00\x00\x01\x40\x01", "\x00\x00\x00\x01\x46\x01", "\x00\x00\x00\x01\x4e\x01", "\x00\x00\x00\x01\x02\x01",
+	}},
 	{Format{Video, "Ogg"}, []string{"OggS" + strings.Repeat("?", 24) + "\x80theora", "OggS" + strings.Repeat("?", 24) + "fishead"}},
 	{Format{Video, "MXF"}, []string{"\x06\x0e\x2b\x34\x02\x05\x01\x01"}},
 	{Format{Video, "DV"}, []string{"\x1f\x07\x00"}},
@@ -188,7 +193,7 @@ var extensions = map[Format][]string{
 	{Picture, RAW}:   strings.Fields("3fr arw cr2 cr3 crw dcr dng erf fff gpr iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"),
 	{Picture, "TGA"}: {"tga"},
 	{Picture, ""}:    strings.Fields("avif bmp gif heic heif hif jfif jpe jpeg jpg pam pbm pgm png pnm ppm tif tiff webp"),
-	{Video, ""}:      strings.Fields("3gp avi flv h264 h265 hevc m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mxf ogv webm wmv y4m"),
+	{Video, ""}:      strings.Fields("264 265 3gp avi flv h264 h265 hevc m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mxf ogv webm wmv y4m"),
 }
 
 func byExtension(path string) Format {

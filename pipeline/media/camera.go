@@ -82,15 +82,9 @@ func (c *Camera) Open() (err error) {
 }
 
 func openDevice(device string) (*capture, error) {
-	errBusy := errors.New("the camera cannot be opened: it is in use, or gives no video")
 	if number, err := strconv.Atoi(device); err == nil {
 		if runtime.GOOS != "linux" {
-			vc, err := gocv.VideoCaptureDevice(number)
-			if err != nil {
-				vc.Close()
-				return nil, errBusy
-			}
-			return &capture{VideoCapture: vc}, nil
+			return opened(newCapture(gocv.VideoCaptureDevice(number)))
 		}
 		device = fmt.Sprint("/dev/video", number)
 	}
@@ -101,9 +95,12 @@ func openDevice(device string) (*capture, error) {
 		return nil, scan.Cause(err)
 	}
 	file.Close()
-	c, err := openCapture(device, gocv.VideoCaptureV4L2)
-	if err != nil {
-		return nil, errBusy
+	return opened(newCapture(gocv.VideoCaptureFileWithAPI(device, gocv.VideoCaptureV4L2)))
+}
+
+func opened(c *capture) (*capture, error) {
+	if c == nil {
+		return nil, errors.New("the camera cannot be opened: it is in use, or gives no video")
 	}
 	return c, nil
 }
@@ -118,7 +115,9 @@ func (c *Camera) Read(img *plugins.Image, warn func(string)) error {
 		warn(fmt.Sprintf("the camera gives %d×%d pixels, not %d×%d", img.Width, img.Height, want.X, want.Y))
 	}
 	for i := range c.controls {
-		if k := &c.controls[i]; (c.frames == settlingFrames || c.frames == 1 && k.locked) && !k.lock(c.capture) {
+		k := &c.controls[i]
+		due := c.frames == settlingFrames || c.frames == 1 && k.locked
+		if due && !k.lock(c.capture) {
 			warn("the camera cannot lock its " + k.name)
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Files) Read(ctx context.Context, f *pipeline.Frame) error {
 	switch {
 	case e.err != nil:
 	case e.format.Kind == scan.Video:
-		if s.video, f.Err = openVideo(e.path, e.format, s.options, lumaWorthPixels); f.Err == nil {
+		s.video, f.Err = OpenVideo(e.path, s.options)
+		if f.Err == nil {
 			return s.video.Read(ctx, f)
 		}
 	default:

@@ -67,12 +67,25 @@ func TestReadStopsWhenCancelled(t *testing.T) {
 	assert.ErrorIs(t, files.Read(ctx, new(pipeline.Frame)), context.Canceled)
 }
 
-func TestLibrariesDoNotChatter(t *testing.T) {
+const configureProcess = "STREAMCODE_TEST_CONFIGURE"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(configureProcess) != "" {
+		ConfigureProcess()
+	}
+	m.Run()
+}
+
+func TestLibrariesAreSilencedOnlyOnRequest(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	child := exec.CommandContext(t.Context(), self, "-test.run=TestPicturesCutShort|TestLumaRouteFinds|TestVideoIsWritten")
-	child.Env = append(os.Environ(), "OPENCV_LOG_LEVEL=")
-	out, err := child.CombinedOutput()
-	require.NoError(t, err)
-	assert.Regexp(t, `^PASS\n(coverage.*\n)?$`, string(out))
+	output := func(configure string) string {
+		child := exec.CommandContext(t.Context(), self, "-test.run=TestPicturesCutShort|TestDamageInTheMiddle|TestVideoIsWritten")
+		child.Env = append(os.Environ(), "OPENCV_LOG_LEVEL=", configureProcess+"="+configure)
+		out, err := child.CombinedOutput()
+		require.NoError(t, err)
+		return string(out)
+	}
+	assert.Regexp(t, `^PASS\n(coverage.*\n)?$`, output("yes"))
+	assert.Contains(t, output(""), "[h264 @")
 }

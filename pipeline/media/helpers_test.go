@@ -32,10 +32,8 @@ func scene() *plugins.Image {
 	return img
 }
 
-func greyScene(t testing.TB) *plugins.Image {
-	grey := new(plugins.Image)
-	require.NoError(t, toGrey(grey, scene()))
-	return grey
+func greyScene(testing.TB) *plugins.Image {
+	return scene().In(plugins.Grey, new(plugins.Image))
 }
 
 // inStudio moves the test to a new folder that holds the scene as scene.png.
@@ -99,6 +97,8 @@ func drain(t testing.TB, source interface {
 		frames = append(frames, f)
 	}
 }
+
+func meanDifference(a, b []uint8) float64 { return float64(difference(a, b)) / float64(len(a)) }
 
 // requireAlike checks that two images differ by a mean of at most tolerance.
 func requireAlike(t testing.TB, want, got *plugins.Image, tolerance float64) {

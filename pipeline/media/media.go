@@ -5,6 +5,14 @@
 // the file holds and on every OpenCV from 4.6 to 4.13. Errors about a file do
 // not repeat its name.
 //
+// A video is opened by FFmpeg's libraries, which tell what it declares: range,
+// matrix, transfer curve, interlacing, pixel shape and orientation. route.go then
+// gives an ordinary file to OpenCV. FFmpeg decodes any other, and convert.go makes
+// an image of each frame by those facts. Cameras' streams and raw frames go
+// through convert.go too.
+//
+// Importing the package changes nothing in the process; see [ConfigureProcess].
+//
 // Build with -tags gocv_specific_modules,gocv_videoio.
 package media
 

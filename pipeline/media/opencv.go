@@ -3,31 +3,13 @@ package media
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"image"
-	"os"
 
 	"gocv.io/x/gocv"
 
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
-
-func init() {
-	// Callers work on many frames at once, so OpenCV's own pool only contends.
-	gocv.SetNumThreads(1)
-
-	if os.Getenv("OPENCV_LOG_LEVEL") == "" {
-		silenceLibraries()
-	}
-}
-
-// openCVBefore reports whether the OpenCV in use is older than 4.minor.
-func openCVBefore(minor int) bool {
-	var major, have int
-	_, err := fmt.Sscanf(gocv.OpenCVVersion(), "%d.%d", &major, &have)
-	return err == nil && major == 4 && have < minor
-}
 
 // view returns a raster that shares img's pixels. OpenCV writes straight into
 // them when a result has the same size and type. The caller closes it.

@@ -30,7 +30,7 @@ const (
 // A StreamDecoder decodes bare frames as they arrive, which OpenCV cannot.
 type StreamDecoder struct {
 	codec     Codec
-	colour    bool
+	converter converter
 	deliver   func(*pipeline.Frame)
 	decoder   *av.Decoder
 	threads   int
@@ -44,20 +44,21 @@ type StreamDecoder struct {
 // exchange for other. The caller closes the decoder.
 func NewStreamDecoder(codec Codec, o Options, deliver func(*pipeline.Frame)) (*StreamDecoder, error) {
 	threads := min(runtime.GOMAXPROCS(0), maxStreamThreads)
-	decoder, err := av.NewDecoder(string(codec), threads, MaxPixels)
+	decoder, err := av.NewDecoder(string(codec), threads)
 	if err != nil {
 		return nil, err
 	}
-	return &StreamDecoder{codec: codec, colour: o.Colour, deliver: deliver, decoder: decoder, threads: threads, epoch: time.Now()}, nil
+	return &StreamDecoder{codec: codec, converter: converter{colour: o.Colour}, deliver: deliver, decoder: decoder, threads: threads, epoch: time.Now()}, nil
 }
 
 // Write takes a frame in Annex B form, of which the first must be a key frame
 // with its parameter sets.
 func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
-	if d.fruitless++; d.fruitless > maxFruitless {
+	d.fruitless++
+	if d.fruitless > maxFruitless {
 		return errors.New("the stream cannot be decoded")
 	}
-	return d.decoder.Decode(frame, int64(arrived.Sub(d.epoch)), d.take)
+	return d.decode(frame, arrived)
 }
 
 // Flush hurries the last frame out. Each of FFmpeg's threads after the first holds
@@ -65,29 +66,33 @@ func (d *StreamDecoder) Write(frame []byte, arrived time.Time) error {
 // threads then take turns: call it only when no other frame is waiting.
 func (d *StreamDecoder) Flush() error {
 	for range d.threads - 1 {
-		if err := d.decoder.Decode([]byte(emptyFrames[d.codec]), int64(time.Since(d.epoch)), d.take); err != nil {
+		if err := d.decode([]byte(emptyFrames[d.codec]), time.Now()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *StreamDecoder) take(decoded *av.Frame) error {
-	f, size := &d.frame, decoded.Size
-	if err := checkSize(size.X, size.Y); err != nil {
+// decode gives the decoder a coded frame, and delivers the frames that are then ready.
+func (d *StreamDecoder) decode(coded []byte, arrived time.Time) error {
+	if err := d.decoder.Send(coded, arrived.Sub(d.epoch)); err != nil {
 		return err
 	}
-	if err := fromPlanes(&f.Image, decoded, d.colour); err != nil {
-		return err
+	for decoded := d.decoder.Receive(); decoded != nil; decoded = d.decoder.Receive() {
+		f := &d.frame
+		if err := d.converter.convert(&f.Image, decoded); err != nil {
+			return err
+		}
+		f.Width, f.Height, f.Captured = f.Image.Width, f.Image.Height, d.epoch.Add(decoded.Time)
+		d.fruitless = 0
+		d.deliver(f)
 	}
-	f.Width, f.Height, f.Captured = size.X, size.Y, d.epoch.Add(time.Duration(decoded.Stamp))
-	d.fruitless = 0
-	d.deliver(f)
 	return nil
 }
 
 // Close releases the decoder, and discards the frames that it still holds.
 func (d *StreamDecoder) Close() {
 	d.decoder.Close()
+	d.converter.close()
 	returnFreedMemory()
 }

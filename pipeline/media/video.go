@@ -1,117 +1,95 @@
 package media
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
-	"path/filepath"
 	"time"
-
-	"gocv.io/x/gocv"
 
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
+	"streamcode/pipeline/media/internal/av"
 	"streamcode/pipeline/media/internal/header"
 	"streamcode/plugins"
-)
-
-// A read fails at the end of a file, but also at a damaged packet and after 512
-// packets of sound. So the end is a run of failures: a short one once the
-// declared frames have come, and otherwise one that grows with the file.
-const (
-	minAttempts     = 8
-	maxAttempts     = 2048
-	bytesPerAttempt = 16 << 10
 )
 
 // defaultRate stands in where a video declares no believable frame rate.
 const defaultRate = 25
 
-// A Video reads the frames of a video file. It is a pipeline.Source.
+// A Video reads the frames of a video file or stream. It is a pipeline.Source.
 type Video struct {
-	path    string
-	file    *os.File
-	content *io.SectionReader // all of file
-	colour  bool
-	rate    float64
-	frames  int
-	cut     bool
+	name        string
+	route       route // nil once closed
+	rate        float64
+	duration    time.Duration
+	declared    int // the number of frames, if the container has one
+	orientation int
+	cut         bool // the file is shorter than its container says
 
-	wantLuma, started bool
-
-	capture *capture
-	watch   *sizeWatch      // nil if the capture copes with a change of size
-	times   []time.Duration // of every frame, if the capture gives none
-	origin  time.Duration   // that capture's position at the first frame
-
-	ahead *plugins.Image // the first frame, if it has been decoded already
-	index int            // of the next frame
-	last  time.Duration  // the time of the last one
-	step  time.Duration  // between the last two
+	index int           // of the next frame
+	stamp time.Duration // the time stamp of the last frame
+	time  time.Duration // and its time since the first
 	done  bool
-
-	stumbled bool // a read has failed before the end
 }
 
 // OpenVideo opens a video file. The caller closes it.
 func OpenVideo(path string, o Options) (*Video, error) {
 	format, err := scan.Sniff(path)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case format.Kind == scan.Picture:
+		return nil, errors.New("this is a picture, not a video")
+	case format.Kind != scan.Video:
+		return nil, format.Unsupported()
 	}
-	return openVideo(path, format, o, lumaWorthPixels)
-}
-
-// openVideo tries the luma route for grey videos of at least lumaFrom pixels in all.
-func openVideo(path string, format scan.Format, o Options, lumaFrom float64) (_ *Video, err error) {
 	file, size, err := openSized(path)
 	if err != nil {
 		return nil, err
 	}
-	v := &Video{path: path, file: file, content: io.NewSectionReader(file, 0, size), colour: o.Colour}
-	defer func() {
-		if err != nil {
-			v.Close()
+	defer file.Close()
+	input, err := av.Open(path)
+	if err != nil {
+		if format.Name == "" { // only its extension suggested a video
+			err = format.Unsupported()
 		}
-	}()
-	switch {
-	case format.Kind == scan.Picture:
-		return nil, errors.New("this is a picture, not a video")
-	case format.Kind != scan.Video || format.Name == "":
-		return nil, format.Unsupported()
-	}
-	v.cut = header.CutShort(format, v.content)
-	if v.capture, err = v.openFFmpeg(); err != nil {
 		return nil, err
 	}
-	frame := v.capture.size
-	if err := checkSize(frame.X, frame.Y); err != nil {
-		return nil, err
+	if input.Size.X > 0 {
+		if err := checkSize(input.Size.X, input.Size.Y); err != nil {
+			input.Close()
+			return nil, err
+		}
 	}
-	v.frames = int(max(0, v.capture.Get(gocv.VideoCaptureFrameCount)))
-	if v.rate = v.capture.Get(gocv.VideoCaptureFPS); !(v.rate > 0 && v.rate < 90000) {
-		v.rate = defaultRate
-	}
-	v.wantLuma = !o.Colour && !v.cut && float64(v.frames)*float64(frame.X*frame.Y) >= lumaFrom
+	v := newVideo(path, input)
+	v.cut = header.CutShort(format, io.NewSectionReader(file, 0, size))
+	v.route = chooseRoute(newFFmpegRoute(input, o.Colour), path, size)
 	return v, nil
 }
 
-// start chooses the route. It waits for the first Read, as it decodes.
-func (v *Video) start() error {
-	if v.started {
-		return nil
+// OpenStream opens the video in body, which came from url: a container that can
+// be read as it arrives, such as FLV, or an HLS playlist. Whatever a playlist names
+// is left to fetch, which may refuse it. The caller closes the video, and then body.
+func OpenStream(body io.Reader, url string, fetch func(url string, offset int64) (io.ReadCloser, error), o Options) (*Video, error) {
+	input, err := av.OpenStream(body, url, fetch)
+	if err != nil {
+		return nil, err
 	}
-	if v.started = true; v.wantLuma {
-		if err := v.tryLuma(); err != nil {
-			return err
-		}
+	v := newVideo(url, input)
+	v.route = newFFmpegRoute(input, o.Colour)
+	return v, nil
+}
+
+func newVideo(name string, input *av.Input) *Video {
+	v := &Video{name: name, rate: input.Rate, duration: input.Duration, declared: input.Frames, orientation: input.Orientation}
+	if v.rate <= 0 || v.rate >= 90000 {
+		v.rate = defaultRate
 	}
-	if v.times == nil {
-		v.watch = v.watchSize()
-	}
-	return nil
+	return v
 }
 
 // openSized opens a regular file that is not empty.
@@ -131,26 +109,16 @@ func openSized(path string) (*os.File, int64, error) {
 	return file, info.Size(), nil
 }
 
-func (v *Video) openFFmpeg(params ...gocv.VideoCaptureProperties) (*capture, error) {
-	return openCapture(ffmpegPath(v.path), gocv.VideoCaptureFFmpeg, params...)
-}
-
-// ffmpegPath keeps FFmpeg from taking a name such as "12:30.mp4" for a URL.
-func ffmpegPath(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return "./" + path
-}
-
-// Rate returns the frames a second: an average if the rate varies.
+// Rate returns the nominal frames a second. The frames' own times may vary from it.
 func (v *Video) Rate() float64 { return v.rate }
 
 // Frames returns an estimate of the number of frames, or 0 if there is none.
-func (v *Video) Frames() int { return v.frames }
+func (v *Video) Frames() int {
+	return cmp.Or(v.declared, int(math.Round(v.duration.Seconds()*v.rate)))
+}
 
-// Read fills in the next frame, or returns io.EOF. If the file was cut short
-// or cannot be read to its end, its good frames are followed by one with Err.
+// Read fills in the next frame, or returns io.EOF. If the video was cut short
+// or is damaged, its good frames are followed by one with Err.
 func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -158,107 +126,67 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 	if v.done {
 		return io.EOF
 	}
-	err := v.next(&f.Image)
+	stamp, err := v.route.read(&f.Image)
+	if err == nil {
+		err = v.turnUpright(&f.Image)
+	}
 	v.done = err != nil
 	if errors.Is(err, io.EOF) {
-		if err = v.shortfall(); err == nil {
+		err = v.shortfall()
+		if err == nil {
 			return io.EOF
 		}
 	}
-	f.Source, f.Index, f.Err = v.path, v.index, err
+	f.Source, f.Index, f.Err = v.name, v.index, err
 	if err == nil {
-		f.Time, f.Width, f.Height = v.stamp(), f.Image.Width, f.Image.Height
-		v.index++
+		f.Time, f.Width, f.Height = v.advance(stamp), f.Image.Width, f.Image.Height
 	}
 	return nil
+}
+
+func (v *Video) turnUpright(img *plugins.Image) error {
+	if v.orientation == 0 {
+		return nil
+	}
+	pixels := view(img)
+	defer pixels.close()
+	pixels.orient(v.orientation)
+	return pixels.store(img)
 }
 
 // shortfall says, at the end of the video, what it is known to lack.
 func (v *Video) shortfall() error {
-	switch {
+	switch lost := v.route.lost(); {
 	case v.cut:
 		return fmt.Errorf("the video is cut short after %d frames", v.index)
 	case v.index == 0:
 		return errors.New("no frame of the video can be decoded")
-	case v.stumbled: // on sound, or on damage: only an exact count can tell
-		if all := len(header.FrameTimes(v.content)); v.index < all {
-			return fmt.Errorf("the video is damaged: %d of its %d frames cannot be decoded", all-v.index, all)
-		}
+	case lost > 0 && v.index != v.declared:
+		return fmt.Errorf("the video is damaged: %d of its %d frames cannot be decoded", lost, v.index+lost)
 	}
 	return nil
 }
 
-func (v *Video) next(img *plugins.Image) error {
-	if err := v.start(); err != nil {
-		return err
+// advance counts a frame and returns its time. Where time stamps are missing or
+// go back, as in joined recordings, time goes on at the nominal rate.
+func (v *Video) advance(stamp time.Duration) time.Duration {
+	switch {
+	case v.index == 0:
+	case v.stamp != av.NoTime && stamp > v.stamp:
+		v.time += stamp - v.stamp
+	default:
+		v.time += time.Duration(float64(time.Second) / v.rate)
 	}
-	if err := v.watch.next(); err != nil {
-		return err
-	}
-	if v.ahead != nil {
-		*img, v.ahead = *v.ahead, nil
-		return nil
-	}
-	if v.times != nil {
-		if v.index == len(v.times) {
-			return io.EOF
-		}
-		if err := v.capture.read(img, false); !errors.Is(err, io.EOF) && !v.skipped() {
-			return err
-		}
-		if err := v.leaveGStreamer(img); err != nil {
-			return err
-		}
-	}
-	return v.readPatiently(img)
-}
-
-func (v *Video) readPatiently(img *plugins.Image) error {
-	attempts := int64(minAttempts)
-	if v.index != v.frames || v.index == 0 {
-		attempts = min(attempts+v.content.Size()/bytesPerAttempt, maxAttempts)
-	}
-	for failures := range attempts {
-		if err := v.capture.read(img, v.colour); !errors.Is(err, io.EOF) {
-			v.stumbled = v.stumbled || failures > 0
-			return err
-		}
-	}
-	return io.EOF
-}
-
-// stamp returns the time of the frame just read. Where a time stamp is missing
-// it repeats the last step, and where it goes back it counts on at the frame rate.
-func (v *Video) stamp() time.Duration {
-	if v.index == 0 {
-		return 0
-	}
-	var t time.Duration
-	if v.times != nil {
-		t = v.times[v.index].Round(time.Microsecond)
-	} else {
-		t = v.capture.position()
-	}
-	if t == 0 { // the last frames, on OpenCV 4.6
-		t = v.last + v.step
-	}
-	if t <= v.last {
-		t = v.last + time.Duration(float64(time.Second)/v.rate).Round(time.Microsecond)
-	}
-	v.last, v.step = t, t-v.last
-	return t
+	v.index++
+	v.stamp = stamp
+	return v.time.Round(time.Microsecond)
 }
 
 // Close releases the video. It must not be called during a Read.
 func (v *Video) Close() error {
-	if v.file == nil {
-		return nil
+	if v.route != nil {
+		v.route.close()
 	}
-	if v.capture != nil {
-		v.capture.Close()
-	}
-	v.watch.close()
-	err := v.file.Close()
-	v.file, v.done = nil, true
-	return err
+	v.route, v.done = nil, true
+	return nil
 }

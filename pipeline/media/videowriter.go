@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"gocv.io/x/gocv"
@@ -51,13 +52,15 @@ type VideoWriter struct {
 	file    *renameio.PendingFile
 	encoder av.Encoder
 	rate    float64
-	size    image.Point // of the first frame
-	writer  *av.Writer  // opened by the first frame
-	err     error       // the first, after which nothing is written
+	size    image.Point   // of the first frame
+	writer  *av.Writer    // opened by the first frame
+	origin  time.Duration // the time of the first frame
+	last    time.Duration // the time of the last one
+	err     error         // the first, after which nothing is written
 }
 
-// CreateVideo starts a video of rate frames a second, but from one an hour to
-// 1000 a second, in the container that path's extension names. The caller closes it.
+// CreateVideo starts a video in the container that path's extension names. Its
+// nominal rate is kept between one frame an hour and 1000 a second. The caller closes it.
 func CreateVideo(path string, rate float64) (*VideoWriter, error) {
 	encoders := containers[extension(path)].encoders
 	if encoders == nil {
@@ -77,17 +80,24 @@ func CreateVideo(path string, rate float64) (*VideoWriter, error) {
 	return &VideoWriter{path: path, file: file, encoder: encoders[best], rate: min(max(rate, minRate), maxRate)}, nil
 }
 
-// Write adds a frame. Frames are scaled to the size of the first, and an odd
-// side gains a pixel, because codecs need even ones.
-func (w *VideoWriter) Write(img *plugins.Image) error {
+// Write adds a frame at a time of its source; the video begins at the first. A
+// frame whose time is not after the last one's follows it at the nominal rate.
+// Frames are scaled to the size of the first, and an odd side gains a pixel,
+// because codecs need even ones.
+func (w *VideoWriter) Write(img *plugins.Image, at time.Duration) error {
 	if w.err == nil {
-		w.err = w.write(img)
+		w.err = w.write(img, at)
 	}
 	return cannotWrite(w.path, w.err)
 }
 
-func (w *VideoWriter) write(img *plugins.Image) (err error) {
+func (w *VideoWriter) write(img *plugins.Image, at time.Duration) (err error) {
+	if w.writer != nil && at <= w.last {
+		at = w.last + time.Duration(float64(time.Second)/w.rate)
+	}
+	w.last = at
 	if w.writer == nil {
+		w.origin = at
 		w.size = image.Pt(img.Width, img.Height)
 		even := w.size.Add(image.Pt(w.size.X%2, w.size.Y%2))
 		if w.writer, err = av.Create(w.file.Name(), containers[extension(w.path)].name, w.encoder, even, w.rate); err != nil {
@@ -109,9 +119,9 @@ func (w *VideoWriter) write(img *plugins.Image) (err error) {
 		return frame.err
 	}
 	if w.encoder == mjpeg { // OpenCV's JPEG library is quicker than FFmpeg's encoder
-		return frame.encode(".jpg", mjpegQuality, w.writer.Copy)
+		return frame.encode(".jpg", mjpegQuality, func(coded []byte) error { return w.writer.Copy(at-w.origin, coded) })
 	}
-	return w.writer.Encode(func(planes []uint8) error {
+	return w.writer.Encode(at-w.origin, func(planes []uint8) error {
 		stacked := plugins.Image{Format: plugins.Grey, Width: frame.Cols(), Height: frame.Rows() * 3 / 2, Pix: planes}
 		return frame.into(&stacked, conversion(gocv.ColorBGRToYUVI420))
 	})

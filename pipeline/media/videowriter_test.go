@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -27,15 +28,15 @@ func TestVideoIsWrittenWholeOrNotAtAll(t *testing.T) {
 		w, err := CreateVideo(path, 12.5)
 		require.NoError(t, err)
 		for _, img := range []*plugins.Image{odd, scene(), odd} {
-			require.NoError(t, w.Write(img))
+			require.NoError(t, w.Write(img, 0))
 		}
 		assert.NoFileExists(t, path)
 		require.NoError(t, w.Close())
 
 		w, err = CreateVideo(path, 25)
 		require.NoError(t, err)
-		require.NoError(t, w.Write(scene()))
-		require.Error(t, w.Write(new(plugins.Image)))
+		require.NoError(t, w.Write(scene(), 0))
+		require.Error(t, w.Write(new(plugins.Image), 0))
 		require.NoError(t, w.Close(), "which keeps the earlier file")
 
 		v, err := OpenVideo(path, Options{})
@@ -61,7 +62,7 @@ func TestEveryEncoderKeepsTheColours(t *testing.T) {
 			require.NoError(t, err)
 			w.encoder = encoder
 			for range 20 {
-				require.NoError(t, w.Write(scene()))
+				require.NoError(t, w.Write(scene(), 0))
 			}
 			require.NoError(t, w.Close())
 			frames := drain(t, Open([]string{"a" + ext}, Options{Colour: true}))
@@ -81,13 +82,32 @@ func TestAVideoMayBeTinyAndOfAnyRate(t *testing.T) {
 			w, err := CreateVideo("a"+ext, rate)
 			require.NoError(t, err)
 			for range 20 {
-				require.NoError(t, w.Write(&block), "%s at %g", ext, rate)
+				require.NoError(t, w.Write(&block, 0), "%s at %g", ext, rate)
 			}
 			require.NoError(t, w.Close(), "%s at %g", ext, rate)
 			frames := drain(t, Open([]string{"a" + ext}, Options{}))
 			require.NoError(t, frames[len(frames)-1].Err, "%s at %g", ext, rate)
 			require.Equal(t, 19, frames[len(frames)-1].Index, "%s at %g", ext, rate)
 		}
+	}
+}
+
+func TestAVideoKeepsItsFramesTimes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const start = 5 * time.Second
+	times := []time.Duration{0, 40 * time.Millisecond, 80 * time.Millisecond, 2 * time.Second, 2400 * time.Millisecond}
+	for ext := range containers {
+		w, err := CreateVideo("a"+ext, 25)
+		require.NoError(t, err)
+		for _, at := range times {
+			require.NoError(t, w.Write(scene(), start+at))
+		}
+		require.NoError(t, w.Close())
+		var got []time.Duration
+		for _, f := range drain(t, Open([]string{"a" + ext}, Options{})) {
+			got = append(got, f.Time)
+		}
+		assert.Equal(t, times, got, ext)
 	}
 }
 
@@ -122,7 +142,7 @@ func BenchmarkVideoWriter(b *testing.B) {
 			require.NoError(b, err)
 			for i := 0; b.Loop(); i++ {
 				pix := strip.Pix[2*i%tile.Height*strip.Stride():][:1080*strip.Stride()]
-				require.NoError(b, w.Write(&plugins.Image{Format: plugins.BGR, Width: 1920, Height: 1080, Pix: pix}))
+				require.NoError(b, w.Write(&plugins.Image{Format: plugins.BGR, Width: 1920, Height: 1080, Pix: pix}, 0))
 			}
 			require.NoError(b, w.Close())
 			b.ReportMetric(float64(len(content(b, path)))/1000/float64(b.N), "kB/frame")

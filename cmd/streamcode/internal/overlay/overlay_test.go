@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,8 +60,10 @@ type loggedVideo struct {
 	path string
 }
 
-func (v loggedVideo) Write(img *plugins.Image) error { return v.writePicture(v.path, img) }
-func (loggedVideo) Close() error                     { return nil }
+func (v loggedVideo) Write(img *plugins.Image, _ time.Duration) error {
+	return v.writePicture(v.path, img)
+}
+func (loggedVideo) Close() error { return nil }
 
 func (l *frameLog) writePicture(path string, _ *plugins.Image) error {
 	l.mu.Lock()

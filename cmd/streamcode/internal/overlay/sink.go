@@ -2,15 +2,16 @@ package overlay
 
 import (
 	"errors"
+	"time"
 
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
-// A Video receives the frames of one video file, all of one size.
+// A Video receives the frames of one video file, all of one size, with their times in the source.
 type Video interface {
-	Write(*plugins.Image) error
+	Write(img *plugins.Image, at time.Duration) error
 	Close() error
 }
 
@@ -72,7 +73,7 @@ func (s *Sink) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		}
 		s.video, s.source, s.slides, s.grid = video, f.Source, f.Still, f.Image.Grid()
 	}
-	return s.video.Write(s.Draw(&f.Image, r))
+	return s.video.Write(s.Draw(&f.Image, r), f.Time)
 }
 
 // continuesVideo reports whether f belongs in the open video.

@@ -36,7 +36,8 @@ func (s *Set) Overlays(out string, heatMap bool) (Overlays, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all[name] = sink; heatMap {
+		all[name] = sink
+		if heatMap {
 			sink.Style = overlay.Novelty
 		}
 	}
@@ -51,7 +52,7 @@ func numbered(out string, n int) string {
 	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(out, ext), n, ext)
 }
 
-// createVideo starts an overlay video at the rate of its source, or as a slide show.
+// createVideo starts an overlay video at the nominal rate of its source, or as a slide show.
 func (s *Set) createVideo(path string, first *pipeline.Frame) (overlay.Video, error) {
 	if first.Still {
 		return media.CreateVideo(path, 1)

@@ -71,7 +71,8 @@ func (m *mjpeg) next(f *pipeline.Frame) error {
 func (m *mjpeg) toMarker() (byte, error) {
 	for len(m.data) < maxJPEGBytes {
 		chunk, err := m.in.ReadSlice(0xff)
-		if m.data = append(m.data, chunk...); errors.Is(err, bufio.ErrBufferFull) {
+		m.data = append(m.data, chunk...)
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if err != nil {
 			return 0, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -133,6 +134,54 @@ func TestDigestLogin(t *testing.T) {
 	defer server.Close()
 	v := view(t, live.Options{}, find(t, strings.Replace(server.URL, "://", "://u:p@", 1)+"/video?size=1", Options{}))
 	require.Equal(t, 64, v.until(picture).Width)
+}
+
+// serveFolder serves dir to the user u with the password p, and returns its URL with that login.
+func serveFolder(t *testing.T, dir string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "u" || password != "p" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return strings.Replace(server.URL, "://", "://u:p@", 1)
+}
+
+func TestFLVAndHLSCameras(t *testing.T) {
+	for name, options := range map[string]string{
+		"a.flv":       "",
+		"ts.m3u8":     "-hls_time 0.2",
+		"mp4.m3u8":    "-hls_time 0.2 -hls_segment_type fmp4",
+		"ranges.m3u8": "-hls_time 0.2 -hls_flags single_file",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			camtest.FFmpeg(t, pattern("160x128")+" -f lavfi -i sine=d=0.4 -c:a aac -c:v libx264 -pix_fmt yuv420p -g 5 "+options+" "+dir+"/"+name)
+			v := view(t, live.Options{Stall: time.Minute}, find(t, serveFolder(t, dir)+"/"+name+"?token=1", Options{}))
+			require.Equal(t, 160, v.until(picture).Width)
+			end := v.until(outage)
+			require.EqualError(t, end.Err, "the stream ended")
+			require.Equal(t, 10, end.Index)
+		})
+	}
+}
+
+func TestAPlaylistReachesNoFileAndSharesNoLogin(t *testing.T) {
+	dir := t.TempDir()
+	camtest.FFmpeg(t, pattern("160x128")+" -c:v libx264 -pix_fmt yuv420p "+dir+"/a.ts")
+	otherHost := strings.Replace(serveFolder(t, dir), "u:p@127.0.0.1", "localhost", 1)
+	for entry, want := range map[string]string{
+		"file:" + dir + "/a.ts": "unsupported protocol scheme",
+		otherHost + "/a.ts":     "another address that wants a login",
+	} {
+		list := "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n" + entry + "\n#EXT-X-ENDLIST\n"
+		require.NoError(t, os.WriteFile(dir+"/a.m3u8", []byte(list), 0o600))
+		v := view(t, live.Options{Stall: time.Minute}, find(t, serveFolder(t, dir)+"/a.m3u8", Options{}))
+		require.ErrorContains(t, v.until(func(*pipeline.Frame) bool { return true }).Err, want)
+	}
 }
 
 func TestMissingDeviceIsAnOutage(t *testing.T) {

@@ -47,7 +47,7 @@ func (p *pipe) next(f *pipeline.Frame) error {
 	case len(start) > 2 && (string(start[:2]) == "\xff\xd8" || string(start[:2]) == "--"):
 		p.decode = (&mjpeg{in: p.in, options: p.options}).next
 	default:
-		return errors.New("standard input is neither Y4M nor MJPEG: convert it, as with ffmpeg -i INPUT -f yuv4mpegpipe -")
+		return errors.New("standard input is neither Y4M nor MJPEG: convert it, as with ffmpeg -i INPUT -pix_fmt yuv420p -f yuv4mpegpipe -")
 	}
 	if err := p.decode(f); !errors.Is(err, io.EOF) {
 		return err
@@ -59,6 +59,7 @@ func (p *pipe) next(f *pipeline.Frame) error {
 func Pipe(r io.Reader, o media.Options) *live.Camera {
 	p := newPipe(r, o)
 	return &live.Camera{Name: Stdin, Once: true, Play: func(ctx context.Context, out *live.Output) error {
+		defer p.close()
 		var due time.Time // until when a frame may wait for its turn
 		camera := false
 		return relay(ctx, out, func(f *pipeline.Frame) error {
@@ -67,7 +68,8 @@ func Pipe(r io.Reader, o media.Options) *live.Camera {
 			}
 			f.Captured = time.Now()
 			latest := f.Captured.Add(headStart)
-			if due = cmp.Or(due, latest).Add(interval(filePace * cmp.Or(p.rate, fastestRate))); due.After(latest) {
+			due = cmp.Or(due, latest).Add(interval(filePace * cmp.Or(p.rate, fastestRate)))
+			if due.After(latest) {
 				due = latest
 			}
 			ctx, cancel := context.WithDeadline(ctx, due)
@@ -87,7 +89,11 @@ func Recording(ctx context.Context, r io.Reader, o media.Options) pipeline.Sourc
 		if failed {
 			return io.EOF
 		}
-		if f.Err = p.next(f); errors.Is(f.Err, io.EOF) {
+		f.Err = p.next(f)
+		if f.Err != nil {
+			p.close()
+		}
+		if errors.Is(f.Err, io.EOF) {
 			return io.EOF
 		}
 		f.Source, f.Index, f.Time = Stdin, index, time.Duration(index)*interval(cmp.Or(p.rate, nominalRate))

@@ -41,7 +41,7 @@ func TestPipedPixelsMatchFFmpeg(t *testing.T) {
 	const input = "-f lavfi -i nullsrc=s=128x80:d=0.12,format=gbrp,geq=r=200-X:g=60+Y:b=40+X+Y,format=yuv444p,crop=97:65:0:0 "
 	for _, format := range []string{
 		"-pix_fmt yuv420p -f yuv4mpegpipe", "-pix_fmt yuv422p -f yuv4mpegpipe", "-pix_fmt yuvj444p -strict -1 -f yuv4mpegpipe",
-		"-q:v 1 -f mjpeg", "-q:v 1 -f mpjpeg",
+		"-pix_fmt yuv444p10le -strict -1 -f yuv4mpegpipe", "-pix_fmt yuv444p16le -strict -1 -f yuv4mpegpipe", "-q:v 1 -f mjpeg", "-q:v 1 -f mpjpeg",
 	} {
 		data := camtest.FFmpeg(t, input+format+" -")
 		for pixels, colour := range map[string]bool{"gray": false, "bgr24": true} {
@@ -70,7 +70,7 @@ func TestBadPipes(t *testing.T) {
 		jpeg + jpeg[:300]:             "middle of a frame",
 		"YUV4MPEG2 W99999 H99999\n":   "over the limit",
 		"YUV4MPEG2 W32 H8000000\n":    "limit for a frame",
-		"YUV4MPEG2 W64 H64 C420p10\n": "not supported",
+		"YUV4MPEG2 W64 H64 C420p11\n": "not supported",
 	} {
 		frames := drain(t, Recording(t.Context(), strings.NewReader(input), media.Options{}), 0)
 		require.ErrorContains(t, frames[len(frames)-1].Err, want)

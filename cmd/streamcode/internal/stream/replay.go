@@ -16,26 +16,35 @@ const maxLag = time.Second
 
 func replay(path string, o Options) *live.Camera {
 	return &live.Camera{Name: path, Once: true, Play: func(ctx context.Context, out *live.Output) error {
-		for next := time.Now(); ; {
-			var err error
-			if next, err = playVideo(ctx, path, o.Reading, next, out); !o.Loop || !errors.Is(err, io.EOF) {
+		next := time.Now()
+		for {
+			video, err := media.OpenVideo(path, o.Reading)
+			if err != nil {
+				return err
+			}
+			next, err = playPaced(ctx, video, next, out)
+			video.Close()
+			if !o.Loop || !errors.Is(err, io.EOF) {
 				return err
 			}
 		}
 	}}
 }
 
-// playVideo sends each frame when it is due, and the first no sooner than start.
-// It returns when a further frame would be due.
-func playVideo(ctx context.Context, path string, o media.Options, start time.Time, out *live.Output) (next time.Time, err error) {
-	video, err := media.OpenVideo(path, o)
-	if err != nil {
-		return next, err
+// readFrame reads a video's next frame, and takes a frame without pixels for a failure.
+func readFrame(ctx context.Context, video *media.Video, f *pipeline.Frame) error {
+	if err := video.Read(ctx, f); err != nil {
+		return err
 	}
-	defer video.Close()
+	return f.Err
+}
+
+// playPaced sends each frame when it is due, and the first no sooner than start.
+// It returns the time at which a further frame would be due.
+func playPaced(ctx context.Context, video *media.Video, start time.Time, out *live.Output) (next time.Time, err error) {
 	err = relay(ctx, out, func(f *pipeline.Frame) error {
-		if err := video.Read(ctx, f); err != nil || f.Err != nil {
-			return errors.Join(err, f.Err)
+		if err := readFrame(ctx, video, f); err != nil {
+			return err
 		}
 		if late := time.Since(start.Add(f.Time)); late > maxLag || late > 0 && f.Index == 0 {
 			start = start.Add(late)

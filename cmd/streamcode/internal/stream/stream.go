@@ -1,5 +1,5 @@
-// Package stream holds the cameras of package live: local devices, RTSP, MJPEG
-// over HTTP, pipes, and video files that stand in for a camera.
+// Package stream holds the cameras of package live: local devices, RTSP, MJPEG,
+// FLV and HLS over HTTP, pipes, and video files that stand in for a camera.
 package stream
 
 import (
@@ -62,7 +62,7 @@ func network(source string, o media.Options) (*live.Camera, error) {
 	case "rtsp", "rtsps":
 		play = playRTSP
 	default:
-		return nil, fmt.Errorf("%q is neither RTSP nor HTTP: pipe it in, as with ffmpeg -i URL -f yuv4mpegpipe -", name)
+		return nil, fmt.Errorf("%q is neither RTSP nor HTTP: pipe it in, as with ffmpeg -i URL -pix_fmt yuv420p -f yuv4mpegpipe -", name)
 	}
 	return &live.Camera{Name: name, Play: func(ctx context.Context, out *live.Output) error {
 		err := play(ctx, u, o, out)

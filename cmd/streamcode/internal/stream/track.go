@@ -3,10 +3,13 @@ package stream
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
 	"github.com/pion/rtp"
 
 	"streamcode/pipeline/media"
@@ -53,6 +56,9 @@ func findTrack(session *description.Session) (track, error) {
 	return track{}, errors.New("the stream has no video in H.264, H.265 or MJPEG")
 }
 
+// maxFreshSets bounds the parameter sets that are kept for one frame.
+const maxFreshSets = 512
+
 // A nalKind is what a NAL unit of H.264 or H.265 holds.
 type nalKind int
 
@@ -66,27 +72,31 @@ const (
 )
 
 func h264Kind(header byte) nalKind {
-	switch header & 0x1f {
-	case 1, 2, 3, 4:
-		return slice
-	case 5:
+	switch t := h264.NALUType(header & 0x1f); {
+	case t == h264.NALUTypeIDR:
 		return keySlice
-	case 7:
+	case t >= h264.NALUTypeNonIDR && t < h264.NALUTypeIDR:
+		return slice
+	case t == h264.NALUTypeSPS:
 		return sequenceSet
-	case 8:
+	case t == h264.NALUTypePPS:
 		return pictureSet
 	}
 	return otherNAL
 }
 
 func h265Kind(header byte) nalKind {
-	switch t := nalKind(header >> 1 & 0x3f); {
-	case t < 16:
+	switch t := h265.NALUType(header >> 1 & 0x3f); {
+	case t < h265.NALUType_BLA_W_LP:
 		return slice
-	case t < 24:
+	case t <= h265.NALUType_RSV_IRAP_VCL23:
 		return keySlice
-	case t >= 32 && t <= 34:
-		return videoSet + t - 32
+	case t == h265.NALUType_VPS_NUT:
+		return videoSet
+	case t == h265.NALUType_SPS_NUT:
+		return sequenceSet
+	case t == h265.NALUType_PPS_NUT:
+		return pictureSet
 	}
 	return otherNAL
 }
@@ -97,7 +107,7 @@ type assembler struct {
 	decode func(*rtp.Packet) ([][]byte, error)
 	kind   func(header byte) nalKind
 	sets   [pictureSet + 1][]byte // the latest of each kind
-	fresh  []byte                 // those that came since the last frame
+	fresh  [][]byte               // those that came since the last frame
 	entry  bool                   // they include a sequence set, as where a camera without key frames can be joined
 }
 
@@ -106,7 +116,7 @@ func (a *assembler) add(packet *rtp.Packet) (u unit, ok bool) {
 	if err != nil {
 		return u, false
 	}
-	var slices [][]byte
+	var picture [][]byte
 	for _, nal := range nals {
 		if len(nal) == 0 {
 			continue
@@ -114,30 +124,27 @@ func (a *assembler) add(packet *rtp.Packet) (u unit, ok bool) {
 		switch kind := a.kind(nal[0]); kind {
 		case otherNAL:
 		case slice, keySlice:
-			slices, u.key = append(slices, nal), u.key || kind == keySlice
+			picture = append(picture, nal)
+			u.key = u.key || kind == keySlice
 		default:
-			a.sets[kind], a.entry = bytes.Clone(nal), a.entry || kind == sequenceSet
-			if len(a.fresh) < bufferBytes {
-				a.fresh = annexB(a.fresh, nal)
+			a.sets[kind] = bytes.Clone(nal)
+			a.entry = a.entry || kind == sequenceSet
+			if len(a.fresh) < maxFreshSets {
+				a.fresh = append(a.fresh, a.sets[kind])
 			}
 		}
 	}
-	if slices == nil {
+	if picture == nil {
 		return u, false
 	}
-	if u.key = u.key || a.entry; u.key {
-		u.data, u.sequence = annexB(nil, a.sets[:]...), a.sets[sequenceSet]
+	nals = slices.Concat(a.fresh, picture)
+	u.key = u.key || a.entry
+	if u.key {
+		known := slices.DeleteFunc(slices.Clone(a.sets[:]), func(set []byte) bool { return len(set) == 0 })
+		nals = slices.Concat(known, nals)
+		u.sequence = a.sets[sequenceSet]
 	}
-	u.data = annexB(append(u.data, a.fresh...), slices...)
-	a.fresh, a.entry = a.fresh[:0], false
-	return u, true
-}
-
-func annexB(dst []byte, nals ...[]byte) []byte {
-	for _, nal := range nals {
-		if len(nal) > 0 {
-			dst = append(append(dst, 0, 0, 0, 1), nal...)
-		}
-	}
-	return dst
+	a.fresh, a.entry = nil, false
+	u.data, err = h264.AnnexB(nals).Marshal() // H.265 has the same form
+	return u, err == nil
 }

@@ -15,9 +15,20 @@ import (
 
 const y4mMagic = "YUV4MPEG2"
 
-var samplings = map[string]media.Sampling{
-	"420": media.YUV420, "420jpeg": media.YUV420, "420mpeg2": media.YUV420, "420paldv": media.YUV420,
-	"422": media.YUV422, "444": media.YUV444, "mono": media.Mono,
+// pixelFormat returns FFmpeg's name for a Y4M colour space, such as "420jpeg", "422p10" or "mono16".
+func pixelFormat(space string) string {
+	if depth, ok := strings.CutPrefix(space, "mono"); ok {
+		return "gray" + depth
+	}
+	switch space {
+	case "420jpeg", "420mpeg2", "420paldv":
+		return "yuv420p"
+	case "444alpha":
+		return "yuva444p"
+	case "411", "420", "422", "444":
+		return "yuv" + space + "p"
+	}
+	return "yuv" + space
 }
 
 // A y4m reads YUV4MPEG2 streams, one after another.
@@ -60,16 +71,30 @@ func (y *y4m) parseHeader(line string) (err error) {
 	if errWidth != nil || errHeight != nil {
 		return errors.New("the Y4M header gives no size")
 	}
-	sampling, ok := samplings[fields['C']]
-	if !ok {
-		return fmt.Errorf("the Y4M pixel format %q is not supported: send 8 bits, as with ffmpeg's -pix_fmt yuv420p", fields['C'])
-	}
-	full := strings.Contains(line, "XCOLORRANGE=FULL") || sampling == media.Mono && !strings.Contains(line, "XCOLORRANGE=LIMITED")
-	format := media.Planar{Sampling: sampling, Size: image.Pt(width, height), FullRange: full}
-	var frames, seconds uint32
-	if _, err := fmt.Sscanf(fields['F'], "%d:%d", &frames, &seconds); err == nil && seconds > 0 {
-		y.rate = float64(frames) / float64(seconds)
-	}
-	y.frames, err = media.NewPlanarReader(format, y.options)
+	isMono := strings.HasPrefix(fields['C'], "mono")
+	y.close()
+	y.rate = parseRatio(fields['F'])
+	y.frames, err = media.NewPlanarReader(media.Planar{
+		Format:      pixelFormat(fields['C']),
+		Size:        image.Pt(width, height),
+		FullRange:   strings.Contains(line, "XCOLORRANGE=FULL") || isMono && !strings.Contains(line, "XCOLORRANGE=LIMITED"),
+		PixelAspect: parseRatio(fields['A']),
+		Interlaced:  fields['I'] == "t" || fields['I'] == "b",
+	}, y.options)
 	return err
+}
+
+// parseRatio returns the value of a text such as "30000:1001", or else 0.
+func parseRatio(text string) float64 {
+	var above, below uint32
+	if _, err := fmt.Sscanf(text, "%d:%d", &above, &below); err != nil || below == 0 {
+		return 0
+	}
+	return float64(above) / float64(below)
+}
+
+func (y *y4m) close() {
+	if y.frames != nil {
+		y.frames.Close()
+	}
 }

@@ -1,24 +1,64 @@
 // Package av calls FFmpeg's libraries, which OpenCV has loaded anyway, for what
-// OpenCV keeps out of reach: an encoder's settings, a failed write, and frames
-// that come in no container.
+// OpenCV keeps out of reach: what a video declares about itself, its frames as
+// they are stored, an encoder's settings, and the cause of a failure.
 package av
 
 // #cgo pkg-config: libavformat libavcodec libavutil libswscale
+// #include <stdlib.h>
 // #include <libavcodec/packet.h>
 // #include <libavutil/error.h>
 import "C"
 
 import (
 	"errors"
+	"math"
+	"reflect"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
-// The results that are no failures.
+// Results of FFmpeg's functions.
 const (
-	again = -C.int(syscall.EAGAIN)
-	ended = C.AVERROR_EOF
+	again  = -C.int(syscall.EAGAIN)
+	ended  = C.AVERROR_EOF
+	failed = -C.int(syscall.EIO)
 )
+
+// NoTime is the time of a frame that has no time stamp.
+const NoTime time.Duration = noStamp
+
+const noStamp = math.MinInt64
+
+var microsecond = C.AVRational{num: 1, den: 1e6}
+
+// ratio returns r as a number, or 0 if it is undefined.
+func ratio(r C.AVRational) float64 {
+	if r.den == 0 {
+		return 0
+	}
+	return float64(r.num) / float64(r.den)
+}
+
+// field returns a field of a C struct that only some versions of FFmpeg have.
+func field(pointer any, name string) reflect.Value {
+	return reflect.ValueOf(pointer).Elem().FieldByName(name)
+}
+
+// cStrings holds strings in C's memory, so that they are freed together.
+type cStrings []*C.char
+
+func (c *cStrings) add(s string) *C.char {
+	text := C.CString(s)
+	*c = append(*c, text)
+	return text
+}
+
+func (c *cStrings) free() {
+	for _, text := range *c {
+		C.free(unsafe.Pointer(text))
+	}
+}
 
 // check returns the error that a result stands for, or nil.
 func check(result C.int) error {

@@ -1,95 +1,117 @@
 package av
 
+// #include <libavutil/frame.h>
 // #include <libavutil/imgutils.h>
-// #include <libswscale/swscale.h>
+// #include <libavutil/pixdesc.h>
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"runtime"
-	"slices"
+	"time"
 	"unsafe"
 )
 
-// vector is the most pixels that libswscale reads or writes at once.
-const vector = 32
+// A Transfer is the curve that relates samples to light.
+type Transfer int
 
-// A Format is an arrangement of a frame's samples.
-type Format C.enum_AVPixelFormat
-
-// The formats with planes of 8-bit samples.
+// The transfer curves of HDR video. Any other is taken for that of ordinary pictures.
 const (
-	Grey   Format = C.AV_PIX_FMT_GRAY8
-	YUV420 Format = C.AV_PIX_FMT_YUV420P
-	YUV422 Format = C.AV_PIX_FMT_YUV422P
-	YUV444 Format = C.AV_PIX_FMT_YUV444P
+	PQ  Transfer = C.AVCOL_TRC_SMPTE2084
+	HLG Transfer = C.AVCOL_TRC_ARIB_STD_B67
 )
 
-// A Frame is a picture as video holds it.
+// A Frame is a picture as video holds it, with what is declared about it.
 type Frame struct {
-	Format    Format
-	Size      image.Point
-	FullRange bool  // rather than luma from 16 to 235
-	Stamp     int64 // the number that came with the coded frame
+	Layout
+	Time        time.Duration // or NoTime
+	PixelAspect float64       // a pixel's width over its height; 0 if unknown
+	Interlaced  bool
+	Transfer    Transfer
+	BT2020      bool // the primaries are those of BT.2020
 
 	planes  [4]*C.uint8_t
 	strides [4]C.int
 }
 
-// Allocate gives f memory for its format and size, and returns it: the planes
-// one after another, without padding.
-func (f *Frame) Allocate() ([]uint8, error) {
-	format, width, height := C.enum_AVPixelFormat(f.Format), C.int(f.Size.X), C.int(f.Size.Y)
-	n := int(C.av_image_get_buffer_size(format, width, height, 1))
-	if n < 0 {
-		return nil, fmt.Errorf("%d×%d pixels is over FFmpeg's limit for a frame", width, height)
+// A Layout says how a frame's samples are stored.
+type Layout struct {
+	Size      image.Point
+	FullRange bool // rather than luma from 16 to 235
+
+	format C.enum_AVPixelFormat
+	matrix C.enum_AVColorSpace
+}
+
+// describe returns a Frame that shares f's planes.
+func describe(f *C.AVFrame) *Frame {
+	const interlacedFlag = 1 << 3 // from FFmpeg 6.1 on; before, there is a field
+	interlacedField := field(f, "interlaced_frame")
+	frame := &Frame{
+		Layout:      Layout{Size: image.Pt(int(f.width), int(f.height)), format: C.enum_AVPixelFormat(f.format), matrix: f.colorspace},
+		Time:        time.Duration(f.pts),
+		PixelAspect: ratio(f.sample_aspect_ratio),
+		Interlaced:  f.flags&interlacedFlag != 0 || interlacedField.IsValid() && interlacedField.Int() != 0,
+		Transfer:    Transfer(f.color_trc),
+		BT2020:      f.color_primaries == C.AVCOL_PRI_BT2020,
+		planes:      [4]*C.uint8_t(f.data[:4]),
+		strides:     [4]C.int(f.linesize[:4]),
 	}
-	samples := make([]uint8, n, n+vector)
+	frame.FullRange = f.color_range == C.AVCOL_RANGE_JPEG || f.color_range == C.AVCOL_RANGE_UNSPECIFIED && frame.IsGrey()
+	return frame
+}
+
+// NewFrame returns a frame in the pixel format that FFmpeg knows by a name, and
+// its memory: the planes one after another, without padding.
+func NewFrame(format string, size image.Point) (*Frame, []uint8, error) {
+	var texts cStrings
+	defer texts.free()
+	f := &Frame{Layout: Layout{Size: size, format: C.av_get_pix_fmt(texts.add(format)), matrix: C.AVCOL_SPC_UNSPECIFIED}}
+	if f.format == C.AV_PIX_FMT_NONE {
+		return nil, nil, fmt.Errorf("the pixel format %q is not supported", format)
+	}
+	width, height := C.int(size.X), C.int(size.Y)
+	n := int(C.av_image_get_buffer_size(f.format, width, height, 1))
+	if n < 0 {
+		return nil, nil, fmt.Errorf("%d×%d pixels is over FFmpeg's limit for a frame", width, height)
+	}
+	samples := make([]uint8, n, n+2*vector)
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	pin.Pin(&samples[0])
-	C.av_image_fill_arrays(&f.planes[0], &f.strides[0], (*C.uint8_t)(&samples[0]), format, width, height, 1)
-	return samples, nil
+	C.av_image_fill_arrays(&f.planes[0], &f.strides[0], (*C.uint8_t)(&samples[0]), f.format, width, height, 1)
+	return f, samples, nil
 }
 
-// Luma returns the luma plane, or nil unless there is one of 8 bits.
-func (f *Frame) Luma() (plane []uint8, stride int) {
-	switch f.Format {
-	case Grey, YUV420, YUV422, YUV444, C.AV_PIX_FMT_YUVJ420P, C.AV_PIX_FMT_YUVJ422P, C.AV_PIX_FMT_YUVJ444P:
-		stride = int(f.strides[0])
-		return unsafe.Slice((*uint8)(f.planes[0]), stride*(f.Size.Y-1)+f.Size.X), stride
-	}
-	return nil, 0
+func (l Layout) descriptor() *C.AVPixFmtDescriptor { return C.av_pix_fmt_desc_get(l.format) }
+
+// Depth returns the bits in a sample.
+func (l Layout) Depth() int { return int(l.descriptor().comp[0].depth) }
+
+// IsRGB reports whether the samples are colours, or indices of colours, and not luma and chroma.
+func (l Layout) IsRGB() bool {
+	return l.descriptor().flags&(C.AV_PIX_FMT_FLAG_RGB|C.AV_PIX_FMT_FLAG_PAL) != 0
 }
 
-// BGR returns the pixels by BT.601 and without padding, in the memory of dst if
-// that is large enough.
-func (f *Frame) BGR(dst []uint8) ([]uint8, error) {
-	width, height := C.int(f.Size.X), C.int(f.Size.Y)
-	converter := C.sws_getContext(width, height, C.enum_AVPixelFormat(f.Format), width, height, C.AV_PIX_FMT_BGR24, C.SWS_BICUBIC, nil, nil, nil)
-	if converter == nil {
-		return dst, errors.New("the layout of its pixels is not supported")
-	}
-	defer C.sws_freeContext(converter)
-	if f.FullRange {
-		const one = 1 << 16
-		bt601 := C.sws_getCoefficients(C.SWS_CS_ITU601)
-		C.sws_setColorspaceDetails(converter, bt601, 1, bt601, 1, 0, one, one)
-	}
+// IsGrey reports whether the frame has no colour.
+func (l Layout) IsGrey() bool { return l.descriptor().nb_components < 3 && !l.IsRGB() }
 
-	row, stride := 3*f.Size.X, 3*((f.Size.X+vector-1)/vector*vector)
-	dst = slices.Grow(dst[:0], stride*f.Size.Y+3*vector)[:stride*f.Size.Y]
-	planes, strides := [4]*C.uint8_t{(*C.uint8_t)(&dst[0])}, [4]C.int{C.int(stride)}
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	for _, plane := range slices.Concat(planes[:], f.planes[:]) {
-		pin.Pin(plane)
-	}
-	err := check(C.sws_scale(converter, &f.planes[0], &f.strides[0], 0, height, &planes[0], &strides[0]))
-	for y := 1; y < f.Size.Y && row < stride; y++ {
-		copy(dst[y*row:][:row], dst[y*stride:])
-	}
-	return dst[:row*f.Size.Y], err
+// IsBT601 reports whether chroma is declared to be that of BT.601, or is not declared.
+func (l Layout) IsBT601() bool {
+	return l.matrix == C.AVCOL_SPC_UNSPECIFIED || l.matrix == C.AVCOL_SPC_BT470BG || l.matrix == C.AVCOL_SPC_SMPTE170M
+}
+
+// HasLuma reports whether luma has a plane to itself, of bytes or of little-endian 16-bit words.
+func (l Layout) HasLuma() bool {
+	d := l.descriptor()
+	luma := d.comp[0]
+	isPlain := d.flags&(C.AV_PIX_FMT_FLAG_BE|C.AV_PIX_FMT_FLAG_FLOAT) == 0 && luma.shift == 0 && luma.depth >= 8
+	return isPlain && !l.IsRGB() && luma.step == (luma.depth+7)/8
+}
+
+// LumaRow returns the bytes of a row of luma, in a frame that HasLuma.
+func (f *Frame) LumaRow(y, bytesPerSample int) []uint8 {
+	start := unsafe.Add(unsafe.Pointer(f.planes[0]), y*int(f.strides[0]))
+	return unsafe.Slice((*uint8)(start), f.Size.X*bytesPerSample)
 }

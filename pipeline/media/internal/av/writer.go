@@ -1,6 +1,5 @@
 package av
 
-// #include <stdlib.h>
 // #include <libavcodec/avcodec.h>
 // #include <libavformat/avformat.h>
 // #include <libavutil/imgutils.h>
@@ -11,12 +10,15 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"time"
 	"unsafe"
 )
 
 const (
-	maxTicks     = 65535   // a second, in MPEG-4
-	minPixelRate = 100_000 // libvpx counts whole kilobits, and with none writes no frame
+	ticksPerSecond = 60000   // suits all common rates, and is within MPEG-4's limit
+	maxGap         = 1 << 30 // ticks between frames, in MP4
+	maxAVIGap      = 60000   // frames
+	minPixelRate   = 100_000 // libvpx counts whole kilobits, and with none writes no frame
 )
 
 // An Encoder is one of FFmpeg's, with its options as "key=value,key=value".
@@ -29,9 +31,9 @@ type Encoder struct {
 func (e Encoder) Available() bool { return e.find() != nil }
 
 func (e Encoder) find() *C.AVCodec {
-	name := C.CString(e.Name)
-	defer C.free(unsafe.Pointer(name))
-	return C.avcodec_find_encoder_by_name(name)
+	var texts cStrings
+	defer texts.free()
+	return C.avcodec_find_encoder_by_name(texts.add(e.Name))
 }
 
 // A Writer writes a file with one track of video.
@@ -42,16 +44,24 @@ type Writer struct {
 	buffers *C.AVBufferPool
 	frame   *C.AVFrame
 	packet  *C.AVPacket
-	frames  C.int64_t
+
+	// These are in ticks of the encoder's time base.
+	last   C.int64_t // the time stamp of the last frame, or -1
+	maxGap C.int64_t
 }
 
 // Create starts a video in the container that FFmpeg knows by a name. Both sides
 // of size are even. The caller closes the writer.
 func Create(path, container string, e Encoder, size image.Point, rate float64) (*Writer, error) {
-	w := &Writer{encoder: C.avcodec_alloc_context3(e.find()), frame: C.av_frame_alloc(), packet: C.av_packet_alloc()}
+	w := &Writer{encoder: C.avcodec_alloc_context3(e.find()), frame: C.av_frame_alloc(), packet: C.av_packet_alloc(), last: -1}
 	c := w.encoder
-	c.width, c.height, c.framerate = C.int(size.X), C.int(size.Y), C.av_d2q(C.double(rate), maxTicks)
-	c.time_base, c.bit_rate = C.av_inv_q(c.framerate), C.int64_t(e.BitsPerPixel*max(float64(size.X*size.Y)*rate, minPixelRate))
+	c.width, c.height = C.int(size.X), C.int(size.Y)
+	c.framerate = C.av_d2q(C.double(rate), ticksPerSecond)
+	c.time_base, w.maxGap = C.AVRational{num: 1, den: ticksPerSecond}, maxGap
+	if container == "avi" { // which has no time stamps, and fills a gap with empty frames
+		c.time_base, w.maxGap = C.av_inv_q(c.framerate), maxAVIGap
+	}
+	c.bit_rate = C.int64_t(e.BitsPerPixel * max(float64(size.X*size.Y)*rate, minPixelRate))
 	c.pix_fmt, c.colorspace, c.color_range = C.AV_PIX_FMT_YUV420P, C.AVCOL_SPC_SMPTE170M, C.AVCOL_RANGE_MPEG
 	w.buffers = C.av_buffer_pool_init(C.size_t(w.frameBytes()+C.AV_INPUT_BUFFER_PADDING_SIZE), nil)
 	if err := w.open(path, container, e); err != nil {
@@ -62,24 +72,16 @@ func Create(path, container string, e Encoder, size image.Point, rate float64) (
 }
 
 func (w *Writer) open(path, container string, e Encoder) error {
-	var texts []*C.char
-	text := func(s string) *C.char {
-		texts = append(texts, C.CString(s))
-		return texts[len(texts)-1]
-	}
-	defer func() {
-		for _, t := range texts {
-			C.free(unsafe.Pointer(t))
-		}
-	}()
-	if err := check(C.avformat_alloc_output_context2(&w.file, nil, text(container), nil)); err != nil {
+	var texts cStrings
+	defer texts.free()
+	if err := check(C.avformat_alloc_output_context2(&w.file, nil, texts.add(container), nil)); err != nil {
 		return err
 	}
 	if w.file.oformat.flags&C.AVFMT_GLOBALHEADER != 0 {
 		w.encoder.flags |= C.AV_CODEC_FLAG_GLOBAL_HEADER
 	}
 	if cmp.Or(
-		check(C.av_set_options_string(unsafe.Pointer(w.encoder), text(e.Options), text("="), text(","))),
+		check(C.av_set_options_string(unsafe.Pointer(w.encoder), texts.add(e.Options), texts.add("="), texts.add(","))),
 		check(C.avcodec_open2(w.encoder, nil, nil)),
 	) != nil {
 		return fmt.Errorf("%s cannot encode %d×%d pixels", e.Name, w.encoder.width, w.encoder.height)
@@ -88,7 +90,7 @@ func (w *Writer) open(path, container string, e Encoder) error {
 	w.track.time_base, w.track.avg_frame_rate = w.encoder.time_base, w.encoder.framerate
 	if err := cmp.Or(
 		check(C.avcodec_parameters_from_context(w.track.codecpar, w.encoder)),
-		check(C.avio_open(&w.file.pb, text("file:"+path), C.AVIO_FLAG_WRITE)),
+		check(C.avio_open(&w.file.pb, texts.add("file:"+path), C.AVIO_FLAG_WRITE)),
 	); err != nil {
 		return err
 	}
@@ -97,28 +99,33 @@ func (w *Writer) open(path, container string, e Encoder) error {
 
 func (w *Writer) frameBytes() int { return int(w.encoder.width) * int(w.encoder.height) * 3 / 2 }
 
-// Encode adds the frame with which fill fills its argument: the planes of
-// BT.601's Y, Cb and Cr in 4:2:0, without padding.
-func (w *Writer) Encode(fill func(planes []uint8) error) error {
+// stamp returns the time stamp of the next frame: the nearest to at that the container can hold.
+func (w *Writer) stamp(at time.Duration) C.int64_t {
+	ticks := C.av_rescale_q(C.int64_t(at.Microseconds()), microsecond, w.encoder.time_base)
+	w.last = min(max(ticks, w.last+1), w.last+w.maxGap)
+	return w.last
+}
+
+// Encode adds a frame that is shown at a time. It calls fill to write the planes
+// of BT.601's Y, Cb and Cr, in 4:2:0 and without padding.
+func (w *Writer) Encode(at time.Duration, fill func(planes []uint8) error) error {
 	f, c := w.frame, w.encoder
 	defer C.av_frame_unref(f)
 	f.buf[0] = C.av_buffer_pool_get(w.buffers)
-	f.format, f.width, f.height, f.pts = C.int(c.pix_fmt), c.width, c.height, w.frames
+	f.format, f.width, f.height, f.pts = C.int(c.pix_fmt), c.width, c.height, w.stamp(at)
 	C.av_image_fill_arrays(&f.data[0], &f.linesize[0], f.buf[0].data, c.pix_fmt, c.width, c.height, 1)
 	if err := fill(unsafe.Slice((*uint8)(f.data[0]), w.frameBytes())); err != nil {
 		return err
 	}
-	w.frames++
 	return w.send(f)
 }
 
 // Copy adds a key frame that is in the encoder's format already.
-func (w *Writer) Copy(coded []byte) error {
-	if err := fillPacket(w.packet, coded, w.frames); err != nil {
+func (w *Writer) Copy(at time.Duration, coded []byte) error {
+	if err := fillPacket(w.packet, coded, w.stamp(at)); err != nil {
 		return err
 	}
-	w.packet.dts, w.packet.flags = w.frames, C.AV_PKT_FLAG_KEY
-	w.frames++
+	w.packet.dts, w.packet.flags = w.packet.pts, C.AV_PKT_FLAG_KEY
 	return w.writePacket()
 }
 
@@ -130,7 +137,8 @@ func (w *Writer) send(f *C.AVFrame) error {
 		if result == again || result == ended {
 			return nil
 		}
-		if err = check(result); err == nil {
+		err = check(result)
+		if err == nil {
 			err = w.writePacket()
 		}
 	}
@@ -139,7 +147,7 @@ func (w *Writer) send(f *C.AVFrame) error {
 
 func (w *Writer) writePacket() error {
 	defer C.av_packet_unref(w.packet)
-	w.packet.duration = 1
+	w.packet.duration = C.av_rescale_q(1, C.av_inv_q(w.encoder.framerate), w.encoder.time_base)
 	C.av_packet_rescale_ts(w.packet, w.encoder.time_base, w.track.time_base)
 	return check(C.av_write_frame(w.file, w.packet))
 }

@@ -1,12 +1,9 @@
 package header
 
 import (
-	"bytes"
 	"io"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -52,39 +49,13 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func box(name string, parts ...string) string {
-	body := strings.Join(parts, "")
-	return words(uint32(8+len(body))) + name + body
-}
-
-func words(values ...uint32) string {
-	var b []byte
-	for _, v := range values {
-		b = be.AppendUint32(b, v)
-	}
-	return string(b)
-}
-
-// movie has three frames, stored out of order, and plays from the given tick.
-func movie(from uint32) string {
-	return box("ftyp", "isom") + box("moov", box("trak",
-		box("edts", box("elst", words(0, 1, 300, from, 1<<16))),
-		box("mdia", box("mdhd", words(0, 0, 0, 1000)), box("hdlr", words(0, 0), "vide"),
-			box("minf", box("stbl", box("stts", words(0, 1, 3, 100)), box("ctts", words(0, 3, 1, 100, 1, 250, 1, 0)))))))
-}
-
 func section(data string) *io.SectionReader {
 	return io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))
 }
 
-func TestFrameTimesAreInShowingOrder(t *testing.T) {
-	require.Equal(t, []time.Duration{0, 100 * time.Millisecond, 250 * time.Millisecond}, FrameTimes(section(movie(100))))
-	require.Nil(t, FrameTimes(section(movie(200))), "the first frame is edited out")
-}
-
 func FuzzContainer(f *testing.F) {
 	for _, data := range []string{
-		movie(100), "\x1a\x45\xdf\xa3\x80\x18\x53\x80\x67\xff\xa3\x81.", "RIFF\x04\x00\x00\x00AVI ",
+		"\x00\x00\x00\x0cftypisom\x00\x00\x00\x10mdat", "\x1a\x45\xdf\xa3\x80\x18\x53\x80\x67\xff\xa3\x81.", "RIFF\x04\x00\x00\x00AVI ",
 		"FLV\x01.........\x09\x00\x00\x00...........",
 	} {
 		f.Add(data)
@@ -94,22 +65,5 @@ func FuzzContainer(f *testing.F) {
 		if CutShort(format, section(data)) {
 			require.Equal(t, scan.Video, format.Kind)
 		}
-		require.True(t, slices.IsSorted(FrameTimes(section(data))))
-	})
-}
-
-func FuzzSizer(f *testing.F) {
-	for _, packet := range []string{
-		"\x00\x00\x01\x67\x42\xc0\x0a\xda\x18\x99", "\x00\x00\x01\x42\x01\x01\x01", "\x00\x00\x01\xb3\x04\x00\x20",
-		"\x10\x00\x00\x9d\x01\x2a\x40\x00\x20\x00", "\x82\x49\x83\x42\x00\x03\xf0\x01\xf0", "\x0a\x04\x00\x00\x00\x00",
-	} {
-		f.Add([]byte(packet))
-	}
-	f.Fuzz(func(t *testing.T, packet []byte) {
-		before := bytes.Clone(packet)
-		for _, codec := range []string{"avc1", "hvc1", "mpg2", "", "MJPG"} {
-			SizerFor(codec)(packet)
-		}
-		require.True(t, bytes.Equal(before, packet))
 	})
 }

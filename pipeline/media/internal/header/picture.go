@@ -1,6 +1,6 @@
 // Package header reads what OpenCV does not tell about a file: a picture's
-// size before it is decoded, its depth and orientation, a video's frame times
-// and changes of size, and whether a file was cut short.
+// size before it is decoded, its depth and orientation, and whether a file
+// was cut short.
 package header
 
 import (
