@@ -110,9 +110,9 @@ func TestFitSharpnessRecoversTheTruth(t *testing.T) {
 
 func TestLeastSquaresZeroesItsGradient(t *testing.T) {
 	const cost = 50
-	sizes, importance := []int{30, 5, 12}, []float64{2, 1, 1}
+	sizes := []int{30, 5, 12}
 	p := blobs(rand.New(rand.NewPCG(1, 2)), 0.4, sizes...)
-	l, err := NewLeastSquares(p, importance).Train(cost)
+	l, err := LeastSquares(p, cost)
 	require.NoError(t, err)
 	gradient := l.Weights()
 	for i, x := range p.Examples {
@@ -120,7 +120,7 @@ func TestLeastSquaresZeroesItsGradient(t *testing.T) {
 		misses[y]--
 		for k, miss := range misses {
 			for f, v := range append(x.Values, 1) {
-				gradient[f*p.Classes+k] += cost * float32(importance[y]) / 4 / float32(sizes[y]) * miss * v
+				gradient[f*p.Classes+k] += cost / 3.0 / float32(sizes[y]) * miss * v
 			}
 		}
 	}

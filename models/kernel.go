@@ -8,7 +8,7 @@ import (
 	"streamcode/internal/linalg"
 )
 
-// A KernelClassifier scores a frame from its pooled code, and from the Gaussian
+// A KernelClassifier scores a frame from the Gaussian
 // kernel between its Pool.Profile and those of some training pictures.
 type KernelClassifier struct {
 	Centre, Scale []float32          `json:"-"` // standardise a profile
@@ -33,11 +33,15 @@ func (k *KernelClassifier) Similarities(profiles []float32) []float32 {
 	return similarities
 }
 
-// Features returns what k.Linear sees: the similarities, and then the RootCode.
+// Features returns what k.Linear sees: the similarities and, in a model of version 1, the pooled code.
 func (k *KernelClassifier) Features(p *Pool) []float32 {
 	profile := p.Profile()
 	k.Standardise(profile)
-	return append(k.Similarities(profile), p.RootCode()...)
+	features := k.Similarities(profile)
+	if len(features) < k.Linear.Features() {
+		features = append(features, p.rootCode()...)
+	}
+	return features
 }
 
 func (k *KernelClassifier) store(a arrays) {
@@ -58,7 +62,8 @@ func (k *KernelClassifier) validate(m *Model) error {
 	switch {
 	case m.Codebook.Chart == nil, len(k.Centre) != profile, len(k.Scale) != profile, len(k.Exemplars) == 0, len(k.Exemplars)%profile != 0:
 		return errors.New("the exemplars do not fit the extractors")
-	case !finite(k.Centre), !finite(k.Scale), !finite(k.Exemplars), !m.fits(k.Linear, len(k.Exemplars)/profile+m.Dictionary().Len()):
+	case !finite(k.Centre), !finite(k.Scale), !finite(k.Exemplars),
+		!m.fits(k.Linear, len(k.Exemplars)/profile) && !m.fits(k.Linear, len(k.Exemplars)/profile+m.Dictionary().Len()):
 		return errors.New("the kernel classifier does not fit the exemplars and the classes")
 	}
 	return nil

@@ -4,10 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
-
 	"streamcode/classifier"
-	"streamcode/internal/linalg"
 )
 
 // A Pool sums up a frame's blocks.
@@ -16,7 +13,6 @@ type Pool struct {
 	features          []float32
 	tangents, squares []float64
 	points            float64 // that tangents sums
-	energy            float64 // the sum of the squared chart coordinates
 }
 
 // Pool sums up coded blocks.
@@ -33,15 +29,8 @@ func (m *Model) Pool(blocks []Block) *Pool {
 }
 
 func (p *Pool) add(x classifier.Vector, tangents []float32) {
-	coordinates := p.features[:len(p.features)-p.atoms]
-	var energy float32
-	for k, v := range x.Values[:len(coordinates)] {
-		coordinates[k] += v
-		energy += v * v
-	}
-	p.energy += float64(energy)
-	for k := len(coordinates); k < len(x.Features); k++ {
-		p.features[x.Features[k]] += x.Values[k]
+	for k, feature := range x.Features {
+		p.features[feature] += x.Values[k]
 	}
 	sums := p.tangents
 	squares := p.squares[:len(sums)]
@@ -63,12 +52,6 @@ func (p *Pool) Mean() []float32 {
 	return mean
 }
 
-// Spread returns the blocks' total variance in the chart, or 0 if the model does not see one.
-func (p *Pool) Spread() float64 {
-	mean := linalg.Vector(p.Mean()[:len(p.features)-p.atoms])
-	return max(p.energy/float64(p.blocks)-blas32.DDot(mean, mean), 0)
-}
-
 // Profile returns the mean of each tangent coordinate, and then the logarithm
 // of its variance. A mark that few blocks show raises the variances.
 func (p *Pool) Profile() []float32 {
@@ -82,9 +65,9 @@ func (p *Pool) Profile() []float32 {
 	return profile
 }
 
-// RootCode returns the square root of the mean code, in which an atom counts
+// rootCode returns the square root of the mean code, in which an atom counts
 // even if few blocks use it.
-func (p *Pool) RootCode() []float32 {
+func (p *Pool) rootCode() []float32 {
 	code := p.Mean()[len(p.features)-p.atoms:]
 	for j, w := range code {
 		code[j] = float32(math.Copysign(math.Sqrt(math.Abs(float64(w))), float64(w)))

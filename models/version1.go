@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math"
 )
 
 // fromVersion1 reads a manifest that has the settings of all parts at its top
@@ -23,7 +24,12 @@ func fromVersion1(manifest []byte, stored arrays) (*Model, error) {
 		json.Compact(&compact, manifest),
 	)
 	m.Block = BlockClassifier{SeesChart: flat.SeesChart, Sharpness: flat.BlockSharpness}
-	m.Frame = FrameRule{Sharpness: flat.FrameSharpness, Spreads: flat.Spreads}
+	m.Frame = FrameRule{Sharpness: flat.FrameSharpness}
+	for class, spread := range flat.Spreads {
+		if spread >= math.MaxFloat32 { // which marked a partial class
+			m.Frame.Partial = append(m.Frame.Partial, class)
+		}
+	}
 	if stored["frame_weights"] != nil {
 		m.Kernel = new(KernelClassifier)
 	}

@@ -72,7 +72,15 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	l.predictor.Predict(&r.Prediction, r.Points)
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
 
-	l.labelBlocks(r, f)
+	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
+	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
+	for i := range r.Blocks {
+		r.Blocks[i] = Block{Label: Empty}
+		if !f.transparent(i) {
+			r.Blocks[i].Label = Unknown
+			r.shown = append(r.shown, r.Prediction.Blocks[i])
+		}
+	}
 	if len(r.shown) == 0 {
 		return errors.New("the picture is wholly transparent")
 	}
@@ -81,6 +89,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 		return err
 	}
 	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
+	l.labelBlocks(r)
 
 	seed, edge := l.model.RegionLimits(frame.Median, len(r.shown))
 	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
@@ -88,20 +97,19 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	return nil
 }
 
-// labelBlocks sets r.Blocks and r.shown from r.Prediction.
-func (l *Labeller) labelBlocks(r *Result, f *Frame) {
-	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
-	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
-	for i, predicted := range r.Prediction.Blocks {
-		if f.transparent(i) {
-			r.Blocks[i] = Block{Label: Empty}
+// labelBlocks labels the blocks that are not Empty, from r.shown.
+func (l *Labeller) labelBlocks(r *Result) {
+	shown := r.shown
+	for i := range r.Blocks {
+		if r.Blocks[i].Label == Empty {
 			continue
 		}
-		r.Blocks[i] = Block{Label: Label(predicted.Class), Margin: predicted.Margin, Novelty: predicted.Novelty}
-		if predicted.Novelty > l.threshold {
+		b := &shown[0]
+		r.Blocks[i] = Block{Label: Label(b.Class), Margin: b.Margin, Novelty: b.Novelty}
+		if b.Novelty > l.threshold {
 			r.Blocks[i].Label = Unknown
 		}
-		r.shown = append(r.shown, predicted)
+		r.Prediction.Blocks[i], shown = *b, shown[1:]
 	}
 }
 

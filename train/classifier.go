@@ -4,80 +4,40 @@ import (
 	"context"
 
 	"streamcode/classifier"
-	"streamcode/models"
 )
 
-// costs are the regularisation settings of the classifiers.
-type costs struct {
-	block  float64
-	kernel float64 // 0 if the block classifier is to label frames too
-}
+// blockCosts are those to choose from, rising.
+var blockCosts = []float64{3, 30, 300, 3000}
 
-// The costs to choose from, rising.
-var (
-	blockCosts  = []float64{3, 30, 300, 3000}
-	kernelCosts = []float64{2e3, 1e4}
-)
-
-// trainClassifiers gives f's model its classifiers.
-func (p *plan) trainClassifiers(ctx context.Context, t *tangents, f *fit, c costs) (err error) {
-	m := f.model
-	m.Card.Cost = c.block
-	if m.Block.Linear, err = p.blockTrainer(ctx, t, f)(c.block); err != nil || c.kernel == 0 {
-		return err
+// trainClassifiers gives f's model its classifiers. It tries the block classifier
+// with each of some rising costs, for as long as it does better on the held-out crops.
+func (p *plan) trainClassifiers(ctx context.Context, t *tangents, f *fit, costs []float64) error {
+	// One fold cannot resolve a smaller difference. As the final model learns from more, the closer fit then wins.
+	const tie = 0.002
+	m, train := f.model, p.blockTrainer(ctx, t, f)
+	var best float64
+	for _, cost := range costs {
+		last := m.Block.Linear
+		var err error
+		if m.Block.Linear, err = train(cost); err != nil {
+			return err
+		}
+		merit := 0.0
+		if len(costs) > 1 {
+			merit = scoreBlocks(f, f.HeldOut.Unscaled()).merit()
+		}
+		if merit < best-tie {
+			m.Block.Linear = last
+			break
+		}
+		best, m.Card.Cost = merit, cost
 	}
-	if problem := newKernelProblem(f, t.Pictures, p.seed); problem != nil {
-		m.Kernel, err = problem.solve(c.kernel)
+	if !p.kernel {
+		return nil
 	}
+	var err error
+	m.Kernel, err = trainKernel(f, p.seed)
 	return err
-}
-
-// tuneClassifiers is like trainClassifiers, with the costs that do best on f's
-// held-out crops. It returns those, and the merit of the block classifier.
-func (p *plan) tuneClassifiers(ctx context.Context, t *tangents, f *fit) (c costs, merit float64, err error) {
-	m := f.model
-	c.block, merit, err = climb(blockCosts, p.blockTrainer(ctx, t, f), func(l *classifier.Linear) float64 {
-		m.Block.Linear = l
-		return scoreBlocks(f, f.HeldOut.Unscaled()).merit()
-	})
-	if err != nil || !p.kernel {
-		return c, merit, err
-	}
-	problem := newKernelProblem(f, t.Pictures, p.seed)
-	if problem == nil {
-		return c, merit, nil
-	}
-	meritWithout := scoreCrops(f).merit()
-	cost, meritWith, err := climb(kernelCosts, problem.solve, func(k *models.KernelClassifier) float64 {
-		m.Kernel = k
-		return scoreCrops(f).merit()
-	})
-	// One fold is a noisy judge, so the kernel classifier goes only if it errs clearly more.
-	const clearly = 1.25
-	if 1-meritWith > clearly*(1-meritWithout) {
-		m.Kernel = nil
-	} else {
-		c.kernel = cost
-	}
-	return c, merit, err
-}
-
-// climb tries classifiers of rising cost for as long as their merit rises.
-// The best is the last that it tries.
-func climb[T any](costs []float64, train func(cost float64) (*T, error), try func(*T) float64) (cost, best float64, err error) {
-	var last *T
-	for _, next := range costs {
-		l, err := train(next)
-		if err != nil {
-			return 0, 0, err
-		}
-		merit := try(l)
-		if last != nil && merit < best-tie {
-			return cost, try(last), nil
-		}
-		cost, best, last = next, merit, l
-	}
-	return cost, best, nil
 }
 
 // blockTrainer returns the function that trains the block classifier for a

@@ -1,14 +1,12 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"streamcode/internal/parallel"
 	"streamcode/models"
-	"streamcode/riemann"
 	"streamcode/train/sample"
 )
 
@@ -25,89 +23,54 @@ type codedBlocks []models.Block
 
 func (b codedBlocks) of(c sample.Crop) []models.Block { return b[c.From:c.To] }
 
-// tie is a difference in merit that one fold cannot resolve. As the final model
-// learns from more, the closer fit then wins: the higher cost, and the larger dictionary.
-const tie = 0.002
-
 // crossValidate returns the model of the whole sample, which is yet to be
-// calibrated, and the held-out scores of each fold.
+// calibrated, and the held-out scores of each fold. The first fold chooses the
+// block classifier's cost for all the others.
 func (p *plan) crossValidate(ctx context.Context, t *tangents) (final *fit, folds []*heldOutScores, err error) {
 	const whole = sample.Folds // the number of the split that holds nothing out
-	step := p.steps("learning", len(p.sizes)+2*sample.Folds+1)
+	step := p.steps("learning", 2*(sample.Folds+1))
+	folds = make([]*heldOutScores, sample.Folds)
+	order := []int{0, whole, 1, 2} // the final model takes longest, and so starts early
+	costs, tuned := blockCosts, make(chan struct{})
 
-	var splits [whole + 1]sample.Split
-	var charts [whole + 1]*riemann.Chart
-	err = parallel.For(ctx, len(splits), func(fold int) (err error) {
-		defer step()
-		splits[fold] = t.Split(fold)
-		charts[fold], err = p.chart(t, splits[fold].Train.Unscaled())
-		return err
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-
-	// The first fold tries each size of dictionary, and finds the best costs for it.
-	trials := make([]trial, len(p.sizes))
-	err = parallel.For(ctx, len(trials), func(i int) error {
-		defer step()
-		f, err := p.newFit(ctx, t, splits[0], charts[0], p.sizes[i])
+	err = parallel.For(ctx, len(order), func(i int) error {
+		fold := order[i]
+		if fold == 0 {
+			defer close(tuned)
+		}
+		f, err := p.newFit(ctx, t, t.Split(fold))
 		if err != nil {
 			return err
 		}
-		trials[i].size = p.sizes[i]
-		if trials[i].costs, trials[i].merit, err = p.tuneClassifiers(ctx, t, f); err == nil {
-			trials[i].scores = scoreHeldOut(f)
+		step()
+		if fold != 0 {
+			<-tuned
 		}
-		return err
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	best := bestTrial(trials)
-
-	folds = make([]*heldOutScores, sample.Folds)
-	folds[0] = best.scores
-	err = parallel.For(ctx, whole, func(i int) error {
-		defer step()
-		fold := whole - i // the final model takes longest, and so starts first
-		f, err := p.newFit(ctx, t, splits[fold], charts[fold], best.size)
-		if err == nil {
-			err = p.trainClassifiers(ctx, t, f, best.costs)
+		if err := p.trainClassifiers(ctx, t, f, costs); err != nil {
+			return err
+		}
+		step()
+		if fold == 0 {
+			costs = []float64{f.model.Card.Cost}
 		}
 		if fold == whole {
 			final = f
-		} else if err == nil {
+		} else {
 			folds[fold] = scoreHeldOut(f)
 		}
-		return err
+		return nil
 	})
 	return final, folds, err
 }
 
-// A trial is the outcome of one size of dictionary on the first fold.
-type trial struct {
-	size   int
-	costs  costs
-	merit  float64
-	scores *heldOutScores
-}
-
-// bestTrial returns the last of trials that ties with the best.
-func bestTrial(trials []trial) trial {
-	top := slices.MaxFunc(trials, func(a, b trial) int { return cmp.Compare(a.merit, b.merit) })
-	for _, t := range slices.Backward(trials) {
-		if t.merit >= top.merit-tie {
-			return t
-		}
-	}
-	return top
-}
-
-// newFit runs the dictionary stage, and codes the whole sample.
-func (p *plan) newFit(ctx context.Context, t *tangents, split sample.Split, chart *riemann.Chart, size int) (*fit, error) {
+// newFit runs the chart and dictionary stages, and codes the whole sample.
+func (p *plan) newFit(ctx context.Context, t *tangents, split sample.Split) (*fit, error) {
 	crops := split.Train.Unscaled()
-	d, err := p.dictionary(ctx, t, crops, chart, size)
+	chart, err := p.chart(t, crops)
+	if err != nil {
+		return nil, err
+	}
+	d, err := p.dictionary(ctx, t, crops, chart)
 	if err != nil {
 		return nil, err
 	}

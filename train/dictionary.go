@@ -19,18 +19,18 @@ type dictionary struct {
 	leastRadii []float32 // that the first atoms had in an earlier model
 }
 
-// A dictionaryStage places atoms among some crops of a sample, about size of them for each class.
-type dictionaryStage func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart, size int) (dictionary, error)
+// A dictionaryStage places atoms among some crops of a sample.
+type dictionaryStage func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart) (dictionary, error)
 
 // clusterClasses clusters each class in the chart, and makes an atom of each
-// cluster's mean. If total is positive, the classes get that many atoms together.
-func clusterClasses(total int, seed uint64) dictionaryStage {
+// cluster's mean. A class gets size atoms or, if total is positive, its share of that.
+func clusterClasses(size, total int, seed uint64) dictionaryStage {
 	const (
 		pointsPerAtom = 100 // are enough to place it
 		minCluster    = 4   // on average; an atom for each point would flatter the training blocks
 		lloydRounds   = 10
 	)
-	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart, size int) (d dictionary, err error) {
+	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart) (d dictionary, err error) {
 		byClass := crops.ByClass(len(t.Classes))
 		atoms := make([][]float64, len(byClass))
 		err = parallel.For(ctx, len(atoms), func(class int) error {

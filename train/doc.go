@@ -14,8 +14,8 @@
 //  5. Calibration (calibration.go) sets the confidences, and the thresholds for unknown.
 //
 // Stages 2 to 4 run once for each fold that is held out, and once on the whole
-// sample (crossvalidate.go). The first fold picks the size of the dictionary and the
-// classifiers' costs. The other two, which had no say in that, give the held-out
+// sample (crossvalidate.go). The first fold picks the block classifier's
+// cost. The other two, which had no say in that, give the held-out
 // score. The scores of all three calibrate the model that learned from everything.
 //
 // Points in place of pictures, a Euclidean coding rule, a single class, and

@@ -39,7 +39,7 @@ func whiteningChart(whiten bool) chartStage {
 
 // sharedAtoms learns, in a chart that can be inverted, so many atoms for all classes together.
 func sharedAtoms(coding riemann.Coding, count int, seed uint64) dictionaryStage {
-	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart, _ int) (dictionary, error) {
+	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart) (dictionary, error) {
 		coordinates := linalg.Products(t.choose(crops, maxEuclideanPoints).rows, chart.Projection, t.dim)
 		atoms, err := coding.LearnFlat(ctx, coordinates, t.dim, count, rand.New(rand.NewPCG(seed, 0)))
 		if err != nil {

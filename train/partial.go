@@ -1,7 +1,6 @@
 package train
 
 import (
-	"math"
 	"slices"
 
 	"streamcode/classifier"
@@ -45,7 +44,7 @@ func confinePartialClasses(m *models.Model, h *heldOutScores) {
 	for partial, shift := range shifts {
 		if shift > 0 {
 			weights[len(weights)-classes+partial] -= shift
-			m.Frame.Spreads[partial] = math.MaxFloat32 // its frames are mixtures
+			m.Frame.Partial = append(m.Frame.Partial, partial)
 		}
 	}
 	m.Block.Linear = classifier.NewLinear(classes, weights)

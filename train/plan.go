@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"streamcode/models"
 	"streamcode/plugins"
@@ -19,7 +18,6 @@ type plan struct {
 	flatten    func(context.Context, *sample.Sample) (*tangents, error)
 	chart      chartStage
 	dictionary dictionaryStage
-	sizes      []int // of the dictionary, in atoms a class, to choose from
 	refine     refineStage
 	scaling    scalingStage
 	kernel     bool // a kernel classifier may label frames
@@ -57,8 +55,7 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 			Block:    models.BlockClassifier{SeesChart: o.SeesChart},
 		},
 		flatten:    flattenAtMean,
-		dictionary: clusterClasses(o.Atoms, o.Seed),
-		sizes:      dictionarySizes(s, o),
+		dictionary: clusterClasses(atomsPerClass(s, o), o.Atoms, o.Seed),
 		refine:     learnInRounds(o.Rounds),
 		scaling:    tangentScaling(false),
 		seed:       o.Seed,
@@ -86,22 +83,16 @@ func chartDim(classes []string, o *Options) int {
 	return o.ChartDim
 }
 
-// dictionarySizes returns the numbers of atoms a class to choose from.
-func dictionarySizes(s *sample.Sample, o *Options) []int {
-	const blocksPerAtom = 1500
+func atomsPerClass(s *sample.Sample, o *Options) int {
+	const blocksPerAtom, fewAtoms = 1500, 8
 	numClasses := len(s.Classes)
 	switch {
 	case o.Atoms > 0:
-		return []int{(o.Atoms + numClasses - 1) / numClasses}
-	case numClasses == 1: // there are no errors to choose by, and few atoms leave a defect nowhere to hide
-		return []int{min(max(s.Len()/blocksPerAtom, 4), o.MaxAtoms)}
+		return (o.Atoms + numClasses - 1) / numClasses
+	case numClasses == 1: // few atoms leave a defect nowhere to hide
+		return min(max(s.Len()/blocksPerAtom, 4), o.MaxAtoms)
 	}
-	most := max(o.MaxAtoms/numClasses, min(o.AtomsPerClass[0], riemann.MaxAtoms/numClasses))
-	var sizes []int
-	for _, size := range o.AtomsPerClass {
-		sizes = append(sizes, min(size, most))
-	}
-	return slices.Compact(sizes)
+	return min(o.AtomsPerClass, max(o.MaxAtoms/numClasses, fewAtoms), riemann.MaxAtoms/numClasses)
 }
 
 // adaptToPoints allows for points that are few, and may be very long.
@@ -152,7 +143,7 @@ func (p *plan) continueFrom(old *models.Model, s *sample.Sample) error {
 	p.chart = func(*tangents, sample.Crops) (*riemann.Chart, error) { return old.Codebook.Chart, nil }
 
 	if old.Codebook.Rule != riemann.Affine { // whose atoms belong to no class, and stay as they are
-		p.dictionary = func(context.Context, *tangents, sample.Crops, *riemann.Chart, int) (dictionary, error) {
+		p.dictionary = func(context.Context, *tangents, sample.Crops, *riemann.Chart) (dictionary, error) {
 			return dictionary{atoms: old.Codebook.Atoms, leastRadii: old.Novelty.Radii}, nil
 		}
 		return nil

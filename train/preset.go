@@ -30,9 +30,9 @@ type Preset struct {
 	// Whiten whitens the chart of a Euclidean rule.
 	Whiten bool
 
-	AtomsPerClass []int // to choose from, rising; a Euclidean rule shares MaxAtoms
-	MaxAtoms      int   // unless the first of AtomsPerClass gives more
-	Rounds        int   // of dictionary learning, after k-means
+	AtomsPerClass int // at most; a Euclidean rule shares MaxAtoms
+	MaxAtoms      int // unless that leaves a class fewer than 8
+	Rounds        int // of dictionary learning, after k-means
 }
 
 // Augmentation says which changes a model is taught to ignore.
@@ -59,7 +59,7 @@ var (
 		Name: "paper", Extractors: []Choice{{covariance.Name, plugins.Settings{"sigma": "1e-3"}}},
 		Augmentation: Plain, Blocks: 30000,
 		Coding:        riemann.Coding{Lambda: 0.3},
-		AtomsPerClass: []int{5}, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
+		AtomsPerClass: 5, MaxAtoms: riemann.MaxAtoms, Rounds: 5,
 	}
 
 	// Fast codes one small covariance over the nearest atoms.
@@ -68,7 +68,7 @@ var (
 		Augmentation: Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 24, SeesChart: true,
-		AtomsPerClass: []int{8, 32}, MaxAtoms: 256,
+		AtomsPerClass: 32, MaxAtoms: 256,
 	}
 
 	// Accurate joins covariances and densities at several scales.
@@ -84,7 +84,7 @@ var (
 		Augmentation:     Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
 		ChartDim: 64, SeesChart: true,
-		AtomsPerClass: []int{8, 48}, MaxAtoms: 400,
+		AtomsPerClass: 48, MaxAtoms: 400,
 	}
 
 	// Presets lists them, the default first.
@@ -97,7 +97,7 @@ func Flat(rule riemann.Rule) Preset {
 		Name: string(rule), Extractors: []Choice{{Name: patches.Name}},
 		Augmentation: Plain, Blocks: 6000,
 		Coding: riemann.Coding{Rule: rule}, Whiten: true,
-		AtomsPerClass: []int{1}, MaxAtoms: 256,
+		MaxAtoms: 256,
 	}
 	if rule == riemann.Lasso {
 		p.Coding.Lambda = 1.0

@@ -22,7 +22,7 @@ func Resume(m *models.Model) Options {
 		o.Augmentation = Full
 	}
 	o.Name, o.Coding, o.SeesChart = m.Preset, m.Coding(), m.Block.SeesChart
-	o.AtomsPerClass = []int{max(m.Dictionary().Len()/len(m.Classes), 1)}
+	o.AtomsPerClass = max(m.Dictionary().Len()/len(m.Classes), 1)
 	o.MaxAtoms = riemann.MaxAtoms
 	o.Extractors, o.ColourExtractors = nil, nil
 	return o
@@ -66,9 +66,9 @@ func inheritAtoms(old *models.Model, s *sample.Sample) (d dictionary, err error)
 
 // extending keeps the atoms of d, and runs a stage for the classes that have none in it.
 func extending(d dictionary, stage dictionaryStage) dictionaryStage {
-	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart, size int) (dictionary, error) {
+	return func(ctx context.Context, t *tangents, crops sample.Crops, chart *riemann.Chart) (dictionary, error) {
 		crops = crops.Where(func(c sample.Crop) bool { return !slices.Contains(d.classes, c.Class) })
-		added, err := stage(ctx, t, crops, chart, size)
+		added, err := stage(ctx, t, crops, chart)
 		return dictionary{slices.Concat(d.atoms, added.atoms), slices.Concat(d.classes, added.classes), d.leastRadii}, err
 	}
 }

@@ -73,7 +73,7 @@ func (t *Teacher) choicesPath() string { return filepath.Join(t.folder.Path, "se
 // New reads the examples in a folder and learns them. It goes on with the model
 // that was last in use there, unless the caller has loaded another file since.
 func New(ctx context.Context, folder *Folder, o Options) (t *Teacher, err error) {
-	o.Training.Blocks, o.Training.AtomsPerClass = trainingBlocks, []int{atomsPerClass}
+	o.Training.Blocks, o.Training.AtomsPerClass = trainingBlocks, atomsPerClass
 	t = &Teacher{options: o, folder: folder}
 	if t.loaded, err = t.newLabeller(o.Model, o.Preprocessing, o.Threshold); err != nil {
 		return nil, err
