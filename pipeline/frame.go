@@ -25,7 +25,8 @@ type Frame struct {
 	// Only a live source sets these. Index counts the frames that it dropped too.
 	Captured time.Time // when the frame arrived
 	Dropped  int       // the frames so far that gave way to a newer one
-	Event    string    // Outage or Dark, with Err saying why; no failure
+	Event    string    // Outage, Dark or Frozen, with Err saying why; no failure
+	Repeated bool      // the source is frozen, and this is the picture that it repeats
 
 	// Load, if set, fills in the pixels. The pipeline calls it on a worker,
 	// so that pictures are decoded on all cores. Its error becomes Err.
@@ -42,6 +43,7 @@ type Frame struct {
 const (
 	Outage = "outage" // no frames arrive; this lasts until the source's next frame
 	Dark   = "dark"   // this frame shows nothing
+	Frozen = "frozen" // the source repeats one picture; this lasts while its frames are Repeated
 )
 
 // Reserve waits until the run has room for a picture of so many pixels.

@@ -36,7 +36,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve SOURCE...",
 		Short: "Watch cameras in a web page, and teach by painting",
 		Long: `Serve labels each SOURCE and shows it in a web page, where you can freeze a frame
-and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or MJPEG URL,
+and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or HTTP URL,
 - for standard input, a picture, or a video file, which plays in a loop as a stand-in camera.`,
 		Example: `  streamcode serve 0
   streamcode serve rtsp://belt/1 --model belt.model --examples belt-examples`,
@@ -75,6 +75,7 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 		Teacher: teacher, Token: token, EncodeJPEG: media.EncodeJPEG,
 		Decode: f.decodeUpload,
 	})
+	set.OnEnd(server.Ended)
 	a.log.Info().Msgf("serving http://%s/", listener.Addr())
 
 	// The page outlasts sources that end, such as a picture, unless they all failed.

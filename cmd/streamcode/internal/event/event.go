@@ -13,7 +13,7 @@ import (
 	"streamcode/pipeline"
 )
 
-// Changed is the kind of event for a new label. The others are pipeline.Outage and pipeline.Dark.
+// Changed is the kind of event for a new label. The others are pipeline.Outage, Dark and Frozen.
 const Changed = "changed"
 
 // An Event is a change in what a source shows.
@@ -45,6 +45,9 @@ func Printer(w io.Writer) func(Event) error {
 // A state is what a source shows: a label, or else an event.
 type state struct{ label, event string }
 
+// isBreak reports whether s is a break in the flow of pictures, which has lasted already.
+func (s state) isBreak() bool { return s.event == pipeline.Outage || s.event == pipeline.Frozen }
+
 type history struct {
 	reported, candidate state
 	since               time.Duration // when the candidate appeared
@@ -66,6 +69,9 @@ func NewDetector(debounce time.Duration, report func(Event) error) *Detector {
 // Write implements pipeline.Sink.
 func (d *Detector) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	now := state{event: f.Event}
+	if f.Repeated { // its label is no news, and the freeze is an event of its own
+		return nil
+	}
 	if r != nil {
 		now.label = quote.Printable(r.Name(r.Label))
 	} else if f.Event == "" {
@@ -75,13 +81,13 @@ func (d *Detector) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	if now != h.candidate {
 		h.candidate, h.since = now, f.Time
 	}
-	atOnce := h.reported == state{} || h.reported.event == pipeline.Outage || now.event == pipeline.Outage
+	atOnce := h.reported == state{} || h.reported.isBreak() || now.isBreak()
 	if now == h.reported || !atOnce && f.Time-h.since < d.debounce {
 		return nil
 	}
 	e := Event{Source: quote.Printable(f.Source), Kind: now.event, Label: now.label, Previous: h.reported.label}
 	h.reported = now
-	if f.Event != pipeline.Outage {
+	if !now.isBreak() {
 		e.Frame, e.Time = new(f.Index), new(float64(f.Time.Microseconds())/1e6)
 	}
 	if f.Live() {

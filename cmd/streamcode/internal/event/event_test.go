@@ -30,3 +30,15 @@ func TestOnlyLastingChangesAreEvents(t *testing.T) {
 {"source":"belt","event":"dark","frame":17,"time":17,"previous":"b","error":"why"}
 `, strings.ReplaceAll(out.String(), `"captured":"1970-01-01T00:00:00.000000Z",`, ""))
 }
+
+func TestAFreezeIsOneEventUntilThePictureMoves(t *testing.T) {
+	var kinds []string
+	d := NewDetector(time.Hour, func(e Event) error { kinds = append(kinds, e.Kind); return nil })
+	r := &pipeline.Result{Classes: []string{"a"}}
+	require.NoError(t, d.Write(&pipeline.Frame{}, r))
+	require.NoError(t, d.Write(&pipeline.Frame{Index: 1, Event: pipeline.Frozen, Err: errors.New("why")}, nil))
+	require.NoError(t, d.Write(&pipeline.Frame{Index: 1, Repeated: true}, r))
+	require.Equal(t, []string{Changed, pipeline.Frozen}, kinds)
+	require.NoError(t, d.Write(&pipeline.Frame{Index: 2}, r))
+	require.Equal(t, []string{Changed, pipeline.Frozen, Changed}, kinds)
+}

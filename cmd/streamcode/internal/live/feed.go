@@ -1,7 +1,7 @@
 // Package live turns cameras into a source that is never behind and never stuck.
 //
 // A [Camera] only plays until it fails. A [Feed] keeps the newest frame of each,
-// hands those out in turn, reports outages and dark frames, and reconnects.
+// hands those out in turn, reports outages and dark or frozen pictures, and reconnects.
 // The cameras themselves are in package stream.
 package live
 
@@ -29,9 +29,10 @@ type Camera struct {
 
 // Options adjust a Feed.
 type Options struct {
-	Stride int           // only every Stride-th frame is wanted; 0 means 1
-	Stall  time.Duration // the silence that is an outage; 0 means DefaultStall
-	Dark   int           // the grey level below which a frame is dark; 0 labels every frame
+	Stride int               // only every Stride-th frame is wanted; 0 means 1
+	Stall  time.Duration     // the silence that is an outage; 0 means DefaultStall
+	Dark   int               // the grey level below which a frame is dark; 0 labels every frame
+	Ended  func(name string) // if set, hears of each camera that has ended for good
 }
 
 // A Feed is a pipeline.Source of the newest frames of its cameras, for
@@ -54,7 +55,12 @@ func Open(cameras []Camera, o Options) *Feed {
 	for _, c := range cameras {
 		out := &Output{name: c.Name, stride: o.Stride, news: feed.news, taken: make(chan struct{}, 1), sent: time.Now()}
 		feed.outputs = append(feed.outputs, out)
-		feed.running.Go(func() { supervise(ctx, c, out, o.Stall) })
+		feed.running.Go(func() {
+			supervise(ctx, c, out, o.Stall)
+			if o.Ended != nil && ctx.Err() == nil {
+				o.Ended(c.Name)
+			}
+		})
 	}
 	return feed
 }
@@ -69,9 +75,7 @@ func (feed *Feed) Read(ctx context.Context, f *pipeline.Frame) error {
 			feed.turn = (feed.turn + 1) % len(feed.outputs)
 			switch taken, more := out.take(f); {
 			case taken:
-				if level := feed.options.Dark; level > 0 {
-					f.Then(func(f *pipeline.Frame) error { return checkLens(f, level) })
-				}
+				f.Then(func(f *pipeline.Frame) error { return feed.inspect(f, out) })
 				return nil
 			case !more:
 				ended++
@@ -86,6 +90,21 @@ func (feed *Feed) Read(ctx context.Context, f *pipeline.Frame) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// inspect looks for a dark or frozen camera, once a worker has decoded its frame.
+func (feed *Feed) inspect(f *pipeline.Frame, out *Output) error {
+	if level := feed.options.Dark; level > 0 {
+		if err := checkLens(f, level); err != nil {
+			return err
+		}
+	}
+	frozen, news := out.freeze.add(f.Image.Pix, f.Captured)
+	f.Repeated = frozen
+	if news {
+		out.frozen()
+	}
+	return nil
 }
 
 // Close stops the cameras. It waits only briefly for one that is stuck in a

@@ -42,7 +42,8 @@ func checkLens(f *pipeline.Frame, level int) error {
 			return nil
 		}
 	}
-	if f.Event = pipeline.Dark; brightest < level {
+	f.Event = pipeline.Dark
+	if brightest < level {
 		return errDark
 	}
 	return errBlank

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -16,11 +17,20 @@ import (
 	"streamcode/plugins"
 )
 
+// picture returns a frame whose pixels are a level but for the first four, which hold a number.
+func picture(number int, level uint8) *pipeline.Frame {
+	pix := bytes.Repeat([]byte{level}, 64)
+	for i := range 4 {
+		pix[i] = uint8(number >> (5 * i) & 31)
+	}
+	return &pipeline.Frame{Image: plugins.Image{Format: plugins.Grey, Width: 8, Height: 8, Pix: pix}}
+}
+
 // steady returns a camera that sends n frames, one each interval, and then falls silent.
 func steady(name string, interval time.Duration, n int) Camera {
 	return Camera{Name: name, Play: func(ctx context.Context, out *Output) error {
 		for ; n > 0 && ctx.Err() == nil; n-- {
-			out.Send(new(pipeline.Frame))
+			out.Send(picture(n, 0))
 			time.Sleep(interval)
 		}
 		<-ctx.Done()
@@ -144,6 +154,45 @@ func TestReconnectsWithBackOffForEver(t *testing.T) {
 		require.NoError(t, frames[1].Err)
 		require.InDelta(t, 725, attempts, 5)
 	})
+}
+
+func TestOnlyARepeatedPictureIsFrozen(t *testing.T) {
+	for name, c := range map[string]struct {
+		frame  func(i int) *pipeline.Frame
+		frozen bool
+	}{
+		"one picture":                  {func(int) *pipeline.Frame { return picture(0, 90) }, true},
+		"one picture through a codec":  {func(i int) *pipeline.Frame { return picture(i%5, 90) }, true},
+		"a still scene, by key frames": {func(i int) *pipeline.Frame { return picture(i/50, 90) }, false},
+		"a short loop":                 {func(i int) *pipeline.Frame { return picture(0, uint8(i%5*50)) }, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			camera := Camera{Name: "a", Play: func(ctx context.Context, out *Output) error {
+				for i := 0; ctx.Err() == nil; i++ {
+					if i < 200 {
+						out.Send(c.frame(i))
+					} else {
+						out.Send(picture(i, 200))
+					}
+					time.Sleep(100 * time.Millisecond)
+				}
+				return ctx.Err()
+			}}
+			events, labelled := 0, 0
+			for _, f := range watchFor(t, 25*time.Second+time.Millisecond, Options{}, slow{t: t}, camera) {
+				if f.Event == pipeline.Frozen {
+					events++
+					continue
+				}
+				labelled++
+				if f.Index < 100 || f.Index > 105 {
+					require.Equal(t, c.frozen && f.Index > 105 && f.Index < 200, f.Repeated, "%s: frame %d", name, f.Index)
+				}
+			}
+			require.Equal(t, 251, labelled, name)
+			require.Equal(t, map[bool]int{true: 1}[c.frozen], events, name)
+		})
+	}
 }
 
 func TestLens(t *testing.T) {

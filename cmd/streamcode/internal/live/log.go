@@ -10,7 +10,7 @@ import (
 // logEvery is the least time between two messages about a source's drops, or its darkness.
 const logEvery = time.Minute
 
-// NewLogger returns a sink that tells log of outages and their ends, and now
+// NewLogger returns a sink that tells log of outages, their ends and freezes, and now
 // and then of dark and dropped frames.
 func NewLogger(log func(source, about string)) pipeline.Sink {
 	var sources pipeline.PerSource[struct {
@@ -23,6 +23,8 @@ func NewLogger(log func(source, about string)) pipeline.Sink {
 		switch {
 		case f.Event == pipeline.Outage:
 			log(f.Source, fmt.Sprint("outage: ", f.Err))
+		case f.Event == pipeline.Frozen:
+			log(f.Source, fmt.Sprint("frozen: ", f.Err))
 		case s.out && f.Err == nil:
 			log(f.Source, "the outage is over")
 		case f.Event == pipeline.Dark && time.Since(s.toldDark) > logEvery:

@@ -14,10 +14,11 @@ type Output struct {
 	name        string
 	stride      int
 	news, taken chan struct{}
+	freeze      freezeCheck
 
 	mu     sync.Mutex
 	queue  queue
-	notice *pipeline.Frame // an outage or failure that has not been taken
+	notice *pipeline.Frame // an event or failure that has not been taken
 	cause  string          // of the present outage
 	ended  bool
 
@@ -44,7 +45,8 @@ func (o *Output) Send(f *pipeline.Frame) {
 	}
 	o.latest = f.Captured
 	f.Source, f.Index, f.Time = o.name, o.count, f.Captured.Sub(o.first)
-	if o.count++; f.Index%o.stride != 0 {
+	o.count++
+	if f.Index%o.stride != 0 {
 		return
 	}
 	f.Dropped = o.skipped
@@ -112,11 +114,21 @@ func (o *Output) outage(cause error, onlyNew bool) {
 	o.notify(pipeline.Outage, cause)
 }
 
+// frozen reports that the camera has begun to repeat one picture.
+func (o *Output) frozen() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.notice == nil {
+		o.notify(pipeline.Frozen, ErrFrozen)
+	}
+}
+
 // end says that no more frames will come. err is the failure, if there was one.
 func (o *Output) end(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.ended = true; err != nil {
+	o.ended = true
+	if err != nil {
 		o.notify("", err)
 	}
 	signal(o.news)

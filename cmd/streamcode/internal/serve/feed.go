@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"streamcode/cmd/streamcode/internal/live"
 	"streamcode/internal/quote"
 	"streamcode/pipeline"
 )
@@ -17,9 +18,10 @@ type feed struct {
 	metrics *metrics
 	screen  screen
 
-	mu      sync.Mutex
-	latest  feedStatus // without the rate and latencies, which come from samples
-	samples []sample   // of the last window
+	mu          sync.Mutex
+	latest      feedStatus // without the rate and latencies, which come from samples
+	live, ended bool
+	samples     []sample // of the last window
 }
 
 // window is the time over which the page's frame rate and latency are taken.
@@ -30,11 +32,12 @@ type sample struct {
 	latency time.Duration
 }
 
-// The states of a feed, beside pipeline.Outage and pipeline.Dark.
+// The states of a feed, beside pipeline.Outage, Dark and Frozen.
 const (
 	stateLive   = "live"
 	stateFile   = "file"
 	stateFailed = "failed"
+	stateEnded  = "ended"
 )
 
 type feedStatus struct {
@@ -62,21 +65,53 @@ func (d *feed) count(f *pipeline.Frame) {
 		outages.Inc()
 	}
 	s.Name, s.Dropped = quote.Printable(f.Source), max(f.Dropped, s.Dropped)
+	d.live = f.Live() || f.Event != ""
+	defer d.settle()
 	if f.Err != nil {
 		s.State, s.Error = cmp.Or(f.Event, stateFailed), f.Err.Error()
-		m.up.WithLabelValues(d.label).Set(0)
 		return
 	}
 	s.State, s.Error = stateFile, ""
 	s.Frames++
-	m.up.WithLabelValues(d.label).Set(1)
 	m.frames.WithLabelValues(d.label).Inc()
 	now := sample{at: time.Now()}
 	if !f.Captured.IsZero() {
 		s.State, now.latency = stateLive, now.at.Sub(f.Captured)
 		m.latency.WithLabelValues(d.label).Observe(now.latency.Seconds())
 	}
+	if f.Repeated {
+		s.State, s.Error = pipeline.Frozen, live.ErrFrozen.Error()
+	}
 	d.samples = append(d.recent(), now)
+}
+
+func (d *feed) end() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.ended, d.latest.Name = true, d.label
+	d.settle()
+}
+
+// settle completes a change of status. A source's last frames may come after its end.
+func (d *feed) settle() {
+	if d.ended && d.latest.State != stateFailed {
+		d.latest.State, d.latest.Error = stateEnded, "the source has ended"
+	}
+	up := 0.0
+	if d.latest.Error == "" {
+		up = 1
+	}
+	d.metrics.up.WithLabelValues(d.label).Set(up)
+}
+
+// fault returns the state of a live source that gives no usable pictures, or else "".
+func (d *feed) fault() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.latest.Error != "" && (d.live || d.ended) {
+		return d.latest.State
+	}
+	return ""
 }
 
 func (d *feed) recent() []sample {

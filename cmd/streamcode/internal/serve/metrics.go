@@ -2,13 +2,14 @@ package serve
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-
-	"streamcode/pipeline"
 )
 
 // metrics all have the label "source".
@@ -31,7 +32,7 @@ func newMetrics() *metrics {
 		frames:   counter("streamcode_frames_total", "Frames labelled."),
 		dropped:  counter("streamcode_dropped_frames_total", "Frames that gave way to a newer one."),
 		outages:  counter("streamcode_outages_total", "Times that frames stopped arriving."),
-		up:       factory.NewGaugeVec(prometheus.GaugeOpts{Name: "streamcode_source_up", Help: "0 during an outage, darkness or a failure."}, source),
+		up:       factory.NewGaugeVec(prometheus.GaugeOpts{Name: "streamcode_source_up", Help: "0 while a source is out, dark, frozen, failing or ended."}, source),
 		latency: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "streamcode_latency_seconds", Help: "From a live frame's capture to its record.",
 			Buckets: []float64{0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25, 0.5, 1},
@@ -39,16 +40,20 @@ func newMetrics() *metrics {
 	}
 }
 
-// health fails while any live source gives no frames.
+// health fails while any live source gives no usable pictures.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	feeds, out := s.allFeeds(), 0
+	feeds, faults := s.allFeeds(), map[string]int{}
 	for _, feed := range feeds {
-		if feed.status().State == pipeline.Outage {
-			out++
+		if fault := feed.fault(); fault != "" {
+			faults[fault]++
 		}
 	}
-	if out > 0 {
-		http.Error(w, fmt.Sprintf("outage in %d of %d sources", out, len(feeds)), http.StatusServiceUnavailable)
+	var lines []string
+	for _, fault := range slices.Sorted(maps.Keys(faults)) {
+		lines = append(lines, fmt.Sprintf("%s in %d of %d sources", fault, faults[fault], len(feeds)))
+	}
+	if lines != nil {
+		http.Error(w, strings.Join(lines, "\n"), http.StatusServiceUnavailable)
 		return
 	}
 	write(w, "text/plain; charset=utf-8", []byte("ok\n"))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"sync"
@@ -16,10 +15,8 @@ import (
 
 // Limits on clients.
 const (
-	MaxUpload  = 64 << 20 // bytes in a posted picture
-	maxUploads = 4        // read at once; others wait their turn
-	maxBehind  = 512      // records that a reader has yet to take
-	ioTimeout  = time.Minute
+	maxBehind = 512 // records that a reader has yet to take
+	ioTimeout = time.Minute
 )
 
 const jsonLines = "application/x-ndjson"
@@ -39,16 +36,16 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case s.uploads <- struct{}{}:
-		defer func() { <-s.uploads }()
-	case <-r.Context().Done():
-		return r.Context().Err()
-	}
+	done := s.limitUpload(w, r)
+	defer done()
 	data, err := readBody(w, r, MaxUpload)
 	if err != nil {
 		return err
 	}
+	if err := s.labelling.take(r); err != nil {
+		return err
+	}
+	defer s.labelling.giveBack()
 	labeller := s.options.Teacher.Labeller()
 	f := pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload")}
 	var result pipeline.Result
@@ -56,45 +53,13 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	if f.Err == nil {
 		f.Err = labeller.Process(&result, &f)
 	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(idleTimeout)) // every real connection can
 	if f.Err != nil {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
 	write(w, "application/json", record.NewJSONL(blocks).Append(nil, &f, &result))
 	return nil
-}
-
-// readBody returns the body or, if it is a form, its first file.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	errLarge := statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over the limit of %d MiB", limit>>20)}
-	if r.ContentLength > limit {
-		return nil, errLarge
-	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ioTimeout)) // every real connection can
-	r.Body = http.MaxBytesReader(w, r.Body, limit)
-	data, err := readFirstFile(r)
-	if errors.As(err, new(*http.MaxBytesError)) {
-		return nil, errLarge
-	} else if err != nil {
-		return nil, statusError{http.StatusBadRequest, err}
-	}
-	return data, nil
-}
-
-func readFirstFile(r *http.Request) ([]byte, error) {
-	form, err := r.MultipartReader()
-	if err != nil {
-		return io.ReadAll(r.Body)
-	}
-	for {
-		part, err := form.NextPart()
-		if err != nil {
-			return nil, fmt.Errorf("the form has no file: %w", err)
-		}
-		if part.FileName() != "" {
-			return io.ReadAll(part)
-		}
-	}
 }
 
 // streamRecords sends every record from now on, a line each.

@@ -49,7 +49,8 @@ type Server struct {
 	options Options
 	metrics *metrics
 	records broadcast
-	uploads chan struct{} // a slot for each upload in memory
+
+	largeUploads, labelling turns
 
 	mu      sync.Mutex
 	feeds   []*feed
@@ -58,7 +59,7 @@ type Server struct {
 
 // New returns a Server, to which the caller writes what the Teacher has labelled.
 func New(o Options) *Server {
-	s := &Server{options: o, metrics: newMetrics(), uploads: make(chan struct{}, maxUploads)}
+	s := &Server{options: o, metrics: newMetrics(), largeUploads: make(turns, maxUploads), labelling: make(turns, maxUploads)}
 	s.records.readers = map[*reader]bool{}
 	mux := http.NewServeMux()
 	assets, _ := fs.Sub(page, "page") // the name is valid
@@ -126,6 +127,13 @@ func (s *Server) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	return nil
 }
 
+// Ended says that a live source will give no more frames.
+func (s *Server) Ended(source string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.feedOf(&pipeline.Frame{Source: source}).end()
+}
+
 // maxFeeds bounds the page's list and the metrics when a source is a large folder.
 const maxFeeds = 64
 
@@ -137,7 +145,7 @@ func (s *Server) feedOf(f *pipeline.Frame) *feed {
 		return slices.IndexFunc(s.feeds, func(d *feed) bool { return d.name == name })
 	}
 	name := f.Source
-	failedFile := f.Err != nil && f.Event == ""
+	failedFile := f.Err != nil && !f.Live() && f.Event == ""
 	if indexOf(name) < 0 && (f.Still || failedFile || len(s.feeds) >= maxFeeds) {
 		name = sharedFeed
 	}

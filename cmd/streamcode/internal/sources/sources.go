@@ -69,6 +69,21 @@ func isRegular(file *os.File) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// OnEnd has ended called with the name of each camera or pipe that ends for good.
+func (s *Set) OnEnd(ended func(name string)) { s.options.Feed.Ended = ended }
+
+// stdin returns a source of every frame on standard input.
+func (s *Set) stdin(ctx context.Context) pipeline.Source {
+	recording, ended := stream.Recording(ctx, os.Stdin, s.options.Stream.Reading), s.options.Feed.Ended
+	return pipeline.SourceFunc(func(ctx context.Context, f *pipeline.Frame) error {
+		err := recording.Read(ctx, f)
+		if err != nil && ended != nil && !isRegular(os.Stdin) {
+			ended(stream.Stdin)
+		}
+		return err
+	})
+}
+
 // Live reports whether any source is live.
 func (s *Set) Live() bool { return len(s.cameras) > 0 }
 
@@ -101,7 +116,7 @@ func (s *Set) Run(ctx context.Context, p pipeline.Processor, report func(event.E
 		start(pipeline.Run, pipeline.Stride(files, o.Feed.Stride))
 	}
 	if s.recording {
-		start(pipeline.Run, pipeline.Stride(stream.Recording(running, os.Stdin, o.Stream.Reading), o.Feed.Stride))
+		start(pipeline.Run, pipeline.Stride(s.stdin(running), o.Feed.Stride))
 	}
 	if s.Live() {
 		feed := live.Open(s.cameras, o.Feed)

@@ -1,0 +1,108 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+)
+
+// Limits on a request's body. Small ones are read at once, however many there
+// are, so that a stalled client holds up nobody else.
+const (
+	MaxUpload   = 64 << 20 // bytes in a posted picture
+	smallUpload = 4 << 20  // bytes that are read without waiting for a turn
+	maxUploads  = 4        // larger bodies in memory, and pictures being labelled
+	idleTimeout = 10 * time.Second
+)
+
+// turns lets a fixed number of requests do something at one time.
+type turns chan struct{}
+
+// take waits for a turn, which the caller gives back.
+func (t turns) take(r *http.Request) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-r.Context().Done():
+		return r.Context().Err()
+	}
+}
+
+func (t turns) giveBack() { <-t }
+
+// An upload is a request's body that must keep arriving, and needs a turn to grow large.
+type upload struct {
+	request  *http.Request
+	body     io.ReadCloser
+	control  *http.ResponseController
+	deadline time.Time
+	large    turns
+	hasTurn  bool
+	size     int
+}
+
+// limitUpload makes r's body an upload. The caller calls done when it no longer holds the data.
+func (s *Server) limitUpload(w http.ResponseWriter, r *http.Request) (done func()) {
+	u := &upload{request: r, body: r.Body, control: http.NewResponseController(w), deadline: time.Now().Add(ioTimeout), large: s.largeUploads}
+	r.Body = u
+	return func() {
+		if u.hasTurn {
+			u.large.giveBack()
+		}
+	}
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	if u.size > smallUpload && !u.hasTurn {
+		if err := u.large.take(u.request); err != nil {
+			return 0, err
+		}
+		u.hasTurn, u.deadline = true, time.Now().Add(ioTimeout)
+	}
+	patience := min(idleTimeout, time.Until(u.deadline))
+	_ = u.control.SetReadDeadline(time.Now().Add(patience)) // every real connection can
+	n, err := u.body.Read(p)
+	u.size += n
+	return n, err
+}
+
+func (u *upload) Close() error { return u.body.Close() }
+
+// readBody returns the body or, if it is a form, its first file.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	errLarge := statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over the limit of %d MiB", limit>>20)}
+	if r.ContentLength > limit {
+		return nil, errLarge
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ioTimeout)) // every real connection can
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	data, err := readFirstFile(r)
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, errLarge
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, statusError{http.StatusRequestTimeout, errors.New("the request's body stalled, or took too long to arrive")}
+	case err != nil:
+		return nil, statusError{http.StatusBadRequest, err}
+	}
+	return data, nil
+}
+
+func readFirstFile(r *http.Request) ([]byte, error) {
+	form, err := r.MultipartReader()
+	if err != nil {
+		return io.ReadAll(r.Body)
+	}
+	for {
+		part, err := form.NextPart()
+		if err != nil {
+			return nil, fmt.Errorf("the form has no file: %w", err)
+		}
+		if part.FileName() != "" {
+			return io.ReadAll(part)
+		}
+	}
+}
