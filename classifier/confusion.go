@@ -72,12 +72,31 @@ func (c Confusion) Rates(class int) []float64 {
 func (c Confusion) Recall(class int) float64 { return share(c[class][class], c.Count(class)) }
 
 // Precision returns the share of the answers naming a class that were right.
-func (c Confusion) Precision(class int) float64 {
-	answers := 0
+func (c Confusion) Precision(class int) float64 { return share(c[class][class], c.answers(class)) }
+
+func (c Confusion) answers(class int) (count int) {
 	for _, row := range c {
-		answers += row[class]
+		count += row[class]
 	}
-	return share(c[class][class], answers)
+	return count
+}
+
+// IoU returns the intersection over the union of a class's examples and the answers naming it.
+func (c Confusion) IoU(class int) float64 {
+	both := c[class][class]
+	return share(both, c.Count(class)+c.answers(class)-both)
+}
+
+// MeanIoU returns the mean IoU of the classes that have examples.
+func (c Confusion) MeanIoU() float64 {
+	sum, classes := 0.0, 0
+	for class := range c {
+		if c.Count(class) > 0 {
+			sum += c.IoU(class)
+			classes++
+		}
+	}
+	return sum / float64(max(classes, 1))
 }
 
 // share is 0 where there is nothing to divide.

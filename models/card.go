@@ -18,6 +18,16 @@ type HeldOut struct {
 	Pictures   float64     `json:"pictures"` // per cent right
 	Blocks     float64     `json:"blocks"`   // per cent right
 	Confusions []Confusion `json:"confusions,omitempty"`
+
+	// Pictures that are marked pixel by pixel are scored by their pixels alone.
+	MeanIoU float64    `json:"mean_iou,omitempty"` // per cent
+	IoU     []ClassIoU `json:"iou,omitempty"`
+}
+
+// ClassIoU is the intersection over union of a class's pixels, in per cent.
+type ClassIoU struct {
+	Class string  `json:"class"`
+	IoU   float64 `json:"iou"`
 }
 
 // OnPoints is HeldOut.On for a model of points, which has no blocks to tell of.

@@ -60,7 +60,14 @@ func (h *HeldOut) Lines() []string {
 	}
 	headline := fmt.Sprintf("%.1f%% of %d %s right", h.Pictures, h.Count, h.On)
 	unit := OnPoints
-	if h.On != OnPoints {
+	if h.IoU != nil {
+		each := make([]string, len(h.IoU))
+		for i, c := range h.IoU {
+			each[i] = fmt.Sprintf("%s %.1f", plain(c.Class), c.IoU)
+		}
+		headline = fmt.Sprintf("%.1f%% mean IoU over the pixels of %d %s (%s)", h.MeanIoU, h.Count, h.On, strings.Join(each, ", "))
+		unit = "pixels"
+	} else if h.On != OnPoints {
 		headline += fmt.Sprintf(", and %.1f%% of their blocks", h.Blocks)
 		unit = "blocks"
 	}

@@ -20,6 +20,9 @@ type Options struct {
 	// Preprocessing, if set, replaces the model's own.
 	Preprocessing *models.Preprocessing
 
+	// Masks asks for Result.Mask.
+	Masks bool
+
 	// Find makes the model's extractors. Nil means FindBuiltin.
 	Find plugins.Finder
 }
@@ -34,6 +37,7 @@ type Labeller struct {
 	describer     *Describer
 	predictor     *models.Predictor
 	threshold     float32
+	masks         bool
 }
 
 // NewLabeller prepares to label with m, which must not change afterwards.
@@ -51,7 +55,7 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	}
 	return &Labeller{
 		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,
-		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)),
+		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)), masks: o.Masks,
 	}, nil
 }
 
@@ -94,6 +98,10 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	seed, edge := l.model.RegionLimits(frame.Median, len(r.shown))
 	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
 	r.countShares()
+	r.Mask.Labels = r.Mask.Labels[:0]
+	if l.masks {
+		r.MaskBlocks()
+	}
 	return nil
 }
 

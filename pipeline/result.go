@@ -29,6 +29,7 @@ type Result struct {
 	Regions    []Region
 	Grid       plugins.Grid
 	Blocks     []Block // row by row
+	Mask       Mask    // if the labeller was asked for it
 
 	// The steps on the way to the labels, block by block.
 	Points     []float32

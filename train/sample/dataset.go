@@ -13,6 +13,8 @@ import (
 type Dataset struct {
 	Classes []string
 	Items   []Item
+	Scenes  []Scene  // if the pictures are marked pixel by pixel
+	Notes   []string // what was assumed in reading the data, for the user to check
 	Absent  []string // named in the data, but without an item, and so not among Classes
 
 	// Preprocessing is what has been done to the pictures that the items load.
@@ -27,6 +29,10 @@ func (d Dataset) Preprocess(p models.Preprocessing) Dataset {
 		return d
 	}
 	d.Preprocessing, d.Items = p, slices.Clone(d.Items)
+	d.Scenes = slices.Clone(d.Scenes)
+	for i, scene := range d.Scenes {
+		d.Scenes[i] = scene.preprocessed(p)
+	}
 	for i, item := range d.Items {
 		d.Items[i].Load = func() ([]Picture, error) {
 			pictures, err := item.Load()

@@ -1,0 +1,90 @@
+package pipeline
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"streamcode/plugins"
+)
+
+// pixelsOf checks that rows are well formed, and returns a label a pixel.
+func pixelsOf(t *testing.T, rows Rows, size image.Point) (labels []int16) {
+	for y, spans := range rows {
+		require.Len(t, labels, y*size.X)
+		for i, s := range spans {
+			require.Greater(t, y*size.X+s.End, len(labels))
+			require.True(t, i == 0 || spans[i-1].Label != s.Label)
+			for len(labels) < y*size.X+s.End {
+				labels = append(labels, int16(s.Label))
+			}
+		}
+	}
+	require.Len(t, labels, size.X*size.Y)
+	return labels
+}
+
+func TestAMaskAtItsOwnSizeIsItsLabels(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		var m Mask
+		m.Reset(plugins.Grid{Width: 1 + rng.IntN(60), Height: 1 + rng.IntN(40)}, 1+rng.IntN(5))
+		label := int16(0)
+		for i := range m.Labels {
+			if rng.IntN(9) == 0 {
+				label = int16(rng.IntN(5) - 2)
+			}
+			m.Labels[i] = label
+		}
+		anySize := image.Pt(1+rng.IntN(200), 1+rng.IntN(200))
+		pixelsOf(t, m.Scan(anySize), anySize)
+
+		m.Grid = plugins.Grid{Width: m.Cols() * m.Cell, Height: m.Rows() * m.Cell}
+		own := image.Pt(m.Cols(), m.Rows())
+		require.Equal(t, m.Labels, pixelsOf(t, m.Scan(own), own))
+	}
+}
+
+func TestASlantingBorderIsStraight(t *testing.T) {
+	var m Mask
+	m.Reset(plugins.Grid{Width: 256, Height: 256}, 32)
+	for i := range m.Labels {
+		if i%8 > i/8 {
+			m.Labels[i] = 1
+		}
+	}
+	for y, spans := range m.Scan(image.Pt(256, 256)) {
+		if y >= 16 && y < 208 {
+			require.InDelta(t, y+16, spans[0].End, 6, "whole cells would be 16 pixels off")
+		}
+	}
+}
+
+func TestSourceMaskUndoesCropAndReduction(t *testing.T) {
+	f := &Frame{Width: 9, Height: 4, Crop: image.Rect(1, 1, 5, 3)}
+	r := &Result{Mask: Mask{Grid: plugins.Grid{Width: 2, Height: 1}, Cell: 1, Labels: []int16{0, 1}}}
+	const e = int16(Empty)
+	require.Equal(t, []int16{
+		e, e, e, e, e, e, e, e, e,
+		e, 0, 0, 1, 1, e, e, e, e,
+		e, 0, 0, 1, 1, e, e, e, e,
+		e, e, e, e, e, e, e, e, e,
+	}, pixelsOf(t, r.SourceMask(f), f.SourceSize()))
+}
+
+func BenchmarkScan1080p(b *testing.B) {
+	var m Mask
+	m.Reset(plugins.Grid{Width: 1920, Height: 1080}, 4)
+	for i := range m.Labels {
+		x, y := float64(i%m.Cols()), float64(i/m.Cols())
+		m.Labels[i] = int16(2 + math.Sin(x/29+y/47) + math.Cos(y/19-x/61))
+	}
+	for b.Loop() {
+		for range m.Scan(image.Pt(1920, 1080)) {
+			continue
+		}
+	}
+}
