@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"streamcode/internal/quote"
 	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/points"
@@ -57,6 +58,9 @@ func (f *pointFlags) read(a *app, path string, m *models.Model) (set *points.Set
 // readFolder lists labelled pictures, and warns of classes that have none.
 func (a *app) readFolder(root string, reading media.Options) (train.Dataset, error) {
 	data, err := folder.Read(a.ctx, root, reading, a.fail)
+	for _, note := range data.Notes {
+		a.log.Warn().Msg(quote.Printable(note))
+	}
 	if len(data.Absent) > 0 {
 		a.log.Warn().Msgf("left out the classes %q: %s has no picture of them, or no mask with their number", data.Absent, root)
 	}

@@ -27,26 +27,35 @@ var errEmpty = errors.New("the file is empty")
 
 // ReadPicture decodes a picture file as DecodePicture does.
 func ReadPicture(path string, o Options, f *pipeline.Frame) error {
-	file, size, err := openSized(path)
+	data, err := ReadPictureFile(path)
 	if err != nil {
 		return err
+	}
+	return DecodePicture(data, o, f)
+}
+
+// ReadPictureFile returns the content of a file, if that is a picture that can be decoded.
+func ReadPictureFile(path string) ([]byte, error) {
+	file, size, err := openSized(path)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
 	head := make([]byte, min(size, scan.HeadSize))
 	if _, err := io.ReadFull(file, head); err != nil {
-		return scan.Cause(err)
+		return nil, scan.Cause(err)
 	}
 	switch format := scan.Identify(path, head); {
 	case format.Kind != scan.Picture, format.Name != "" && decoders[format.Name] == nil:
-		return format.Unsupported()
+		return nil, format.Unsupported()
 	case size > MaxPictureBytes:
-		return fmt.Errorf("the file is over the limit of %d MiB for a picture", MaxPictureBytes>>20)
+		return nil, fmt.Errorf("the file is over the limit of %d MiB for a picture", MaxPictureBytes>>20)
 	}
 	data := make([]byte, size)
 	if _, err := io.ReadFull(file, data[copy(data, head):]); err != nil {
-		return scan.Cause(err)
+		return nil, scan.Cause(err)
 	}
-	return DecodePicture(data, o, f)
+	return data, nil
 }
 
 // DecodePicture fills in f's Image, Alpha, Width, Height and Still from the

@@ -5,16 +5,17 @@
 //   - a folder for each class. A file NAME.mask.png marks the pixels of picture
 //     NAME.EXT that show the class;
 //   - only pictures, which make one class named after the folder;
-//   - images/ and masks/, where a mask's pixel is a line number of classes.txt;
+//   - pictures whose pixels are marked with their classes, by masks or by the JSON
+//     of LabelMe or COCO, laid out as annotation tools export them;
 //   - train/ and val/, each of them one of the above.
+//
+// [ReadSpecimens] reads good and defective parts, as MVTec lays them out.
 package folder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,69 +25,67 @@ import (
 	"streamcode/internal/scan"
 	"streamcode/models"
 	"streamcode/pipeline/media"
-	"streamcode/train"
+	"streamcode/train/sample"
 )
 
-// Parts returns the folders under root that hold the training and the
-// validation data. Unless root is split so, they are root itself and "".
-func Parts(root string) (training, validation string) {
-	entries, _ := os.ReadDir(root) // Read reports the error
-	var test, others bool
-	for _, e := range entries {
-		path := filepath.Join(root, e.Name())
-		switch name := strings.ToLower(e.Name()); {
-		case scan.Hidden(name) || !isFolder(path):
-		case name == "test":
-			test = true
-		case name == "train":
-			training = path
-		case slices.Contains([]string{"val", "valid", "validation"}, name):
-			validation = path
-		default:
-			others = true
-		}
-	}
-	// One class among others may well be named train, but not beside one named val or test.
-	if training == "" || (others && !test && validation == "") {
-		return root, ""
-	}
-	return training, validation
+// A reader holds what every step of reading a folder needs.
+type reader struct {
+	ctx     context.Context
+	options media.Options
+	skipped func(path string, err error)
+	notes   []string
+}
+
+func (r *reader) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
 // Read lists the labelled data in root. An item's pixels are read and
 // preprocessed as o says when it is loaded, until ctx is done. Training wants
 // o.Colour, to see if there is any. A file that belongs to no class, or cannot
 // be listed, goes to skipped.
-func Read(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
+func Read(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (sample.Dataset, error) {
 	stored, err := models.ReadPreprocessing(root)
 	if err != nil {
-		return train.Dataset{}, err
+		return sample.Dataset{}, err
 	}
 	var total models.Preprocessing
 	o.Preprocessing, total = remaining(o.Preprocessing, stored)
-	data, err := list(ctx, root, o, skipped)
-	data.Preprocessing = total
+	r := &reader{ctx: ctx, options: o, skipped: skipped}
+	data, err := r.read(root)
+	data.Preprocessing, data.Notes = total, r.notes
 	return data, err
 }
 
-func list(ctx context.Context, root string, o media.Options, skipped func(path string, err error)) (train.Dataset, error) {
-	entries, err := os.ReadDir(root)
-	if errors.Is(err, syscall.ENOTDIR) {
-		return train.Dataset{}, fmt.Errorf("%s is a file: put it in a folder that is named after its class", root)
-	} else if err != nil {
-		return train.Dataset{}, err
+func (r *reader) read(root string) (sample.Dataset, error) {
+	files, err := r.list(root)
+	if err != nil {
+		return sample.Dataset{}, err
 	}
-	if isFolder(filepath.Join(root, "images")) && isFolder(filepath.Join(root, "masks")) {
-		return readSegmented(ctx, root, o, skipped)
+	// An archive is often unpacked into a folder of its own.
+	for inner := files; inner != nil; inner = inner.unwrapped() {
+		set, err := r.findMarks(inner)
+		if err != nil {
+			return sample.Dataset{}, err
+		}
+		if set != nil {
+			return r.readMarked(set)
+		}
 	}
+	if err := r.checkForeignMarks(files); err != nil {
+		return sample.Dataset{}, err
+	}
+	return r.readClasses(files)
+}
 
-	var data train.Dataset
-	var loose []train.Item
-	for _, f := range filesIn(root, skipped) {
-		item := train.Item{Name: f.path, Load: func() ([]train.Picture, error) { return f.load(ctx, o) }}
-		relative, _ := filepath.Rel(root, f.path)
-		class, _, nested := strings.Cut(relative, string(filepath.Separator))
-		if !nested {
+// readClasses makes a class of each folder, or else one of all the files.
+func (r *reader) readClasses(l *listing) (sample.Dataset, error) {
+	var data sample.Dataset
+	var loose []sample.Item
+	for _, f := range r.withMasks(l) {
+		item := sample.Item{Name: f.path, Load: func() ([]sample.Picture, error) { return r.load(f) }}
+		class := l.folderOf(f.path)
+		if class == "" {
 			loose = append(loose, item)
 			continue
 		}
@@ -98,56 +97,71 @@ func list(ctx context.Context, root string, o media.Options, skipped func(path s
 	}
 	if len(data.Items) > 0 {
 		for _, item := range loose {
-			skipped(item.Name, errors.New("it lies in no class's folder"))
+			r.skipped(item.Name, errors.New("it lies in no class's folder"))
 		}
-		for _, e := range entries {
-			if !scan.Hidden(e.Name()) && !slices.Contains(data.Classes, e.Name()) && isFolder(filepath.Join(root, e.Name())) {
-				data.Absent = append(data.Absent, e.Name())
-			}
-		}
+		data.Absent = slices.DeleteFunc(subfolders(l.root), func(name string) bool { return slices.Contains(data.Classes, name) })
 		return data, nil
 	}
 	if len(loose) == 0 {
-		return data, fmt.Errorf("%s holds no pictures: give it a folder for each class, with pictures inside", root)
+		return data, fmt.Errorf("%s holds no pictures: give it a folder for each class, with pictures inside", l.root)
 	}
-	absolute, err := filepath.Abs(root)
-	return train.Dataset{Classes: []string{filepath.Base(absolute)}, Items: loose}, err
+	return sample.Dataset{Classes: []string{nameOf(l.root)}, Items: loose}, nil
 }
 
-// A file is a picture or a video, with the path of its mask if it has one.
-type file struct {
-	path, mask string
-	kind       scan.Kind
+// goodNames are those of a folder of sound parts.
+var goodNames = []string{"good", "ok", "normal", "pass"}
+
+// CheckWrapper returns an error if root, from which data was read, seems only to
+// wrap the folder of classes: its one class is made of several folders.
+func CheckWrapper(root string, data sample.Dataset) error {
+	if len(data.Classes) != 1 || data.Scenes != nil || IsGood(data.Classes[0]) {
+		return nil
+	}
+	pictures := &listing{root: root}
+	for _, item := range data.Items {
+		pictures.media = append(pictures.media, file{path: item.Name})
+	}
+	inner := pictures
+	for next := inner.unwrapped(); next != nil; next = next.unwrapped() {
+		inner = next
+	}
+	folders, loose := inner.folders()
+	if inner == pictures || len(folders) < 2 || 2*loose > len(inner.media) {
+		return nil
+	}
+	return fmt.Errorf("all the pictures lie in %s, which would make them one class: if %q and %q in it are classes, name that folder instead; for a defect detector, rename %s to good",
+		inner.root, folders[0], folders[1], filepath.Join(root, data.Classes[0]))
 }
 
-// filesIn lists the pictures and videos under root. The mask of NAME.EXT is
-// NAME.mask.png or NAME.EXT.mask.png; one that matches nothing goes to skipped.
-func filesIn(root string, skipped func(string, error)) (files []file) {
-	masks := map[string]string{} // by NAME or NAME.EXT
-	for path, err := range scan.Walk(root) {
-		if err != nil {
-			skipped(path, scan.Cause(err))
-			continue
-		}
-		switch format, _ := scan.Sniff(path); { // loading reports the error
-		case format.Kind == scan.Other:
-		case strings.EqualFold(filepath.Ext(stem(path)), ".mask"):
-			masks[stem(stem(path))] = path
-		default:
-			files = append(files, file{path: path, kind: format.Kind})
+// subfolders returns the names of the folders in root.
+func subfolders(root string) (names []string) {
+	entries, _ := os.ReadDir(root) // listing the files reports the error
+	for _, e := range entries {
+		if !scan.Hidden(e.Name()) && (e.IsDir() || !e.Type().IsRegular() && isFolder(filepath.Join(root, e.Name()))) {
+			names = append(names, e.Name())
 		}
 	}
-	used := map[string]bool{}
-	for i, f := range files {
-		files[i].mask = cmp.Or(masks[f.path], masks[stem(f.path)])
-		used[files[i].mask] = true
-	}
-	for _, mask := range slices.Sorted(maps.Values(masks)) {
-		if !used[mask] {
-			skipped(mask, errors.New("no picture or video beside this mask has its name"))
+	return names
+}
+
+// findFolder returns the path of the first of the names that is a folder in root,
+// in any case of letters, or "".
+func findFolder(root string, names ...string) string {
+	present := subfolders(root)
+	for _, name := range names {
+		if i := slices.IndexFunc(present, func(p string) bool { return strings.EqualFold(p, name) }); i >= 0 {
+			return filepath.Join(root, present[i])
 		}
 	}
-	return files
+	return ""
+}
+
+func checkFolder(root string) error {
+	_, err := os.ReadDir(root)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("%s is a file: put it in a folder that is named after its class", root)
+	}
+	return err
 }
 
 func isFolder(path string) bool {
@@ -156,3 +170,11 @@ func isFolder(path string) bool {
 }
 
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func hasExtension(path, ext string) bool { return strings.EqualFold(filepath.Ext(path), ext) }
+
+// nameOf returns a folder's own name, even if its path is "." or "..".
+func nameOf(folder string) string {
+	absolute, _ := filepath.Abs(folder) // without a working directory nothing can be read
+	return filepath.Base(absolute)
+}

@@ -10,51 +10,61 @@ import (
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
-	"streamcode/train"
+	"streamcode/train/folder/internal/annotation"
+	"streamcode/train/sample"
 )
 
-// load reads f, and its mask if it has one.
-func (f file) load(ctx context.Context, o media.Options) (_ []train.Picture, err error) {
-	var frames []pipeline.Frame
-	if f.kind == scan.Video {
-		frames, err = readVideo(ctx, f.path, o)
-	} else {
-		frames, err = readPicture(f.path, o)
-	}
+// load reads a picture or a video, with the pixels that are opaque and that its mask chooses.
+func (r *reader) load(f file) ([]sample.Picture, error) {
+	frames, m, err := r.readWithMask(f)
 	if err != nil {
 		return nil, err
 	}
-	if f.mask == "" {
-		return masked(frames, nil, nil)
-	}
-	m, err := readMask(f.mask)
-	if err != nil {
-		return nil, err
-	}
-	return masked(frames, m, m.marked)
-}
-
-// masked keeps the pixels of the frames that are opaque and, if there is a mask, chosen in it.
-func masked(frames []pipeline.Frame, m *mask, chosen func(x, y int) bool) ([]train.Picture, error) {
-	pictures := make([]train.Picture, len(frames))
-	for i, f := range frames {
-		p := train.Picture{Image: f.Image, Mask: f.Alpha}
-		if m != nil {
-			if err := m.apply(&p, &f, chosen); err != nil {
-				return nil, err
-			}
+	pictures := make([]sample.Picture, len(frames))
+	for i := range frames {
+		pictures[i] = sample.Picture{Image: frames[i].Image, Mask: frames[i].Alpha}
+		if m == nil {
+			continue
 		}
-		pictures[i] = p
+		if pictures[i].Mask, err = lookUp(m, f.mask, m.Marked(), &frames[i], 0); err != nil {
+			return nil, err
+		}
 	}
 	return pictures, nil
 }
 
-func readPicture(path string, o media.Options) ([]pipeline.Frame, error) {
-	frames := make([]pipeline.Frame, 1)
-	if err := media.ReadPicture(path, o, &frames[0]); err != nil {
-		return nil, err
+// readWithMask returns the frames of f, and its mask if it has one.
+func (r *reader) readWithMask(f file) (frames []pipeline.Frame, m *annotation.Raster, err error) {
+	upright := false
+	if f.mask != "" {
+		if m, upright, err = readMask(f.mask); err != nil {
+			return nil, nil, err
+		}
 	}
-	return frames, frames[0].Preprocess(o.Preprocessing)
+	if f.kind == scan.Video {
+		frames, err = readVideo(r.ctx, f.path, r.options)
+		return frames, m, err
+	}
+	frames = make([]pipeline.Frame, 1)
+	data, err := media.ReadPictureFile(f.path)
+	if err == nil {
+		err = decodePicture(data, r.options, &frames[0])
+	}
+	if err != nil || m == nil {
+		return frames, nil, err
+	}
+	geometry, err := media.Measure(data)
+	if err == nil {
+		m, err = align(m, f.mask, upright, geometry)
+	}
+	return frames, m, err
+}
+
+func decodePicture(data []byte, o media.Options, f *pipeline.Frame) error {
+	if err := media.DecodePicture(data, o, f); err != nil {
+		return err
+	}
+	return f.Preprocess(o.Preprocessing)
 }
 
 // readVideo keeps an even spread of a video's frames, however long it is.

@@ -1,0 +1,188 @@
+package annotation
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"streamcode/internal/palette"
+)
+
+// A reader names the class of each value in a census; "" is no class.
+type reader func(*Census) ([]string, error)
+
+// A Reading says what the annotations of a data set mean.
+type Reading struct {
+	Names []string // of the classes, in their order, as far as that is known
+	Notes []string // what was assumed, for the user to check
+
+	read     reader
+	fallback reader // for a mask that was saved differently from the others; may be nil
+	ours     []Swatch
+	ignored  string // a class that turned out to be none
+}
+
+// Classes returns the class of each value of a census, or "" for none.
+func (r *Reading) Classes(c *Census) ([]string, error) {
+	classes, err := r.read(c)
+	if err != nil && r.fallback != nil {
+		if others, otherErr := r.fallback(c); otherErr == nil {
+			classes, err = others, nil
+		}
+	}
+	for i, name := range classes {
+		if name == r.ignored {
+			classes[i] = ""
+		}
+	}
+	return classes, err
+}
+
+// Ours reports whether a mask has the colours that streamcode gives its masks.
+func (r *Reading) Ours(c *Census) bool {
+	return slices.ContainsFunc(c.Values, func(v Value) bool {
+		return v.Colour == palette.None || slices.ContainsFunc(r.ours, func(s Swatch) bool { return s.Colour == v.Colour })
+	})
+}
+
+// Interpret finds what the values of a data set's rasters mean. They are either
+// all drawn from shapes, or all masks. It fails if that is ambiguous.
+func Interpret(rasters []*Census, l Legend) (*Reading, error) {
+	if len(rasters) > 0 && rasters[0].Drawn {
+		return interpretShapes(rasters, &l), nil
+	}
+	r, err := interpretMasks(rasters, &l)
+	if err != nil {
+		return nil, err
+	}
+	// CVAT lists a background whether there is one or not, and fills the gaps
+	// between polygons with it.
+	const leastBackground = 0.1
+	if slices.Contains(l.Swatches, Swatch{black, Background}) {
+		shares := r.shares(rasters)
+		if share := shares[Background]; share < leastBackground && (len(shares) > 2 || share == 0) {
+			r.ignored = Background
+			r.Names = slices.DeleteFunc(slices.Clone(r.Names), func(name string) bool { return name == Background })
+			if share > 0 {
+				r.note("the background is only %.1f%% of the masks, and is taken for gaps of no class; to learn it, rename it in labelmap.txt", 100*share)
+			}
+		}
+	}
+	return r, nil
+}
+
+func (r *Reading) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// shares returns each class's fraction of all pixels.
+func (r *Reading) shares(rasters []*Census) map[string]float64 {
+	shares, total := map[string]float64{}, 0
+	for _, c := range rasters {
+		total += c.Size.X * c.Size.Y
+	}
+	for _, c := range rasters {
+		classes, _ := r.Classes(c) // a mask that fails has none
+		for i, name := range classes {
+			if name != "" && c.Values[i].Pixels > 0 {
+				shares[name] += float64(c.Values[i].Pixels) / float64(total)
+			}
+		}
+	}
+	return shares
+}
+
+// interpretShapes decides what the pixels outside all shapes are: the class on the
+// legend's first line if no shape has it, or else background if they are more than
+// the gaps between shapes.
+func interpretShapes(rasters []*Census, l *Legend) *Reading {
+	const leastBackground = 0.25
+	r, outside := &Reading{Names: l.Names}, "\x00" // no label, until it is decided
+	r.read = func(c *Census) ([]string, error) {
+		classes := []string{outside}
+		for _, v := range c.Values[1:] {
+			classes = append(classes, v.Label)
+		}
+		return classes, nil
+	}
+	shares := r.shares(rasters)
+	share := shares[outside]
+	delete(shares, outside)
+	switch {
+	case share == 0 || len(shares) == 0:
+		outside = ""
+	case l.File != "" && len(l.Names) > 0 && shares[l.Names[0]] == 0:
+		outside = l.Names[0]
+	case share >= leastBackground || len(shares) == 1:
+		outside = Background
+		r.Names = append([]string{Background}, r.Names...)
+		r.note("no shape covers %.0f%% of the pictures, and that is learned as %q; to name it, write a classes.txt with that name as its first line, or with - if it has no class",
+			100*share, Background)
+	default:
+		outside = ""
+		if share >= 0.01 {
+			r.note("no shape covers %.0f%% of the pictures, and that has no class; to give it one, write a classes.txt with its name as the first line", 100*share)
+		}
+	}
+	return r
+}
+
+// interpretMasks takes, of the ways to read masks, the one that fits the most files.
+func interpretMasks(masks []*Census, l *Legend) (*Reading, error) {
+	r := &Reading{Names: l.Names}
+	for i, colour := range palette.Of(l.Names) {
+		r.ours = append(r.ours, Swatch{colour, l.Names[i]})
+	}
+	r.fallback = byColour(r.ours, filepath.Base(l.File))
+	if l.Swatches != nil {
+		r.fallback = byColour(l.Swatches, "labelmap.txt")
+	}
+	differ, renumbered := comparePalettes(masks, len(l.Names))
+	numbers := anyValue(masks, func(c *Census, v Value) bool { return v.isNearlyBlack() && (v.Solid && !c.Lossy || c.hasOnlyNumbers()) })
+	if l.Names == nil && (numbers || differ && !renumbered) {
+		return nil, errors.New("the masks hold numbers, so they need a classes.txt that names them, a line each from 0")
+	}
+
+	best := -1
+	consider := func(read reader) (better bool) {
+		fits := 0
+		for _, c := range masks {
+			if _, err := read(c); err == nil {
+				fits++
+			}
+		}
+		if fits <= best {
+			return false
+		}
+		r.read, best = read, fits
+		return true
+	}
+	if l.Swatches != nil || slices.ContainsFunc(masks, r.Ours) {
+		consider(r.fallback)
+	}
+	coloured := anyValue(masks, func(_ *Census, v Value) bool { return v.Number == noNumber })
+	twoTone := isTwoTone(masks) && !l.Numbered && len(l.Names) <= 255
+	if l.Names != nil && !renumbered && !twoTone && (numbers || !coloured || slices.ContainsFunc(masks, isIndexed)) {
+		consider(byNumber(l))
+	}
+	if best == len(masks) || l.Swatches != nil {
+		return r, nil
+	}
+
+	swatches, note, err := guessSwatches(masks, l, r.ours)
+	switch {
+	case err == nil:
+		if consider(byColour(swatches, "the other masks")) {
+			r.note("%s", note)
+			for _, s := range swatches {
+				r.Names = append(slices.Clip(r.Names), s.Name)
+			}
+		}
+	case best < 0 || 2*best < len(masks) && !numbers:
+		return nil, err
+	}
+	return r, nil
+}
+
+func isIndexed(c *Census) bool { return c.Indexed }
