@@ -35,8 +35,13 @@ func decodeJPEG(p *picture) (gocv.Mat, error) {
 			return gocv.Mat{}, p.errDamaged()
 		}
 	}
+	if p.hasInkProfile() {
+		if mat, ok := decodeInkJPEG(p); ok {
+			return mat, nil
+		}
+	}
 	flags := gocv.IMReadIgnoreOrientation
-	if p.colour {
+	if p.colour || p.toSRGB(false) != nil {
 		flags |= gocv.IMReadAnyColor
 	}
 	switch min(p.Width/p.target.X, p.Height/p.target.Y) {

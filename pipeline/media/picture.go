@@ -92,7 +92,7 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if f.Alpha, err = p.splitAlpha(&pixels); err != nil {
 		return err
 	}
-	p.toEightBits(&pixels, o.Bits)
+	p.develop(&pixels, o.Bits)
 	if !o.Colour && pixels.Channels() == 3 {
 		pixels.convert(gocv.ColorBGRToGray)
 	}
@@ -110,6 +110,8 @@ type picture struct {
 	format scan.Format
 	colour bool
 	target image.Point // the size to deliver, before Orientation is applied
+
+	hasData []uint8 // if the file marks pixels as having no data: 0 for those, and 255 for the rest
 }
 
 func (p *picture) readHeader() (err error) {
@@ -135,62 +137,37 @@ func (p *picture) deliver(r *raster, img *plugins.Image) error {
 }
 
 // splitAlpha takes the alpha channel out of pixels. It returns the opacity as
-// delivered, or nil if all is opaque.
+// delivered, or nil if all is opaque. A pixel with no data is transparent.
 func (p *picture) splitAlpha(pixels *raster) ([]uint8, error) {
-	channels := pixels.Channels()
-	if channels%2 == 1 {
-		return nil, nil
-	}
 	alpha := raster{Mat: gocv.NewMat()}
 	defer alpha.close()
-	alpha.err = gocv.ExtractChannel(pixels.Mat, &alpha.Mat, channels-1)
-	if channels == 2 {
+	channels := pixels.Channels()
+	if channels%2 == 0 && p.Alpha { // or else it is padding, or has another use
+		alpha.err = gocv.ExtractChannel(pixels.Mat, &alpha.Mat, channels-1)
+		alpha.toEightBits(p.white(&alpha, 0))
+	}
+	switch channels {
+	case 2:
 		pixels.keepChannel(0)
-	} else {
+	case 4:
 		pixels.convert(gocv.ColorBGRAToBGR)
 	}
-	if !p.Alpha {
-		return nil, nil // padding, or a channel with another use
+	if p.hasData != nil {
+		hasData := wrap(pixels.size(), gocv.MatTypeCV8UC1, p.hasData)
+		defer hasData.close()
+		alpha.apply(func(src gocv.Mat, dst *gocv.Mat) error {
+			if src.Empty() {
+				return hasData.CopyTo(dst)
+			}
+			return gocv.Min(src, hasData.Mat, dst)
+		})
 	}
-	p.toEightBits(&alpha, 0)
+	if alpha.Empty() {
+		return nil, alpha.err
+	}
 	var opacity plugins.Image
 	if err := p.deliver(&alpha, &opacity); err != nil || bytes.Count(opacity.Pix, []byte{0xff}) == len(opacity.Pix) {
 		return nil, err
 	}
 	return opacity.Pix, nil
-}
-
-// toEightBits maps black to 0 and white to 255. White follows from the depth,
-// and never from the brightest pixel, so contrast is not stretched.
-func (p *picture) toEightBits(r *raster, bits int) {
-	if r.err != nil {
-		return
-	}
-	switch depth := r.depth(); {
-	case p.White != 0:
-		r.scale(255 / float32(p.White))
-	case depth == gocv.MatTypeCV8U:
-	case depth == gocv.MatTypeCV16U:
-		if p.Bits != 0 {
-			bits = p.Bits
-		} else if bits <= 0 {
-			bits = 12
-		}
-		// Dividing white by 16 rounds to 4096, so one level too many is allowed.
-		if bits > 16 || brightest(r) > float32(int(1)<<bits) {
-			bits = 16 // the samples were scaled up to fill the word
-		}
-		r.scale(255 / float32(int(1)<<bits-1))
-	case (depth == gocv.MatTypeCV32F || depth == gocv.MatTypeCV64F) && brightest(r) < 2:
-		r.scale(255)
-	default:
-		r.err = errors.New("signed or 32-bit samples, and floating-point ones beyond 0 to 1, have no known white: export it with 8 or 16 bits")
-	}
-}
-
-func brightest(r *raster) float32 {
-	samples := r.Reshape(1, 0)
-	defer samples.Close()
-	_, highest, _, _ := gocv.MinMaxLoc(samples)
-	return highest
 }

@@ -93,6 +93,7 @@ func TestHEIC(t *testing.T) {
 	err := ReadPicture("a.heic", Options{}, new(pipeline.Frame))
 	require.Error(t, err)
 	assert.NotContains(t, err.Error(), "\n")
+	assert.Regexp(t, "copy it again|export it as JPEG", err)
 }
 
 func TestTransparencyIsKept(t *testing.T) {

@@ -12,12 +12,15 @@ import (
 const unpremultiply gocv.ColorConversionCode = 126
 
 func decodeTIFF(p *picture) (gocv.Mat, error) {
-	mat, err := p.withOpenCV(header.PlainTIFF(p.data, p.Picture), gocv.IMReadUnchanged)
+	mat, err := p.withOpenCV(header.PlainTIFF(p.data, p.Picture, p.hasInkProfile()), gocv.IMReadUnchanged)
 	if err != nil {
 		return mat, err
 	}
 	r := raster{Mat: mat}
 	switch {
+	case p.hasInkProfile():
+		r.convert(gocv.ColorBGRAToRGBA)
+		p.fromInks(&r)
 	case p.Doubled:
 		r.apply(p.pairUp)
 	case p.Inverted && r.depth() == gocv.MatTypeCV16U:
@@ -25,6 +28,7 @@ func decodeTIFF(p *picture) (gocv.Mat, error) {
 	case p.Alpha && r.Type() == gocv.MatTypeCV8UC4: // libtiff has multiplied the colours by alpha
 		r.convert(unpremultiply)
 	}
+	p.markNoData(&r)
 	return r.release()
 }
 

@@ -41,9 +41,10 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(data))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		require.LessOrEqual(t, len(Metadata(scan.Detect(data), data).XMP), max(len(data), maxInflated))
 		if p, err := Parse(scan.Detect(data), data); err == nil {
 			require.Positive(t, min(p.Width, p.Height))
-			require.Len(t, PlainTIFF(data, p), len(data))
+			require.Len(t, PlainTIFF(data, p, false), len(data))
 			require.LessOrEqual(t, p.Raster, len(data))
 		}
 	})

@@ -1,6 +1,6 @@
 // Package header reads what OpenCV does not tell about a file: a picture's
-// size before it is decoded, its depth and orientation, and whether a file
-// was cut short.
+// size before it is decoded, its depth, orientation, colours and metadata, and
+// whether a file was cut short.
 package header
 
 import (
@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"image/gif"
+	"maps"
+	"slices"
 	"strconv"
 
 	"streamcode/internal/scan"
@@ -23,6 +25,11 @@ type Picture struct {
 	Alpha         bool // it may hold transparent pixels
 	Cut           bool // the file lacks its end
 
+	Inks       int    // the colour channels: 1 for grey, 3 for RGB, 4 for CMYK
+	Profile    []byte // the ICC profile, if any
+	CodePoints [2]int // the primaries and the transfer function as H.273 numbers them, or zeros
+	AdobeRGB   bool   // JPEG: EXIF says so, as cameras do in place of a profile
+
 	GreyKey bool // PNG: one grey level is transparent
 	Raster  int  // PNM: where binary samples start, or 0
 	Planes  int  // PNM: samples a pixel
@@ -30,6 +37,9 @@ type Picture struct {
 	Inverted bool // TIFF: deep samples, of which zero is white
 	Doubled  bool // TIFF: PlainTIFF shows grey and alpha as pixels side by side
 	DeltaRun int  // TIFF: if Doubled, samples are differences within runs of this many pixels
+	Bands    bool // TIFF: three or four bands of no declared colour, which PlainTIFF shows as RGB
+
+	NoData *float64 // TIFF: the sample value that stands for no pixel, if any
 
 	Still []byte // WebP: the first frame of an animation, as a file of its own
 }
@@ -58,40 +68,31 @@ func Parse(format scan.Format, data []byte) (Picture, error) {
 	return p, err
 }
 
-// parseJPEG walks the markers up to the end of the first picture. What follows
-// that, such as a motion photo's video, is ignored.
+// parseJPEG reads up to the end of the first picture. What follows that, such as
+// a motion photo's video, is ignored.
 func parseJPEG(data []byte) (Picture, error) {
-	var p Picture
-	for rest := data; ; {
-		i := bytes.IndexByte(rest, 0xff)
-		if i < 0 || i+1 == len(rest) {
-			break
-		}
-		rest = rest[i+1:]
-		marker := rest[0]
-		if marker == 0xd9 {
-			return p, nil
-		}
-		if marker < 0xc0 || marker == 0xff || marker >= 0xd0 && marker <= 0xd8 {
-			continue // stuffing, padding, or a marker without a segment
-		}
-		if len(rest) < 3 || int(be.Uint16(rest[1:])) >= len(rest) {
-			break
-		}
-		end := max(3, 1+int(be.Uint16(rest[1:])))
-		segment := rest[3:end]
-		rest = rest[end:]
+	p := Picture{Cut: true}
+	profileParts := map[byte][]byte{} // by number, from 1
+	for marker, segment := range jpegSegments(data) {
 		switch {
-		case marker == 0xe1 && p.Orientation == 0:
+		case marker == markerEnd:
+			p.Cut = false
+		case marker == markerEXIF && p.Orientation == 0:
 			p.Orientation = exifOrientation(segment)
+			p.AdobeRGB = p.AdobeRGB || exifSaysAdobeRGB(segment)
+		case marker == markerICC && len(segment) > len(iccPrefix)+2 && bytes.HasPrefix(segment, []byte(iccPrefix)):
+			profileParts[segment[len(iccPrefix)]] = segment[len(iccPrefix)+2:]
 		case marker <= 0xcf && marker != 0xc4 && marker != 0xc8 && marker != 0xcc && len(segment) >= 5 && p.Width == 0:
 			p.Height, p.Width = int(be.Uint16(segment[1:])), int(be.Uint16(segment[3:]))
+			p.Inks = (len(segment) - 6) / 3
 			if segment[0] != 8 {
 				return p, fmt.Errorf("%d-bit JPEG files are not supported: export it as PNG or TIFF", segment[0])
 			}
 		}
 	}
-	p.Cut = true
+	for _, number := range slices.Sorted(maps.Keys(profileParts)) {
+		p.Profile = append(p.Profile, profileParts[number]...)
+	}
 	return p, nil
 }
 
@@ -101,9 +102,15 @@ func parsePNG(data []byte) (Picture, error) {
 	}
 	colourType := data[25]
 	p := Picture{Width: int(be.Uint32(data[16:])), Height: int(be.Uint32(data[20:])), Alpha: colourType&4 != 0, Cut: true}
-	for rest := data[8:]; p.Cut && len(rest) >= 12 && int64(be.Uint32(rest)) <= int64(len(rest)-12); {
-		body := rest[8 : 8+be.Uint32(rest)]
-		switch string(rest[4:8]) {
+	p.Inks = 1 + int(colourType&2)
+	for name, body := range pngChunks(data) {
+		switch name {
+		case "iCCP":
+			p.Profile = inflate(afterText(body, 1))
+		case "cICP":
+			if len(body) >= 2 {
+				p.CodePoints = [2]int{int(body[0]), int(body[1])}
+			}
 		case "sBIT":
 			if len(body) > 0 && body[0] <= 16 {
 				p.Bits = int(body[0])
@@ -115,7 +122,6 @@ func parsePNG(data []byte) (Picture, error) {
 		case "IEND":
 			p.Cut = false
 		}
-		rest = rest[12+len(body):]
 	}
 	return p, nil
 }
@@ -124,13 +130,12 @@ func parseWebP(data []byte) (Picture, error) {
 	if len(data) < 20 {
 		return Picture{}, errDamaged
 	}
-	p := Picture{Cut: int64(le.Uint32(data[4:]))+8 > int64(len(data))}
+	p := Picture{Inks: 3, Cut: int64(le.Uint32(data[4:]))+8 > int64(len(data))}
 	uint24 := func(b []byte) int { return int(le.Uint16(b)) | int(b[2])<<16 }
-	for rest := data[12:]; len(rest) >= 8; {
-		size := int(min(int64(le.Uint32(rest[4:])), int64(len(rest)-8)))
-		name, body := string(rest[:4]), rest[8:8+size]
-		rest = rest[min(len(rest), 8+size+size&1):]
-		switch {
+	for name, body := range webpChunks(data) {
+		switch size := len(body); {
+		case name == "ICCP":
+			p.Profile = body
 		case name == "VP8X" && size >= 10 && p.Width == 0:
 			p.Alpha, p.Width, p.Height = body[0]&0x10 != 0, uint24(body[4:])+1, uint24(body[7:])+1
 		case name == "VP8 " && size >= 10 && p.Width == 0:

@@ -3,49 +3,55 @@ package header
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"streamcode/internal/scan"
 )
 
 // TIFF tags.
 const (
-	tagSubfileType  = 254
-	tagWidth        = 256
-	tagHeight       = 257
-	tagBits         = 258
-	tagPhotometric  = 262
-	tagOrientation  = 274
-	tagSamples      = 277
-	tagMaxSample    = 281
-	tagPlanar       = 284
-	tagPredictor    = 317
-	tagTileWidth    = 322
-	tagSubIFDs      = 330
-	tagExtraSamples = 338
-	tagDNGVersion   = 50706
+	tagSubfileType      = 254
+	tagWidth            = 256
+	tagHeight           = 257
+	tagBits             = 258
+	tagPhotometric      = 262
+	tagOrientation      = 274
+	tagSamples          = 277
+	tagMaxSample        = 281
+	tagPlanar           = 284
+	tagPredictor        = 317
+	tagTileWidth        = 322
+	tagSubIFDs          = 330
+	tagExtraSamples     = 338
+	tagXMP              = 700
+	tagIPTC             = 33723
+	tagEXIF             = 34665
+	tagProfile          = 34675
+	tagInteroperability = 40965
+	tagNoData           = 42113 // GDAL's
+	tagDNGVersion       = 50706
+	tagUnused           = 65000
 )
 
 // Values of tags.
 const (
 	whiteIsZero, blackIsZero, photometricRGB = 0, 1, 2
+	photometricPalette, photometricCMYK      = 3, 5
 
 	separatePlanes = 2
 	differenced    = 2
 )
 
-// A field is the first value of a TIFF tag.
-type field struct {
-	value int
-	bytes []byte // where it lies in the file
-}
+// maxBands is the most that OpenCV reads.
+const maxBands = 4
 
 func parseTIFF(data []byte) (Picture, error) {
-	tags := firstDirectory(data)
+	tags := openTIFF(data).firstDirectory()
 	_, dng := tags[tagDNGVersion]
 	_, nested := tags[tagSubIFDs]
 	if dng || nested && tags[tagSubfileType].value&1 != 0 { // a preview, with the sensor's data beneath
@@ -61,11 +67,28 @@ func parseTIFF(data []byte) (Picture, error) {
 		Alpha:       tags[tagExtraSamples].value != 0,
 		Inverted:    depth > 8 && declared && photometric.value == whiteIsZero,
 		Doubled:     samples == 2 && photometric.value == blackIsZero && !planar && (depth == 8 || depth == 16),
+		Profile:     tags[tagProfile].all,
+		Inks:        3,
+	}
+	p.Bands = samples >= 3 && photometric.value == blackIsZero && !p.Alpha
+	switch {
+	case photometric.value <= blackIsZero && !p.Bands:
+		p.Inks = 1
+	case photometric.value == photometricCMYK:
+		p.Inks = 4
+	}
+	// OpenCV delivers the others' samples changed.
+	if asStored := depth%8 == 0 && photometric.value != whiteIsZero && photometric.value != photometricPalette; asStored {
+		if value, err := strconv.ParseFloat(tags[tagNoData].text(), 64); err == nil {
+			p.NoData = &value
+		}
 	}
 	if p.Doubled && tags[tagPredictor].value == differenced {
 		p.DeltaRun = cmp.Or(tags[tagTileWidth].value, p.Width)
 	}
 	switch brightest := tags[tagMaxSample].value; {
+	case samples > maxBands, samples == 2 && depth > 16:
+		return p, fmt.Errorf("the TIFF has %d bands, and it does not say which to look at: export one band or three, as with gdal_translate -b 1", samples)
 	case depth > 8 && (planar || photometric.value > photometricRGB):
 		return p, errors.New("TIFF files of over 8 bits must be grey or interleaved RGB: export it so")
 	case depth > 8 && depth < 16: // packed samples, which OpenCV shifts up
@@ -79,15 +102,16 @@ func parseTIFF(data []byte) (Picture, error) {
 
 // PlainTIFF returns a TIFF file in a form that every OpenCV reads as stored:
 // without an orientation, which only some apply, and with grey and alpha as one
-// picture of twice the width, since all drop that alpha.
-func PlainTIFF(data []byte, p Picture) []byte {
-	if p.Orientation <= 1 && !p.Doubled {
+// picture of twice the width, since all drop that alpha. With rawInks, CMYK
+// samples pass as RGB and alpha, which OpenCV would otherwise convert.
+func PlainTIFF(data []byte, p Picture, rawInks bool) []byte {
+	asRGB := p.Bands || rawInks
+	if p.Orientation <= 1 && !p.Doubled && !asRGB {
 		return data
 	}
 	data = bytes.Clone(data)
-	tags := firstDirectory(data)
-	set := func(tag, value int) {
-		word := tags[tag].bytes
+	tags := openTIFF(data).firstDirectory()
+	put := func(word []byte, value int) {
 		for i := range word {
 			word[i] = byte(value >> (8 * i))
 		}
@@ -95,68 +119,27 @@ func PlainTIFF(data []byte, p Picture) []byte {
 			slices.Reverse(word)
 		}
 	}
-	set(tagOrientation, 1)
+	put(tags[tagOrientation].first, 1)
 	if p.Doubled {
-		set(tagWidth, 2*p.Width)
-		set(tagTileWidth, 2*tags[tagTileWidth].value)
-		set(tagSamples, 1)
-		set(tagPredictor, 1)
+		put(tags[tagWidth].first, 2*p.Width)
+		put(tags[tagTileWidth].first, 2*tags[tagTileWidth].value)
+		put(tags[tagSamples].first, 1)
+		put(tags[tagPredictor].first, 1)
+	}
+	if asRGB {
+		put(tags[tagPhotometric].first, photometricRGB)
+		put(tags[tagExtraSamples].tag, tagUnused)
 	}
 	return data
 }
 
 // exifOrientation returns the orientation in an EXIF block, or 0.
-func exifOrientation(exif []byte) int {
-	return firstDirectory(bytes.TrimPrefix(exif, []byte("Exif\x00\x00")))[tagOrientation].value
+func exifOrientation(exif []byte) int { return openTIFF(exif).firstDirectory()[tagOrientation].value }
+
+// exifSaysAdobeRGB looks for the mark of DCF's optional colour space.
+func exifSaysAdobeRGB(exif []byte) bool {
+	const tagIndex = 1
+	file := openTIFF(exif)
+	camera := file.directory(file.firstDirectory()[tagEXIF].value)
+	return file.directory(camera[tagInteroperability].value)[tagIndex].text() == "R03"
 }
-
-// firstDirectory returns the integer tags that can be read from the first
-// directory of a TIFF or BigTIFF structure.
-func firstDirectory(data []byte) map[int]field {
-	if scan.Detect(data).Name != scan.TIFF {
-		return nil
-	}
-	var order binary.ByteOrder = le
-	if data[0] == 'M' {
-		order = be
-	}
-	// read returns the integer of size bytes at an offset, or -1.
-	read := func(at, size int) int {
-		if at < 0 || at > len(data)-size {
-			return -1
-		}
-		switch size {
-		case 1:
-			return int(data[at])
-		case 2:
-			return int(order.Uint16(data[at:]))
-		case 4:
-			return int(min(order.Uint32(data[at:]), math.MaxInt32))
-		}
-		return int(min(order.Uint64(data[at:]), math.MaxInt32))
-	}
-	word, countSize := 4, 2
-	if read(2, 2) == '+' {
-		word, countSize = 8, 8
-	}
-
-	tags := map[int]field{}
-	directory := read(word, word)
-	for i := range min(read(directory, countSize), math.MaxUint16) {
-		entry := directory + countSize + i*(4+2*word)
-		tag, size, at := read(entry, 2), integerSizes[read(entry+2, 2)], entry+4+word
-		if _, seen := tags[tag]; seen || size == 0 {
-			continue
-		}
-		if read(entry+4, word) > word/size {
-			at = read(at, word)
-		}
-		if value := read(at, size); value >= 0 {
-			tags[tag] = field{value, data[at : at+size]}
-		}
-	}
-	return tags
-}
-
-// integerSizes gives the bytes in each integer type of TIFF.
-var integerSizes = map[int]int{1: 1, 3: 2, 4: 4, 6: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
