@@ -1,7 +1,8 @@
 // Package xmp adds keywords to XMP sidecars, and keeps all else that they hold.
 //
 // A sidecar lists the keywords that came from this package in a property of its
-// own, so that an update can replace those and none of the user's.
+// own, so that an update can replace those and none of the user's. A new
+// sidecar starts with the metadata that it would otherwise hide.
 package xmp
 
 import (
@@ -10,15 +11,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/beevik/etree"
-	"github.com/google/renameio/v2"
-	"golang.org/x/sys/unix"
 
+	"streamcode/internal/metadata"
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 )
 
@@ -32,64 +31,56 @@ const blank = `<?xml version="1.0" encoding="UTF-8"?>
 </x:xmpmeta>
 `
 
-var (
-	subject = property{"dc", "http://purl.org/dc/elements/1.1/", "subject"}
-	added   = property{"streamcode", "urn:streamcode:xmp:1/", "Added"}
-
-	// Where one of these exists, darktable or digiKam reads it in place of subject.
-	hierarchies = []property{
-		{"lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject"},
-		{"digiKam", "http://www.digikam.org/ns/1.0/", "TagsList"},
-	}
-)
-
 // Suffix follows a picture's whole name in that of its sidecar, as digiKam and darktable expect.
 const Suffix = ".xmp"
 
-// An Updater updates sidecar files. The zero value is ready, and safe for concurrent use.
+// An Updater updates sidecar files. It is safe for concurrent use.
 type Updater struct {
-	plain sync.Map // by keywords: the sidecar that holds nothing else, as most do
+	// ReadMetadata reads what a picture's own file holds.
+	ReadMetadata func(picture string) (metadata.Picture, error)
+
+	files output.Guard
+	plain sync.Map // by keywords: the sidecar that holds nothing else, as many do
 }
 
-// Update applies [Merge] to a file, atomically, and reports whether it changed.
-func (u *Updater) Update(path string, keywords []string) (changed bool, err error) {
-	old, err := read(path)
-	exists := err == nil
-	if !exists && !errors.Is(err, fs.ErrNotExist) {
+// Update puts keywords into a picture's sidecar, in place of those that it added
+// before, and reports whether the file changed.
+func (u *Updater) Update(picture string, keywords []string) (changed bool, err error) {
+	old, err := read(picture + Suffix)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	merged, err := u.merge(old, keywords)
-	if err != nil || bytes.Equal(merged, old) {
+	updated, err := u.update(old, keywords, sync.OnceValues(func() (heritage, error) { return u.heritageOf(picture) }))
+	if err != nil || bytes.Equal(updated, old) {
 		return false, err
 	}
-	if exists { // renaming would replace a link, and ignore write protection
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return false, err
-		}
-		if err := unix.Access(path, unix.W_OK); err != nil {
-			return false, err
-		}
-	}
-	err = renameio.WriteFile(path, merged, 0o666, renameio.WithTempDir(filepath.Dir(path)))
-	return err == nil, err
+	err = u.files.WriteFile(output.Edited, picture+Suffix, updated)
+	return err == nil, errors.Unwrap(err) // the caller names the file
 }
 
-// merge is Merge without the parsing, where a sidecar is absent or plain.
-func (u *Updater) merge(sidecar []byte, keywords []string) ([]byte, error) {
+// update is merge without the parsing, where a sidecar is plain or will be.
+func (u *Updater) update(sidecar []byte, keywords []string, inherited func() (heritage, error)) ([]byte, error) {
 	key := strings.Join(keywords, "\x00")
 	plain, known := u.plain.Load(key)
 	if !known {
-		made, err := Merge(nil, keywords)
+		made, err := merge(nil, keywords, noHeritage)
 		if err != nil {
 			return nil, err
 		}
 		plain, _ = u.plain.LoadOrStore(key, made)
 	}
-	if plain := plain.([]byte); len(sidecar) == 0 || bytes.Equal(sidecar, plain) {
-		return plain, nil
+	if bytes.Equal(sidecar, plain.([]byte)) {
+		return sidecar, nil
 	}
-	return Merge(sidecar, keywords)
+	if len(sidecar) == 0 {
+		if h, err := inherited(); err == nil && h.empty() {
+			return plain.([]byte), nil
+		}
+	}
+	return merge(sidecar, keywords, inherited)
 }
+
+func noHeritage() (heritage, error) { return heritage{}, nil }
 
 func read(path string) ([]byte, error) {
 	file, err := scan.Open(path)
@@ -104,10 +95,8 @@ func read(path string) ([]byte, error) {
 	return data, err
 }
 
-// Merge returns a sidecar, which may be empty, with keywords in place of those
-// that it added before. If there is nothing to do, it returns sidecar itself.
-func Merge(sidecar []byte, keywords []string) ([]byte, error) {
-	text := sidecar
+// parse reads a sidecar or a packet, which may be empty.
+func parse(text []byte) (*etree.Document, rdf, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte(blank)
 	}
@@ -115,30 +104,28 @@ func Merge(sidecar []byte, keywords []string) ([]byte, error) {
 	doc.ReadSettings.PreserveCData = true
 	doc.WriteSettings = etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true}
 	if err := doc.ReadFromBytes(text); err != nil {
-		return nil, fmt.Errorf("the sidecar is not well-formed XML in UTF-8, and was left as it is: %w", err)
+		return nil, rdf{}, fmt.Errorf("the sidecar is not well-formed XML in UTF-8, and was left as it is: %w", err)
 	}
 	root := findRDF(&doc.Element)
 	if root.Element == nil {
-		return nil, errors.New("the sidecar holds no XMP, and was left as it is")
+		return nil, rdf{}, errors.New("the sidecar holds no XMP, and was left as it is")
 	}
-
-	// A keyword that was there first stays the user's. One that the user has
-	// deleted is still listed as added, and so does not come back.
-	before, present := root.find(added).values(), root.find(subject).values()
-	stale, fresh := without(before, keywords), without(without(keywords, before), present)
-	if len(stale)+len(fresh) == 0 {
-		return sidecar, nil
-	}
-	root.findOrCreate(subject).edit(stale, fresh)
-	root.findOrCreate(added).edit(stale, fresh)
-	for _, p := range hierarchies {
-		if l := root.find(p); l.Element != nil {
-			l.edit(stale, fresh)
-		}
-	}
-	return doc.WriteToBytes()
+	return doc, root, nil
 }
 
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+// merge returns a sidecar, which may be empty, with keywords in place of those
+// that it added before. If there is nothing to do, it returns sidecar itself.
+func merge(sidecar []byte, keywords []string, inherited func() (heritage, error)) ([]byte, error) {
+	doc, root, err := parse(sidecar)
+	if err != nil {
+		return nil, err
+	}
+	if stale, fresh := root.changes(keywords); len(stale)+len(fresh) == 0 && !root.lacksHierarchies(keywords) {
+		return sidecar, nil
+	}
+	if err := root.complete(inherited); err != nil {
+		return nil, err
+	}
+	root.setKeywords(keywords)
+	return doc.WriteToBytes()
 }

@@ -5,7 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"streamcode/internal/metadata"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,8 +39,17 @@ func exiftool(t *testing.T, path string) map[string]any {
 	return files[0]
 }
 
+// update updates the sidecar at path, of a picture with no metadata.
 func update(t *testing.T, path string, keywords ...string) bool {
-	changed, err := new(Updater).Update(path, keywords)
+	return updateWith(t, metadata.Picture{}, path, keywords...)
+}
+
+func updater(m metadata.Picture) *Updater {
+	return &Updater{ReadMetadata: func(string) (metadata.Picture, error) { return m, nil }}
+}
+
+func updateWith(t *testing.T, m metadata.Picture, path string, keywords ...string) bool {
+	changed, err := updater(m).Update(strings.TrimSuffix(path, Suffix), keywords)
 	require.NoError(t, err)
 	return changed
 }
@@ -48,7 +60,60 @@ func TestNewSidecar(t *testing.T) {
 	assert.NoFileExists(t, path)
 	assert.True(t, update(t, path, "<sand> & 砂", "moss"))
 	assert.False(t, update(t, path, "moss", "<sand> & 砂"))
-	assert.Equal(t, map[string]any{"SourceFile": path, "Subject": "<sand> & 砂;moss", "Added": "<sand> & 砂;moss"}, exiftool(t, path))
+	const both = "<sand> & 砂;moss"
+	assert.Equal(t, map[string]any{"SourceFile": path, "Subject": both, "Added": both, "HierarchicalSubject": both, "TagsList": both}, exiftool(t, path))
+}
+
+// holding returns a sidecar with one description.
+func holding(attributes, elements string) []byte {
+	return []byte(`<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="` + rdfURI + `" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:dc="` + dcURI + `">` +
+		`<rdf:Description rdf:about="" ` + attributes + `>` + elements + `</rdf:Description></rdf:RDF></x:xmpmeta>`)
+}
+
+const subjectMoss = `<dc:subject><rdf:Bag><rdf:li>moss</rdf:li></rdf:Bag></dc:subject>`
+
+func TestANewSidecarHidesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	short := holding(`xmp:Rating="2"`, `<dc:subject><rdf:Bag><rdf:li>holiday</rdf:li></rdf:Bag></dc:subject>`)
+	require.NoError(t, os.WriteFile("a.xmp", short, 0o666))
+	m := metadata.Picture{
+		XMP:  []byte(edited + "\x00"),
+		IPTC: map[int][]string{25: {"caf\xe9", "moss"}, 90: {"Köln"}, 120: {"The cathedral"}},
+		EXIF: map[int]string{metadata.EXIFArtist: "Ann", metadata.EXIFDescription: "DIGITAL CAMERA"},
+	}
+	updateWith(t, m, "a.jpg.xmp", "moss", "sand")
+	updateWith(t, m, "a.jpg.xmp", "bark")
+	assert.Equal(t, map[string]any{
+		"SourceFile": "a.jpg.xmp", "Rating": 2.0, "Label": "two\nlines & \"more\"", "HistoryOperation": "exposure", "HistoryParams": "00ff",
+		"City": "Köln", "Description": "The cathedral", "Creator": "Ann", "Added": "bark",
+		"Subject":             "holiday;Köln;moss;café;bark",
+		"HierarchicalSubject": "places|Köln;holiday;moss;café;bark",
+		"TagsList":            "places/Köln;holiday;moss;café;bark",
+	}, exiftool(t, "a.jpg.xmp"))
+
+	require.NoError(t, os.WriteFile("b.xmp", []byte("notes"), 0o666))
+	_, err := updater(m).Update("b.jpg", []string{"moss"})
+	assert.ErrorContains(t, err, "would hide b.xmp")
+	assert.NoFileExists(t, "b.jpg.xmp")
+}
+
+func TestASidecarOfOurKeywordsAloneIsCompleted(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ours := holding(`xmlns:streamcode="urn:streamcode:xmp:1/" streamcode:Added="moss"`, subjectMoss)
+	require.NoError(t, os.WriteFile("a.jpg.xmp", ours, 0o666))
+	m := metadata.Picture{XMP: holding(`xmp:Rating="5"`, ""), IPTC: map[int][]string{25: {"Oslo"}}}
+	assert.True(t, updateWith(t, m, "a.jpg.xmp", "moss"))
+	assert.False(t, updateWith(t, m, "a.jpg.xmp", "moss"))
+	assert.Subset(t, exiftool(t, "a.jpg.xmp"), map[string]any{"Rating": 5.0, "TagsList": "moss;Oslo", "Added": "moss"})
+}
+
+func TestANewHierarchyHidesNoKeyword(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("a.jpg.xmp", holding(`xmp:Label="red"`, subjectMoss), 0o666))
+	updateWith(t, metadata.Picture{XMP: holding(`xmp:Rating="5"`, ""), IPTC: map[int][]string{25: {"Oslo"}}}, "a.jpg.xmp", "sand")
+	got := exiftool(t, "a.jpg.xmp")
+	assert.Equal(t, "moss;Oslo;sand", got["TagsList"])
+	assert.NotContains(t, got, "Rating", "the user's own sidecar has the last word")
 }
 
 func TestOnlyOurKeywordsChange(t *testing.T) {
@@ -90,7 +155,7 @@ func TestOtherSpellings(t *testing.T) {
 
 func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
 	for _, sidecar := range []string{"notes", "<html/>", "\xff\xfe<\x00", edited[:len(edited)/2], blank[:len(blank)-len("</x:xmpmeta>\n")]} {
-		_, err := Merge([]byte(sidecar), []string{"moss"})
+		_, err := merge([]byte(sidecar), []string{"moss"}, noHeritage)
 		assert.ErrorContains(t, err, "left as it is", sidecar)
 	}
 }
@@ -99,8 +164,8 @@ func FuzzMergeIsIdempotent(f *testing.F) {
 	f.Add([]byte(edited))
 	f.Add([]byte(blank))
 	f.Fuzz(func(t *testing.T, sidecar []byte) {
-		if once, err := Merge(sidecar, []string{"sand"}); err == nil {
-			twice, err := Merge(once, []string{"sand"})
+		if once, err := merge(sidecar, []string{"sand"}, noHeritage); err == nil {
+			twice, err := merge(once, []string{"sand"}, noHeritage)
 			require.NoError(t, err)
 			assert.Equal(t, string(once), string(twice))
 		}
