@@ -11,12 +11,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
+	"streamcode/internal/output"
 	"streamcode/internal/parallel"
 	"streamcode/models"
 	"streamcode/plugins"
@@ -37,7 +37,8 @@ type Folder struct {
 	// Skipped hears of each picture that is left out, and left alone.
 	Skipped func(path string, err error)
 
-	names   []string  // the lines of classes.txt, to which classes are only ever added
+	names   []string // the lines of classes.txt, to which classes are only ever added
+	style   textStyle
 	changed time.Time // when this program last saw the masks change
 }
 
@@ -59,8 +60,8 @@ func (d *Folder) load(ctx context.Context) ([]Example, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
-		d.names = append(d.names, strings.TrimSpace(line))
+	if d.names, d.style, err = parseNames(text); err != nil {
+		return nil, err
 	}
 	entries, err := os.ReadDir(filepath.Join(d.Path, "images"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -132,14 +133,17 @@ func (d *Folder) value(class string) uint8 {
 	return uint8(slices.Index(d.names, class))
 }
 
-// save stores e, or removes it if nothing is painted on it.
+// frozenID matches the IDs that Freeze gives. Any other picture was put there by the user.
+var frozenID = regexp.MustCompile(`^\d{8}-\d{6}-\d{3}$`)
+
+// save stores e, or removes it if it is a frozen frame with nothing painted on it.
 func (d *Folder) save(e *Example) error {
 	if !d.lastChange().Equal(d.changed) {
 		return refuse("another program has changed %s: start again, or choose another folder with --examples", d.Path)
 	}
 	defer func() { d.changed = d.lastChange() }()
 	picture, mask := d.picturePath(e.ID), d.maskPath(e.ID)
-	if !e.painted() {
+	if !e.painted() && frozenID.MatchString(e.ID) {
 		if err := os.Remove(picture); err != nil {
 			return err
 		}
@@ -188,7 +192,10 @@ func (d *Folder) addNames(labels []string) error {
 	case len(names) > MaxClasses:
 		return refuse("a folder of examples has at most %d class names", MaxClasses)
 	}
-	err := writeFile(d.namesPath(), []byte(strings.Join(names, "\n")+"\n"))
+	file, err := d.style.format(names)
+	if err == nil {
+		err = writeFile(d.namesPath(), file)
+	}
 	if err == nil {
 		d.names = names
 	}
@@ -199,5 +206,5 @@ func writeFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	return new(output.Guard).WriteFile(output.Edited, path, data)
 }
