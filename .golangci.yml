@@ -39,7 +39,7 @@ linters:
     rules:
       - path: internal/simd/gen/ # avo is written to be dot-imported
         text: dot.imports
-      - path: pipeline/media/(heif.go|internal/av/) # in code that cgo generates
+      - path: pipeline/media/(heif.go|internal/(av|icc)/) # in code that cgo generates
         text: dupSubExpr|underef
 
 formatters:

@@ -27,6 +27,7 @@ build: setup
 	go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/...
 
 demo: build
+	rm -f demo/overlay.png demo/taught.png
 	mkdir -p demo
 	bin/streamcode label samples/mosaic.png --overlay demo/overlay.png
 	bin/streamcode train samples/surfaces --out demo/surfaces.model
@@ -56,7 +57,7 @@ purego: setup-test
 # Only pipeline/media, and what imports it, may need cgo.
 nocgo: setup
 	test "$$(go list -tags $(TAGS) -f '{{range .Imports}}{{if eq . "gocv.io/x/gocv"}}{{$$.ImportPath}}{{end}}{{end}}' ./...)" = "$$(go list -m)/pipeline/media"
-	CGO_ENABLED=0 go build $$(go list -tags $(TAGS) -f '{{if .GoFiles}}{{.ImportPath}} {{.Deps}}{{end}}' ./... | awk '!/gocv\.io|media\/internal\/av/ {print $$1}')
+	CGO_ENABLED=0 go build $$(go list -tags $(TAGS) -f '{{if .GoFiles}}{{.ImportPath}} {{.Deps}}{{end}}' ./... | awk '!/gocv\.io|media\/internal\/(av|icc)/ {print $$1}')
 
 # What the tests themselves build is for this machine, which can start it.
 arm64: setup-test

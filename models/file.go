@@ -14,9 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"streamcode/internal/ndarray"
+	"streamcode/internal/output"
 )
 
 const (
@@ -42,7 +41,7 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// Save writes m to a file, atomically.
+// Save writes m to a file, atomically. It replaces a model, and refuses to replace anything else.
 func (m *Model) Save(path string) error {
 	if err := m.Validate(); err != nil {
 		return fmt.Errorf("the model is not valid: %w", err)
@@ -51,7 +50,7 @@ func (m *Model) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o666)
+	return new(output.Guard).WriteFile(output.Model, path, data)
 }
 
 // MarshalBinary returns m's file. The same model always gives the same bytes.

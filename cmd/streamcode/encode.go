@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,6 +9,7 @@ import (
 	"streamcode/cmd/streamcode/internal/encode"
 	"streamcode/cmd/streamcode/internal/export"
 	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/internal/output"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/points"
@@ -52,14 +51,12 @@ With a model that was trained on a .npy array, the sources are such arrays, and 
 	return cmd
 }
 
-func (f *encodeFlags) check(sources []string) error {
+func (f *encodeFlags) check() error {
 	switch ext := extension(f.out); {
 	case f.descriptors != "" && extension(f.descriptors) != ".npy":
 		return usagef("--descriptors ends in .npy, and %q does not", f.descriptors)
-	case f.errors != "" && (extension(f.errors) != ".npy" || filepath.Clean(f.errors) == filepath.Clean(f.descriptors)):
+	case f.errors != "" && (extension(f.errors) != ".npy" || output.Resolve(f.errors) == output.Resolve(f.descriptors)):
 		return usagef("--errors names a .npy file of its own, and %q is none", f.errors)
-	case slices.ContainsFunc(sources, func(s string) bool { return sameFile(s, f.descriptors) || sameFile(s, f.errors) }):
-		return usagef("a source would be overwritten: choose another name for the output")
 	case f.out == "-" && f.sources.events:
 		return usagef("--events and --out - cannot share standard output")
 	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors+f.errors != "":
@@ -68,15 +65,9 @@ func (f *encodeFlags) check(sources []string) error {
 	return usagef("--out is - or ends in .npz or .jsonl, unlike %q; for a .npy file, use --descriptors", f.out)
 }
 
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
 // open returns the model, and the runner for the sources.
 func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, error) {
-	if err := f.check(sources); err != nil {
+	if err := f.check(); err != nil {
 		return nil, nil, err
 	}
 	if slices.ContainsFunc(sources, points.IsArray) {
@@ -104,11 +95,9 @@ func (a *app) encode(sources []string, f *encodeFlags) error {
 		step := a.console.Start("encoding", -1)
 		sinks = append(sinks, pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error { step(); return nil }))
 	}
-	files, err := encode.Create(paths, m, options)
-	if errors.As(err, new(encode.UnfitError)) {
+	files, err := encode.Create(a.guard(append(sources, f.path)...), paths, m, options)
+	if err != nil {
 		return usageError{err}
-	} else if err != nil {
-		return err
 	}
 	defer files.Close()
 	if err := run(append(sinks, files)...); err != nil {

@@ -2,14 +2,12 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"streamcode/evaluate"
-	"streamcode/internal/plot"
+	"streamcode/internal/output"
 	"streamcode/pipeline/media"
 	"streamcode/points"
 	"streamcode/train"
@@ -83,8 +81,9 @@ func (a *app) eval(root string, f *evalFlags) error {
 	case f.confusion != "" && extension(f.confusion) != ".png":
 		return usagef("--confusion names a PNG file")
 	}
-	if _, err := os.Stat(filepath.Dir(f.confusion)); err != nil {
-		return usagef("--confusion: %w", err)
+	guard := a.guard(root, f.path, f.points.labels)
+	if err := checkOutput(guard, output.Confusion, f.confusion); err != nil {
+		return err
 	}
 	report := a.evalModel
 	switch {
@@ -103,7 +102,7 @@ func (a *app) eval(root string, f *evalFlags) error {
 	if err := write(a.stdout, reports); err != nil || f.confusion == "" {
 		return err
 	}
-	return plot.Save(f.confusion, reports[0].DrawConfusion())
+	return writePNG(guard, output.Confusion, f.confusion, reports[0].DrawConfusion())
 }
 
 func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {

@@ -75,7 +75,7 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		sinks = append(sinks, record.NewWriter(live.Interruptible(a.ctx, a.stdout), encoder))
 	}
 	if f.overlay != "" {
-		overlays, refusal := set.Overlays(f.overlay, f.heatMap)
+		overlays, refusal := set.Overlays(a.guard(append(sources, f.path)...), f.overlay, f.heatMap)
 		if refusal != nil {
 			return usageError{refusal}
 		}

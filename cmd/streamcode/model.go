@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/gallery"
-	"streamcode/internal/plot"
+	"streamcode/internal/output"
 	"streamcode/train/folder"
 )
 
@@ -58,9 +58,13 @@ nearest to it among the pictures of --data, grouped by class.`,
 				return usagef("--out names a PNG file")
 			}
 			f.path, f.threshold, f.maxSide = append(args, "")[0], 1, -1
+			guard := a.guard(f.path, data)
+			if err := checkOutput(guard, output.Atoms, out); err != nil {
+				return err
+			}
 			img, err := a.drawAtoms(&f, data)
 			if err == nil {
-				err = plot.Save(out, img)
+				err = writePNG(guard, output.Atoms, out, img)
 			}
 			if err == nil {
 				a.log.Info().Msgf("wrote %s", out)

@@ -37,6 +37,7 @@ type app struct {
 	stdout   io.Writer
 	console  *console.Console // standard error
 	log      zerolog.Logger
+	force    bool     // outputs replace files that streamcode did not write
 	started  bool     // the command line was understood
 	cleanups []func() // run when the command has ended
 
@@ -52,7 +53,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // run runs a command line and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{ctx: ctx, stdout: stdout, console: &console.Console{Out: stderr}}
+	a := &app{ctx: ctx, stdout: stdout, console: console.New(stderr)}
 	a.log = zerolog.New(zerolog.ConsoleWriter{Out: a.console, NoColor: true, TimeFormat: time.TimeOnly}).
 		Level(zerolog.InfoLevel).With().Timestamp().Logger()
 	root := a.rootCommand()
@@ -110,6 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().BoolVarP(&a.console.Quiet, "quiet", "q", false, "print only warnings and errors to standard error")
+	root.PersistentFlags().BoolVar(&a.force, "force", false, "let an output replace a file that streamcode did not write, unless it is an input")
 	root.AddCommand(
 		a.labelCommand(),
 		a.tagCommand(),

@@ -8,6 +8,7 @@ import (
 
 	"streamcode/cmd/streamcode/internal/address"
 	"streamcode/cmd/streamcode/internal/tag"
+	"streamcode/internal/output"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
@@ -45,7 +46,7 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 	return cmd
 }
 
-func (f *tagFlags) check() error {
+func (f *tagFlags) check(guard *output.Guard) error {
 	switch {
 	case tag.Formats[extension(f.out)] == "":
 		return usagef("--out ends in .csv or .jsonl, and %q does not", f.out)
@@ -58,7 +59,7 @@ func (f *tagFlags) check() error {
 	case extension(f.report) != ".html" && extension(f.report) != ".htm":
 		return usagef("--report ends in .html, and %q does not", f.report)
 	}
-	return tag.CheckReport(f.report)
+	return guard.Check(output.TagReport, f.report)
 }
 
 // settings returns the flags that change a result.
@@ -74,7 +75,8 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	if address.IsURL(folder) {
 		return usagef("tag reads a folder: for a camera, use label")
 	}
-	if err := f.check(); err != nil {
+	guard := a.guard(folder, f.path)
+	if err := f.check(guard); err != nil {
 		return err
 	}
 	labeller, err := f.labeller(a, framingFlags{})
@@ -83,7 +85,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	}
 	reading := f.reading(labeller)
 	job, err := tag.Open(tag.Options{
-		Folder: folder, Out: f.out, Shard: f.shard, Model: labeller.Model(), Settings: f.settings(reading),
+		Folder: folder, Out: f.out, Shard: f.shard, Guard: guard, Model: labeller.Model(), Settings: f.settings(reading),
 		Progress: a.console.Start, Fail: a.fail,
 	})
 	if err != nil {
@@ -98,7 +100,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	summary := fmt.Sprintf("%s has %d rows: %d tagged, %d unchanged, %d failed; %d removed, %d other files skipped",
 		f.out, s.Tagged+s.Unchanged+s.Failed, s.Tagged, s.Unchanged, s.Failed, s.Removed, s.Skipped)
 	if f.xmp {
-		written, err := job.WriteSidecars(a.ctx, f.xmpShare)
+		written, err := job.WriteSidecars(a.ctx, f.xmpShare, media.ReadMetadata)
 		if err != nil {
 			return err
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/evaluate"
+	"streamcode/internal/output"
 	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/points"
@@ -85,8 +84,9 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 
 func (a *app) train(root string, f *trainFlags) error {
 	start := time.Now()
-	if err := cmp.Or(checkBits(f.bits), checkModelOut(f.out)); err != nil {
-		return err
+	guard := a.guard(root, f.points.labels) // a model that is continued may be replaced by its successor
+	if err := cmp.Or(checkBits(f.bits), guard.Check(output.Model, f.out)); err != nil {
+		return usageError{err}
 	}
 	if f.maxSide < 0 || !(f.blockThreshold >= 0.1 && f.blockThreshold <= 1) {
 		return usagef("--max-side cannot be negative, and --block-threshold is 0.1 to 1")
@@ -119,7 +119,7 @@ func (a *app) train(root string, f *trainFlags) error {
 			a.log.Warn().Msgf("forgot the classes %q", lost)
 		}
 	}
-	if err := m.Save(f.out); err != nil {
+	if err := saveModel(guard, m, f.out); err != nil {
 		return err
 	}
 	a.log.Info().Msgf("wrote %s in %.1f s: %d classes, %d atoms", f.out, time.Since(start).Seconds(), len(m.Classes), m.Dictionary().Len())
@@ -186,17 +186,4 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 		a.fail(validation, err)
 	}
 	return m, nil
-}
-
-// checkModelOut refuses, before any work is done, a path that cannot be written or holds something else.
-func checkModelOut(path string) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return usagef("--out: %w", err)
-	}
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if _, err := models.Load(path); errors.Is(err, models.ErrForeign) {
-			return usagef("--out: %s exists and is not a model, so it is left alone", path)
-		}
-	}
-	return nil
 }

@@ -110,7 +110,7 @@ func (g *Guard) allow(kind *Kind, target string) (fs.FileInfo, error) {
 	// A folder may hold its own model or tags, which are not read as part of it.
 	ours := old.Size() == 0 || kind.Wrote(target)
 	if input, found := g.index.find(g.Inputs, old, kind.apart || !ours); found {
-		return nil, fmt.Errorf("it is the input %s: %w", quote.Printable(input), ErrInput)
+		return nil, fmt.Errorf("it is among the inputs, as %s: %w", quote.Printable(input), ErrInput)
 	}
 	switch {
 	case g.Force:

@@ -30,6 +30,7 @@ var (
 	Mask       = &Kind{name: "mask", mark: appendMark, apart: true, bulk: true}
 	Confusion  = &Kind{name: "confusion matrix", mark: appendMark}
 	Atoms      = &Kind{name: "gallery of atoms", mark: appendMark}
+	Picture    = &Kind{name: "picture", mark: appendMark}
 	EvalReport = &Kind{name: "report of eval", mark: appendMark}
 	TagReport  = &Kind{name: "report of tag", looksLike: begins(`<!doctype html>\n<meta name="generator" content="streamcode tag">`)}
 )
@@ -40,6 +41,9 @@ var (
 	Model = &Kind{name: "model", looksLike: begins(`(?s)PK.{28}streamcode\.json`)}
 	// Codes are the .npz and .jsonl files of encode.
 	Codes = &Kind{name: "file of codes", looksLike: isCodes}
+	// Tags are the rows of tag, which count only beside their TagState.
+	Tags     = &Kind{name: "output of tag", looksLike: isTags}
+	TagState = &Kind{name: "state of tag", looksLike: begins(`streamcode tag state`)}
 	// Array and Scores are matrices with the header of ndarray.Header.
 	Array  = &Kind{name: "array", looksLike: isMatrix}
 	Scores = &Kind{name: "map of scores", looksLike: isMatrix, bulk: true}
@@ -114,6 +118,10 @@ func begins(pattern string) func(*candidate) bool {
 var isMatrix = begins(`(?s).NUMPY.{4}\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d+,\d+,\), \}`)
 
 var isCodeLines = begins(`\{"source":".*","frame":\d+,"time":[-\d.]+,"box":\[[-\d,]+\],"atoms":\[`)
+
+var isRows = begins(`(source,|\{"source":")`)
+
+func isTags(c *candidate) bool { return isRows(c) && TagState.Wrote(c.Name()+".state") }
 
 // codeArrays are in every .npz file of encode, beside those that SciPy saves.
 var codeArrays = []string{"indptr.npy", "sources.npy", "frame.npy", "time.npy", "box.npy"}

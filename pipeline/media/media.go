@@ -1,7 +1,8 @@
 // Package media reads and writes pictures and videos. It is the one reading
-// path of every command, and the only package that uses OpenCV, FFmpeg and libheif.
+// path of every command, and the only package that uses OpenCV, FFmpeg, libheif
+// and Little CMS.
 //
-// Frames come out upright, with 8 bits a sample over the full range, whatever
+// Frames come out upright, in sRGB, with 8 bits a sample over the full range, whatever
 // the file holds and on every OpenCV from 4.6 to 4.13. Errors about a file do
 // not repeat its name.
 //

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"gocv.io/x/gocv"
 
+	"streamcode/internal/output"
 	"streamcode/pipeline/media/internal/av"
 	"streamcode/plugins"
 )
@@ -46,10 +45,17 @@ var containers = map[string]container{
 	".webm": {"webm", []av.Encoder{vp8}}, ".avi": {"avi", []av.Encoder{mjpeg}},
 }
 
+// A Destination is a file that is put in its place once it is complete.
+type Destination interface {
+	Name() string // by which it can be opened until then
+	Commit() error
+	Discard()
+}
+
 // A VideoWriter writes a video file, which appears only on Close.
 type VideoWriter struct {
 	path    string
-	file    *renameio.PendingFile
+	file    Destination
 	encoder av.Encoder
 	rate    float64
 	size    image.Point   // of the first frame
@@ -59,23 +65,32 @@ type VideoWriter struct {
 	err     error         // the first, after which nothing is written
 }
 
-// CreateVideo starts a video in the container that path's extension names. Its
-// nominal rate is kept between one frame an hour and 1000 a second. The caller closes it.
+// CreateVideo starts a video at path, as NewVideoWriter does. It replaces a video
+// that it wrote before, and refuses to replace anything else.
 func CreateVideo(path string, rate float64) (*VideoWriter, error) {
+	file, err := new(output.Guard).Create(output.Overlay, path)
+	if err != nil {
+		return nil, err
+	}
+	return NewVideoWriter(file, path, rate)
+}
+
+// NewVideoWriter starts a video in the container that path's extension names. Its
+// nominal rate is kept between one frame an hour and 1000 a second. The writer
+// takes over file, and the caller closes the writer.
+func NewVideoWriter(file Destination, path string, rate float64) (*VideoWriter, error) {
 	encoders := containers[extension(path)].encoders
 	if encoders == nil {
+		file.Discard()
 		return nil, cannotWrite(path, errors.New("a video's name ends in .mp4, .mov, .mkv, .webm or .avi"))
 	}
 	best := slices.IndexFunc(encoders, av.Encoder.Available)
 	if best < 0 {
+		file.Discard()
 		return nil, cannotWrite(path, fmt.Errorf("FFmpeg's libraries lack the encoder %s", encoders[0].Name))
 	}
 	if !(rate > 0) {
 		rate = defaultRate
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return nil, cannotWrite(path, err)
 	}
 	return &VideoWriter{path: path, file: file, encoder: encoders[best], rate: min(max(rate, minRate), maxRate)}, nil
 }
@@ -130,7 +145,7 @@ func (w *VideoWriter) write(img *plugins.Image, at time.Duration) (err error) {
 // Close finishes the video and puts it in place. With no frames, or after a
 // failed Write, it leaves no file.
 func (w *VideoWriter) Close() error {
-	defer w.file.Cleanup() //nolint:errcheck // at worst a hidden file is left
+	defer w.file.Discard()
 	writer := w.writer
 	if writer == nil {
 		return nil
@@ -140,9 +155,8 @@ func (w *VideoWriter) Close() error {
 	if w.err != nil {
 		return nil // which Write has reported
 	}
-	err := writer.Finish()
-	if err == nil {
-		err = w.file.CloseAtomicallyReplace()
+	if err := writer.Finish(); err != nil {
+		return cannotWrite(w.path, err)
 	}
-	return cannotWrite(w.path, err)
+	return w.file.Commit()
 }

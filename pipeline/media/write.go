@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"gocv.io/x/gocv"
 
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 	"streamcode/plugins"
 )
@@ -30,13 +30,17 @@ func OutputKind(path string) scan.Kind {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // WritePicture writes img atomically, in the format that path's extension names.
+// It replaces a picture that it wrote before, and refuses to replace anything else.
 func WritePicture(path string, img *plugins.Image) error {
+	return EncodePicture(path, img, func(file []byte) error { return new(output.Guard).WriteFile(output.Picture, path, file) })
+}
+
+// EncodePicture lends use a file of img, in the format that path's extension names.
+func EncodePicture(path string, img *plugins.Image, use func(file []byte) error) error {
 	if OutputKind(path) != scan.Picture {
 		return fmt.Errorf("cannot write %s: a picture's name ends in one of %s", path, strings.Join(pictureExtensions, ", "))
 	}
-	return cannotWrite(path, encode(img, extension(path), 95, func(data []byte) error {
-		return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
-	}))
+	return encode(img, extension(path), 95, use)
 }
 
 // cannotWrite names path in err, unless that is nil.

@@ -3,20 +3,30 @@ package console
 
 import (
 	"io"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 )
 
 // A Console shows one bar after another, and keeps what is written to it off
 // their line. It is safe for concurrent use.
 type Console struct {
-	Out   io.Writer
 	Quiet bool // shows no bars
+
+	out      io.Writer
+	terminal bool // bars would only litter a pipe or a log file
 
 	mu  sync.Mutex
 	bar *progressbar.ProgressBar
+}
+
+// New returns a Console that writes to out.
+func New(out io.Writer) *Console {
+	file, ok := out.(*os.File)
+	return &Console{out: out, terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
 // Write clears the bar, which comes back with its next step.
@@ -24,7 +34,7 @@ func (c *Console) Write(text []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clear()
-	return c.Out.Write(text)
+	return c.out.Write(text)
 }
 
 // Clear takes away a bar that is not finished.
@@ -38,14 +48,14 @@ func (c *Console) clear() {
 
 // Start begins a stage of total steps, or −1 if that is not known. It returns the function that counts one.
 func (c *Console) Start(stage string, total int) (step func()) {
-	if c.Quiet || total == 0 {
+	if c.Quiet || !c.terminal || total == 0 {
 		return func() {}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clear()
 	c.bar = progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(c.Out), progressbar.OptionSetDescription(stage), progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionSetWriter(c.out), progressbar.OptionSetDescription(stage), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionShowCount(), progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetSpinnerChangeInterval(0))
 	return c.step

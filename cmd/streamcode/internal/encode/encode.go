@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"streamcode/cmd/streamcode/internal/export"
-	"streamcode/internal/scan"
+	"streamcode/internal/output"
 	"streamcode/models"
 	"streamcode/pipeline"
 )
@@ -23,36 +21,28 @@ type Paths struct {
 	Descriptors, Errors string // .npy
 }
 
-// An UnfitError says that the model cannot give what a file is to hold.
-type UnfitError struct{ error }
-
 // Files is a pipeline.Sink that writes them.
 type Files struct {
 	pipeline.Sink
+	guard   *output.Guard
 	sinks   []pipeline.Sink
-	pending []*renameio.PendingFile
+	pending []*output.File
 	npz     *export.NPZ
 }
 
 // Create starts the files for the results of m. The caller closes them.
-func Create(paths Paths, m *models.Model, o export.Options) (*Files, error) {
-	f := new(Files)
+func Create(g *output.Guard, paths Paths, m *models.Model, o export.Options) (*Files, error) {
+	f := &Files{guard: g}
 	err := errors.Join(
-		f.add(paths.Codes, func(file *os.File) (_ pipeline.Sink, err error) {
+		f.add(output.Codes, paths.Codes, func(file *os.File) (_ pipeline.Sink, err error) {
 			if !strings.EqualFold(filepath.Ext(paths.Codes), ".npz") {
 				return export.NewJSONL(file, o), nil
 			}
 			f.npz, err = export.NewNPZ(file, filepath.Dir(paths.Codes), o)
 			return f.npz, err
 		}),
-		f.add(paths.Descriptors, func(file *os.File) (pipeline.Sink, error) { return export.NewDescriptors(file, m.Descriptor), nil }),
-		f.add(paths.Errors, func(file *os.File) (pipeline.Sink, error) {
-			sink, err := export.NewErrors(file, m)
-			if err != nil {
-				return nil, UnfitError{err}
-			}
-			return sink, nil
-		}),
+		f.add(output.Array, paths.Descriptors, func(file *os.File) (pipeline.Sink, error) { return export.NewDescriptors(file, m.Descriptor), nil }),
+		f.add(output.Array, paths.Errors, func(file *os.File) (pipeline.Sink, error) { return export.NewErrors(file, m) }),
 	)
 	if err != nil {
 		f.Close()
@@ -62,16 +52,13 @@ func Create(paths Paths, m *models.Model, o export.Options) (*Files, error) {
 	return f, nil
 }
 
-func (f *Files) add(path string, open func(*os.File) (pipeline.Sink, error)) error {
+func (f *Files) add(kind *output.Kind, path string, open func(*os.File) (pipeline.Sink, error)) error {
 	if path == "" {
 		return nil
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	file, err := f.guard.Create(kind, path)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, scan.Cause(err))
+		return err
 	}
 	sink, err := open(file.File)
 	f.pending = append(f.pending, file)
@@ -92,7 +79,7 @@ func (f *Files) Commit() error {
 		}
 	}
 	for _, file := range f.pending {
-		if err := file.CloseAtomicallyReplace(); err != nil {
+		if err := file.Commit(); err != nil {
 			return err
 		}
 	}
@@ -105,6 +92,6 @@ func (f *Files) Close() {
 		_ = f.npz.Close()
 	}
 	for _, file := range f.pending {
-		_ = file.Cleanup()
+		file.Discard()
 	}
 }

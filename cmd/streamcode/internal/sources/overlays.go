@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"streamcode/cmd/streamcode/internal/address"
 	"streamcode/cmd/streamcode/internal/overlay"
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
+	"streamcode/plugins"
 )
 
 // Overlays is a sink that holds an overlay for each source that runs beside the
@@ -21,7 +25,7 @@ type Overlays map[string]*overlay.Sink
 
 // Overlays numbers those of sources that run at once: out-1.mp4, out-2.mp4.
 // The caller closes them.
-func (s *Set) Overlays(out string, heatMap bool) (Overlays, error) {
+func (s *Set) Overlays(g *output.Guard, out string, heatMap bool) (Overlays, error) {
 	names, all := s.streams(), Overlays{}
 	if len(s.files) > 0 {
 		names = append(names, "")
@@ -32,7 +36,10 @@ func (s *Set) Overlays(out string, heatMap bool) (Overlays, error) {
 		if name != "" && len(names) > 1 {
 			path = numbered(path, i+1)
 		}
-		sink, err := overlay.NewSink(path, inputs, overlay.Media{Kind: media.OutputKind, WritePicture: media.WritePicture, CreateVideo: s.createVideo})
+		if err := checkOverlay(g, path); err != nil {
+			return nil, err
+		}
+		sink, err := overlay.NewSink(path, inputs, s.overlayMedia(g))
 		if err != nil {
 			return nil, err
 		}
@@ -52,17 +59,45 @@ func numbered(out string, n int) string {
 	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(out, ext), n, ext)
 }
 
-// createVideo starts an overlay video at the nominal rate of its source, or as a slide show.
-func (s *Set) createVideo(path string, first *pipeline.Frame) (overlay.Video, error) {
+// checkOverlay checks a file or a folder. The folders that lead to it are made later.
+func checkOverlay(g *output.Guard, path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case media.OutputKind(path) == scan.Other, err == nil && info.IsDir():
+		return g.CheckFolder(output.Overlay, path)
+	case errors.Is(err, fs.ErrNotExist):
+		return g.CheckFolder(output.Overlay, filepath.Dir(output.Resolve(path)))
+	}
+	return g.Check(output.Overlay, path)
+}
+
+func (s *Set) overlayMedia(g *output.Guard) overlay.Media {
+	return overlay.Media{
+		Kind: media.OutputKind,
+		WritePicture: func(path string, img *plugins.Image) error {
+			return media.EncodePicture(path, img, func(file []byte) error { return g.WriteFile(output.Overlay, path, file) })
+		},
+		CreateVideo: func(path string, first *pipeline.Frame) (overlay.Video, error) {
+			file, err := g.Create(output.Overlay, path)
+			if err != nil {
+				return nil, err
+			}
+			return media.NewVideoWriter(file, path, s.overlayRate(first))
+		},
+	}
+}
+
+// overlayRate returns the nominal rate of a frame's source, or that of a slide show.
+func (s *Set) overlayRate(first *pipeline.Frame) float64 {
 	if first.Still {
-		return media.CreateVideo(path, 1)
+		return 1
 	}
 	rate := cmp.Or(s.options.Stream.Device.Rate, 30) // of a stream
 	if source, err := media.OpenVideo(first.Source, media.Options{}); err == nil {
 		defer source.Close()
 		rate = source.Rate()
 	}
-	return media.CreateVideo(path, rate/float64(s.options.Feed.Stride))
+	return rate / float64(s.options.Feed.Stride)
 }
 
 // Write implements pipeline.Sink.

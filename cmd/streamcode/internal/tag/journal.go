@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"streamcode/internal/output"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -58,7 +58,7 @@ func lock(file *os.File) error {
 // read returns the identity, which is nil if no run got as far as writing it,
 // and the entries, oldest first. It drops a last line that is cut short.
 func (j *journal) read() (id *identity, entries []*entry, err error) {
-	foreign := fmt.Errorf("%s was not written by this version of tag", j.Name())
+	foreign := fmt.Errorf("%s was not written by this version of tag: %w", j.Name(), errInTheWay)
 	whole, tail, err := eachLine(j, func(line []byte, at span) error {
 		if at.offset == 0 {
 			if text, ok := bytes.CutPrefix(line, []byte(journalMagic)); !ok || json.Unmarshal(text, &id) != nil {
@@ -93,7 +93,7 @@ func (j *journal) restart(id identity) error {
 
 // compact drops all but the given entries. It gives up the lock.
 func (j *journal) compact(id identity, entries []*entry) error {
-	return replace(j.Name(), func(w io.Writer) error { return writeJournal(w, id, entries) })
+	return replace(new(output.Guard), output.TagState, j.Name(), func(w io.Writer) error { return writeJournal(w, id, entries) })
 }
 
 func writeJournal(w io.Writer, id identity, entries []*entry) error {
@@ -142,13 +142,12 @@ func beginsLike(text []byte, start string) bool {
 }
 
 // replace writes a file atomically.
-func replace(path string, write func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+func replace(g *output.Guard, kind *output.Kind, path string, write func(io.Writer) error) error {
+	file, err := g.Create(kind, path)
 	if err != nil {
 		return err
 	}
-	defer file.Cleanup() //nolint:errcheck // The first error is the one to report.
+	defer file.Discard()
 	buffered := bufio.NewWriterSize(file, 64<<10)
 	if err := write(buffered); err != nil {
 		return err
@@ -156,5 +155,5 @@ func replace(path string, write func(io.Writer) error) error {
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	return file.Commit()
 }

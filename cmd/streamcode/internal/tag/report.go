@@ -5,26 +5,24 @@ import (
 	"context"
 	_ "embed" // for the page
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
-	"io/fs"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"streamcode/internal/output"
 	"streamcode/internal/parallel"
 	"streamcode/internal/quote"
-	"streamcode/internal/scan"
 	"streamcode/pipeline"
 )
 
 // ThumbnailSide is the longer side of a report's pictures, in pixels.
 const ThumbnailSide = 192
 
-// reportStart is how a report is told from someone else's file.
+// reportStart is how output.TagReport tells a report from someone else's file.
 const reportStart = "<!doctype html>\n<meta name=\"generator\" content=\"streamcode tag\">\n"
 
 //go:embed report.html
@@ -42,23 +40,6 @@ type card struct {
 	Name, Link string
 	Thumbnail  template.URL
 	Percent    float32
-}
-
-// CheckReport refuses a path that holds anything but an earlier report.
-func CheckReport(path string) error {
-	file, err := scan.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		_, err = filepath.EvalSymlinks(filepath.Dir(path))
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(reportStart))))
-	if err == nil && len(start) > 0 && string(start) != reportStart {
-		return fmt.Errorf("%s: tag did not write it: choose another --report", path)
-	}
-	return err
 }
 
 // byLabel groups the labelled pictures in the order of the classes, with unknown first.
@@ -131,11 +112,11 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 		}
 		return nil
 	})
-	if err := cmp.Or(err, CheckReport(path)); err != nil {
+	if err != nil {
 		return err
 	}
 	page := template.Must(template.New("report").Parse(reportStart + reportPage))
-	return replace(resolve(path), func(w io.Writer) error {
+	return replace(j.Guard, output.TagReport, path, func(w io.Writer) error {
 		return page.Execute(w, map[string]any{
 			"Folder": quote.Printable(j.Folder), "Out": quote.Printable(j.Out), "Sheets": sheets, "Failures": failures,
 		})

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"streamcode/cmd/streamcode/internal/xmp"
+	"streamcode/internal/metadata"
 	"streamcode/internal/quote"
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
@@ -20,11 +21,9 @@ const sidecarWriters = 16
 
 // WriteSidecars gives each picture that Run labelled, now or before, a keyword
 // for each class with at least minShare of it. It returns how many files changed.
-func (j *Job) WriteSidecars(ctx context.Context, minShare float64) (int, error) {
-	var (
-		updater xmp.Updater
-		changed atomic.Int64
-	)
+func (j *Job) WriteSidecars(ctx context.Context, minShare float64, read func(path string) (metadata.Picture, error)) (int, error) {
+	var changed atomic.Int64
+	updater := xmp.Updater{ReadMetadata: read}
 	step := j.Progress("sidecars", len(j.pictures))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(sidecarWriters)
@@ -38,7 +37,7 @@ func (j *Job) WriteSidecars(ctx context.Context, minShare float64) (int, error) 
 				return nil
 			}
 			path := j.path(pic.name) + xmp.Suffix
-			switch wrote, err := updater.Update(path, j.keywords(pic.entry, minShare)); {
+			switch wrote, err := updater.Update(j.path(pic.name), j.keywords(pic.entry, minShare)); {
 			case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EROFS):
 				return fmt.Errorf("%s: %w", quote.Printable(path), scan.Cause(err))
 			case err != nil:

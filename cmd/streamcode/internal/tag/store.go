@@ -8,14 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"streamcode/internal/output"
 )
 
 // flushInterval is about how much work a kill can lose.
 const flushInterval = 250 * time.Millisecond
 
-const advice = "choose another --out, or delete this one to start again"
+// errInTheWay ends each refusal to go on with what the output holds.
+var errInTheWay = errors.New("choose another --out, or pass --force to start again")
 
-var errForeign = errors.New("tag did not write it, or its " + journalSuffix + " file is gone: " + advice)
+var errForeign = fmt.Errorf("tag did not write it, or its %s file is gone: %w", journalSuffix, errInTheWay)
 
 // A store is an output with its journal.
 type store struct {
@@ -33,6 +36,23 @@ type store struct {
 	flushed     time.Time
 }
 
+// claimStore opens a store as far as g allows. With g.Force, it empties one that cannot be resumed.
+func claimStore(g *output.Guard, path string, id identity, header []byte) (*store, error) {
+	for _, err := range []error{g.Check(output.Tags, path), g.Check(output.TagState, path+journalSuffix)} {
+		if err != nil && !errors.Is(err, output.ErrForeign) { // the store looks closer, and can say what is wrong
+			return nil, err
+		}
+	}
+	s, err := openStore(path, id, header)
+	if !g.Force || !errors.Is(err, errInTheWay) {
+		return s, err
+	}
+	if err := errors.Join(g.WriteFile(output.Tags, path, nil), g.WriteFile(output.TagState, path+journalSuffix, nil)); err != nil {
+		return nil, err
+	}
+	return openStore(path, id, header)
+}
+
 func openStore(path string, id identity, header []byte) (*store, error) {
 	s := &store{path: path, header: header, id: id, found: map[string]*entry{}}
 	if err := s.open(); err != nil {
@@ -44,8 +64,8 @@ func openStore(path string, id identity, header []byte) (*store, error) {
 func (s *store) open() (err error) {
 	// An output is made after its journal, so this order of looking is safe
 	// without the lock, and leaves no journal beside someone else's file.
-	if info, err := os.Stat(s.path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
-		if _, err := os.Stat(s.path + journalSuffix); errors.Is(err, fs.ErrNotExist) || !info.Mode().IsRegular() {
+	if info, err := os.Stat(s.path); err == nil && info.Size() > 0 {
+		if _, err := os.Stat(s.path + journalSuffix); errors.Is(err, fs.ErrNotExist) {
 			return errForeign
 		}
 	}
@@ -65,7 +85,7 @@ func (s *store) open() (err error) {
 	case id == nil:
 		return errForeign
 	case id.conflict(s.id) != "":
-		return fmt.Errorf("it holds %s: %s", id.conflict(s.id), advice)
+		return fmt.Errorf("it holds %s: %w", id.conflict(s.id), errInTheWay)
 	}
 	s.id = *id
 	return s.match(entries)
@@ -94,7 +114,7 @@ func (s *store) match(entries []*entry) error {
 			known = string(row) == string(s.header)
 		}
 		if !known {
-			return fmt.Errorf("line %d is not as tag wrote it: %s", number, advice)
+			return fmt.Errorf("line %d is not as tag wrote it: %w", number, errInTheWay)
 		}
 		spans[sum] = at
 		return nil
@@ -186,7 +206,7 @@ func (s *store) keepOnly(entries []*entry) error {
 
 // rewrite replaces the output with parts of itself.
 func (s *store) rewrite(parts []span) error {
-	err := replace(s.path, func(w io.Writer) error {
+	err := replace(new(output.Guard), output.Edited, s.path, func(w io.Writer) error {
 		for _, p := range parts {
 			if _, err := io.CopyN(w, io.NewSectionReader(s.out, p.offset, p.length), p.length); err != nil {
 				return err

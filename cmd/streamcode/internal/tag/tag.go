@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"streamcode/cmd/streamcode/internal/record"
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 	"streamcode/models"
 	"streamcode/pipeline"
@@ -28,6 +29,7 @@ type Options struct {
 	Folder string
 	Out    string // its extension is one of Formats
 	Shard  Shard
+	Guard  *output.Guard // of the output, its state and the report
 
 	Model    *models.Model
 	Settings string // every other setting that changes a result, as the user would type it
@@ -73,7 +75,7 @@ func Open(o Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := openStore(resolve(o.Out), id, encoder.Header())
+	s, err := claimStore(o.Guard, resolve(o.Out), id, encoder.Header())
 	if err != nil {
 		return nil, err
 	}

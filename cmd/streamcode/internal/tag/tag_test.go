@@ -16,6 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"streamcode/classifier"
+	"streamcode/internal/metadata"
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 	"streamcode/models"
 	"streamcode/pipeline"
@@ -35,7 +37,7 @@ func newFixture(t *testing.T, out string) *fixture {
 	t.Chdir(t.TempDir())
 	f := &fixture{T: t, onRead: func() {}}
 	f.Options = Options{
-		Folder: "photos", Out: out,
+		Folder: "photos", Out: out, Guard: new(output.Guard),
 		Model:    &models.Model{Classes: []string{"moss", "<sand>"}, Codebook: models.Codebook{Atoms: []float64{1}}, Block: models.BlockClassifier{Linear: classifier.NewLinear(2, make([]float32, 4))}},
 		Progress: func(string, int) func() { return func() {} },
 		Fail:     func(path string, _ error) { f.note(&f.failed, path) },
@@ -248,6 +250,12 @@ func TestRefusalsChangeNothing(t *testing.T) {
 				_, err := f.run(f.Context(), f.Options)
 				assert.ErrorContains(f, err, message)
 				assert.Equal(f, before, files())
+
+				f.Guard = &output.Guard{Force: true}
+				if errors.Is(err, errInTheWay) {
+					f.tag()
+					assert.Equal(f, f.afresh(), f.content(f.Out))
+				}
 			})
 		})
 	}
@@ -291,7 +299,7 @@ func TestSidecarsNeedNoSecondLabelling(t *testing.T) {
 	f.write("photos/d.jpg.xmp", "not XML <")
 	for _, want := range []int{4, 0} {
 		f.tag(func(j *Job) {
-			changed, err := j.WriteSidecars(t.Context(), 0.3)
+			changed, err := j.WriteSidecars(t.Context(), 0.3, func(string) (metadata.Picture, error) { return metadata.Picture{}, nil })
 			require.NoError(t, err)
 			assert.Equal(t, want, changed)
 		})
@@ -314,7 +322,7 @@ func TestReport(t *testing.T) {
 	f.tag(func(j *Job) {
 		require.NoError(t, j.WriteReport(t.Context(), "pages/tags.html", 9, thumbnail))
 		require.NoError(t, j.WriteReport(t.Context(), "pages/tags.html", 2, thumbnail))
-		assert.ErrorContains(t, j.WriteReport(t.Context(), "pages/mine.html", 2, thumbnail), "did not write")
+		assert.ErrorIs(t, j.WriteReport(t.Context(), "pages/mine.html", 2, thumbnail), output.ErrForeign)
 	})
 	page := f.content("pages/tags.html")
 	assert.Regexp(t, `(?s)moss <small>the first 2 of 3.*50%</b> d.jpg.*70%.*&lt;sand&gt; <small>.*1%</b> &lt;b&gt;#.*60%.*Not read.*bad.jpg`, page)

@@ -2,14 +2,15 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"image"
+	"image/png"
 	"log"
 	"os"
 	"path/filepath"
 
-	"streamcode/internal/plot"
 	"streamcode/internal/testkit/texture"
 )
 
@@ -34,5 +35,9 @@ func save(path string, img image.Image) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return plot.Save(path, img)
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img); err != nil {
+		return err
+	}
+	return os.WriteFile(path, file.Bytes(), 0o666)
 }
