@@ -27,7 +27,10 @@ var decoders = map[string]func(*picture) (gocv.Mat, error){
 }
 
 func decodeJPEG(p *picture) (gocv.Mat, error) {
-	if p.Cut {
+	if p.DamagedAt > 0 {
+		p.data = p.data[:p.DamagedAt]
+	}
+	if p.Cut || p.DamagedAt > 0 {
 		// OpenCV would make up the missing rows. Go's decoder is strict, and
 		// tells a file that lacks only its end marker from one that lacks more.
 		p.data = slices.Concat(bytes.TrimRight(p.data, "\x00"), []byte{0xff, 0xd9})

@@ -3,6 +3,7 @@ package media
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gocv.io/x/gocv"
 )
@@ -16,9 +17,13 @@ func (p *picture) white(r *raster, bits int) float32 {
 	case p.White != 0:
 		return float32(p.White)
 	case depth == gocv.MatTypeCV16U:
-		if p.Bits != 0 {
+		switch {
+		case p.Bits != 0:
 			bits = p.Bits
-		} else if bits <= 0 {
+		case bits > 0:
+		case p.toSRGB(true) != nil, widenedFromBytes(r): // an editor has saved it, and it may just be dark
+			bits = 16
+		default:
 			bits = 12
 		}
 		// Dividing white by 16 rounds to 4096, so one level too many is allowed.
@@ -47,4 +52,10 @@ func (r *raster) extremes() (lowest, highest float32) {
 	defer samples.Close()
 	lowest, highest, _, _ = gocv.MinMaxLoc(samples)
 	return lowest, highest
+}
+
+// widenedFromBytes reports whether each 16-bit sample is one byte twice over.
+func widenedFromBytes(r *raster) bool {
+	samples, _ := r.DataPtrUint16()
+	return !slices.ContainsFunc(samples, func(s uint16) bool { return s>>8 != s&0xff })
 }

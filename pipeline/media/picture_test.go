@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"image"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -164,7 +165,8 @@ func TestDepthOfSixteenBitFiles(t *testing.T) {
 		{"white, rounded up", 4096, 0, 0, 255},
 		{"16 bits", 8224, 0, 0, 32},
 		{"as told", 512, 0, 10, 128},
-		{"dark, as told", 2056, 0, 16, 8},
+		{"dark, as told", 2048, 0, 16, 8},
+		{"dark, and widened from 8 bits", 2056, 0, 0, 8},
 		{"too deep for what was told", 8224, 0, 10, 32},
 		{"declared", 512, 10, 14, 128},
 		{"declared, and scaled up", 32896, 10, 0, 128},
@@ -195,6 +197,27 @@ func TestJPEGEndings(t *testing.T) {
 	assert.NoError(t, DecodePicture(data[:len(data)-2], Options{}, &f), "only the end marker is missing")
 	assert.NoError(t, DecodePicture(slices.Concat(data, data[:200]), Options{}, &f), "more follows the picture")
 	assert.Error(t, DecodePicture(slices.Concat(data[:len(data)/2], make([]byte, len(data))), Options{}, &f), "zeros fill the rest")
+}
+
+func TestDamageWithinAJPEG(t *testing.T) {
+	inStudio(t)
+	random := rand.NewChaCha8([32]byte{})
+	for _, options := range []string{"", "-define jpeg:optimize-coding=false "} {
+		data := content(t, convert(t, options+"-scale 400% -seed 1 +noise Gaussian a.jpg"))
+		end, other := len(data)-2, make([]byte, 2048)
+		_, _ = random.Read(other)
+		var f pipeline.Frame
+		for _, sector := range [][]byte{make([]byte, 512), other} {
+			damaged := bytes.Clone(data)
+			copy(damaged[len(data)/2:], sector)
+			assert.Regexp(t, "damaged|ends before", DecodePicture(damaged, Options{}, &f))
+		}
+		assert.NoError(t, DecodePicture(slices.Concat(data[:end], make([]byte, 4096), data[end:]), Options{}, &f), "padding")
+		assert.NoError(t, DecodePicture(slices.Concat(data[:end], []byte{1, 0xff, 2, 3}, data[end:]), Options{}, &f), "litter")
+	}
+	flat := content(t, convert(t, "-background gray -gravity center -extent 2000x2000 a.jpg"))
+	require.Contains(t, string(flat), strings.Repeat("\x00", 1024))
+	assert.NoError(t, DecodePicture(flat, Options{}, new(pipeline.Frame)), "a flat area may be coded as zeros")
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {

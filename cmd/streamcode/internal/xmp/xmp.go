@@ -7,6 +7,7 @@ package xmp
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,10 @@ const blank = `<?xml version="1.0" encoding="UTF-8"?>
 // Suffix follows a picture's whole name in that of its sidecar, as digiKam and darktable expect.
 const Suffix = ".xmp"
 
+const attempts = 3 // at a sidecar that another program is saving
+
+var errBusy = errors.New("another program keeps changing the sidecar, so it was left as it is")
+
 // An Updater updates sidecar files. It is safe for concurrent use.
 type Updater struct {
 	// ReadMetadata reads what a picture's own file holds.
@@ -46,16 +51,40 @@ type Updater struct {
 // Update puts keywords into a picture's sidecar, in place of those that it added
 // before, and reports whether the file changed.
 func (u *Updater) Update(picture string, keywords []string) (changed bool, err error) {
-	old, err := read(picture + Suffix)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return false, err
+	inherited := sync.OnceValues(func() (heritage, error) { return u.heritageOf(picture) })
+	for range attempts {
+		old, err := read(picture + Suffix)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, err
+		}
+		updated, err := u.update(old, keywords, inherited)
+		if err != nil || bytes.Equal(updated, old) {
+			return false, err
+		}
+		if err := u.swap(picture+Suffix, old, updated); !errors.Is(err, errBusy) {
+			return err == nil, cmp.Or(errors.Unwrap(err), err) // the caller names the file
+		}
 	}
-	updated, err := u.update(old, keywords, sync.OnceValues(func() (heritage, error) { return u.heritageOf(picture) }))
-	if err != nil || bytes.Equal(updated, old) {
-		return false, err
+	return false, errBusy
+}
+
+// swap writes a sidecar, unless a photo manager has saved it since it held old.
+func (u *Updater) swap(path string, old, updated []byte) error {
+	file, err := u.files.Create(output.Edited, path)
+	if err != nil {
+		return err
 	}
-	err = u.files.WriteFile(output.Edited, picture+Suffix, updated)
-	return err == nil, errors.Unwrap(err) // the caller names the file
+	defer file.Discard()
+	if _, err := file.Write(updated); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil { // the slow step, so that little time is left after the check
+		return err
+	}
+	if now, _ := read(path); !bytes.Equal(now, old) {
+		return errBusy
+	}
+	return file.Commit()
 }
 
 // update is merge without the parsing, where a sidecar is plain or will be.

@@ -116,6 +116,16 @@ func TestANewHierarchyHidesNoKeyword(t *testing.T) {
 	assert.NotContains(t, got, "Rating", "the user's own sidecar has the last word")
 }
 
+func TestWhatIsSavedMeanwhileIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	u := Updater{ReadMetadata: func(string) (metadata.Picture, error) {
+		return metadata.Picture{}, os.WriteFile("a.jpg.xmp", holding(`xmp:Rating="3"`, ""), 0o666)
+	}}
+	_, err := u.Update("a.jpg", []string{"moss"})
+	require.NoError(t, err)
+	assert.Subset(t, exiftool(t, "a.jpg.xmp"), map[string]any{"Rating": 3.0, "Subject": "moss"})
+}
+
 func TestOnlyOurKeywordsChange(t *testing.T) {
 	target, path := filepath.Join(t.TempDir(), "real.xmp"), filepath.Join(t.TempDir(), "a.jpg.xmp")
 	require.NoError(t, os.WriteFile(target, []byte(edited), 0o600))

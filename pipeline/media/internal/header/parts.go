@@ -9,15 +9,17 @@ import (
 
 // JPEG markers.
 const (
-	markerEnd  = 0xd9
-	markerScan = 0xda
-	markerEXIF = 0xe1 // and XMP
-	markerICC  = 0xe2
-	markerIPTC = 0xed
+	firstMarker = 0xc0 // those below it are in no sound file
+	markerEnd   = 0xd9
+	markerScan  = 0xda
+	markerEXIF  = 0xe1 // and XMP
+	markerICC   = 0xe2
+	markerIPTC  = 0xed
 )
 
 // jpegSegments yields each marker that has a segment, and last the marker that
-// ends the first picture, if the file has it.
+// ends the first picture, if the file has it. That one, and any below
+// firstMarker, comes with an empty slice at its place.
 func jpegSegments(data []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
 		for rest := data; ; {
@@ -28,10 +30,13 @@ func jpegSegments(data []byte) iter.Seq2[byte, []byte] {
 			rest = rest[i+1:]
 			marker := rest[0]
 			if marker == markerEnd {
-				yield(marker, nil)
+				yield(marker, rest[1:1])
 				return
 			}
-			if marker < 0xc0 || marker == 0xff || marker >= 0xd0 && marker <= 0xd8 {
+			if marker != 0 && marker < firstMarker && !yield(marker, rest[1:1]) {
+				return
+			}
+			if marker < firstMarker || marker == 0xff || marker >= 0xd0 && marker <= 0xd8 {
 				continue // stuffing, padding, or a marker without a segment
 			}
 			if len(rest) < 3 || int(be.Uint16(rest[1:])) >= len(rest) {

@@ -30,6 +30,8 @@ type Picture struct {
 	CodePoints [2]int // the primaries and the transfer function as H.273 numbers them, or zeros
 	AdobeRGB   bool   // JPEG: EXIF says so, as cameras do in place of a profile
 
+	DamagedAt int // JPEG: where the coded pixels seem to break off, or 0
+
 	GreyKey bool // PNG: one grey level is transparent
 	Raster  int  // PNM: where binary samples start, or 0
 	Planes  int  // PNM: samples a pixel
@@ -73,7 +75,9 @@ func Parse(format scan.Format, data []byte) (Picture, error) {
 func parseJPEG(data []byte) (Picture, error) {
 	p := Picture{Cut: true}
 	profileParts := map[byte][]byte{} // by number, from 1
+	inspector := jpegInspector{file: data}
 	for marker, segment := range jpegSegments(data) {
+		inspector.see(marker, segment)
 		switch {
 		case marker == markerEnd:
 			p.Cut = false
@@ -90,6 +94,7 @@ func parseJPEG(data []byte) (Picture, error) {
 			}
 		}
 	}
+	p.DamagedAt = inspector.damagedAt
 	for _, number := range slices.Sorted(maps.Keys(profileParts)) {
 		p.Profile = append(p.Profile, profileParts[number]...)
 	}
