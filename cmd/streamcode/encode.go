@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -96,7 +97,9 @@ func (a *app) encode(sources []string, f *encodeFlags) error {
 		sinks = append(sinks, pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error { step(); return nil }))
 	}
 	files, err := encode.Create(a.guard(append(sources, f.path)...), paths, m, options)
-	if err != nil {
+	if errors.As(err, new(syscall.Errno)) {
+		return err
+	} else if err != nil {
 		return usageError{err}
 	}
 	defer files.Close()

@@ -72,7 +72,8 @@ func TestEncodeBoxesAreInTheSourcesPixels(t *testing.T) {
 
 func TestEncodeThatFailsLosesNothing(t *testing.T) {
 	w := newWorkshop(t, 1)
-	w.write("codes.npz", "earlier")
+	w.expect(exitOK, "encode photos --out codes.npz")
+	earlier := w.read("codes.npz")
 	w.expect(exitFailed, "encode missing.png --out codes.npz --descriptors points.npy")
 	w.expect(exitFailed, "encode photos --out codes.npz --descriptors nowhere/points.npy")
 	for _, flags := range []string{"", "-o codes.csv", "-o photos/0/0000.png", "--descriptors points.npz", "--pool --descriptors points.npy"} {
@@ -81,5 +82,5 @@ func TestEncodeThatFailsLosesNothing(t *testing.T) {
 	files, err := filepath.Glob("*")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"codes.npz", "photos"}, files)
-	assert.Equal(t, "earlier", w.read("codes.npz"))
+	assert.Equal(t, earlier, w.read("codes.npz"))
 }
