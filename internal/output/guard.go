@@ -116,7 +116,7 @@ func (g *Guard) allow(kind *Kind, target string) (fs.FileInfo, error) {
 	case g.Force:
 		return old, nil
 	case !ours:
-		return nil, fmt.Errorf("the file exists, and is no %s as streamcode wrote it: %w", kind.name, ErrForeign)
+		return nil, fmt.Errorf("it exists, and is not %s as streamcode wrote it: %w", kind.withArticle(), ErrForeign)
 	}
 	return old, unix.Access(target, unix.W_OK) // renaming would ignore write protection
 }

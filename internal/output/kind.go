@@ -60,6 +60,13 @@ var (
 // others had put in it: a sidecar, the rows of tag, a folder of examples.
 var Edited = &Kind{name: "file", looksLike: func(*candidate) bool { return true }}
 
+func (k *Kind) withArticle() string {
+	if strings.ContainsAny(k.name[:1], "aeiou") {
+		return "an " + k.name
+	}
+	return "a " + k.name
+}
+
 // headSize is enough for a JSON line to get past the longest file name.
 const headSize = 8 << 10
 
