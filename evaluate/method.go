@@ -45,8 +45,8 @@ func Choose[Data any](all []Method[Data], list string) ([]Method[Data], error) {
 }
 
 // compare trains and scores each method on each split. part returns the given items.
-func compare[Data any](ctx context.Context, methods []Method[Data], classes []string, labels []int, part func([]int) Data, p Plan) ([]*Report, error) {
-	splits, err := p.splits(classes, labels)
+func compare[Data any](ctx context.Context, methods []Method[Data], classes []string, groups [][]int, part func([]int) Data, p Plan) ([]*Report, error) {
+	splits, err := p.splits(groups)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +71,12 @@ func compare[Data any](ctx context.Context, methods []Method[Data], classes []st
 			}
 			training += trained.Sub(start)
 			testing += time.Since(trained)
-			total.Pictures.Add(score.Pictures)
-			total.Blocks.Add(score.Blocks)
-			accuracies = append(accuracies, 100*score.Pictures.Accuracy())
+			total.add(score)
+			headline := score.Pictures.Accuracy()
+			if score.Scenes != nil {
+				headline = score.Pixels.MeanIoU()
+			}
+			accuracies = append(accuracies, 100*headline)
 		}
 		n := time.Duration(len(splits))
 		r := NewReport(m.Name, total, testing/n)

@@ -46,11 +46,23 @@ func newLabeller(ctx context.Context, data train.Dataset, o train.Options) (pipe
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.NewLabeller(m, pipeline.Options{Threshold: pipeline.NoUnknown, Find: o.Find})
+	return pipeline.NewLabeller(m, pipeline.Options{Threshold: pipeline.NoUnknown, Find: o.Find, Masks: data.Scenes != nil})
 }
 
 // ComparePictures trains and scores each method on the same splits of data.
 func ComparePictures(ctx context.Context, methods []Method[train.Dataset], data train.Dataset, p Plan) ([]*Report, error) {
+	compareAll := compareItems
+	if data.Scenes != nil {
+		compareAll = compareScenes
+	}
+	reports, err := compareAll(ctx, methods, data, p)
+	if errors.Is(err, errTooFew) {
+		err = fmt.Errorf("%w: split by blocks", err)
+	}
+	return reports, err
+}
+
+func compareItems(ctx context.Context, methods []Method[train.Dataset], data train.Dataset, p Plan) ([]*Report, error) {
 	items, labels := data.Items, make([]int, len(data.Items))
 	if max(len(methods), p.Repeats, p.Folds) > 1 {
 		items = remembered(items)
@@ -58,17 +70,17 @@ func ComparePictures(ctx context.Context, methods []Method[train.Dataset], data 
 	for i, item := range items {
 		labels[i] = item.Class
 	}
-	reports, err := compare(ctx, methods, data.Classes, labels, func(indices []int) train.Dataset {
+	groups, err := groupByClass(data.Classes, labels)
+	if err != nil {
+		return nil, err
+	}
+	return compare(ctx, methods, data.Classes, groups, func(indices []int) train.Dataset {
 		part := train.Dataset{Classes: data.Classes, Preprocessing: data.Preprocessing}
 		for _, i := range indices {
 			part.Items = append(part.Items, items[i])
 		}
 		return part
 	}, p)
-	if errors.Is(err, errTooFew) {
-		err = fmt.Errorf("%w: split by blocks", err)
-	}
-	return reports, err
 }
 
 // remembered returns items that are decoded only once, as far as a bound on memory allows.

@@ -44,7 +44,11 @@ func PointMethods(recipe Recipe) (methods []Method[*points.Set]) {
 
 // ComparePoints trains and scores each method on the same splits of set.
 func ComparePoints(ctx context.Context, methods []Method[*points.Set], set *points.Set, p Plan) ([]*Report, error) {
-	return compare(ctx, methods, set.Classes, set.Labels, set.Select, p)
+	groups, err := groupByClass(set.Classes, set.Labels)
+	if err != nil {
+		return nil, err
+	}
+	return compare(ctx, methods, set.Classes, groups, set.Select, p)
 }
 
 // MeasurePoints scores a model of points, as Measure does one of pictures.

@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -29,6 +30,9 @@ type Report struct {
 	TestSeconds   float64       `json:"test_seconds"`
 	Classes       []ClassReport `json:"classes"`
 
+	// For marked pictures, Accuracy and Confusion are of pixels, and Spread is that of MeanIoU.
+	MeanIoU *float64 `json:"mean_iou,omitempty"`
+
 	// Confusion counts pictures, with a row for each of Classes, and a column
 	// for each and then for unknown.
 	Confusion classifier.Confusion `json:"confusion"`
@@ -42,6 +46,9 @@ type ClassReport struct {
 	Recall         float64 `json:"recall"`
 	BlockPrecision float64 `json:"block_precision"`
 	BlockRecall    float64 `json:"block_recall"`
+
+	// For marked pictures, Precision and Recall are of pixels too.
+	IoU *float64 `json:"iou,omitempty"`
 }
 
 func round(x float64) float64       { return math.Round(100*x) / 100 }
@@ -49,17 +56,39 @@ func percent(share float64) float64 { return round(100 * share) }
 
 // NewReport sums up a score, which took so long to measure.
 func NewReport(method string, s *Score, took time.Duration) *Report {
+	answers := s.Pictures
+	if s.Scenes != nil {
+		answers = s.Pixels
+	}
 	r := &Report{
-		Method: method, Accuracy: percent(s.Pictures.Accuracy()), BlockAccuracy: percent(s.Blocks.Accuracy()),
-		Pictures: s.Pictures.Total(), Blocks: s.Blocks.Total(), Splits: 1, TestSeconds: round(took.Seconds()), Confusion: s.Pictures,
+		Method: method, Accuracy: percent(answers.Accuracy()), BlockAccuracy: percent(s.Blocks.Accuracy()),
+		Pictures: s.Pictures.Total() + len(s.Scenes), Blocks: s.Blocks.Total(), Splits: 1, TestSeconds: round(took.Seconds()), Confusion: answers,
 	}
 	for i, name := range s.Classes {
 		r.Classes = append(r.Classes, ClassReport{
-			name, s.Pictures.Count(i),
-			percent(s.Pictures.Precision(i)), percent(s.Pictures.Recall(i)), percent(s.Blocks.Precision(i)), percent(s.Blocks.Recall(i)),
+			Class: name, Pictures: s.Pictures.Count(i), Precision: percent(answers.Precision(i)), Recall: percent(answers.Recall(i)),
+			BlockPrecision: percent(s.Blocks.Precision(i)), BlockRecall: percent(s.Blocks.Recall(i)),
 		})
 	}
+	if s.Scenes != nil {
+		r.addMasks(s)
+	}
 	return r
+}
+
+func (r *Report) addMasks(s *Score) {
+	r.MeanIoU = new(percent(s.Pixels.MeanIoU()))
+	for i := range r.Classes {
+		c := &r.Classes[i]
+		for _, scene := range s.Scenes {
+			if slices.Contains(scene.Shown, i) {
+				c.Pictures++
+			}
+		}
+		if c.Pictures > 0 {
+			c.IoU = new(percent(s.Pixels.IoU(i)))
+		}
+	}
 }
 
 // DrawConfusion returns a chart of the confusion matrix.
@@ -84,25 +113,57 @@ func writeJSONL(w io.Writer, reports []*Report) error {
 }
 
 func writeCSV(w io.Writer, reports []*Report) error {
-	return csv.NewWriter(w).WriteAll(summary(reports, quote.Cell))
+	rows := summary(reports, quote.Cell)
+	if reports[0].MeanIoU != nil {
+		rows[0] = append(rows[0], "mean_iou")
+		for i, r := range reports {
+			rows[1+i] = append(rows[1+i], cells(*r.MeanIoU)...)
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
 }
 
 // writeTable also lists the classes that have pictures, if there is only one report.
 func writeTable(w io.Writer, reports []*Report) error {
-	rows := summary(reports, quote.Printable)
+	tables := pictureTables
+	if reports[0].MeanIoU != nil {
+		tables = maskTables
+	}
+	rows, classes := tables(reports)
 	if len(reports) == 1 {
-		rows = append(rows, nil, []string{"class", "pictures", "precision", "recall", "block_precision", "block_recall"})
-		for _, c := range reports[0].Classes {
-			if c.Pictures > 0 {
-				rows = append(rows, cells(quote.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
-			}
-		}
+		rows = append(append(rows, nil), classes...)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	return table.Flush()
+}
+
+// pictureTables returns a row for each report, and one for each class of the first.
+func pictureTables(reports []*Report) (methods, classes [][]string) {
+	classes = [][]string{{"class", "pictures", "precision", "recall", "block_precision", "block_recall"}}
+	for _, c := range reports[0].Classes {
+		if c.Pictures > 0 {
+			classes = append(classes, cells(quote.Printable(c.Class), c.Pictures, c.Precision, c.Recall, c.BlockPrecision, c.BlockRecall))
+		}
+	}
+	return summary(reports, quote.Printable), classes
+}
+
+// maskTables is pictureTables for marked pictures.
+func maskTables(reports []*Report) (methods, classes [][]string) {
+	methods = [][]string{{"method", "mean_iou", "spread", "pixel_accuracy", "pictures", "splits", "train_seconds", "test_seconds"}}
+	for _, r := range reports {
+		methods = append(methods, cells(quote.Printable(r.Method), *r.MeanIoU, r.Spread, r.Accuracy, r.Pictures, r.Splits, r.TrainSeconds, r.TestSeconds))
+	}
+	classes = [][]string{{"class", "pictures", "iou", "precision", "recall"}}
+	for _, c := range reports[0].Classes {
+		if c.IoU != nil {
+			classes = append(classes, cells(quote.Printable(c.Class), c.Pictures, *c.IoU, c.Precision, c.Recall))
+		}
+	}
+	return methods, classes
 }
 
 func summary(reports []*Report, escape func(string) string) [][]string {

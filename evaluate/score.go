@@ -22,10 +22,22 @@ type Score struct {
 	// class, unknown, which is then the right answer.
 	Classes          []string
 	Pictures, Blocks classifier.Confusion
+
+	// Pictures that are marked pixel by pixel are counted here, and not in Pictures.
+	Pixels classifier.Confusion
+	Scenes []SceneScore // the worst first
 }
 
 func newScore(classes []string) *Score {
-	return &Score{classes, classifier.NewConfusion(len(classes)), classifier.NewConfusion(len(classes))}
+	n := len(classes)
+	return &Score{Classes: classes, Pictures: classifier.NewConfusion(n), Blocks: classifier.NewConfusion(n), Pixels: classifier.NewConfusion(n)}
+}
+
+func (s *Score) add(other *Score) {
+	s.Pictures.Add(other.Pictures)
+	s.Blocks.Add(other.Blocks)
+	s.Pixels.Add(other.Pixels)
+	s.Scenes = append(s.Scenes, other.Scenes...)
 }
 
 // scoreFor returns an empty score for a model's classes, and the row of each class of the data.
@@ -44,7 +56,7 @@ func scoreFor(classes, ofData []string) (*Score, []int, error) {
 
 // column returns where an answer is counted, for a model that knows so many classes.
 func column(l pipeline.Label, known int) int {
-	if l == pipeline.Unknown {
+	if l == pipeline.Unknown || l == pipeline.Empty {
 		return known
 	}
 	return int(l)
@@ -52,7 +64,11 @@ func column(l pipeline.Label, known int) int {
 
 // Measure scores p, whose labels stand for the given classes, on all cores.
 // An item that cannot be read or labelled goes to skipped, one at a time.
+// If the data has scenes, p should give masks.
 func Measure(ctx context.Context, p pipeline.Processor, classes []string, data train.Dataset, skipped func(train.Item, error)) (*Score, error) {
+	if data.Scenes != nil {
+		return measureScenes(ctx, p, classes, data, skipped)
+	}
 	score, truth, err := scoreFor(classes, data.Classes)
 	if err != nil {
 		return nil, err
@@ -102,8 +118,8 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 
 // Validate replaces m's held-out score by its score on data.
 func Validate(ctx context.Context, m *models.Model, data train.Dataset, o train.Options) error {
-	labelling := pipeline.Options{Find: o.Find}
-	if len(m.Classes) > 1 { // a defect detector has only unknown to say
+	labelling := pipeline.Options{Find: o.Find, Masks: data.Scenes != nil}
+	if len(m.Classes) > 1 && !labelling.Masks { // a defect detector has only unknown to say, and masks count it as wrong
 		labelling.Threshold = pipeline.NoUnknown
 	}
 	labeller, err := pipeline.NewLabeller(m, labelling)
@@ -111,8 +127,14 @@ func Validate(ctx context.Context, m *models.Model, data train.Dataset, o train.
 		return err
 	}
 	score, err := Measure(ctx, labeller, m.Classes, data, o.Skipped)
-	if err == nil {
-		m.Card.HeldOut = train.Summarise("validation pictures", score.Classes, score.Pictures, score.Blocks)
+	if err != nil {
+		return err
 	}
-	return err
+	const on = "validation pictures"
+	if score.Scenes != nil {
+		m.Card.HeldOut = train.SummarisePixels(on, len(score.Scenes), score.Classes, score.Pixels)
+	} else {
+		m.Card.HeldOut = train.Summarise(on, score.Classes, score.Pictures, score.Blocks)
+	}
+	return nil
 }

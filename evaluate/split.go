@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 )
 
 // A Plan says how labelled items are split. Each class is divided evenly.
@@ -22,7 +23,8 @@ type split struct{ train, test []int }
 
 var errTooFew = errors.New("too few items to split")
 
-func (p Plan) splits(classes []string, labels []int) ([]split, error) {
+// groupByClass returns the items of each class.
+func groupByClass(classes []string, labels []int) ([][]int, error) {
 	byClass := make([][]int, len(classes))
 	for i, class := range labels {
 		byClass[class] = append(byClass[class], i)
@@ -32,14 +34,19 @@ func (p Plan) splits(classes []string, labels []int) ([]split, error) {
 			return nil, fmt.Errorf("the class %q has %w", classes[class], errTooFew)
 		}
 	}
-	if p.Folds > len(labels) {
-		return nil, fmt.Errorf("%d folds are more than the %d items", p.Folds, len(labels))
+	return byClass, nil
+}
+
+// splits divides each group of items evenly.
+func (p Plan) splits(groups [][]int) ([]split, error) {
+	if n := len(slices.Concat(groups...)); p.Folds > n {
+		return nil, fmt.Errorf("%d folds are more than the %d items", p.Folds, n)
 	}
 	var splits []split
 	rng := rand.New(rand.NewPCG(p.Seed, 0))
 	for range max(p.Repeats, 1) {
 		var order []int
-		for _, items := range byClass {
+		for _, items := range groups {
 			rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 			order = append(order, items...)
 		}
