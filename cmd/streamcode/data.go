@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -67,17 +68,33 @@ func (a *app) readFolder(root string, reading media.Options) (train.Dataset, err
 	return data, err
 }
 
-// readOnce is readFolder for a stage that loads each item once, and shows its progress.
-func (a *app) readOnce(stage, root string, reading media.Options) (train.Dataset, error) {
+// readTraining is readFolder for data to learn from.
+func (a *app) readTraining(root string, reading media.Options) (train.Dataset, error) {
 	data, err := a.readFolder(root, reading)
-	step := a.console.Start(stage, len(data.Items))
-	for i, item := range data.Items {
-		data.Items[i].Load = func() ([]train.Picture, error) {
-			defer step()
-			return item.Load()
-		}
+	if err != nil {
+		return data, err
 	}
-	return data, err
+	return data, folder.CheckWrapper(root, data)
+}
+
+// counted shows the progress of a stage that loads each scene once, or else each item.
+func (a *app) counted(stage string, data train.Dataset) train.Dataset {
+	step := a.console.Start(stage, cmp.Or(len(data.Scenes), len(data.Items)))
+	data.Items, data.Scenes = slices.Clone(data.Items), slices.Clone(data.Scenes)
+	for i, item := range data.Items {
+		data.Items[i].Load = thenStep(item.Load, step)
+	}
+	for i, scene := range data.Scenes {
+		data.Scenes[i].Load = thenStep(scene.Load, step)
+	}
+	return data
+}
+
+func thenStep[T any](load func() (T, error), step func()) func() (T, error) {
+	return func() (T, error) {
+		defer step()
+		return load()
+	}
 }
 
 // failItem reports an item once, however many trainings meet it.

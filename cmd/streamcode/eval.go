@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"time"
 
@@ -18,6 +19,7 @@ type evalFlags struct {
 	modelFlags
 	recipe                           recipeFlags
 	split, method, format, confusion string
+	report                           string
 	points                           pointFlags
 	repeats, folds                   int
 }
@@ -28,12 +30,14 @@ func (a *app) evalCommand() *cobra.Command {
 		Use:   "eval FOLDER|ARRAY.npy",
 		Short: "Score a model on a test folder, or a method over repeated splits",
 		Long: `Eval scores a model on FOLDER, which is laid out as for train. For a class that
-the model was not taught, the right answer is unknown.
+the model was not taught, the right answer is unknown. Pictures that are marked
+pixel by pixel are scored by each class's intersection over union (IoU), and its mean.
 
 With --split, it trains on a part of FOLDER and scores on the rest, forcing the best class.
 A .npy array of matrices, histograms, vectors or fields takes --labels, and is split unless
 there is a --model.`,
 		Example: `  streamcode eval test/ --model surfaces.model --confusion confusion.png
+  streamcode eval marked/ --model terrain.model --report worst.html
   streamcode eval surfaces/ --split pictures --folds 5
   streamcode eval surfaces/ --split blocks --repeats 10 --method all
   streamcode eval covariances.npy --labels y.npy --folds 5 --method all`,
@@ -61,11 +65,14 @@ there is a --model.`,
 	flags.IntVar(&f.folds, "folds", 1, "above 1, cross-validate; otherwise half trains and half tests")
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.StringVar(&f.confusion, "confusion", "", "draw the (first method's) confusion matrix to a PNG `FILE`")
+	flags.StringVar(&f.report, "report", "", "write a page with the worst marked pictures beside their truth to `FILE.html`")
 	f.register(cmd)
 	f.recipe.register(cmd)
 	f.points.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("model", "split")
 	cmd.MarkFlagsMutuallyExclusive("threshold", "split")
+	cmd.MarkFlagsMutuallyExclusive("report", "split")
+	cmd.MarkFlagsMutuallyExclusive("report", "labels")
 	return cmd
 }
 
@@ -80,9 +87,11 @@ func (a *app) eval(root string, f *evalFlags) error {
 		return usagef("--repeats and --folds are at least 1")
 	case f.confusion != "" && extension(f.confusion) != ".png":
 		return usagef("--confusion names a PNG file")
+	case f.report != "" && extension(f.report) != ".html" && extension(f.report) != ".htm":
+		return usagef("--report ends in .html, and %q does not", f.report)
 	}
 	guard := a.guard(root, f.path, f.points.labels)
-	if err := checkOutput(guard, output.Confusion, f.confusion); err != nil {
+	if err := cmp.Or(checkOutput(guard, output.Confusion, f.confusion), checkOutput(guard, output.EvalReport, f.report)); err != nil {
 		return err
 	}
 	report := a.evalModel
@@ -110,19 +119,35 @@ func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if training, _ := folder.Parts(root); training != root {
-		return nil, usagef("%s is split into parts: name the one to score", root)
+	if training, validation := folder.Parts(root); training != root {
+		return nil, usagef("%s is split into parts: name the one to score, such as %s", root, cmp.Or(validation, training))
 	}
 	m, start := labeller.Model(), time.Now()
-	data, err := a.readOnce("scoring", root, f.reading(labeller))
+	data, err := a.readFolder(root, f.reading(labeller))
 	if err != nil {
 		return nil, err
 	}
-	score, err := evaluate.Measure(a.ctx, labeller, m.Classes, data, a.failItem)
+	if data.Scenes != nil {
+		f.needsMasks = true
+		if labeller, err = f.labeller(a, framingFlags{}); err != nil {
+			return nil, err
+		}
+	} else if f.report != "" {
+		return nil, usagef("--report needs pictures that are marked pixel by pixel")
+	}
+	score, err := evaluate.Measure(a.ctx, labeller, m.Classes, a.counted("scoring", data), a.failItem)
 	if err != nil {
 		return nil, err
 	}
-	return []*evaluate.Report{evaluate.NewReport(cmp.Or(m.Preset, "model"), score, time.Since(start))}, nil
+	reports := []*evaluate.Report{evaluate.NewReport(cmp.Or(m.Preset, "model"), score, time.Since(start))}
+	if f.report == "" {
+		return reports, nil
+	}
+	var page bytes.Buffer
+	if err := evaluate.WriteScenesPage(a.ctx, &page, root, labeller, data, score); err != nil {
+		return nil, err
+	}
+	return reports, a.guard(root, f.path).WriteFile(output.EvalReport, f.report, page.Bytes())
 }
 
 func (a *app) evalPointModel(path string, f *evalFlags) ([]*evaluate.Report, error) {
@@ -149,7 +174,7 @@ func (a *app) evalMethods(root string, f *evalFlags) ([]*evaluate.Report, error)
 	}
 	reading := media.Options{Colour: true, Bits: f.bits, Preprocessing: sizeLimit(max(f.maxSide, 0), true)}
 	training, _ := folder.Parts(root)
-	data, err := a.readFolder(training, reading)
+	data, err := a.readTraining(training, reading)
 	if err == nil && f.split == "blocks" {
 		data, err = evaluate.Tiles(a.ctx, data, a.failItem)
 	}

@@ -20,6 +20,7 @@ type modelFlags struct {
 	threshold     float64
 	noUnknown     bool
 	bits, maxSide int
+	needsMasks    bool // set by the command
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
@@ -77,7 +78,7 @@ func (f *modelFlags) labeller(a *app, framing framingFlags) (*pipeline.Labeller,
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Preprocessing: &preprocessing, Find: find})
+	return pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Preprocessing: &preprocessing, Find: find, Masks: f.needsMasks})
 }
 
 // limit returns p with the size limit that --max-side gives, if it gives one.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/record"
 	"streamcode/pipeline"
 	"streamcode/points"
@@ -16,8 +17,11 @@ type labelFlags struct {
 	modelFlags
 	sources         sourceFlags
 	format, overlay string
+	masks           string
 	blocks, heatMap bool
 }
+
+const masksUsage = "write each pixel's class to a palette PNG a frame, in the folder `DIR`"
 
 func (a *app) labelCommand() *cobra.Command {
 	var f labelFlags
@@ -28,6 +32,7 @@ func (a *app) labelCommand() *cobra.Command {
 a camera (0, /dev/video0), an RTSP or MJPEG URL, or - for Y4M or MJPEG on standard input.
 With a model that was trained on a .npy array, it labels each item of such arrays.`,
 		Example: `  streamcode label photo.jpg --overlay seen.png
+  streamcode label photos --model yard.model --masks masks
   streamcode label yard.mp4 --model yard.model --format jsonl --blocks
   streamcode label rtsp://belt/1 --smooth 500ms --events`,
 		Args: cobra.MinimumNArgs(1),
@@ -37,6 +42,7 @@ With a model that was trained on a .npy array, it labels each item of such array
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.BoolVar(&f.blocks, "blocks", false, "also print the label of every block")
 	flags.StringVar(&f.overlay, "overlay", "", "draw the labels to `OUT`: a picture, a video or a folder")
+	flags.StringVar(&f.masks, "masks", "", masksUsage)
 	flags.BoolVar(&f.heatMap, "heat-map", false, "draw novelty in the overlay, as for a model of one class")
 	f.register(cmd)
 	f.sources.register(cmd)
@@ -52,6 +58,7 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 	if slices.ContainsFunc(sources, points.IsArray) {
 		return a.labelPoints(sources, f)
 	}
+	f.needsMasks = f.masks != "" || f.overlay != ""
 	labeller, err := f.labeller(a, f.sources.framing)
 	if err != nil {
 		return err
@@ -74,13 +81,22 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 	if !f.sources.events {
 		sinks = append(sinks, record.NewWriter(live.Interruptible(a.ctx, a.stdout), encoder))
 	}
+	guard := a.guard(append(sources, f.path)...)
 	if f.overlay != "" {
-		overlays, refusal := set.Overlays(a.guard(append(sources, f.path)...), f.overlay, f.heatMap)
+		overlays, refusal := set.Overlays(guard, f.overlay, f.heatMap)
 		if refusal != nil {
 			return usageError{refusal}
 		}
 		defer func() { err = errors.Join(err, overlays.Close()) }()
 		sinks = append(sinks, overlays)
+	}
+	if f.masks != "" {
+		masks, err := maskfile.Open(guard, f.masks, sources, classes, a.fail)
+		if err != nil {
+			return usageError{err}
+		}
+		masks.Reserve(set.Streams())
+		sinks = append(sinks, masks)
 	}
 	if err := f.sources.run(a.ctx, a, set, labeller, sinks...); err != nil || count.frames > 0 || set.Live() {
 		return err
@@ -89,8 +105,8 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 }
 
 func (a *app) labelPoints(paths []string, f *labelFlags) error {
-	if f.overlay != "" || f.sources.events {
-		return usagef("--overlay and --events are for pictures")
+	if f.overlay != "" || f.masks != "" || f.sources.events {
+		return usagef("--overlay, --masks and --events are for pictures")
 	}
 	m, run, err := f.arrays(a, paths)
 	if err != nil {

@@ -94,9 +94,11 @@ func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
 	training, _ := folder.Parts(root)
 	reading := f.reading(labeller)
 	reading.Colour = true // for the gallery, whatever the model sees
-	data, err := a.readOnce("searching", training, reading)
+	data, err := a.readFolder(training, reading)
 	if err != nil {
 		return nil, err
 	}
+	data.Scenes = nil // the search goes by items
+	data = a.counted("searching", data)
 	return gallery.Blocks(a.ctx, labeller, data, a.failItem)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/address"
+	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/tag"
 	"streamcode/internal/output"
 	"streamcode/pipeline"
@@ -16,6 +17,7 @@ import (
 type tagFlags struct {
 	modelFlags
 	out, report string
+	masks       string
 	shard       tag.Shard
 	xmp         bool
 	xmpShare    float64
@@ -39,6 +41,7 @@ changed, and drops the rows of what has gone. It keeps its state in FILE.state.`
 	flags.Var(&f.shard, "shard", "do only part I of N, counted from 0")
 	flags.BoolVar(&f.xmp, "xmp", false, "add keywords to sidecars, such as photo.jpg.xmp")
 	flags.Float64Var(&f.xmpShare, "xmp-share", 0.2, "the least `SHARE` of a picture for which a class becomes a keyword")
+	flags.StringVar(&f.masks, "masks", "", masksUsage)
 	flags.StringVar(&f.report, "report", "", "write a contact sheet to `FILE.html`")
 	flags.IntVar(&f.reportLimit, "report-limit", 200, "the most pictures of one label in the contact sheet")
 	f.register(cmd)
@@ -79,6 +82,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	if err := f.check(guard); err != nil {
 		return err
 	}
+	f.needsMasks = f.masks != ""
 	labeller, err := f.labeller(a, framingFlags{})
 	if err != nil {
 		return err
@@ -92,6 +96,12 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
+	if f.masks != "" {
+		job.Masks, err = maskfile.Open(guard, f.masks, []string{folder}, labeller.Model().Classes, a.fail)
+		if err != nil {
+			return usageError{err}
+		}
+	}
 
 	s, err := job.Run(a.ctx, labeller, func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) })
 	if err != nil {

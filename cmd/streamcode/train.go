@@ -38,7 +38,8 @@ func (a *app) trainCommand() *cobra.Command {
 		Short: "Teach a model your own surfaces",
 		Long: `Train teaches a model from FOLDER, which has a folder of pictures or short videos
 for each class. One picture a class is enough, and one class makes a defect
-detector. FOLDER may also hold train/ and val/, or images/, masks/ and classes.txt.
+detector. FOLDER may also hold train/ and val/, or pictures that are marked pixel by
+pixel: images/, masks/ and classes.txt, or an export of LabelMe, COCO, VOC or CVAT.
 In its place, a .npy array of matrices, histograms, vectors or fields takes --labels.
 
 --from continues from a model. It keeps the extractors, chart and atoms, moves the
@@ -170,7 +171,7 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 	}
 	training, validation := folder.Parts(root)
 	reading := media.Options{Colour: true, Bits: f.bits, Preprocessing: o.Preprocessing}
-	data, err := a.readFolder(training, reading)
+	data, err := a.readTraining(training, reading)
 	if err != nil {
 		return nil, err
 	}
@@ -179,8 +180,8 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 		return m, err
 	}
 	reading.Colour, reading.Preprocessing = m.Descriptor.Colour(), m.Preprocessing
-	if data, err = a.readOnce("validating", validation, reading); err == nil {
-		err = evaluate.Validate(a.ctx, m, data, o)
+	if data, err = a.readFolder(validation, reading); err == nil {
+		err = evaluate.Validate(a.ctx, m, a.counted("validating", data), o)
 	}
 	if err != nil {
 		a.fail(validation, err)

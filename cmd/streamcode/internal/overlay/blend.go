@@ -11,47 +11,64 @@ import (
 // opaque is the opacity at which a tint hides the picture.
 const opaque = 256
 
-// tint blends c over a box of a BGR image, eight bytes at a time: the even and
-// the odd bytes of a word are each spread over four 16-bit lanes.
-func tint(dst *plugins.Image, box image.Rectangle, c color.RGBA, opacity uint32) {
-	box = box.Intersect(image.Rect(0, 0, dst.Width, dst.Height))
-	alpha, keep := uint64(opacity), uint64(opaque-opacity)
+// A tint blends a colour over BGR pixels, eight bytes at a time: the even and the
+// odd bytes of a word are each spread over four 16-bit lanes.
+type tint struct {
+	keep                uint64
+	fromB, fromG, fromR uint64 // what is added to every second byte, from that channel on
+}
+
+func newTint(c color.RGBA, opacity int) tint {
+	alpha := uint64(opacity)
 	b, g, r := uint64(c.B)*alpha, uint64(c.G)*alpha, uint64(c.R)*alpha
-	fromB, fromG, fromR := b|r<<16|g<<32|b<<48, g|b<<16|r<<32|g<<48, r|g<<16|b<<32|r<<48
-	stride := dst.Stride()
-	for y := box.Min.Y; y < box.Max.Y; y++ {
-		row := dst.Pix[y*stride+3*box.Min.X : y*stride+3*box.Max.X]
-		for ; len(row) >= 24; row = row[24:] {
-			blendWord((*[8]byte)(row), keep, fromB, fromG)
-			blendWord((*[8]byte)(row[8:]), keep, fromR, fromB)
-			blendWord((*[8]byte)(row[16:]), keep, fromG, fromR)
-		}
-		for ; len(row) >= 3; row = row[3:] {
-			row[0] = uint8((uint64(row[0])*keep + b) >> 8)
-			row[1] = uint8((uint64(row[1])*keep + g) >> 8)
-			row[2] = uint8((uint64(row[2])*keep + r) >> 8)
-		}
+	return tint{opaque - alpha, b | r<<16 | g<<32 | b<<48, g | b<<16 | r<<32 | g<<48, r | g<<16 | b<<32 | r<<48}
+}
+
+// blend sets dst to the tinted src, which may be the same pixels.
+func (t *tint) blend(dst, src []uint8) {
+	keep, fromB, fromG, fromR := t.keep, t.fromB, t.fromG, t.fromR
+	i := 0
+	for ; i+24 <= len(src); i += 24 {
+		to, from := (*[24]uint8)(dst[i:]), (*[24]uint8)(src[i:])
+		le.PutUint64(to[0:], blendWord(le.Uint64(from[0:]), keep, fromB, fromG))
+		le.PutUint64(to[8:], blendWord(le.Uint64(from[8:]), keep, fromR, fromB))
+		le.PutUint64(to[16:], blendWord(le.Uint64(from[16:]), keep, fromG, fromR))
+	}
+	for ; i+3 <= len(src); i += 3 {
+		to, from := (*[3]uint8)(dst[i:]), (*[3]uint8)(src[i:])
+		pixel := blendWord(uint64(from[0])|uint64(from[1])<<8|uint64(from[2])<<16, keep, fromB, fromG)
+		to[0], to[1], to[2] = uint8(pixel), uint8(pixel>>8), uint8(pixel>>16)
 	}
 }
 
-func blendWord(word *[8]byte, keep, even, odd uint64) {
+var le = binary.LittleEndian
+
+func blendWord(v, keep, even, odd uint64) uint64 {
 	const lanes = 0x00ff00ff00ff00ff
-	v := binary.LittleEndian.Uint64(word[:])
-	binary.LittleEndian.PutUint64(word[:], (v&lanes*keep+even)>>8&lanes|(v>>8&lanes*keep+odd)&^lanes)
+	return (v&lanes*keep+even)>>8&lanes | (v>>8&lanes*keep+odd)&^lanes
 }
 
-// paste blends src over a BGR image, with its top left corner at the origin
-// plus offset.
-func paste(dst *plugins.Image, src *image.RGBA, offset image.Point) {
-	box := src.Rect.Add(offset).Intersect(image.Rect(0, 0, dst.Width, dst.Height))
+// over tints a box of a BGR image.
+func (t tint) over(dst *plugins.Image, box image.Rectangle) {
+	box = box.Intersect(image.Rect(0, 0, dst.Width, dst.Height))
 	for y := box.Min.Y; y < box.Max.Y; y++ {
-		from, to := src.Pix[src.PixOffset(box.Min.X-offset.X, y-offset.Y):], dst.Pix[y*dst.Stride()+3*box.Min.X:]
-		for x := range box.Dx() {
-			s, d := from[4*x:4*x+4], to[3*x:3*x+3]
-			keep := uint32(255 - s[3])
-			d[0] = s[2] + uint8(uint32(d[0])*keep>>8)
-			d[1] = s[1] + uint8(uint32(d[1])*keep>>8)
-			d[2] = s[0] + uint8(uint32(d[2])*keep>>8)
+		row := dst.Pix[y*dst.Stride():][3*box.Min.X : 3*box.Max.X]
+		t.blend(row, row)
+	}
+}
+
+func fill(dst *plugins.Image, box image.Rectangle, c color.RGBA) { newTint(c, opaque).over(dst, box) }
+
+// stamp paints c through a stencil, whose top left corner is put at a point.
+func stamp(dst *plugins.Image, stencil *image.Alpha, at image.Point, c color.RGBA) {
+	box := stencil.Rect.Add(at).Intersect(image.Rect(0, 0, dst.Width, dst.Height))
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		row := dst.Pix[y*dst.Stride()+3*box.Min.X:]
+		for x, alpha := range stencil.Pix[stencil.PixOffset(box.Min.X-at.X, y-at.Y):][:box.Dx()] {
+			if alpha != 0 {
+				t := newTint(c, int(alpha)+1)
+				t.blend(row[3*x:], row[3*x:3*x+3])
+			}
 		}
 	}
 }

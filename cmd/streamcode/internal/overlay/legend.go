@@ -12,88 +12,113 @@ import (
 	"streamcode/plugins"
 )
 
-// maxEntries is the most rows of shares in a legend.
-const maxEntries = 10
+// maxEntries is the most labels that a legend makes room for.
+const maxEntries = 24
 
-// legend draws a panel with a frame's label and shares. Its width depends on
-// the classes and not on the result, so that it holds still in a video.
+// A legend is a strip of cells: first the frame's label, and then each share. Its
+// layout depends on the classes and not on the result, so that it holds still in a video.
 type legend struct {
-	pen       *plot.Pen
-	classes   []string
-	nameWidth int
-	panel     image.RGBA
+	frame   plugins.Grid
+	classes []string
+
+	pen                *plot.Pen
+	cols, rows, height int
+	cell               image.Point
+	stencils           map[text]*image.Alpha
 }
 
-func (l *legend) draw(dst *plugins.Image, r *pipeline.Result, heat bool) {
+// A text is words, and the width that they must fit in.
+type text struct {
+	words string
+	width int
+}
+
+func (l *legend) measure(frame plugins.Grid, classes []string) {
+	if l.pen != nil && l.frame == frame && slices.Equal(l.classes, classes) {
+		return
+	}
+	em := max(11, min(frame.Width/70, frame.Height/20))
+	if l.pen == nil || l.pen.Size != em {
+		l.pen = plot.NewPen(em)
+	}
+	l.frame, l.classes, l.stencils = frame, classes, map[text]*image.Alpha{}
+	widest := l.pen.Width(models.Unknown)
+	for _, class := range classes {
+		widest = max(widest, min(l.pen.Width(class), 16*em))
+	}
+	l.cell = image.Pt(min(widest+6*em, frame.Width), em*8/5)
+	l.cols = frame.Width / l.cell.X
+	cells := 1 + min(len(classes)+1, maxEntries)
+	l.rows = min((cells+l.cols-1)/l.cols, max(frame.Height/2/l.cell.Y, 1))
+	l.height = l.rows*l.cell.Y + em/2
+	l.height += l.height % 2 // as a video's height must stay even
+}
+
+// box returns the pixels of cell i, within its margins.
+func (l *legend) box(i int) image.Rectangle {
+	em := l.pen.Size
+	corner := image.Pt(i%l.cols*l.cell.X, i/l.cols*l.cell.Y+em/4)
+	return image.Rect(em/2, 0, l.cell.X-em/2, l.cell.Y).Add(corner)
+}
+
+func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipeline.Label) color.RGBA, heat bool) {
+	fill(strip, image.Rect(0, 0, strip.Width, strip.Height), dark)
 	if r.Label == pipeline.Empty {
 		return
 	}
-	em := max(10, min(dst.Width, dst.Height)/45)
-	l.measure(em, r.Classes)
-	pad, step := em*2/3, em*3/2
-	room := min(maxEntries, dst.Height*2/5/step-2) // in rows, below the title
-	if room < 1 {
-		l.drawCaption(dst, r)
+	title := l.box(0)
+	l.write(strip, title, light, r.Name(r.Label), percent(r.Confidence))
+	fill(strip, image.Rect(title.Min.X, title.Max.Y-1-l.pen.Size/12, title.Max.X, title.Max.Y), colour(r.Label))
+	room := l.rows*l.cols - 1
+	if heat {
+		l.drawScale(strip, min(room, 2))
 		return
 	}
-	shares, rows := r.Shares, min(len(r.Shares), room)
-	if heat {
-		rows = 2
-	}
-	width := min(l.nameWidth+2*pad+5*em, dst.Width-2*pad)
-	l.clear(width, (rows+1)*step+pad*3/2)
-	y := pad/2 + step/2
-	row := func(x int, c color.Color, name, value string) {
-		end := width - pad - l.pen.Width(value)
-		l.pen.Draw(&l.panel, x, y, c, l.pen.Fit(name, end-x-em/3))
-		l.pen.Draw(&l.panel, end, y, muted, value)
-		y += step
-	}
-	row(pad, light, r.Name(r.Label), percent(r.Confidence))
-	plot.Fill(&l.panel, image.Rect(pad, y-step/2, width-pad, y-step/2+1+em/20), Colour(r.Label))
-	y += pad / 2
-	if heat {
-		for x := pad; x < width-pad; x++ {
-			plot.Fill(&l.panel, image.Rect(x, y-em/3, x+1, y+em/3), Heat(2*float64(x-pad)/float64(width-2*pad)))
+	for i, s := range r.Shares[:min(len(r.Shares), room)] {
+		box, name := l.box(1+i), r.Name(s.Label)
+		if rest := r.Shares[i:]; i == room-1 && len(rest) > 1 {
+			l.write(strip, box, muted, fmt.Sprintf("%d more", len(rest)), percent(total(rest)))
+			break
 		}
-		y += step
-		row(pad, muted, "usual", "novel")
-	} else {
-		for i, s := range shares[:rows] {
-			if i == rows-1 && i > 0 && len(shares) > rows {
-				row(pad+em*5/4, muted, fmt.Sprintf("%d more", len(shares)-i), percent(total(shares[i:])))
-				break
-			}
-			plot.Fill(&l.panel, image.Rect(pad, y-em*2/5, pad+em*4/5, y+em*2/5), Colour(s.Label))
-			row(pad+em*5/4, light, r.Name(s.Label), percent(s.Fraction))
+		side := l.pen.Size * 4 / 5
+		fill(strip, image.Rect(0, 0, side, side).Add(box.Min.Add(image.Pt(0, (box.Dy()-side)/2))), colour(s.Label))
+		box.Min.X += side * 3 / 2
+		l.write(strip, box, light, name, percent(s.Fraction))
+	}
+}
+
+// drawScale explains the heat map, in so many cells after the first.
+func (l *legend) drawScale(strip *plugins.Image, cells int) {
+	for i, name := range []string{"usual", "novel"}[:cells] {
+		box := l.box(1 + i)
+		l.write(strip, box, muted, name, "")
+		bar := image.Rect(box.Min.X+l.pen.Size*7/2, box.Min.Y+box.Dy()/4, box.Max.X, box.Max.Y-box.Dy()/4)
+		for x := bar.Min.X; x < bar.Max.X; x++ {
+			fill(strip, image.Rect(x, bar.Min.Y, x+1, bar.Max.Y), Heat(float64(i)+float64(x-bar.Min.X)/float64(bar.Dx())))
 		}
 	}
-	paste(dst, &l.panel, image.Pt(pad, pad))
 }
 
-// drawCaption writes the label alone, on a frame too small for more.
-func (l *legend) drawCaption(dst *plugins.Image, r *pipeline.Result) {
-	name, height := l.pen.Fit(r.Name(r.Label), dst.Width-4), l.pen.Size+4
-	l.clear(l.pen.Width(name)+4, height)
-	l.pen.Draw(&l.panel, 2, height/2, light, name)
-	paste(dst, &l.panel, image.Point{})
-}
-
-func (l *legend) measure(em int, classes []string) {
-	if l.pen != nil && l.pen.Size == em && slices.Equal(l.classes, classes) {
-		return
+// write puts a name in a box, and a value after it if there is room.
+func (l *legend) write(strip *plugins.Image, box image.Rectangle, c color.RGBA, name, value string) {
+	em := l.pen.Size
+	room := box.Dx() - 7*em/2
+	if room < 2*em {
+		room, value = box.Dx(), ""
 	}
-	l.pen, l.classes = plot.NewPen(em), classes
-	l.nameWidth = l.pen.Width(models.Unknown)
-	for _, class := range classes {
-		l.nameWidth = max(l.nameWidth, min(l.pen.Width(class), 12*em))
-	}
+	written := l.stencil(text{name, room})
+	stamp(strip, written, box.Min, c)
+	stamp(strip, l.stencil(text{value, box.Dx()}), box.Min.Add(image.Pt(written.Rect.Dx()+em/2, 0)), muted)
 }
 
-func (l *legend) clear(width, height int) {
-	n := 4 * width * height
-	l.panel = image.RGBA{Pix: slices.Grow(l.panel.Pix[:0], n)[:n], Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}
-	plot.Fill(&l.panel, l.panel.Rect, color.NRGBA{dark.R, dark.G, dark.B, 225})
+// stencil draws each text only once, as glyphs take longer than all the rest.
+func (l *legend) stencil(t text) *image.Alpha {
+	if l.stencils[t] == nil {
+		words := l.pen.Fit(t.words, t.width)
+		l.stencils[t] = image.NewAlpha(image.Rect(0, 0, l.pen.Width(words), l.cell.Y))
+		l.pen.Draw(l.stencils[t], 0, l.cell.Y/2, color.Opaque, words)
+	}
+	return l.stencils[t]
 }
 
 func total(shares []pipeline.Share) (sum float64) {

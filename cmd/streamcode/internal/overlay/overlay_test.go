@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/palette"
 	"streamcode/internal/scan"
 	"streamcode/pipeline"
 	"streamcode/plugins"
@@ -35,7 +36,7 @@ func sample(width, height int) (*plugins.Image, *pipeline.Result) {
 
 func TestTintBlendsEveryPixelAlike(t *testing.T) {
 	img := &plugins.Image{Format: plugins.BGR, Width: 19, Height: 1, Pix: bytes.Repeat([]byte{10, 100, 255}, 19)}
-	tint(img, image.Rect(0, 0, 99, 99), alarm, opaque/2)
+	newTint(alarm, opaque/2).over(img, image.Rect(0, 0, 99, 99))
 	require.Equal(t, bytes.Repeat([]byte{29, 74, 255}, 19), img.Pix)
 }
 
@@ -90,8 +91,7 @@ func TestSinkKeepsEveryFrame(t *testing.T) {
 		"o":     {"a.png.overlay.jpg", "a.png-2.overlay.jpg", "b.avi.overlay.mp4", "b.avi.overlay.mp4"},
 	} {
 		var log frameLog
-		s, err := NewSink(filepath.Join(t.TempDir(), out), []string{"a.png", "b.avi"}, log.media())
-		require.NoError(t, err)
+		s := NewSink(filepath.Join(t.TempDir(), out), []string{"a.png", "b.avi"}, log.media())
 		for _, f := range []pipeline.Frame{{Source: "a.png", Still: true}, {Source: "x/a.png", Still: true}, {Source: "b.avi"}, {Source: "b.avi", Index: 1}} {
 			f.Image = *img
 			require.NoError(t, s.Write(&f, r))
@@ -104,8 +104,7 @@ func TestSinkKeepsEveryFrame(t *testing.T) {
 func TestSinkNumbersFramesWithoutRememberingThem(t *testing.T) {
 	img, r := sample(64, 64)
 	var log frameLog
-	s, err := NewSink(filepath.Join(t.TempDir(), "o.png"), nil, log.media())
-	require.NoError(t, err)
+	s := NewSink(filepath.Join(t.TempDir(), "o.png"), nil, log.media())
 	for _, index := range []int{0, 3, 0, 3, 3} {
 		require.NoError(t, s.Write(&pipeline.Frame{Source: "b.avi", Index: index, Image: *img}, r))
 	}
@@ -150,11 +149,26 @@ func TestAFailedPictureIsReportedOnce(t *testing.T) {
 	}
 }
 
-func TestSinkRefusesInputs(t *testing.T) {
-	for _, out := range []string{"./a.png", "photos", "photos/b.png"} {
-		_, err := NewSink(out, []string{"a.png", "photos/"}, new(frameLog).media())
-		require.ErrorContains(t, err, "input")
+func TestTheLegendCoversNoPixelAndHoldsStill(t *testing.T) {
+	img, r := sample(640, 480)
+	for i := range r.Blocks {
+		r.Blocks[i].Label = 1
 	}
+	var p Painter
+	drawn := p.Draw(img, r)
+	height, picture := drawn.Height, drawn.Pix[:len(img.Pix)]
+	require.Greater(t, height, img.Height)
+	require.True(t, bytes.Equal(bytes.Repeat(picture[:3], 640*480), picture))
+	r.Shares = r.Shares[:1]
+	require.Equal(t, height, p.Draw(img, r).Height)
+}
+
+func TestAnOutlineHasItsClassColour(t *testing.T) {
+	img, r := sample(64, 64)
+	r.Mask = pipeline.Mask{Grid: r.Grid, Cell: 32, Labels: []int16{0, 2, 0, 2}}
+	drawn, colours := new(Painter).Draw(img, r), palette.Of(r.Classes)
+	bark, gravel := colours[0], colours[2]
+	require.Equal(t, []uint8{bark.B, bark.G, bark.R, gravel.B, gravel.G, gravel.R}, drawn.Pix[10*drawn.Stride()+3*31:][:6])
 }
 
 func BenchmarkDraw1080p(b *testing.B) {

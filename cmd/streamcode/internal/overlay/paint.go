@@ -4,12 +4,15 @@ package overlay
 import (
 	"image"
 	"image/color"
+	"slices"
 
+	"streamcode/internal/palette"
+	"streamcode/internal/scratch"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
-// Style says what the blocks' colours show.
+// Style says what the colours show.
 type Style int
 
 // The styles.
@@ -23,43 +26,133 @@ const (
 type Painter struct {
 	Style Style
 
-	canvas plugins.Image
-	legend legend
+	classes []string
+	inks    []ink // by label, from Empty up
+	rows    [][]pipeline.Span
+	canvas  plugins.Image
+	legend  legend
+}
+
+// An ink is how the pixels with one label are drawn.
+type ink struct {
+	colour       color.RGBA
+	inside, edge tint
+}
+
+// Size returns that of the overlay of img: the legend is a strip below the picture,
+// whose height depends on the classes but not on the frame.
+func (p *Painter) Size(img *plugins.Image, r *pipeline.Result) plugins.Grid {
+	p.legend.measure(img.Grid(), r.Classes)
+	return plugins.Grid{Width: img.Width, Height: img.Height + p.legend.height}
 }
 
 // Draw returns a BGR copy of img with r drawn on it, valid until the next call.
+// If r has no mask, it is given that of its blocks.
 func (p *Painter) Draw(img *plugins.Image, r *pipeline.Result) *plugins.Image {
 	p.drawOn(&p.canvas, img, r)
 	return &p.canvas
 }
 
 func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
-	if img.In(plugins.BGR, dst) == img {
-		dst.Reset(img.Format, img.Width, img.Height)
-		copy(dst.Pix, img.Pix)
-	}
+	size := p.Size(img, r)
+	dst.Reset(plugins.BGR, size.Width, size.Height)
+	picture, strip := rowsOf(dst, 0, img.Height), rowsOf(dst, img.Height, size.Height)
+	img = img.In(plugins.BGR, picture)
+	p.mixInks(r.Classes)
+
 	heat := p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
-	line := 1 + min(img.Width, img.Height)/480
-	for i, b := range r.Blocks {
-		switch box := cell(r.Grid, i); {
-		case b.Label == pipeline.Empty:
-			tint(dst, box, dark, opaque)
-		case heat:
-			novelty := float64(b.Novelty)
-			tint(dst, box, Heat(novelty), uint32(50+80*min(max(novelty, 0), 1)))
-		case b.Label == pipeline.Unknown:
-			tint(dst, box, dark, 165)
-		default:
-			tint(dst, box, Colour(b.Label), 88)
+	line := 1 + min(img.Width, img.Height)/720
+	if heat {
+		copy(picture.Pix, img.Pix)
+		drawNovelty(picture, r)
+	} else {
+		p.drawMask(picture, img, r, line)
+	}
+	for _, region := range r.Regions {
+		border(picture, region.Box, light, line+2)
+		border(picture, region.Box, alarm, line+1)
+	}
+	p.legend.draw(strip, r, p.colour, heat)
+}
+
+// rowsOf returns an image that shares some rows of img.
+func rowsOf(img *plugins.Image, from, to int) *plugins.Image {
+	return &plugins.Image{Format: img.Format, Width: img.Width, Height: to - from, Pix: img.Pix[from*img.Stride() : to*img.Stride()]}
+}
+
+func (p *Painter) mixInks(classes []string) {
+	if p.inks != nil && slices.Equal(p.classes, classes) {
+		return
+	}
+	hidden, dimmed := newTint(dark, opaque), newTint(dark, 165)
+	p.classes, p.inks = classes, []ink{{palette.None, hidden, hidden}, {palette.None, dimmed, dimmed}}
+	for _, c := range palette.Of(classes) {
+		p.inks = append(p.inks, ink{c, newTint(c, 88), newTint(c, opaque)})
+	}
+}
+
+func (p *Painter) ink(l pipeline.Label) *ink          { return &p.inks[l-pipeline.Empty] }
+func (p *Painter) colour(l pipeline.Label) color.RGBA { return p.ink(l).colour }
+
+// drawMask tints each class, and traces the inside of its outline.
+func (p *Painter) drawMask(dst, src *plugins.Image, r *pipeline.Result, line int) {
+	if len(r.Mask.Labels) == 0 {
+		r.MaskBlocks()
+	}
+	p.rows = scratch.Resize(p.rows, src.Height)
+	for y, spans := range r.Mask.Scan(image.Pt(src.Width, src.Height)) {
+		p.rows[y] = append(p.rows[y][:0], spans...)
+	}
+	for y, spans := range p.rows {
+		to, from := dst.Pix[y*dst.Stride():], src.Pix[y*src.Stride():]
+		paint := func(t *tint, start, end int) { t.blend(to[3*start:], from[3*start:3*end]) }
+		start := 0
+		for _, s := range spans {
+			ink := p.ink(s.Label)
+			paint(&ink.inside, start, s.End)
+			if s.Label >= 0 && start > 0 {
+				paint(&ink.edge, start, min(start+line, s.End))
+			}
+			if s.Label >= 0 && s.End < src.Width {
+				paint(&ink.edge, max(s.End-line, start), s.End)
+			}
+			start = s.End
+		}
+		for _, other := range [...]int{max(y-line, 0), min(y+line, src.Height-1)} {
+			differences(spans, p.rows[other], func(l pipeline.Label, start, end int) {
+				if l >= 0 {
+					paint(&p.ink(l).edge, start, end)
+				}
+			})
 		}
 	}
-	if !heat {
-		outline(dst, r, line)
+}
+
+// differences visits the stretches of a row in which another has other labels.
+func differences(row, other []pipeline.Span, visit func(l pipeline.Label, start, end int)) {
+	for start := 0; len(row) > 0; {
+		end := min(row[0].End, other[0].End)
+		if row[0].Label != other[0].Label {
+			visit(row[0].Label, start, end)
+		}
+		if row[0].End == end {
+			row = row[1:]
+		}
+		if other[0].End == end {
+			other = other[1:]
+		}
+		start = end
 	}
-	p.legend.draw(dst, r, heat)
-	for _, region := range r.Regions {
-		border(dst, region.Box, light, line+2)
-		border(dst, region.Box, alarm, line+1)
+}
+
+func drawNovelty(dst *plugins.Image, r *pipeline.Result) {
+	for i, b := range r.Blocks {
+		novelty := float64(b.Novelty)
+		t := newTint(Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
+		if b.Label == pipeline.Empty {
+			t = newTint(dark, opaque)
+		}
+		t.over(dst, cell(r.Grid, i))
 	}
 }
 
@@ -69,32 +162,10 @@ func cell(g plugins.Grid, i int) image.Rectangle {
 	return image.Rectangle{Min: corner, Max: g.Bounds(i).Max}
 }
 
-// outline traces the inside of each patch of one class in its colour.
-func outline(dst *plugins.Image, r *pipeline.Result, width int) {
-	cols, rows := r.Grid.Cols(), r.Grid.Rows()
-	for i, b := range r.Blocks {
-		if b.Label < 0 {
-			continue
-		}
-		box := cell(r.Grid, i)
-		for dy := -1; dy <= 1; dy++ {
-			for dx := -1; dx <= 1; dx++ {
-				x, y := i%cols+dx, i/cols+dy
-				if x >= 0 && x < cols && y >= 0 && y < rows && r.Blocks[y*cols+x].Label != b.Label {
-					tint(dst, edge(box, dx, dy, width), Colour(b.Label), opaque)
-				}
-			}
-		}
-	}
-}
-
-// edge returns the side or corner of box that faces the direction (dx, dy).
-func edge(box image.Rectangle, dx, dy, width int) image.Rectangle {
-	return box.Intersect(box.Add(image.Pt(dx*max(box.Dx()-width, 0), dy*max(box.Dy()-width, 0))))
-}
-
+// border traces the inside of a box.
 func border(dst *plugins.Image, box image.Rectangle, c color.RGBA, width int) {
-	for _, d := range [...][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}} {
-		tint(dst, edge(box, d[0], d[1], width), c, opaque)
+	inward := image.Pt(max(box.Dx()-width, 0), max(box.Dy()-width, 0))
+	for _, shift := range [...]image.Point{{X: -inward.X}, {X: inward.X}, {Y: -inward.Y}, {Y: inward.Y}} {
+		fill(dst, box.Intersect(box.Add(shift)), c)
 	}
 }

@@ -15,14 +15,13 @@ type Video interface {
 	Close() error
 }
 
-// Media writes files of the type that their extension names.
+// Media writes files of the type that their extension names, and the folders for them.
 type Media struct {
 	// Kind says what can be written to a path, or gives scan.Other.
 	Kind func(path string) scan.Kind
 	// WritePicture is called from several goroutines at once.
 	WritePicture func(path string, img *plugins.Image) error
-	// CreateVideo starts a video with the size of first.Image and the rate of
-	// first.Source.
+	// CreateVideo starts a video with the rate of first.Source.
 	CreateVideo func(path string, first *pipeline.Frame) (Video, error)
 }
 
@@ -41,14 +40,10 @@ type Sink struct {
 }
 
 // NewSink returns a Sink to out: a picture or a video if its extension says so,
-// and otherwise a folder. inputs are the sources as the user gave them, none of
-// which out may be or lie in. The caller must Close the Sink.
-func NewSink(out string, inputs []string, media Media) (*Sink, error) {
-	paths, err := newNamer(out, media.Kind(out), inputs)
-	if err != nil {
-		return nil, err
-	}
-	return &Sink{paths: paths, media: media, pictures: newSaver(media.WritePicture)}, nil
+// and otherwise a folder. inputs are the sources as the user gave them. The caller
+// must Close the Sink.
+func NewSink(out string, inputs []string, media Media) *Sink {
+	return &Sink{paths: newNamer(out, media.Kind(out), inputs), media: media, pictures: newSaver(media.WritePicture)}
 }
 
 // Write implements pipeline.Sink. A picture's error comes from a later call, or from Close.
@@ -60,12 +55,9 @@ func (s *Sink) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		if err := s.closeVideo(); err != nil {
 			return err
 		}
-		path, err := s.paths.next(f)
-		if err != nil {
-			return err
-		}
+		path := s.paths.next(f)
 		if s.media.Kind(path) == scan.Picture {
-			return s.pictures.start(path, f.Image.Grid(), func(canvas *plugins.Image) { s.drawOn(canvas, &f.Image, r) })
+			return s.pictures.start(path, s.Size(&f.Image, r), func(canvas *plugins.Image) { s.drawOn(canvas, &f.Image, r) })
 		}
 		video, err := s.media.CreateVideo(path, f)
 		if err != nil {

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"streamcode/cmd/streamcode/internal/overlay"
 	"streamcode/cmd/streamcode/internal/teach"
+	"streamcode/internal/palette"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
@@ -30,10 +30,16 @@ func (s *Server) state(w http.ResponseWriter, _ *http.Request) error {
 	for _, feed := range s.allFeeds() {
 		v.Sources = append(v.Sources, feed.status())
 	}
+	names := s.options.Teacher.Labeller().Model().Classes
+	if len(v.Classes) > 0 {
+		names = nil
+	}
+	for _, class := range v.Classes {
+		names = append(names, class.Name)
+	}
 	const spare = 12 // for classes that are named and not yet painted
-	for class := range max(len(v.Classes)+spare, len(s.options.Teacher.Labeller().Model().Classes)) {
-		c := overlay.Colour(pipeline.Label(class))
-		v.Palette = append(v.Palette, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
+	for _, c := range palette.Of(slices.Concat(names, make([]string, spare))) {
+		v.Palette = append(v.Palette, palette.Hex(c))
 	}
 	return writeJSON(w, v)
 }

@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"streamcode/cmd/streamcode/internal/address"
 	"streamcode/cmd/streamcode/internal/overlay"
 	"streamcode/internal/output"
 	"streamcode/internal/scan"
@@ -26,11 +24,10 @@ type Overlays map[string]*overlay.Sink
 // Overlays numbers those of sources that run at once: out-1.mp4, out-2.mp4.
 // The caller closes them.
 func (s *Set) Overlays(g *output.Guard, out string, heatMap bool) (Overlays, error) {
-	names, all := s.streams(), Overlays{}
+	names, all := s.Streams(), Overlays{}
 	if len(s.files) > 0 {
 		names = append(names, "")
 	}
-	inputs := slices.DeleteFunc(slices.Clone(s.names), address.IsURL)
 	for i, name := range names {
 		path := filepath.Clean(out)
 		if name != "" && len(names) > 1 {
@@ -39,10 +36,7 @@ func (s *Set) Overlays(g *output.Guard, out string, heatMap bool) (Overlays, err
 		if err := checkOverlay(g, path); err != nil {
 			return nil, err
 		}
-		sink, err := overlay.NewSink(path, inputs, s.overlayMedia(g))
-		if err != nil {
-			return nil, err
-		}
+		sink := overlay.NewSink(path, s.names, s.overlayMedia(g))
 		all[name] = sink
 		if heatMap {
 			sink.Style = overlay.Novelty
@@ -75,9 +69,15 @@ func (s *Set) overlayMedia(g *output.Guard) overlay.Media {
 	return overlay.Media{
 		Kind: media.OutputKind,
 		WritePicture: func(path string, img *plugins.Image) error {
+			if err := g.MakeFolder(output.Overlay, path); err != nil {
+				return err
+			}
 			return media.EncodePicture(path, img, func(file []byte) error { return g.WriteFile(output.Overlay, path, file) })
 		},
 		CreateVideo: func(path string, first *pipeline.Frame) (overlay.Video, error) {
+			if err := g.MakeFolder(output.Overlay, path); err != nil {
+				return nil, err
+			}
 			file, err := g.Create(output.Overlay, path)
 			if err != nil {
 				return nil, err

@@ -46,7 +46,7 @@ func Find(names []string, o Options) (*Set, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case name == stream.Stdin && slices.Contains(s.streams(), name):
+		case name == stream.Stdin && slices.Contains(s.Streams(), name):
 			return nil, errors.New("standard input can be read only once")
 		case name == stream.Stdin && (o.EveryFrame || isRegular(os.Stdin)):
 			s.recording = true
@@ -87,8 +87,8 @@ func (s *Set) stdin(ctx context.Context) pipeline.Source {
 // Live reports whether any source is live.
 func (s *Set) Live() bool { return len(s.cameras) > 0 }
 
-// streams returns the names of the sources that are not among the files.
-func (s *Set) streams() (names []string) {
+// Streams returns the names of the sources that are not among the files.
+func (s *Set) Streams() (names []string) {
 	for _, c := range s.cameras {
 		names = append(names, c.Name)
 	}

@@ -16,6 +16,7 @@ import (
 // A picture is whatever gets a row: a picture file, or a folder that cannot be read.
 type picture struct {
 	name  string // within the folder
+	mask  string // the path of its mask, if it gets one
 	stamp uint64
 	entry *entry // nil until there is a row for this stamp
 	err   error  // why the walk could not look at it
@@ -35,8 +36,9 @@ func (j *Job) survey(ctx context.Context) (Summary, error) {
 			return Summary{}, fmt.Errorf("%s: %w", path, err)
 		}
 		found = found || err != nil || isPicture(path)
+		mask := j.nameMask(path)
 		if name := strings.TrimPrefix(path, prefix(j.Folder)); j.Shard.holds(name) {
-			j.pictures = append(j.pictures, picture{name: name, err: err})
+			j.pictures = append(j.pictures, picture{name: name, mask: mask, err: err})
 		}
 	}
 	if !found { // perhaps a drive is not mounted, so the rows stay

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/record"
 	"streamcode/internal/output"
 	"streamcode/internal/scan"
@@ -47,6 +48,8 @@ var Formats = map[string]string{".csv": "csv", ".jsonl": "jsonl", ".ndjson": "js
 // A Job is one run over a folder. It has the output to itself until Close.
 type Job struct {
 	Options
+	Masks *maskfile.Folder // if set before Run, each picture also gets a current mask
+
 	encoder  record.Encoder
 	store    *store
 	pictures []picture // in the order of the walk
@@ -97,7 +100,7 @@ func (j *Job) Run(ctx context.Context, p pipeline.Processor, read func(path stri
 	}
 	var todo []*picture
 	for i := range j.pictures {
-		if pic := &j.pictures[i]; !pic.labelled() {
+		if pic := &j.pictures[i]; !pic.labelled() || j.lacksMask(pic) {
 			todo = append(todo, pic)
 		}
 	}
@@ -113,7 +116,10 @@ func (j *Job) Run(ctx context.Context, p pipeline.Processor, read func(path stri
 		} else {
 			summary.Tagged++
 		}
-		return j.record(pic, f, r)
+		if err := j.record(pic, f, r); err != nil {
+			return err
+		}
+		return j.writeMask(pic, f, r)
 	}))
 	if err != nil && ctx.Err() == nil {
 		return summary, err
