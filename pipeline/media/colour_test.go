@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media/internal/icc"
 )
@@ -108,6 +109,9 @@ func TestProfilesAreApplied(t *testing.T) {
 	} {
 		t.Run(recipe, func(t *testing.T) { requireScene(t, convert(t, "-profile srgb.icc -profile "+recipe), 1.2) })
 	}
+	large := convert(t, "-scale 300% -profile srgb.icc -profile prophoto.icc a.png")
+	requireAlike(t, scene(), &read(t, large, Options{Colour: true, Preprocessing: models.Preprocessing{MaxSide: sceneWidth}}).Image, 1.2)
+
 	for _, recipe := range []string{"a.png", "-quality 100 a.jpg", "-depth 16 a.tif", "-alpha set -define png:color-type=4 a.png"} {
 		t.Run("grey "+recipe, func(t *testing.T) {
 			path := convert(t, "-grayscale Rec601Luma -profile grey.icc -profile grey18.icc "+recipe)

@@ -109,7 +109,9 @@ func (r rdf) inherit(source rdf) {
 		}
 	}
 	for _, description := range source.ChildElements() {
-		r.adopt(standalone(description))
+		if len(propertiesOf(description)) > 0 {
+			r.adopt(standalone(description))
+		}
 	}
 }
 

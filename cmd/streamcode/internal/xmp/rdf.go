@@ -96,13 +96,18 @@ func (r rdf) adopt(description *etree.Element) {
 // properties lists all that the descriptions hold.
 func (r rdf) properties() (all []property) {
 	for _, description := range r.ChildElements() {
-		for _, e := range description.ChildElements() {
-			all = append(all, property{e.Space, e.NamespaceURI(), e.Tag})
-		}
-		for _, a := range description.Attr {
-			if uri := a.NamespaceURI(); uri != "" && uri != rdfURI {
-				all = append(all, property{a.Space, uri, a.Key})
-			}
+		all = append(all, propertiesOf(description)...)
+	}
+	return all
+}
+
+func propertiesOf(description *etree.Element) (all []property) {
+	for _, e := range description.ChildElements() {
+		all = append(all, property{e.Space, e.NamespaceURI(), e.Tag})
+	}
+	for _, a := range description.Attr {
+		if uri := a.NamespaceURI(); uri != "" && uri != rdfURI {
+			all = append(all, property{a.Space, uri, a.Key})
 		}
 	}
 	return all
