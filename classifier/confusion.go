@@ -71,6 +71,19 @@ func (c Confusion) Rates(class int) []float64 {
 // Recall returns the share of a class's examples that were found.
 func (c Confusion) Recall(class int) float64 { return share(c[class][class], c.Count(class)) }
 
+// MeanRecall returns the mean Recall of the classes that have examples. Unlike
+// Accuracy, it does not hide a rare class behind a common one.
+func (c Confusion) MeanRecall() float64 {
+	sum, classes := 0.0, 0
+	for class := range c {
+		if c.Count(class) > 0 {
+			sum += c.Recall(class)
+			classes++
+		}
+	}
+	return sum / float64(max(classes, 1))
+}
+
 // Precision returns the share of the answers naming a class that were right.
 func (c Confusion) Precision(class int) float64 { return share(c[class][class], c.answers(class)) }
 

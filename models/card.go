@@ -13,10 +13,11 @@ type Card struct {
 
 // HeldOut is a model's score on data that the scored model did not see.
 type HeldOut struct {
-	On         string      `json:"on"`       // what was held out, in words
-	Count      int         `json:"count"`    // of pictures or parts of pictures
-	Pictures   float64     `json:"pictures"` // per cent right
-	Blocks     float64     `json:"blocks"`   // per cent right
+	On         string      `json:"on"`                    // what was held out, in words
+	Count      int         `json:"count"`                 // of pictures or parts of pictures
+	Pictures   float64     `json:"pictures"`              // per cent right
+	Blocks     float64     `json:"blocks"`                // per cent right
+	ClassMeans bool        `json:"class_means,omitempty"` // those two are means over the classes
 	Confusions []Confusion `json:"confusions,omitempty"`
 
 	// Pictures that are marked pixel by pixel are scored by their pixels alone.

@@ -71,6 +71,9 @@ func (h *HeldOut) Lines() []string {
 		headline += fmt.Sprintf(", and %.1f%% of their blocks", h.Blocks)
 		unit = "blocks"
 	}
+	if h.ClassMeans {
+		headline += ", on average over the classes"
+	}
 	lines := []string{headline}
 	for _, c := range h.Confusions {
 		lines = append(lines, fmt.Sprintf("%.0f%% of the %s of %q are taken for %q", c.Share, unit, c.Class, c.TakenFor))

@@ -19,13 +19,20 @@ type Extractor struct {
 	// Scales weighs the extractor's factors: one for each of its points, or one
 	// in all if it is pooled.
 	Scales []float64 `json:"scales"`
+
+	// Probe holds ProbeLen numbers of the extractor's answer to a fixed picture,
+	// by which a changed extractor is noticed. A model of points has none.
+	Probe []float32 `json:"-"`
 }
+
+// ProbeLen is the length of an Extractor.Probe.
+const ProbeLen = 256
 
 // NewDescriptor joins extractors, with every scale 1.
 func NewDescriptor(specs ...plugins.Spec) Descriptor {
 	d := make(Descriptor, len(specs))
 	for i, spec := range specs {
-		d[i] = Extractor{spec, slices.Repeat([]float64{1}, factors(spec))}
+		d[i] = Extractor{Spec: spec, Scales: slices.Repeat([]float64{1}, factors(spec))}
 	}
 	return d
 }
@@ -74,3 +81,21 @@ func (d Descriptor) Samples() int {
 func (d Descriptor) Colour() bool {
 	return slices.ContainsFunc(d, func(e Extractor) bool { return e.Pixels == plugins.BGR })
 }
+
+func (d Descriptor) store(a arrays) {
+	for _, e := range d {
+		if e.Probe != nil {
+			a["probe"] = append(a["probe"], e.Probe...)
+		}
+	}
+}
+
+func (d Descriptor) restore(a arrays, _ *Model) {
+	if all := a["probe"]; len(all) == len(d)*ProbeLen {
+		for i := range d {
+			d[i].Probe = nthPart(all, i, len(d))
+		}
+	}
+}
+
+func (d Descriptor) validate(*Model) error { return d.Validate() }

@@ -23,7 +23,7 @@ func smallFile(t testing.TB) []byte {
 		Descriptor: NewDescriptor(plugins.Spec{Name: "x", Version: "1", Pixels: plugins.Grey, Manifold: plugins.SPD, Size: 1, Points: 1}),
 		Codebook:   Codebook{Lambda: 1, Nearest: 2, Atoms: []float64{1, 2}, Chart: &riemann.Chart{Origin: []float64{1}, Projection: []float32{2}}},
 		Block:      BlockClassifier{SeesChart: true, Sharpness: 1, Linear: classifier.NewLinear(2, make([]float32, 8))},
-		Novelty:    Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}, 0.3},
+		Novelty:    Novelty{[]float32{1, 1}, 1, Tail{1, 1}, Tail{1, 1}, 0.3, 2},
 		Frame:      FrameRule{Sharpness: 1},
 		Kernel:     &KernelClassifier{[]float32{0, 0}, []float32{1, 1}, []float32{1, 0}, classifier.NewLinear(2, make([]float32, 8))},
 	}

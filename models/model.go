@@ -31,18 +31,22 @@ type Model struct {
 	Card Card `json:"card"`
 
 	// The parts, in the order in which they are used. A pointer may be nil.
-	Codebook Codebook          `json:"codebook"`
-	Block    BlockClassifier   `json:"block_classifier"`
-	Novelty  Novelty           `json:"novelty"`
-	Frame    FrameRule         `json:"frame_rule"`
-	Kernel   *KernelClassifier `json:"kernel_classifier,omitempty"`
+	Codebook   Codebook          `json:"codebook"`
+	Block      BlockClassifier   `json:"block_classifier"`
+	Novelty    Novelty           `json:"novelty"`
+	Smoothness Smoothness        `json:"smoothness,omitempty"`
+	Frame      FrameRule         `json:"frame_rule"`
+	Kernel     *KernelClassifier `json:"kernel_classifier,omitempty"`
 
 	version1Fingerprint string // if it was read from such a file
 }
 
 // parts lists the parts that m has. Each may rely on those before it.
 func (m *Model) parts() []part {
-	parts := []part{&m.Codebook, &m.Block, &m.Novelty, &m.Frame}
+	parts := []part{m.Descriptor, &m.Codebook, &m.Block, &m.Novelty, &m.Frame}
+	if m.Smoothness != nil {
+		parts = append(parts, m.Smoothness)
+	}
 	if m.Kernel != nil {
 		parts = append(parts, m.Kernel)
 	}

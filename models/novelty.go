@@ -24,6 +24,9 @@ type Novelty struct {
 
 	// LeastMedian stands in for the median of a frame so even that ratios to it mean nothing.
 	LeastMedian float64 `json:"least_median"`
+
+	// Featureless is the least novelty of a block that the model's Smoothness does not allow.
+	Featureless float64 `json:"featureless,omitempty"`
 }
 
 func (n *Novelty) store(a arrays)             { a["radii"] = n.Radii }
@@ -96,6 +99,7 @@ func (m *Model) WithThreshold(factor float64) *Model {
 	n := &scaled.Novelty
 	n.Contrast.Start *= factor
 	n.LeastMedian /= factor
+	n.Featureless /= factor
 	n.Radii = slices.Clone(n.Radii)
 	for i := range n.Radii {
 		n.Radii[i] *= float32(factor)

@@ -18,9 +18,11 @@ import (
 // Texture depends on scale, so training and labelling share this one value, and
 // pipeline.Frame.Preprocess applies it for both. The zero value changes nothing.
 type Preprocessing struct {
-	// MaxSide is the longer side to which larger still pictures are reduced,
-	// as far as the shorter one remains a block. Zero is no limit.
+	// MaxSide is the longer side to which larger still pictures are reduced. Zero is no limit.
 	MaxSide int `json:"max_side,omitempty"`
+	// MinSide stops that reduction where the shorter side would fall below it, so
+	// that a long strip keeps its texture. It is at least a block.
+	MinSide int `json:"min_side,omitempty"`
 	// ReducesVideo says that the frames of videos and cameras are reduced too.
 	ReducesVideo bool `json:"reduces_video,omitempty"`
 
@@ -46,7 +48,8 @@ func (p Preprocessing) Resized(part, source image.Point, still bool) image.Point
 	factor := cmp.Or(p.Scale, 1)
 	long, short := max(source.X, source.Y), min(source.X, source.Y)
 	if (still || p.ReducesVideo) && p.MaxSide > 0 && long > p.MaxSide {
-		factor *= max(float64(p.MaxSide)/float64(long), plugins.BlockSize/float64(short))
+		least := min(max(p.MinSide, plugins.BlockSize), short)
+		factor *= max(float64(p.MaxSide)/float64(long), float64(least)/float64(short))
 	}
 	return image.Pt(int(float64(part.X)*factor+0.5), int(float64(part.Y)*factor+0.5))
 }
@@ -77,6 +80,9 @@ func (p Preprocessing) steps() (lines []string) {
 			reduced = "pictures and video"
 		}
 		lines = append(lines, fmt.Sprintf("%s are reduced to at most %d pixels a side", reduced, p.MaxSide))
+	}
+	if p.MaxSide > 0 && p.MinSide > 0 {
+		lines = append(lines, fmt.Sprintf("the shorter side is not reduced below %d pixels", p.MinSide))
 	}
 	if c := p.Crop; !c.Empty() {
 		lines = append(lines, fmt.Sprintf("frames are cropped to %d,%d,%d,%d", c.Min.X, c.Min.Y, c.Dx(), c.Dy()))

@@ -31,11 +31,16 @@ func NewDescriber(extractors ...plugins.Extractor) (*Describer, error) {
 	}
 	d := &Describer{extractors: extractors, descriptor: models.NewDescriptor(specs...)}
 	d.buffers.New = func() any { return new(describerBuffers) }
-	return d, d.descriptor.Validate()
+	err := d.descriptor.Validate()
+	for i := 0; i < len(extractors) && err == nil; i++ {
+		d.descriptor[i].Probe, err = probe(extractors[i])
+	}
+	return d, err
 }
 
 // FindDescriber finds the extractors that a model was trained with.
 func FindDescriber(wanted models.Descriptor, find plugins.Finder) (*Describer, error) {
+	const remedy = "use the one that the model was trained with, or train again"
 	extractors := make([]plugins.Extractor, len(wanted))
 	for i, want := range wanted {
 		e, err := find(want.Name, want.Settings)
@@ -43,11 +48,20 @@ func FindDescriber(wanted models.Descriptor, find plugins.Finder) (*Describer, e
 			return nil, fmt.Errorf("the model needs version %s of the extractor %q: %w", want.Version, want.Name, err)
 		}
 		if difference := specDifference(e.Spec(), want.Spec); difference != "" {
-			return nil, fmt.Errorf("the extractor %q %s: use the one that the model was trained with, or train again", want.Name, difference)
+			return nil, fmt.Errorf("the extractor %q %s: %s", want.Name, difference, remedy)
 		}
 		extractors[i] = e
 	}
-	return NewDescriber(extractors...)
+	d, err := NewDescriber(extractors...)
+	if err != nil {
+		return nil, err
+	}
+	for i, want := range wanted {
+		if want.Probe != nil && !sameAnswer(d.descriptor[i].Probe, want.Probe) {
+			return nil, fmt.Errorf("the extractor %q still has version %s, but its output has changed: %s", want.Name, want.Version, remedy)
+		}
+	}
+	return d, nil
 }
 
 func specDifference(got, want plugins.Spec) string {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"errors"
+	"image"
 	"math"
 	"slices"
 
@@ -76,15 +77,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	l.predictor.Predict(&r.Prediction, r.Points)
 	r.Classes, r.Grid = l.model.Classes, f.Image.Grid()
 
-	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
-	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
-	for i := range r.Blocks {
-		r.Blocks[i] = Block{Label: Empty}
-		if !f.transparent(i) {
-			r.Blocks[i].Label = Unknown
-			r.shown = append(r.shown, r.Prediction.Blocks[i])
-		}
-	}
+	l.chooseBlocks(r, f)
 	if len(r.shown) == 0 {
 		return errors.New("the picture is wholly transparent")
 	}
@@ -103,6 +96,46 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 		r.MaskBlocks()
 	}
 	return nil
+}
+
+// chooseBlocks marks the blocks that show nothing as Empty, and puts the others in r.shown.
+func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
+	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
+	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
+	picture := l.picture(r, f)
+	for i, b := range r.Prediction.Blocks {
+		if f.transparent(i) || OnBar(r.Grid.Bounds(i), picture) {
+			r.Blocks[i] = Block{Label: Empty}
+			continue
+		}
+		if !l.model.Smoothness.Allows(b.Class, ToneOf(&f.Image, i)) {
+			b.Novelty = max(b.Novelty, float32(l.model.Novelty.Featureless))
+		}
+		r.Blocks[i] = Block{Label: Unknown}
+		r.shown = append(r.shown, b)
+	}
+}
+
+// picture returns the part of f between its bars. They stay in if the model was
+// taught such a surface, or has one class: a defect must not pass for a bar.
+func (l *Labeller) picture(r *Result, f *Frame) image.Rectangle {
+	whole := image.Rect(0, 0, f.Image.Width, f.Image.Height)
+	if len(r.Classes) == 1 {
+		return whole
+	}
+	picture, blocksLeft := WithinBars(&f.Image), false
+	for i := range r.Prediction.Blocks {
+		b, box := &r.Prediction.Blocks[i], r.Grid.Bounds(i)
+		blocksLeft = blocksLeft || !OnBar(box, picture)
+		inBar := !box.Overlaps(picture)
+		if inBar && l.model.Smoothness != nil && b.Novelty <= 1 && l.model.Smoothness.Allows(b.Class, ToneOf(&f.Image, i)) {
+			return whole
+		}
+	}
+	if !blocksLeft {
+		return whole
+	}
+	return picture
 }
 
 // labelBlocks labels the blocks that are not Empty, from r.shown.

@@ -15,7 +15,7 @@ type Label int32
 const (
 	// Unknown labels what is unlike anything that the model was taught.
 	Unknown Label = models.NoClass
-	// Empty labels a fully transparent block, which counts for no class.
+	// Empty labels a block that is fully transparent or on a letterbox bar, and counts for no class.
 	Empty Label = -2
 )
 

@@ -55,7 +55,7 @@ func (h *heldOutScores) report(unit string, classes []string) *models.HeldOut {
 // Summarise returns a model card's score from the confusions of pictures and of blocks.
 func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
 	const worthTelling, most = 5, 5 // per cent of a class, and pairs
-	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.Accuracy(), Blocks: 100 * blocks.Accuracy()}
+	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.MeanRecall(), Blocks: 100 * blocks.MeanRecall(), ClassMeans: true}
 	for class, name := range classes {
 		rates := blocks.Rates(class)
 		for other, takenFor := range classes {

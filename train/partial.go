@@ -3,7 +3,6 @@ package train
 import (
 	"slices"
 
-	"streamcode/classifier"
 	"streamcode/models"
 )
 
@@ -24,8 +23,8 @@ func confinePartialClasses(m *models.Model, h *heldOutScores) {
 	for i, scores := range heldOut.scores {
 		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
 	}
-	frames, weights := h.crops.confusion(classes), m.Block.Linear.Weights()
-	shifts := make([]float32, classes)
+	frames := h.crops.confusion(classes)
+	offsets := make([]float32, classes)
 	for background := range classes {
 		for partial, rate := range confusion.Rates(background)[:classes] {
 			// Their blocks are often confused, and yet their frames are well told apart.
@@ -37,17 +36,16 @@ func confinePartialClasses(m *models.Model, h *heldOutScores) {
 			}
 			own, other := leads(byClass[partial], partial, background), leads(byClass[background], partial, background)
 			if isPartial(own, other) {
-				shifts[partial] = max(shifts[partial], exceeded(other, models.BlockAlarms/3))
+				offsets[partial] = min(offsets[partial], -exceeded(other, models.BlockAlarms/3))
 			}
 		}
 	}
-	for partial, shift := range shifts {
-		if shift > 0 {
-			weights[len(weights)-classes+partial] -= shift
+	for partial, offset := range offsets {
+		if offset < 0 {
 			m.Frame.Partial = append(m.Frame.Partial, partial)
 		}
 	}
-	m.Block.Linear = classifier.NewLinear(classes, weights)
+	m.Block.Linear = withOffsets(m.Block.Linear, offsets)
 }
 
 // leads returns by how much class a outscores class b in each block, sorted.

@@ -1,7 +1,12 @@
 package train
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"streamcode/classifier"
+	"streamcode/internal/linalg"
 	"streamcode/internal/scratch"
 	"streamcode/models"
 	"streamcode/train/sample"
@@ -45,6 +50,34 @@ func (s scored) merit() (merit float64) {
 		merit += chances[s.labels[i]] / float64(len(s.labels))
 	}
 	return merit
+}
+
+// meanMargins returns by how much each class's examples outscore their best rival,
+// once offsets are added to the scores. present is 1 for a class with examples, or else 0.
+func (s scored) meanMargins(offsets []float32) (margins, present []float64) {
+	margins, present = make([]float64, len(offsets)), make([]float64, len(offsets))
+	for i, scores := range s.scores {
+		own, rival := s.labels[i], float32(-math.MaxFloat32)
+		for class, score := range scores {
+			if class != own {
+				rival = max(rival, score+offsets[class])
+			}
+		}
+		margins[own] += float64(scores[own] + offsets[own] - rival)
+		present[own]++
+	}
+	for class, count := range present {
+		margins[class] /= max(count, 1)
+		present[class] = min(count, 1)
+	}
+	return margins, present
+}
+
+// shift adds an offset to each class's scores.
+func (s scored) shift(offsets []float32) {
+	for _, scores := range s.scores {
+		blas32.Axpy(1, linalg.Vector(offsets), linalg.Vector(scores))
+	}
 }
 
 func (s scored) confusion(classes int) classifier.Confusion {

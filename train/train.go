@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -65,6 +66,10 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 		return nil, err
 	}
 	o.Preprocessing = data.Preprocessing
+	if p := &o.Preprocessing; p.MinSide == 0 && o.From == nil {
+		// A strip is made no narrower than a panorama would be, unless a training picture was.
+		p.MinSide = min(p.MaxSide/4, int(float64(s.LeastSide)/cmp.Or(p.Scale, 1)))
+	}
 	return fromSample(ctx, s, &o)
 }
 
@@ -110,10 +115,9 @@ func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*models.Mode
 	if err != nil {
 		return nil, err
 	}
-	calibrate(final, merge(folds))
-
 	m := final.model
 	m.Card.Pictures = s.Pictures
+	calibrate(final, merge(folds))
 	m.Card.HeldOut = merge(folds[1:]).report(s.Unit, s.Classes)
 	return m, m.Validate()
 }

@@ -83,8 +83,8 @@ func (f *modelFlags) labeller(a *app, framing framingFlags) (*pipeline.Labeller,
 
 // limit returns p with the size limit that --max-side gives, if it gives one.
 func (f *modelFlags) limit(p models.Preprocessing) models.Preprocessing {
-	if f.maxSide >= 0 {
-		p.MaxSide = f.maxSide
+	if f.maxSide >= 0 && f.maxSide != p.MaxSide {
+		p.MaxSide, p.MinSide = f.maxSide, 0
 	}
 	return p
 }

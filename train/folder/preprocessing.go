@@ -15,7 +15,7 @@ func remaining(wanted models.Preprocessing, stored *models.Preprocessing) (todo,
 	total = *stored
 	limit := int(float64(wanted.MaxSide) / cmp.Or(stored.Scale, 1)) // as a limit comes before the scale
 	if limit > 0 && (stored.MaxSide == 0 || limit < stored.MaxSide) {
-		total.MaxSide, total.ReducesVideo = limit, wanted.ReducesVideo
+		total.MaxSide, total.MinSide, total.ReducesVideo = limit, wanted.MinSide, wanted.ReducesVideo
 	}
-	return models.Preprocessing{MaxSide: wanted.MaxSide}, total
+	return models.Preprocessing{MaxSide: wanted.MaxSide, MinSide: wanted.MinSide}, total
 }

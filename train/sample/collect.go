@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"image/draw"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -37,6 +39,9 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 	err := parallel.For(ctx, len(quotas), func(i int) (err error) {
 		byItem[i] = &Sample{blockLen: s.blockLen}
 		pictures, unusable := load(quotas[i].item)
+		if unusable == nil && len(data.Classes) > 1 { // a detector learns a margin as normal
+			pictures = withoutBars(pictures)
+		}
 		if unusable == nil {
 			err = byItem[i].describe(pictures, quotas[i], describer, o.Augmentation, rand.New(rand.NewPCG(o.Seed, uint64(i))))
 		}
@@ -81,13 +86,19 @@ func shareOut(data Dataset, budget int, rng *rand.Rand) (quotas []quota) {
 		byClass[item.Class] = append(byClass[item.Class], item)
 	}
 	share := budget / len(data.Classes)
+	first := map[string]quota{} // by name, so that a picture that shows several classes stays in one fold
 	for _, items := range byClass {
 		rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 		items = items[:min(len(items), max(share/minItemBlocks, Folds))]
 		for i, item := range items {
 			q := quota{item: item, fold: i % Folds, least: minSample / len(data.Classes) / len(items), budget: max(share/len(items), 1)}
-			if len(items) < Folds {
+			switch other, seen := first[item.Name]; {
+			case len(items) < Folds:
 				q.fold = NeverHeldOut
+			case !seen:
+				first[item.Name] = q
+			case item.Name != "" && other.item.Class != item.Class:
+				q.fold = other.fold
 			}
 			quotas = append(quotas, q)
 		}
@@ -113,6 +124,20 @@ func load(item Item) ([]Picture, error) {
 	return pictures, nil
 }
 
+// withoutBars masks the letterbox bars of the pictures that have no mask, so that they teach no class.
+func withoutBars(pictures []Picture) []Picture {
+	pictures = slices.Clone(pictures)
+	for i, p := range pictures {
+		whole, box := image.Rect(0, 0, p.Image.Width, p.Image.Height), pipeline.WithinBars(&p.Image)
+		if p.Mask == nil && pipeline.OnBar(whole, box) {
+			mask := image.NewAlpha(whole)
+			draw.Draw(mask, box, image.Opaque, image.Point{}, draw.Src)
+			pictures[i].Mask = mask.Pix
+		}
+	}
+	return pictures
+}
+
 // describe adds the crops of one item to s.
 func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a Augmentation, rng *rand.Rand) (err error) {
 	if !d.Descriptor().Colour() {
@@ -121,6 +146,7 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 			pictures[i].Image = *pictures[i].Image.In(plugins.Grey, new(plugins.Image))
 		}
 	}
+	s.LeastSide = min(pictures[0].Image.Width, pictures[0].Image.Height)
 	parts := cut(pictures, q.fold)
 	if len(parts) > 1 {
 		s.Unit = PartsOfPictures
@@ -131,14 +157,15 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 			if points, err = d.Describe(points, &picture.Image); err != nil {
 				return fmt.Errorf("%s: %w", q.item.Name, err)
 			}
-			kept := points[:0]
+			kept, crop := points[:0], Crop{Class: q.item.Class, Fold: p.fold, Part: number, Kind: kind}
 			for block, shown := range picture.Shown() {
 				if shown {
 					kept = append(kept, points[block*s.blockLen:][:s.blockLen]...)
+					crop.Tones = append(crop.Tones, pipeline.ToneOf(&picture.Image, block))
 				}
 			}
 			if len(kept) > 0 {
-				s.Add(kept, Crop{Class: q.item.Class, Fold: p.fold, Part: number, Kind: kind})
+				s.Add(kept, crop)
 			}
 		}
 	}
@@ -159,6 +186,7 @@ func (s *Sample) join(byItem []*Sample) {
 		}
 		if len(one.Crops) > 0 {
 			s.Pictures[one.Crops[0].Class]++
+			s.LeastSide = min(one.LeastSide, cmp.Or(s.LeastSide, one.LeastSide))
 		}
 		s.Unit = cmp.Or(one.Unit, s.Unit)
 		byItem[item] = nil

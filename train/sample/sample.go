@@ -20,6 +20,7 @@ type Sample struct {
 	Crops      Crops     // in the order of their blocks
 	Pictures   []int     // the items that were used, for each class
 	Unit       string    // what a fold holds out, in words
+	LeastSide  int       // the shortest side of any picture
 
 	blockLen int // numbers a block
 }
@@ -52,6 +53,7 @@ type Crop struct {
 	Class, Fold int
 	Item, Part  int // which item it shows, and which part of that
 	Kind        Kind
+	Tones       []models.Tone // of its blocks, if they come from a picture
 }
 
 // Len returns the number of blocks.
