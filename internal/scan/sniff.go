@@ -144,7 +144,7 @@ func Identify(path string, head []byte) Format {
 	switch {
 	case found == Format{}, found.Name == TIFF && named.Name == RAW:
 		return named
-	case found.Name == JPEG && strings.HasPrefix(extension(path), "mjp"):
+	case found.Name == JPEG && named.Kind == Video:
 		return Format{Video, "MJPEG"}
 	}
 	return found

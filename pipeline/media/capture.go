@@ -9,9 +9,17 @@ import (
 	"streamcode/plugins"
 )
 
+// A device is the part of gocv.VideoCapture that is used.
+type device interface {
+	Get(gocv.VideoCaptureProperties) float64
+	Set(gocv.VideoCaptureProperties, float64)
+	Read(*gocv.Mat) bool
+	Close() error
+}
+
 // A capture reads the frames of a file or a camera through OpenCV, as they are stored.
 type capture struct {
-	*gocv.VideoCapture
+	device
 	size image.Point   // of the last frame
 	bgr  plugins.Image // on the way to grey
 }
@@ -24,7 +32,7 @@ func newCapture(vc *gocv.VideoCapture, err error) *capture {
 	}
 	const autoOrientation = 49 // versions differ in whether and which way they turn a frame
 	vc.Set(autoOrientation, 0)
-	return &capture{VideoCapture: vc}
+	return &capture{device: vc}
 }
 
 // read decodes the next frame into img. It returns io.EOF if there is none,
@@ -36,12 +44,17 @@ func (c *capture) read(img *plugins.Image, colour bool) error {
 	if err := c.readBGR(&c.bgr); err != nil {
 		return err
 	}
-	if c.bgr.Format == plugins.Grey {
-		*img, c.bgr = c.bgr, *img
-		return nil
-	}
-	c.bgr.In(plugins.Grey, img)
+	moveToGrey(img, &c.bgr)
 	return nil
+}
+
+// moveToGrey makes dst a grey version of src, whose pixels it may take.
+func moveToGrey(dst, src *plugins.Image) {
+	if src.Format == plugins.Grey {
+		*dst, *src = *src, *dst
+		return
+	}
+	src.In(plugins.Grey, dst)
 }
 
 // readBGR lets OpenCV write straight into img if the frame has the size of the last one.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pion/rtp"
 	"github.com/stretchr/testify/require"
 )
 
@@ -67,17 +68,32 @@ func FFmpeg(t testing.TB, args string) []byte {
 // A Camera serves footage at a steady rate.
 type Camera struct {
 	*port
-	Stalled atomic.Bool // keeps the connections open, and sends nothing
+	Stalled atomic.Bool  // keeps the connections open, and sends nothing
+	Refused atomic.Int32 // the logins with a wrong password
 
 	t        testing.TB
 	kind     Kind
+	quirks   Quirks
 	interval time.Duration
 	footage  atomic.Pointer[Footage]
 }
 
+// Quirks are ways in which real RTSP cameras differ from a flawless one.
+type Quirks struct {
+	Delay    time.Duration          // before it describes its stream
+	ExtraSDP string                 // lines that follow the video's in that description
+	OnlyUDP  bool                   // it refuses to send over TCP
+	Tamper   func(*rtp.Packet) bool // may change each packet, and reports whether it is sent
+}
+
 // Start starts a camera, which stops with the test.
 func Start(t testing.TB, kind Kind, footage Footage, rate float64) *Camera {
-	c := &Camera{t: t, kind: kind, port: listen(t), interval: time.Duration(float64(time.Second) / rate)}
+	return StartWith(t, kind, footage, rate, Quirks{})
+}
+
+// StartWith is like Start for a camera with quirks.
+func StartWith(t testing.TB, kind Kind, footage Footage, rate float64, q Quirks) *Camera {
+	c := &Camera{t: t, kind: kind, quirks: q, port: listen(t), interval: time.Duration(float64(time.Second) / rate)}
 	c.Show(footage)
 	if kind == HTTP {
 		c.serveHTTP()

@@ -7,7 +7,11 @@ import (
 
 func (c *Camera) serveHTTP() {
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != User || password != Password {
+		user, password, given := r.BasicAuth()
+		if user != User || password != Password {
+			if given {
+				c.Refused.Add(1)
+			}
 			w.Header().Set("WWW-Authenticate", `Basic realm="camera"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return

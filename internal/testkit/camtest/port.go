@@ -2,6 +2,7 @@ package camtest
 
 import (
 	"net"
+	"net/netip"
 	"sync"
 	"testing"
 
@@ -23,7 +24,8 @@ func (p *port) Accept() (net.Conn, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.conns = append(p.conns, conn); p.down {
+	p.conns = append(p.conns, conn)
+	if p.down {
 		conn.Close()
 	}
 	return conn, nil
@@ -34,6 +36,22 @@ func listen(t testing.TB) *port {
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
 	return &port{Listener: listener}
+}
+
+// listenRTP binds an even UDP port and the next, as RTP and RTCP need, and returns them by address.
+func listenRTP(t testing.TB) (addresses [2]string, conns map[string]net.PacketConn) {
+	for {
+		first, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		require.NoError(t, err)
+		at := netip.MustParseAddrPort(first.LocalAddr().String())
+		if at.Port()%2 == 0 {
+			next := netip.AddrPortFrom(at.Addr(), at.Port()+1).String()
+			if second, err := net.ListenPacket("udp", next); err == nil {
+				return [2]string{at.String(), next}, map[string]net.PacketConn{at.String(): first, next: second}
+			}
+		}
+		first.Close()
+	}
 }
 
 // SetDown ends every connection, and while down is set each new one too.

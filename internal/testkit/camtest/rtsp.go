@@ -24,8 +24,13 @@ func (c *Camera) serveRTSP() {
 	track := &description.Media{Type: description.MediaTypeVideo, Formats: []format.Format{video}}
 	stream := &gortsplib.ServerStream{Desc: &description.Session{Medias: []*description.Media{track}}}
 	stream.Server = &gortsplib.Server{
-		Handler: handler{stream}, RTSPAddress: c.Addr().String(), WriteQueueSize: 4096,
+		Handler: handler{c, stream}, RTSPAddress: c.Addr().String(), WriteQueueSize: 4096,
 		Listen: func(string, string) (net.Listener, error) { return c.port, nil },
+	}
+	if c.quirks.OnlyUDP {
+		addresses, conns := listenRTP(c.t)
+		stream.Server.UDPRTPAddress, stream.Server.UDPRTCPAddress = addresses[0], addresses[1]
+		stream.Server.ListenPacket = func(_, address string) (net.PacketConn, error) { return conns[address], nil }
 	}
 	require.NoError(c.t, stream.Server.Start())
 	require.NoError(c.t, stream.Initialize())
@@ -39,7 +44,9 @@ func (c *Camera) serveRTSP() {
 			stamp := uint32(int64(time.Since(start).Seconds() * clockRate))
 			for _, packet := range packets {
 				packet.Timestamp = stamp
-				assert.NoError(c.t, stream.WritePacketRTP(track, packet))
+				if c.quirks.Tamper == nil || c.quirks.Tamper(packet) {
+					assert.NoError(c.t, stream.WritePacketRTP(track, packet))
+				}
 			}
 			return err
 		})
@@ -79,16 +86,32 @@ func (c *Camera) packetiser() (format.Format, func([]byte) ([]*rtp.Packet, error
 	return f, e.Encode
 }
 
-type handler struct{ stream *gortsplib.ServerStream }
+type handler struct {
+	camera *Camera
+	stream *gortsplib.ServerStream
+}
 
 func (h handler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
 	if !ctx.Conn.VerifyCredentials(ctx.Request, User, Password) {
+		if ctx.Request.Header["Authorization"] != nil {
+			h.camera.Refused.Add(1)
+		}
 		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
 	}
+	time.Sleep(h.camera.quirks.Delay)
 	return &base.Response{StatusCode: base.StatusOK}, h.stream, nil
 }
 
-func (h handler) OnSetup(*gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
+func (h handler) OnResponse(_ *gortsplib.ServerConn, r *base.Response) {
+	if r.Body != nil {
+		r.Body = append(r.Body, h.camera.quirks.ExtraSDP...)
+	}
+}
+
+func (h handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	if h.camera.quirks.OnlyUDP && ctx.Transport.Protocol != gortsplib.ProtocolUDP {
+		return &base.Response{StatusCode: base.StatusUnsupportedTransport}, nil, nil
+	}
 	return &base.Response{StatusCode: base.StatusOK}, h.stream, nil
 }
 

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -22,6 +23,8 @@ type Output struct {
 	cause  string          // of the present outage
 	ended  bool
 
+	fault, awaited error // why no frame has come since the last
+
 	count, skipped int       // all frames, and those of them that were never sent
 	first, latest  time.Time // when frames were captured
 	sent, heard    time.Time // the last frame, and the last sign of life
@@ -34,6 +37,7 @@ func (o *Output) Send(f *pipeline.Frame) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.sent, o.cause = time.Now(), ""
+	o.fault, o.awaited = nil, nil
 	if !f.Live() {
 		f.Captured = o.sent
 	}
@@ -54,14 +58,45 @@ func (o *Output) Send(f *pipeline.Frame) {
 	signal(o.news)
 }
 
-// Drop counts a frame that the camera gave up before decoding it.
-func (o *Output) Drop() {
+// Drop counts frames that the camera lost, or gave up before decoding them.
+func (o *Output) Drop(frames int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.count%o.stride == 0 {
-		o.skipped++
+	for range frames {
+		if o.count%o.stride == 0 {
+			o.skipped++
+		}
+		o.count++
 	}
-	o.count++
+}
+
+// Explain gives a fault that keeps frames from coming. If it lasts, the first
+// such fault since the last frame is the cause of the outage.
+func (o *Output) Explain(fault error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.fault = cmp.Or(o.fault, fault)
+}
+
+// Await is like Explain for what is no fault, and counts only if there is none.
+func (o *Output) Await(what error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.awaited = what
+}
+
+// explanation returns why no frames come, or nil if the camera has not said.
+func (o *Output) explanation() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return cmp.Or(o.fault, o.awaited)
+}
+
+// connecting starts a new connection's record.
+func (o *Output) connecting() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.heard, o.fault, o.awaited = time.Now(), nil, nil
 }
 
 // Alive says that data is arriving, so the connection is worth keeping even if

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ const (
 	maxPause     = 5 * time.Second
 	steadyFrames = 10
 )
+
+// startTime is how long a camera is given to send its first frame, even though the wait is an outage.
+const startTime = 20 * time.Second
 
 var errEnded = errors.New("the stream ended")
 
@@ -55,7 +59,8 @@ func supervise(ctx context.Context, c Camera, out *Output, stall time.Duration) 
 func watch(ctx context.Context, c Camera, out *Output, stall time.Duration) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
-	out.Alive()
+	out.connecting()
+	before := out.frames()
 	done := make(chan error)
 	go func() { done <- c.Play(ctx, out) }()
 
@@ -71,11 +76,16 @@ func watch(ctx context.Context, c Camera, out *Output, stall time.Duration) erro
 			return err
 		case <-ticker.C:
 			frames, data := out.silence()
+			cause := cmp.Or(out.explanation(), stalled)
 			if frames > stall {
-				out.outage(stalled, true)
+				out.outage(cause, errors.Is(cause, stalled))
 			}
-			if data > stall && !c.Once {
-				hangUp(stalled)
+			patience := stall
+			if out.frames() == before {
+				patience = max(stall, startTime)
+			}
+			if data > patience && !c.Once {
+				hangUp(cause)
 			}
 		}
 	}

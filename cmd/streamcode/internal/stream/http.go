@@ -25,9 +25,13 @@ const playlistMagic = "#EXTM3U"
 var bareTypes = []string{"", "application/octet-stream", "video/x-mjpeg", "video/x-motion-jpeg"}
 
 // playHTTP plays MJPEG, an HLS playlist, or a container such as FLV.
-func playHTTP(ctx context.Context, u *url.URL, o media.Options, out *live.Output) error {
-	client := httpClient{camera: u}
-	response, err := client.get(ctx, u.String(), 0)
+func (c *networkCamera) playHTTP(ctx context.Context, out *live.Output) error {
+	client := httpClient{camera: c.url}
+	var response *http.Response
+	err := c.login.try(ctx, func() (err error) {
+		response, err = client.get(ctx, c.url.String(), 0) //nolint:bodyclose // it is closed below
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -39,7 +43,7 @@ func playHTTP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	switch {
 	case isPlaylist || strings.HasPrefix(string(start), "FLV"):
 	case strings.HasPrefix(kind, "multipart/") || slices.Contains(bareTypes, kind):
-		frames := mjpeg{in: body, options: o}
+		frames := mjpeg{in: body, options: c.options}
 		return relay(ctx, out, frames.next)
 	case !strings.HasPrefix(kind, "video/"):
 		return fmt.Errorf("the URL gives %q, not an MJPEG, FLV or HLS stream", kind)
@@ -59,7 +63,7 @@ func playHTTP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 		out.Alive()
 		return part.Body, nil
 	}
-	video, err := media.OpenStream(body, base.String(), fetch, o)
+	video, err := media.OpenStream(body, base.String(), fetch, c.options)
 	if err != nil {
 		return err
 	}

@@ -122,6 +122,10 @@ func TestDigestLogin(t *testing.T) {
 	challenge := &digest.Challenge{Realm: "camera", Nonce: "1"}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.NotContains(t, r.Header.Get("Authorization"), "Basic")
+		if r.URL.Path == "/moved" {
+			http.Redirect(w, r, "/video?size=1", http.StatusFound)
+			return
+		}
 		want, _ := digest.Digest(challenge, digest.Options{Method: r.Method, URI: r.RequestURI, Username: "u", Password: "p"})
 		if r.Header.Get("Authorization") != want.String() {
 			w.Header().Set("WWW-Authenticate", challenge.String())
@@ -132,8 +136,10 @@ func TestDigestLogin(t *testing.T) {
 		_, _ = w.Write(frame)
 	}))
 	defer server.Close()
-	v := view(t, live.Options{}, find(t, strings.Replace(server.URL, "://", "://u:p@", 1)+"/video?size=1", Options{}))
-	require.Equal(t, 64, v.until(picture).Width)
+	for _, path := range []string{"/video?size=1", "/moved"} {
+		v := view(t, live.Options{}, find(t, strings.Replace(server.URL, "://", "://u:p@", 1)+path, Options{}))
+		require.Equal(t, 64, v.until(picture).Width)
+	}
 }
 
 // serveFolder serves dir to the user u with the password p, and returns its URL with that login.

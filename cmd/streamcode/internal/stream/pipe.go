@@ -22,12 +22,15 @@ const (
 	fastestRate = 60  // of a camera that declares none
 )
 
+const pipeAdvice = "pipe it through ffmpeg -i INPUT -an -c:v copy -f nut -"
+
 // nominalRate times the frames of a file that declares no rate.
 const nominalRate = 25
 
-// A pipe reads Y4M or MJPEG, whichever it is given.
+// A pipe reads Y4M, MJPEG or a container, whichever it is given. The caller closes it.
 type pipe struct {
 	y4m
+	video  *media.Video // if it is a container
 	decode func(*pipeline.Frame) error
 }
 
@@ -35,7 +38,7 @@ func newPipe(r io.Reader, o media.Options) *pipe {
 	return &pipe{y4m: y4m{in: bufio.NewReaderSize(r, bufferBytes), options: o}}
 }
 
-func (p *pipe) next(f *pipeline.Frame) error {
+func (p *pipe) next(ctx context.Context, f *pipeline.Frame) error {
 	if p.decode != nil {
 		return p.decode(f)
 	}
@@ -47,7 +50,13 @@ func (p *pipe) next(f *pipeline.Frame) error {
 	case len(start) > 2 && (string(start[:2]) == "\xff\xd8" || string(start[:2]) == "--"):
 		p.decode = (&mjpeg{in: p.in, options: p.options}).next
 	default:
-		return errors.New("standard input is neither Y4M nor MJPEG: convert it, as with ffmpeg -i INPUT -pix_fmt yuv420p -f yuv4mpegpipe -")
+		refuse := func(string, int64) (io.ReadCloser, error) { return nil, errors.ErrUnsupported }
+		video, err := media.OpenStream(p.in, Stdin, refuse, p.options)
+		if err != nil {
+			return errors.New("standard input is no video that can be read as it arrives: name the file, or " + pipeAdvice)
+		}
+		p.video, p.rate = video, video.Rate()
+		p.decode = func(f *pipeline.Frame) error { return readFrame(ctx, video, f) }
 	}
 	if err := p.decode(f); !errors.Is(err, io.EOF) {
 		return err
@@ -55,7 +64,14 @@ func (p *pipe) next(f *pipeline.Frame) error {
 	return errors.New("standard input holds no frame")
 }
 
-// Pipe returns a camera of the Y4M or MJPEG stream in r.
+func (p *pipe) close() {
+	p.y4m.close()
+	if p.video != nil {
+		p.video.Close()
+	}
+}
+
+// Pipe returns a camera of the stream in r.
 func Pipe(r io.Reader, o media.Options) *live.Camera {
 	p := newPipe(r, o)
 	return &live.Camera{Name: Stdin, Once: true, Play: func(ctx context.Context, out *live.Output) error {
@@ -63,7 +79,7 @@ func Pipe(r io.Reader, o media.Options) *live.Camera {
 		var due time.Time // until when a frame may wait for its turn
 		camera := false
 		return relay(ctx, out, func(f *pipeline.Frame) error {
-			if err := p.next(f); err != nil || camera {
+			if err := p.next(ctx, f); err != nil || camera {
 				return err
 			}
 			f.Captured = time.Now()
@@ -81,7 +97,7 @@ func Pipe(r io.Reader, o media.Options) *live.Camera {
 	}}
 }
 
-// Recording returns a source of every frame of the Y4M or MJPEG stream in r.
+// Recording returns a source of every frame of the stream in r.
 // It stops reading when ctx is done.
 func Recording(ctx context.Context, r io.Reader, o media.Options) pipeline.Source {
 	p, index, failed := newPipe(interruptible{ctx, r}, o), 0, false
@@ -89,14 +105,17 @@ func Recording(ctx context.Context, r io.Reader, o media.Options) pipeline.Sourc
 		if failed {
 			return io.EOF
 		}
-		f.Err = p.next(f)
+		f.Err = p.next(ctx, f)
 		if f.Err != nil {
 			p.close()
 		}
 		if errors.Is(f.Err, io.EOF) {
 			return io.EOF
 		}
-		f.Source, f.Index, f.Time = Stdin, index, time.Duration(index)*interval(cmp.Or(p.rate, nominalRate))
+		f.Source, f.Index = Stdin, index
+		if p.video == nil { // which has times of its own
+			f.Time = time.Duration(index) * interval(cmp.Or(p.rate, nominalRate))
+		}
 		index, failed = index+1, f.Err != nil
 		return nil
 	})

@@ -54,6 +54,22 @@ func TestPipedPixelsMatchFFmpeg(t *testing.T) {
 	}
 }
 
+func TestTheManualsPipesTakeEveryPixelFormat(t *testing.T) {
+	const input = "-f lavfi -i nullsrc=s=128x80:d=0.12,format=gbrp,geq=r=200-X:g=60+Y:b=40+X+Y "
+	want := camtest.FFmpeg(t, input+"-frames 1 -pix_fmt bgr24 -f rawvideo -")
+	path := t.TempDir() + "/a.nut"
+	for _, format := range []string{"rgb24", "nv12", "yuyv422", "yuv420p10le", "yuvj422p -c:v mjpeg -q:v 1", "yuv420p -c:v libx264 -crf 1"} {
+		camtest.FFmpeg(t, input+"-c:v rawvideo -pix_fmt "+format+" "+path)
+		for _, line := range []string{"-an -c:v copy -f nut -", "-pix_fmt yuv420p -f yuv4mpegpipe -"} {
+			data := camtest.FFmpeg(t, "-i "+path+" "+line)
+			frames := drain(t, Recording(t.Context(), bytes.NewReader(data), media.Options{Colour: true}), 0)
+			require.Len(t, frames, 3, "%s with %s", format, line)
+			require.InDeltaSlice(t, want, frames[0].Image.Pix, 8, "%s with %s", format, line)
+			require.Equal(t, 80*time.Millisecond, frames[2].Time)
+		}
+	}
+}
+
 // grey returns a Y4M stream of n frames at 30 a second.
 func grey(n int) string {
 	return "YUV4MPEG2 W32 H32 F30:1 Cmono\n" + strings.Repeat("FRAME\n"+strings.Repeat("x", 32*32), n)
@@ -63,7 +79,7 @@ func TestBadPipes(t *testing.T) {
 	jpeg := string(camtest.Film(t, camtest.HTTP, pattern("64x64"))[0])
 	for input, want := range map[string]string{
 		"":                            "is empty",
-		"hello, world":                "neither Y4M nor MJPEG",
+		"hello, world":                "no video that can be read",
 		grey(0):                       "no frame",
 		grey(2)[:1500]:                "middle of a frame",
 		grey(1) + "junk\n":            "damaged",

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"net/url"
+	"net"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
@@ -13,21 +13,38 @@ import (
 	"github.com/pion/rtp"
 
 	"streamcode/cmd/streamcode/internal/live"
-	"streamcode/pipeline"
-	"streamcode/pipeline/media"
 )
 
-// unitBacklog is how many coded frames may wait for the decoder.
-const unitBacklog = 256
+const (
+	unitBacklog    = 256     // coded frames that may wait for the decoder
+	udpBufferBytes = 4 << 20 // holds a key frame's burst of packets
+)
+
+// A transportError says that a camera describes its video, but will not send it in the way asked for.
+type transportError struct{ error }
+
+func (e transportError) Unwrap() error { return e.error }
 
 // playRTSP speaks RTSP itself, since OpenCV's client cannot be interrupted,
-// gives no cause for a failure and misses a change of size.
-func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output) error {
-	tcp := gortsplib.ProtocolTCP
+// gives no cause for a failure and misses a change of size. It prefers TCP,
+// which loses no packets.
+func (c *networkCamera) playRTSP(ctx context.Context, out *live.Output) error {
+	err := c.playOver(ctx, gortsplib.ProtocolTCP, out)
+	if errors.As(err, new(transportError)) && c.url.Scheme == "rtsp" {
+		return c.playOver(ctx, gortsplib.ProtocolUDP, out)
+	}
+	return err
+}
+
+func (c *networkCamera) playOver(ctx context.Context, protocol gortsplib.Protocol, out *live.Output) error {
 	client := &gortsplib.Client{
-		Scheme: u.Scheme, Host: u.Host, Protocol: &tcp,
+		Scheme: c.url.Scheme, Host: c.url.Host, Protocol: &protocol,
 		ReadTimeout:   time.Hour, // the feed decides what a stall is
-		OnPacketsLost: func(uint64) {}, OnDecodeError: func(error) {},
+		AnyPortEnable: true,      // some cameras send from another port than they announce
+		ListenPacket:  listenUDP,
+		OnResponse:    keepOnlyVideo,
+		OnDecodeError: out.Explain,
+		OnPacketsLost: func(uint64) {}, // the track sees the gap
 	}
 	if err := client.Start(); err != nil {
 		return err
@@ -37,36 +54,34 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	defer stop(nil)
 	context.AfterFunc(ctx, client.Close)
 
-	session, _, err := client.Describe((*base.URL)(u))
-	if refusal, ok := errors.AsType[liberrors.ErrClientBadStatusCode](err); ok && refusal.Code == base.StatusUnauthorized {
-		return errPassword
-	} else if err != nil {
-		return err
-	}
-	t, err := findTrack(session)
-	if err != nil {
-		return err
-	}
-	if _, err := client.Setup(session.BaseURL, t.video, 0, 0); err != nil {
-		return err
-	}
+	var t *track
 	units := make(chan unit, unitBacklog)
-	client.OnPacketRTP(t.video, t.format, func(packet *rtp.Packet) {
-		if u, ok := t.assemble(packet); ok {
-			u.arrived = time.Now()
-			select {
-			case units <- u:
-			case <-ctx.Done():
+	err := c.login.try(ctx, func() (err error) {
+		t, err = startTrack(client, (*base.URL)(c.url), func(t *track, packet *rtp.Packet) {
+			u, err := t.add(packet)
+			if err != nil {
+				out.Explain(err)
 			}
+			if u != nil {
+				select {
+				case units <- *u:
+				case <-ctx.Done():
+				}
+			}
+		})
+		status, _ := errors.AsType[liberrors.ErrClientBadStatusCode](err)
+		if status.Code == base.StatusUnauthorized {
+			return errPassword
 		}
+		return err
 	})
-	if _, err := client.Play(nil); err != nil {
+	if err != nil {
 		return err
 	}
 	go func() { stop(client.Wait()) }()
 
-	p := player{codec: t.codec, options: o, out: out}
-	defer p.close()
+	p := player{codec: t.codec, options: c.options, out: out}
+	defer p.stop()
 	for {
 		select {
 		case u := <-units:
@@ -79,49 +94,48 @@ func playRTSP(ctx context.Context, u *url.URL, o media.Options, out *live.Output
 	}
 }
 
-// A player decodes units. It starts at a key frame, and skips to the next one
-// if decoding falls behind.
-type player struct {
-	codec   media.Codec
-	options media.Options
-	out     *live.Output
-
-	decoder  *media.StreamDecoder
-	sequence []byte // what the decoder was started for
-	skipping bool
+// startTrack has the camera send its video, and the client pass each packet to receive.
+func startTrack(client *gortsplib.Client, u *base.URL, receive func(*track, *rtp.Packet)) (*track, error) {
+	session, _, err := client.Describe(u)
+	if err != nil {
+		return nil, err
+	}
+	t, err := findTrack(session)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := client.Setup(session.BaseURL, t.video, 0, 0); err != nil {
+		return nil, transportError{err}
+	}
+	client.OnPacketRTP(t.video, t.format, func(packet *rtp.Packet) { receive(t, packet) })
+	_, err = client.Play(nil)
+	return t, err
 }
 
-// play decodes u, at once if it is the newest.
-func (p *player) play(u unit, newest bool) (err error) {
-	p.out.Alive()
-	if p.codec == "" {
-		var f pipeline.Frame
-		loadJPEG(&f, u.data, p.options)
-		p.out.Send(&f)
-		return nil
+// keepOnlyVideo removes the other media from a session description, because
+// gortsplib refuses a whole description for a flaw in any of them.
+func keepOnlyVideo(r *base.Response) {
+	if !bytes.Contains(r.Body, []byte("\nm=video")) {
+		return
 	}
-	p.skipping = time.Since(u.arrived) > maxLag || !u.key && (p.skipping || p.decoder == nil)
-	if p.skipping {
-		if p.decoder != nil {
-			p.out.Drop()
+	var kept []byte
+	wanted := true
+	for line := range bytes.Lines(r.Body) {
+		if bytes.HasPrefix(line, []byte("m=")) {
+			wanted = bytes.HasPrefix(line, []byte("m=video"))
 		}
-		return nil
-	}
-	if p.decoder == nil || u.key && !bytes.Equal(u.sequence, p.sequence) { // FFmpeg would keep the old range of luma
-		p.close()
-		if p.decoder, err = media.NewStreamDecoder(p.codec, p.options, p.out.Send); err != nil {
-			return err
+		if wanted && !bytes.HasPrefix(line, []byte("a=group:")) { // a group may name what is removed
+			kept = append(kept, line...)
 		}
-		p.sequence = u.sequence
 	}
-	if err := p.decoder.Write(u.data, u.arrived); err != nil || !newest {
-		return err
-	}
-	return p.decoder.Flush()
+	r.Body = kept
 }
 
-func (p *player) close() {
-	if p.decoder != nil {
-		p.decoder.Close()
+// listenUDP asks for a large buffer. Unlike gortsplib's own option, it makes do with what the system allows.
+func listenUDP(network, address string) (net.PacketConn, error) {
+	conn, err := net.ListenPacket(network, address)
+	if udp, ok := conn.(*net.UDPConn); ok {
+		_ = udp.SetReadBuffer(udpBufferBytes)
 	}
+	return conn, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -20,8 +21,6 @@ import (
 
 // Stdin is the source that stands for standard input.
 const Stdin = "-"
-
-var errPassword = errors.New("the camera refuses the user name or password")
 
 // Options say how sources are opened.
 type Options struct {
@@ -51,21 +50,29 @@ func Find(source string, o Options) (*live.Camera, error) {
 	return nil, nil
 }
 
+// A networkCamera is a stream at a URL.
+type networkCamera struct {
+	url     *url.URL // with the login
+	options media.Options
+	login   *login
+}
+
 func network(source string, o media.Options) (*live.Camera, error) {
 	u, name, err := address.Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	play := playHTTP
+	camera := &networkCamera{url: u, options: o, login: newLogin(u)}
+	play := camera.playHTTP
 	switch u.Scheme {
 	case "http", "https":
 	case "rtsp", "rtsps":
-		play = playRTSP
+		play = camera.playRTSP
 	default:
-		return nil, fmt.Errorf("%q is neither RTSP nor HTTP: pipe it in, as with ffmpeg -i URL -pix_fmt yuv420p -f yuv4mpegpipe -", name)
+		return nil, fmt.Errorf("%q is neither RTSP nor HTTP: %s", name, pipeAdvice)
 	}
 	return &live.Camera{Name: name, Play: func(ctx context.Context, out *live.Output) error {
-		err := play(ctx, u, o, out)
+		err := play(ctx, out)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errCut) {
 			return io.EOF
 		}
@@ -87,15 +94,15 @@ func exists(path string) bool {
 }
 
 func device(source string, o Options) *live.Camera {
-	camera := media.NewCamera(source, o.Device, o.Reading)
-	warn := func(about string) { o.Warn(source, about) }
+	camera := media.NewCamera(source, o.Device, o.Reading, func(about string) { o.Warn(source, about) })
 	return &live.Camera{Name: source, Play: func(ctx context.Context, out *live.Output) error {
 		if err := camera.Open(); err != nil {
 			return err
 		}
 		defer camera.Close()
 		return relay(ctx, out, func(f *pipeline.Frame) error {
-			err := camera.Read(&f.Image, warn)
+			skipped, err := camera.Read(ctx, &f.Image)
+			out.Drop(skipped)
 			f.Width, f.Height = f.Image.Width, f.Image.Height
 			return err
 		})

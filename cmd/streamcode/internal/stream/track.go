@@ -1,15 +1,18 @@
 package stream
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
+	"github.com/bluenviron/gortsplib/v5/pkg/format/rtph264"
+	"github.com/bluenviron/gortsplib/v5/pkg/format/rtph265"
+	"github.com/bluenviron/gortsplib/v5/pkg/format/rtpmjpeg"
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/jpeg"
 	"github.com/pion/rtp"
 
 	"streamcode/pipeline/media"
@@ -17,134 +20,124 @@ import (
 
 // A unit is one coded frame.
 type unit struct {
-	data     []byte
-	key      bool   // decoding can start here
-	sequence []byte // the sequence parameter set, which holds the size and the range
-	arrived  time.Time
+	data       []byte
+	key        bool   // it needs no earlier frame
+	entry      bool   // decoding can start here, though without a key frame the picture takes a while to be whole
+	sequence   []byte // the sequence parameter set, which holds the size and the range
+	lostBefore int    // the frames known to be lost since the last unit
+	arrived    time.Time
 }
 
-// A track is the video of an RTSP session.
+// A depacketiser takes a packet, and returns the unit that it completes, if any.
+type depacketiser func(*rtp.Packet) (*unit, error)
+
+// incomplete lists the errors by which gortsplib says that no frame is complete yet.
+var incomplete = []error{
+	rtph264.ErrMorePacketsNeeded, rtph264.ErrNonStartingPacketAndNoPrevious,
+	rtph265.ErrMorePacketsNeeded, rtph265.ErrNonStartingPacketAndNoPrevious,
+	rtpmjpeg.ErrMorePacketsNeeded, rtpmjpeg.ErrNonStartingPacketAndNoPrevious,
+}
+
+var errPacketsLost = errors.New("packets from the camera are being lost")
+
+// A track is the video of an RTSP session. It joins packets into units, and notices what is lost.
 type track struct {
-	video    *description.Media
-	format   format.Format
-	codec    media.Codec                    // empty for JPEG
-	assemble func(*rtp.Packet) (unit, bool) // reports whether the packet ends a unit
+	video  *description.Media
+	format format.Format
+	codec  media.Codec // empty for JPEG
+
+	newDepacketiser func() (depacketiser, error)
+	depacketise     depacketiser
+
+	started   bool
+	next      uint16 // the sequence number that is due
+	lost      int    // frames since the last unit
+	lostStamp uint32 // the time stamp at which the last of them was counted
 }
 
 // findTrack returns the first video in a codec that can be decoded.
-func findTrack(session *description.Session) (track, error) {
+func findTrack(session *description.Session) (_ *track, err error) {
 	for _, m := range session.Medias {
 		for _, f := range m.Formats {
+			t := &track{video: m, format: f}
 			switch f := f.(type) {
 			case *format.H264:
-				d, err := f.CreateDecoder()
-				a := assembler{decode: d.Decode, kind: h264Kind, sets: [...][]byte{nil, f.SPS, f.PPS}}
-				return track{m, f, media.H264, a.add}, err
+				a := &assembler{syntax: h264Syntax, sets: [...][]byte{nil, f.SPS, f.PPS}}
+				t.codec, t.newDepacketiser = media.H264, func() (depacketiser, error) {
+					d, err := f.CreateDecoder()
+					return a.fedBy(d), err
+				}
 			case *format.H265:
-				d, err := f.CreateDecoder()
-				a := assembler{decode: d.Decode, kind: h265Kind, sets: [...][]byte{f.VPS, f.SPS, f.PPS}}
-				return track{m, f, media.H265, a.add}, err
+				a := &assembler{syntax: h265Syntax, sets: [...][]byte{f.VPS, f.SPS, f.PPS}}
+				t.codec, t.newDepacketiser = media.H265, func() (depacketiser, error) {
+					d, err := f.CreateDecoder()
+					return a.fedBy(d), err
+				}
 			case *format.MJPEG:
-				d, err := f.CreateDecoder()
-				return track{m, f, "", func(p *rtp.Packet) (unit, bool) {
-					data, err := d.Decode(p)
-					return unit{data: data}, err == nil
-				}}, err
+				t.newDepacketiser = func() (depacketiser, error) {
+					d, err := f.CreateDecoder()
+					return func(p *rtp.Packet) (*unit, error) { return depacketiseJPEG(d, p) }, err
+				}
+			default:
+				continue
 			}
+			t.depacketise, err = t.newDepacketiser()
+			return t, err
 		}
 	}
-	return track{}, errors.New("the stream has no video in H.264, H.265 or MJPEG")
+	return nil, errors.New("the stream has no video in H.264, H.265 or MJPEG")
 }
 
-// maxFreshSets bounds the parameter sets that are kept for one frame.
-const maxFreshSets = 512
-
-// A nalKind is what a NAL unit of H.264 or H.265 holds.
-type nalKind int
-
-const (
-	videoSet nalKind = iota
-	sequenceSet
-	pictureSet
-	slice
-	keySlice
-	otherNAL
-)
-
-func h264Kind(header byte) nalKind {
-	switch t := h264.NALUType(header & 0x1f); {
-	case t == h264.NALUTypeIDR:
-		return keySlice
-	case t >= h264.NALUTypeNonIDR && t < h264.NALUTypeIDR:
-		return slice
-	case t == h264.NALUTypeSPS:
-		return sequenceSet
-	case t == h264.NALUTypePPS:
-		return pictureSet
+// add takes a packet, and returns the unit that it completes, if any. An error
+// says why a frame is lost, and may come with a unit.
+func (t *track) add(packet *rtp.Packet) (u *unit, loss error) {
+	if t.started && packet.SequenceNumber != t.next {
+		loss = errPacketsLost
+		t.lose(packet)
 	}
-	return otherNAL
-}
-
-func h265Kind(header byte) nalKind {
-	switch t := h265.NALUType(header >> 1 & 0x3f); {
-	case t < h265.NALUType_BLA_W_LP:
-		return slice
-	case t <= h265.NALUType_RSV_IRAP_VCL23:
-		return keySlice
-	case t == h265.NALUType_VPS_NUT:
-		return videoSet
-	case t == h265.NALUType_SPS_NUT:
-		return sequenceSet
-	case t == h265.NALUType_PPS_NUT:
-		return pictureSet
+	t.started, t.next = true, packet.SequenceNumber+1
+	if len(packet.Payload) == 0 { // padding
+		return nil, loss
 	}
-	return otherNAL
+	u, err := t.depacketise(packet)
+	if err != nil && !slices.Contains(incomplete, err) {
+		t.lose(packet)
+		return nil, cmp.Or(loss, fmt.Errorf("the camera's packets cannot be read: %w", err))
+	}
+	if u != nil {
+		u.arrived, u.lostBefore = time.Now(), t.lost
+		t.lost = 0
+	}
+	return u, loss
 }
 
-// An assembler joins packets into units in Annex B form. Cameras send parameter
-// sets with a frame, on their own or only in the session's description.
-type assembler struct {
-	decode func(*rtp.Packet) ([][]byte, error)
-	kind   func(header byte) nalKind
-	sets   [pictureSet + 1][]byte // the latest of each kind
-	fresh  [][]byte               // those that came since the last frame
-	entry  bool                   // they include a sequence set, as where a camera without key frames can be joined
+// lose counts a lost frame, and discards what has come of it.
+func (t *track) lose(packet *rtp.Packet) {
+	if t.lost == 0 || packet.Timestamp != t.lostStamp {
+		t.lost++
+	}
+	t.lostStamp = packet.Timestamp
+	t.depacketise, _ = t.newDepacketiser() // it has succeeded before
 }
 
-func (a *assembler) add(packet *rtp.Packet) (u unit, ok bool) {
-	nals, err := a.decode(packet)
+// depacketiseJPEG adds restart markers (RFC 2435, section 3.1.7) to what gortsplib reads.
+func depacketiseJPEG(d *rtpmjpeg.Decoder, packet *rtp.Packet) (*unit, error) {
+	const (
+		typeAt, mainHeader, restartHeader = 4, 8, 4
+		withRestarts                      = 64 // added to the type
+	)
+	var interval []byte
+	if p := packet.Payload; len(p) >= mainHeader+restartHeader && p[typeAt]/withRestarts == 1 {
+		interval = p[mainHeader:][:2]
+		packet = &rtp.Packet{Header: packet.Header, Payload: slices.Concat(p[:mainHeader], p[mainHeader+restartHeader:])}
+		packet.Payload[typeAt] -= withRestarts
+	}
+	data, err := d.Decode(packet)
 	if err != nil {
-		return u, false
+		return nil, err
 	}
-	var picture [][]byte
-	for _, nal := range nals {
-		if len(nal) == 0 {
-			continue
-		}
-		switch kind := a.kind(nal[0]); kind {
-		case otherNAL:
-		case slice, keySlice:
-			picture = append(picture, nal)
-			u.key = u.key || kind == keySlice
-		default:
-			a.sets[kind] = bytes.Clone(nal)
-			a.entry = a.entry || kind == sequenceSet
-			if len(a.fresh) < maxFreshSets {
-				a.fresh = append(a.fresh, a.sets[kind])
-			}
-		}
+	if interval != nil { // it goes after the marker that starts the picture
+		data = slices.Insert(data, 2, 0xff, jpeg.MarkerDefineRestartInterval, 0, 4, interval[0], interval[1])
 	}
-	if picture == nil {
-		return u, false
-	}
-	nals = slices.Concat(a.fresh, picture)
-	u.key = u.key || a.entry
-	if u.key {
-		known := slices.DeleteFunc(slices.Clone(a.sets[:]), func(set []byte) bool { return len(set) == 0 })
-		nals = slices.Concat(known, nals)
-		u.sequence = a.sets[sequenceSet]
-	}
-	a.fresh, a.entry = nil, false
-	u.data, err = h264.AnnexB(nals).Marshal() // H.265 has the same form
-	return u, err == nil
+	return &unit{data: data}, nil
 }
