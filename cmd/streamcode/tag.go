@@ -89,13 +89,17 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	}
 	reading := f.reading(labeller)
 	job, err := tag.Open(tag.Options{
-		Folder: folder, Out: f.out, Shard: f.shard, Guard: guard, Model: labeller.Model(), Settings: f.settings(reading),
+		Folder: folder, Out: f.out, Shard: f.shard, Guard: guard,
+		Model: labeller.Model(), Embedded: f.path == "", Settings: f.settings(reading),
 		Progress: a.console.Start, Fail: a.fail,
 	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
+	if job.Outdated() {
+		a.log.Info().Msgf("%s was begun with an earlier embedded model, so every picture is labelled again", f.out)
+	}
 	if f.masks != "" {
 		job.Masks, err = maskfile.Open(guard, f.masks, []string{folder}, labeller.Model().Classes, a.fail)
 		if err != nil {

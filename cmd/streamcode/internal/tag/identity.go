@@ -12,6 +12,7 @@ import (
 // because JSON strings hold only UTF-8.
 type identity struct {
 	Model    string `json:"model"`
+	Embedded bool   `json:"embedded,omitempty"` // Model is that of the embedded model
 	Settings string `json:"settings"`
 	Shard    string `json:"shard"`
 	Folder   []byte `json:"folder"` // absolute
@@ -21,7 +22,20 @@ type identity struct {
 func identify(o Options) (identity, error) {
 	model, errModel := o.Model.Fingerprint()
 	folder, errFolder := filepath.Abs(resolve(o.Folder))
-	return identity{model, o.Settings, o.Shard.String(), []byte(folder), []byte(prefix(o.Folder))}, errors.Join(errModel, errFolder)
+	id := identity{
+		Model: model, Embedded: o.Embedded, Settings: o.Settings, Shard: o.Shard.String(),
+		Folder: []byte(folder), Prefix: []byte(prefix(o.Folder)),
+	}
+	return id, errors.Join(errModel, errFolder)
+}
+
+// firstEmbedded is the fingerprint of the first release's embedded model. That release did not record Embedded.
+const firstEmbedded = "af1cb3be091c3a564159c2a4a4ba514497a7c6653924d4bdfb461a4752fdeb6a"
+
+// outdatedBy reports whether next is the same job after an upgrade that changed the embedded model.
+func (id identity) outdatedBy(next identity) bool {
+	wasEmbedded := id.Embedded || id.Model == firstEmbedded
+	return wasEmbedded && next.Embedded && id.Model != next.Model && id.Shard == next.Shard && id.sameFolder(next)
 }
 
 // conflict says what the output of id holds that a run of next must not add to.

@@ -1,6 +1,7 @@
 package tag
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type store struct {
 	journal *journal
 	out     *os.File
 	size    int64 // of the output, with the rows that wait
+
+	outdated bool // the rows are those of an earlier embedded model, and are yet to be dropped
 
 	found map[string]*entry // by name: those with a row when the store was opened
 	kept  []*entry          // those with a row, if none has been added since keepOnly
@@ -84,6 +87,11 @@ func (s *store) open() (err error) {
 		return s.journal.restart(s.id)
 	case id == nil:
 		return errForeign
+	case id.outdatedBy(s.id):
+		s.outdated, s.id.Prefix = true, id.Prefix
+		err := s.match(entries) // which still refuses lines that tag did not write
+		clear(s.found)
+		return err
 	case id.conflict(s.id) != "":
 		return fmt.Errorf("it holds %s: %w", id.conflict(s.id), errInTheWay)
 	}
@@ -111,7 +119,7 @@ func (s *store) match(entries []*entry) error {
 		_, known := spans[sum]
 		number++
 		if number == 1 && s.header != nil {
-			known = string(row) == string(s.header)
+			known = string(row) == string(s.header) || s.outdated && bytes.HasPrefix(row, []byte("source,"))
 		}
 		if !known {
 			return fmt.Errorf("line %d is not as tag wrote it: %w", number, errInTheWay)
@@ -136,6 +144,18 @@ func (s *store) match(entries []*entry) error {
 		return s.out.Truncate(whole)
 	}
 	return nil
+}
+
+// dropOutdated empties an outdated store. The output goes first, as a run that finds it empty starts again.
+func (s *store) dropOutdated() error {
+	if !s.outdated {
+		return nil
+	}
+	if err := errors.Join(s.out.Truncate(0), s.out.Sync()); err != nil {
+		return err
+	}
+	s.outdated, s.size = false, 0
+	return s.journal.restart(s.id)
 }
 
 // add appends a row. The first call comes after one of keepOnly.

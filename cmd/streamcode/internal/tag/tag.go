@@ -33,6 +33,7 @@ type Options struct {
 	Guard  *output.Guard // of the output, its state and the report
 
 	Model    *models.Model
+	Embedded bool   // Model is the embedded one, so the rows of an earlier release are labelled again
 	Settings string // every other setting that changes a result, as the user would type it
 
 	// Progress starts a stage of total steps, and returns the function that
@@ -85,6 +86,9 @@ func Open(o Options) (*Job, error) {
 	return &Job{Options: o, encoder: encoder, store: s}, nil
 }
 
+// Outdated reports whether Run will replace the rows of an earlier embedded model.
+func (j *Job) Outdated() bool { return j.store.outdated }
+
 // Close releases the output.
 func (j *Job) Close() error { return j.store.close() }
 
@@ -93,6 +97,9 @@ func (j *Job) Close() error { return j.store.close() }
 func (j *Job) Run(ctx context.Context, p pipeline.Processor, read func(path string, f *pipeline.Frame) error) (Summary, error) {
 	summary, err := j.survey(ctx)
 	if err != nil {
+		return summary, err
+	}
+	if err := j.store.dropOutdated(); err != nil {
 		return summary, err
 	}
 	if err := j.store.keepOnly(j.entries()); err != nil {
