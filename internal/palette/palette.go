@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"image/color"
+	"strings"
 )
 
 // None is the colour of what has no class.
@@ -21,6 +22,12 @@ var distinct = [...]color.RGBA{
 	{140, 150, 20, 255},
 }
 
+// natural holds the index of the colour that some names suggest, as a brown sky would mislead.
+var natural = map[string]uint32{
+	"sky": 1, "sand": 3, "weed": 6, "crack": 6, "snow": 7, "soil": 8, "ground": 8, "trail": 8,
+	"vegetation": 9, "crop": 9, "tree": 11, "trees": 11, "water": 12, "grass": 14,
+}
+
 // Of returns a different colour for each class. A class takes the colour that
 // its name picks, whatever the other classes are, unless an earlier one has it.
 func Of(classes []string) []color.RGBA {
@@ -28,6 +35,9 @@ func Of(classes []string) []color.RGBA {
 	taken := map[color.RGBA]bool{None: true}
 	for i, name := range classes {
 		hash := crc32.ChecksumIEEE([]byte(name))
+		if index, ok := natural[strings.ToLower(name)]; ok {
+			hash = index
+		}
 		colours[i] = choice(hash, 0)
 		for rank := uint32(1); taken[colours[i]]; rank++ {
 			colours[i] = choice(hash, rank)

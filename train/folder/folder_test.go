@@ -276,6 +276,7 @@ func TestWhatIsAmbiguousIsNamed(t *testing.T) {
 		`labelmap.txt beside it with the lines "NAME:20,200,60", "NAME:176,112,32"`: masked("classes.txt", three, encode(rgb(brown, green, red))),
 		"nothing says which is which": masked("classes.txt", three,
 			indexed(color.Palette{brown, green, red}, brown, green, red), indexed(color.Palette{red, brown, green}, brown, green, red)),
+		"but such colours usually mean":            masked("classes.txt", "soil\ncrop", indexed(color.Palette{white, black}, black, white)),
 		"only the values 0 and 255":                masked("classes.txt", "crack\n", grey(0, 255)),
 		"need a classes.txt":                       masked("", "", grey(0, 1, 2)),
 		"value 3, and classes.txt names only 0 to": masked("classes.txt", three, grey(0, 3, 255)),

@@ -26,7 +26,7 @@ type markedPicture struct {
 	// What a first reading finds.
 	geometry media.Geometry
 	census   *annotation.Census
-	err      error
+	classes  []string
 }
 
 func (p *markedPicture) readFile() ([]byte, error) {
@@ -70,8 +70,8 @@ func (p *markedPicture) survey() error {
 	return nil
 }
 
-// load returns the picture with the label of each pixel, which labels gives by class.
-func (p *markedPicture) load(o media.Options, reading *annotation.Reading, labels map[string]int16) (sample.Marked, error) {
+// load returns the picture with the label of each pixel: an index into all the classes.
+func (p *markedPicture) load(o media.Options, reading *annotation.Reading, all []string) (sample.Marked, error) {
 	var f pipeline.Frame
 	data, err := p.readFile()
 	if err == nil {
@@ -93,11 +93,7 @@ func (p *markedPicture) load(o media.Options, reading *annotation.Reading, label
 	}
 	table := make([]int16, len(classes))
 	for i, name := range classes {
-		label, known := labels[name]
-		if !known {
-			label = sample.NoClass
-		}
-		table[i] = label
+		table[i] = int16(slices.Index(all, name)) // which is sample.NoClass for none
 	}
 	marked := sample.Marked{Image: f.Image}
 	marked.Labels, err = lookUp(m, p.mark, table, &f, sample.NoClass)
@@ -107,92 +103,106 @@ func (p *markedPicture) load(o media.Options, reading *annotation.Reading, label
 // readMarked makes a scene of each picture, and an item of each class in it. Only
 // the annotations are decoded, to see which classes those are.
 func (r *reader) readMarked(set *markedSet) (sample.Dataset, error) {
-	var data sample.Dataset
-	err := parallel.For(r.ctx, len(set.pictures), func(i int) error {
-		set.pictures[i].err = set.pictures[i].survey()
-		return nil
-	})
-	if err != nil {
-		return data, err
+	if err := r.keepIf(set, (*markedPicture).survey); err != nil {
+		return sample.Dataset{}, err
 	}
-	var censuses []*annotation.Census
-	for _, p := range set.pictures {
-		if p.err != nil {
-			r.skipped(p.path, p.err)
-		} else {
-			censuses = append(censuses, p.census)
-		}
-	}
-	if censuses == nil {
-		return data, fmt.Errorf("no picture in %s could be read with its annotation", set.root)
+	censuses := make([]*annotation.Census, len(set.pictures))
+	for i, p := range set.pictures {
+		censuses[i] = p.census
 	}
 	reading, err := annotation.Interpret(censuses, set.legend)
 	if err != nil {
-		return data, fmt.Errorf("%s: %w", set.root, err)
+		return sample.Dataset{}, fmt.Errorf("%s: %w", set.root, err)
 	}
 	r.notes = append(r.notes, reading.Notes...)
+	if err := r.keepIf(set, func(p *markedPicture) error { return p.findClasses(reading) }); err != nil {
+		return sample.Dataset{}, err
+	}
 
-	shown, all := map[*markedPicture][]string{}, map[string]bool{}
-	for _, p := range set.pictures {
-		if p.err != nil {
-			continue
-		}
-		classes, err := p.classes(reading)
-		if err != nil {
-			r.skipped(p.path, err)
-		}
-		shown[p] = classes
-		for _, name := range classes {
-			all[name] = true
-		}
-	}
-	if len(all) == 0 {
-		return data, fmt.Errorf("no picture in %s has an annotation that can be used and shows a class; the value 255 means none", set.root)
-	}
-	labels := map[string]int16{}
-	for _, name := range slices.Concat(reading.Names, set.declared, slices.Sorted(maps.Keys(all))) {
-		switch _, listed := labels[name]; {
-		case name == "" || listed || slices.Contains(data.Absent, name):
-		case all[name]:
-			labels[name], data.Classes = int16(len(data.Classes)), append(data.Classes, name)
-		default:
-			data.Absent = append(data.Absent, name)
-		}
-	}
-	if len(data.Classes) > math.MaxInt16 {
+	var data sample.Dataset
+	data.Classes, data.Absent = set.classes(reading)
+	switch {
+	case data.Classes == nil:
+		return data, fmt.Errorf("no annotation in %s shows a class; the value 255 means none", set.root)
+	case len(data.Classes) > math.MaxInt16:
 		return data, fmt.Errorf("%s has %d classes, which is too many", set.root, len(data.Classes))
 	}
-
 	recent := new(recentScenes)
 	for _, p := range set.pictures {
-		if len(shown[p]) == 0 {
+		if len(p.classes) == 0 {
 			continue
 		}
-		scene := sample.Scene{Name: p.path, Load: func() (sample.Marked, error) { return p.load(r.options, reading, labels) }}
+		scene := sample.Scene{Name: p.path, Load: func() (sample.Marked, error) { return p.load(r.options, reading, data.Classes) }}
 		data.Scenes = append(data.Scenes, scene)
-		for _, name := range shown[p] {
-			data.Items = append(data.Items, recent.item(scene, int(labels[name])))
+		for _, name := range p.classes {
+			data.Items = append(data.Items, recent.item(scene, slices.Index(data.Classes, name)))
 		}
 	}
 	return data, nil
 }
 
-// classes returns those that show in p, in sorted order.
-func (p *markedPicture) classes(reading *annotation.Reading) ([]string, error) {
-	p.upright = p.upright || reading.Ours(p.census)
-	if _, err := turnOf(p.census.Size, p.mark, p.upright, p.geometry); err != nil {
-		return nil, err
+// keepIf takes a step with each picture, on all cores, and skips those for which it fails.
+func (r *reader) keepIf(set *markedSet, step func(*markedPicture) error) error {
+	failures := make([]error, len(set.pictures))
+	err := parallel.For(r.ctx, len(set.pictures), func(i int) error {
+		failures[i] = step(set.pictures[i])
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	byValue, err := reading.Classes(p.census)
-	var classes []string
-	for i, name := range byValue {
-		if name != "" && p.census.Values[i].Pixels > 0 {
-			classes = append(classes, name)
+	var kept []*markedPicture
+	for i, p := range set.pictures {
+		if failures[i] != nil {
+			r.skipped(p.path, failures[i])
+		} else {
+			kept = append(kept, p)
 		}
 	}
-	p.census = nil
-	slices.Sort(classes)
-	return slices.Compact(classes), inMark(p.mark, err)
+	if kept == nil {
+		return fmt.Errorf("no picture in %s can be used with its annotation", set.root)
+	}
+	set.pictures = kept
+	return nil
+}
+
+// classes returns those that show, in the order in which they are listed or else
+// by name, and those that are listed but do not show.
+func (set *markedSet) classes(reading *annotation.Reading) (present, absent []string) {
+	shown, seen := map[string]bool{}, map[string]bool{"": true}
+	for _, p := range set.pictures {
+		for _, name := range p.classes {
+			shown[name] = true
+		}
+	}
+	for _, name := range slices.Concat(reading.Names, set.declared, slices.Sorted(maps.Keys(shown))) {
+		switch {
+		case seen[name]:
+		case shown[name]:
+			present = append(present, name)
+		default:
+			absent = append(absent, name)
+		}
+		seen[name] = true
+	}
+	return present, absent
+}
+
+// findClasses checks that the annotation fits the picture, and notes which classes show in it.
+func (p *markedPicture) findClasses(reading *annotation.Reading) error {
+	p.upright = p.upright || reading.Ours(p.census)
+	if _, err := turnOf(p.census.Size, p.mark, p.upright, p.geometry); err != nil {
+		return err
+	}
+	byValue, err := reading.Classes(p.census)
+	for i, name := range byValue {
+		if name != "" && p.census.Values[i].Pixels > 0 {
+			p.classes = append(p.classes, name)
+		}
+	}
+	slices.Sort(p.classes)
+	p.classes, p.census = slices.Compact(p.classes), nil
+	return inMark(p.mark, err)
 }
 
 // recentScenes keeps the scenes that were loaded last, so that the items of one

@@ -36,7 +36,9 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 	var reporting sync.Mutex
 	done := 0
 	o.Progress(done, len(quotas))
-	err := parallel.For(ctx, len(quotas), func(i int) (err error) {
+	order := byName(quotas)
+	err := parallel.For(ctx, len(order), func(turn int) (err error) {
+		i := order[turn]
 		byItem[i] = &Sample{blockLen: s.blockLen}
 		pictures, unusable := load(quotas[i].item)
 		if unusable == nil && len(data.Classes) > 1 { // a detector learns a margin as normal
@@ -62,6 +64,17 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 		return nil, fmt.Errorf("the class %q has no usable picture", data.Classes[class])
 	}
 	return s, nil
+}
+
+// byName returns an order in which the items of one picture are loaded together,
+// so that they can share its decoding.
+func byName(quotas []quota) []int {
+	order := make([]int, len(quotas))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(quotas[i].item.Name, quotas[j].item.Name) })
+	return order
 }
 
 // A quota is an item's share of a sample.

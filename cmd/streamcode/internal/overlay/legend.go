@@ -20,6 +20,7 @@ const maxEntries = 24
 type legend struct {
 	frame   plugins.Grid
 	classes []string
+	heat    bool // it explains a heat map, in place of the shares
 
 	pen                *plot.Pen
 	cols, rows, height int
@@ -33,15 +34,15 @@ type text struct {
 	width int
 }
 
-func (l *legend) measure(frame plugins.Grid, classes []string) {
-	if l.pen != nil && l.frame == frame && slices.Equal(l.classes, classes) {
+func (l *legend) measure(frame plugins.Grid, classes []string, heat bool) {
+	if l.pen != nil && l.frame == frame && l.heat == heat && slices.Equal(l.classes, classes) {
 		return
 	}
 	em := max(11, min(frame.Width/70, frame.Height/20))
 	if l.pen == nil || l.pen.Size != em {
 		l.pen = plot.NewPen(em)
 	}
-	l.frame, l.classes, l.stencils = frame, classes, map[text]*image.Alpha{}
+	l.frame, l.classes, l.heat, l.stencils = frame, classes, heat, map[text]*image.Alpha{}
 	widest := l.pen.Width(models.Unknown)
 	for _, class := range classes {
 		widest = max(widest, min(l.pen.Width(class), 16*em))
@@ -49,6 +50,9 @@ func (l *legend) measure(frame plugins.Grid, classes []string) {
 	l.cell = image.Pt(min(widest+6*em, frame.Width), em*8/5)
 	l.cols = frame.Width / l.cell.X
 	cells := 1 + min(len(classes)+1, maxEntries)
+	if heat {
+		cells = 3
+	}
 	l.rows = min((cells+l.cols-1)/l.cols, max(frame.Height/2/l.cell.Y, 1))
 	l.height = l.rows*l.cell.Y + em/2
 	l.height += l.height % 2 // as a video's height must stay even
@@ -61,7 +65,7 @@ func (l *legend) box(i int) image.Rectangle {
 	return image.Rect(em/2, 0, l.cell.X-em/2, l.cell.Y).Add(corner)
 }
 
-func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipeline.Label) color.RGBA, heat bool) {
+func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipeline.Label) color.RGBA) {
 	fill(strip, image.Rect(0, 0, strip.Width, strip.Height), dark)
 	if r.Label == pipeline.Empty {
 		return
@@ -70,7 +74,7 @@ func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipe
 	l.write(strip, title, light, r.Name(r.Label), percent(r.Confidence))
 	fill(strip, image.Rect(title.Min.X, title.Max.Y-1-l.pen.Size/12, title.Max.X, title.Max.Y), colour(r.Label))
 	room := l.rows*l.cols - 1
-	if heat {
+	if l.heat {
 		l.drawScale(strip, min(room, 2))
 		return
 	}

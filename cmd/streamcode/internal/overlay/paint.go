@@ -42,7 +42,7 @@ type ink struct {
 // Size returns that of the overlay of img: the legend is a strip below the picture,
 // whose height depends on the classes but not on the frame.
 func (p *Painter) Size(img *plugins.Image, r *pipeline.Result) plugins.Grid {
-	p.legend.measure(img.Grid(), r.Classes)
+	p.legend.measure(img.Grid(), r.Classes, p.showsNovelty(r))
 	return plugins.Grid{Width: img.Width, Height: img.Height + p.legend.height}
 }
 
@@ -60,9 +60,8 @@ func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
 	img = img.In(plugins.BGR, picture)
 	p.mixInks(r.Classes)
 
-	heat := p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
 	line := 1 + min(img.Width, img.Height)/720
-	if heat {
+	if p.showsNovelty(r) {
 		copy(picture.Pix, img.Pix)
 		drawNovelty(picture, r)
 	} else {
@@ -72,7 +71,11 @@ func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
 		border(picture, region.Box, light, line+2)
 		border(picture, region.Box, alarm, line+1)
 	}
-	p.legend.draw(strip, r, p.colour, heat)
+	p.legend.draw(strip, r, p.colour)
+}
+
+func (p *Painter) showsNovelty(r *pipeline.Result) bool {
+	return p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
 }
 
 // rowsOf returns an image that shares some rows of img.

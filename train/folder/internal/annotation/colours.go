@@ -122,7 +122,11 @@ func mainColours(masks []*Census) []color.RGBA {
 			total += v.Pixels
 		}
 	}
+	var swatches []Swatch // that may have been blended
 	for _, none := range []color.RGBA{transparent, vocVoid, palette.None} {
+		if pixels[none] > 0 {
+			swatches = append(swatches, Swatch{Colour: none})
+		}
 		delete(pixels, none)
 	}
 	commonest := slices.SortedFunc(maps.Keys(pixels), func(a, b color.RGBA) int {
@@ -132,11 +136,10 @@ func mainColours(masks []*Census) []color.RGBA {
 	// Of the colours of thin marks, those farthest from the ground are the purest.
 	const rarest = 5000 // one pixel in so many
 	candidates := slices.DeleteFunc(slices.Clone(commonest), func(c color.RGBA) bool { return !solid[c] })
-	thin := slices.DeleteFunc(slices.Clone(commonest), func(c color.RGBA) bool { return solid[c] || pixels[c] < total/rarest })
+	thin := slices.DeleteFunc(slices.Clone(commonest), func(c color.RGBA) bool { return solid[c] || pixels[c] < total/rarest && c != white })
 	slices.SortStableFunc(thin, func(a, b color.RGBA) int { return cmp.Compare(distance(b, commonest[0]), distance(a, commonest[0])) })
 
 	var main []color.RGBA
-	var swatches []Swatch
 	for _, c := range append(candidates, thin...) {
 		if slices.ContainsFunc(main, func(m color.RGBA) bool { return distance(m, c) <= tolerance }) {
 			continue

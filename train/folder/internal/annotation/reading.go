@@ -164,7 +164,11 @@ func interpretMasks(masks []*Census, l *Legend) (*Reading, error) {
 	coloured := anyValue(masks, func(_ *Census, v Value) bool { return v.Number == noNumber })
 	twoTone := isTwoTone(masks) && !l.Numbered && len(l.Names) <= 255
 	if l.Names != nil && !renumbered && !twoTone && (numbers || !coloured || slices.ContainsFunc(masks, isIndexed)) {
-		consider(byNumber(l))
+		if consider(byNumber(l)) && !differ && !slices.ContainsFunc(masks, r.Ours) {
+			if err := r.checkPalette(masks, l); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if best == len(masks) || l.Swatches != nil {
 		return r, nil
@@ -183,6 +187,35 @@ func interpretMasks(masks []*Census, l *Legend) (*Reading, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// checkPalette looks at the colours of masks that are read by their palette indices.
+// A program that picks a palette to fit the colours may number them alike in every
+// file, and yet not as the legend does.
+func (r *Reading) checkPalette(masks []*Census, l *Legend) error {
+	var swatches []Swatch
+	for _, c := range masks {
+		for _, v := range c.Values {
+			if c.Indexed && v.Number < len(l.Names) && !slices.Contains(swatches, Swatch{v.Colour, l.Names[v.Number]}) {
+				swatches = append(swatches, Swatch{v.Colour, l.Names[v.Number]})
+			}
+		}
+	}
+	if swatches == nil {
+		return nil
+	}
+	usual, _, err := guessSwatches(masks, l, r.ours)
+	if err != nil {
+		r.note("by their palette indices the masks' colours are %s; if that is wrong, write the right lines in a labelmap.txt", list(swatches))
+		return nil
+	}
+	for _, s := range usual {
+		if slices.ContainsFunc(swatches, func(other Swatch) bool { return other.Colour == s.Colour && other.Name != s.Name }) {
+			return fmt.Errorf("by their palette indices the masks' colours are %s, but such colours usually mean %s: write the right lines in a labelmap.txt",
+				list(swatches), list(usual))
+		}
+	}
+	return nil
 }
 
 func isIndexed(c *Census) bool { return c.Indexed }
