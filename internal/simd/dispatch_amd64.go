@@ -18,6 +18,9 @@ func init() {
 	}
 	twoLargest, smallestAbove, mostExceeding = twoLargestAVX2, smallestAboveAVX2, mostExceedingAVX2
 	arc, roots, shrink = arcAVX2, rootsAVX2, shrinkAVX2
+	cellGaps, cellColours, log2, blur = cellGapsAVX2, cellColoursAVX2, log2AVX2, blurAVX2
+	weightedSum, deinterleave, surprise = weightedSumAVX2, deinterleaveAVX2, surpriseAVX2
+	larger, smaller, raise = largerAVX2, smallerAVX2, raiseAVX2
 	sweep, rotate, squaredGaps = sweepAVX2, rotateAVX2, squaredGapsAVX2
 	expandLuma, greyFromBGR = expandLumaAVX2, greyFromBGRAVX2
 	addBytes, roundToBytes = addBytesAVX2, roundToBytesAVX2

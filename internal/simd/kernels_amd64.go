@@ -195,3 +195,33 @@ func findArcsAVX2(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 
 //go:noescape
 func intersectAVX2(dst []float32, pairs [][2]*Bits, groups int)
+
+//go:noescape
+func cellGapsAVX2(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
+
+//go:noescape
+func cellColoursAVX2(blue []Vec, green []Vec, red []Vec, pix []uint8, stride int)
+
+//go:noescape
+func log2AVX2(x []Vec, offset float32)
+
+//go:noescape
+func blurAVX2(dst []Vec, a []Vec, b []Vec, c []Vec)
+
+//go:noescape
+func weightedSumAVX2(dst []Vec, src []float32, offsets []int32, weights []float32)
+
+//go:noescape
+func deinterleaveAVX2(even []Vec, odd []float32, src []float32)
+
+//go:noescape
+func largerAVX2(dst []Vec, a []float32, b []float32)
+
+//go:noescape
+func smallerAVX2(dst []Vec, a []float32, b []float32)
+
+//go:noescape
+func raiseAVX2(dst []Vec, src []float32, gains []float32, offsets []float32)
+
+//go:noescape
+func surpriseAVX2(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int)

@@ -38,6 +38,8 @@ func main() {
 	featureKernels()
 	gramKernels()
 	bitKernels()
+	cellKernels()
+	runKernels()
 	Generate()
 	if err := writeLogTable("../logtable_gen.go"); err != nil {
 		log.Fatal(err)
