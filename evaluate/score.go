@@ -79,9 +79,6 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 		shown := picture.Shown()
 		mu.Lock()
 		defer mu.Unlock()
-		if known == 1 && len(r.Regions) > 0 { // a defect detector has spoken
-			r.Label = pipeline.Unknown
-		}
 		score.Pictures[class][column(r.Label, known)]++
 		for i, block := range r.Blocks {
 			if shown[i] {
@@ -119,7 +116,7 @@ func Measure(ctx context.Context, p pipeline.Processor, classes []string, data t
 // Validate replaces m's held-out score by its score on data.
 func Validate(ctx context.Context, m *models.Model, data train.Dataset, o train.Options) error {
 	labelling := pipeline.Options{Find: o.Find, Masks: data.Scenes != nil}
-	if len(m.Classes) > 1 && !labelling.Masks { // a defect detector has only unknown to say, and masks count it as wrong
+	if !models.IsDetector(m.Classes) && !labelling.Masks { // a defect detector has only unknown to say, and masks count it as wrong
 		labelling.Threshold = pipeline.NoUnknown
 	}
 	labeller, err := pipeline.NewLabeller(m, labelling)

@@ -48,6 +48,7 @@ func (m *Model) String() string {
 	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Linear.Features(), m.Card.Cost))
 	section("Working size", m.steps()...)
 	section("Held-out score", m.Card.HeldOut.Lines()...)
+	section("Detector", m.DetectorLines()...)
 	section("Credits", m.Card.Credits...)
 	_ = w.Flush() // into memory
 	return text.String()

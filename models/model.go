@@ -28,7 +28,8 @@ type Model struct {
 	Classes    []string   `json:"classes"`
 	Descriptor Descriptor `json:"extractors"`
 	Preprocessing
-	Card Card `json:"card"`
+	Tolerance Tolerance `json:"tolerance,omitzero"`
+	Card      Card      `json:"card"`
 
 	// The parts, in the order in which they are used. A pointer may be nil.
 	Codebook   Codebook          `json:"codebook"`
@@ -37,6 +38,7 @@ type Model struct {
 	Smoothness Smoothness        `json:"smoothness,omitempty"`
 	Frame      FrameRule         `json:"frame_rule"`
 	Kernel     *KernelClassifier `json:"kernel_classifier,omitempty"`
+	Detector   *Detector         `json:"detector,omitempty"`
 
 	version1Fingerprint string // if it was read from such a file
 }
@@ -49,6 +51,9 @@ func (m *Model) parts() []part {
 	}
 	if m.Kernel != nil {
 		parts = append(parts, m.Kernel)
+	}
+	if m.Detector != nil {
+		parts = append(parts, m.Detector)
 	}
 	return parts
 }

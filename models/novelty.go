@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"streamcode/internal/order"
 	"streamcode/riemann"
 )
 
@@ -85,7 +86,7 @@ func (m *Model) RegionLimits(median float64, blocks int) (seed, edge float64) {
 	n := &m.Novelty
 	seed = n.Blocks.Worst(blocks)
 	// Where several surfaces meet, blocks stand out without being faults.
-	if len(m.Classes) > 1 || blocks < MinPool {
+	if !IsDetector(m.Classes) || blocks < MinPool {
 		return seed, 1
 	}
 	seed = min(seed, max(median, n.LeastMedian)*n.Contrast.Worst(blocks))
@@ -96,6 +97,10 @@ func (m *Model) RegionLimits(median float64, blocks int) (seed, edge float64) {
 func (m *Model) WithThreshold(factor float64) *Model {
 	scaled := *m
 	scaled.version1Fingerprint = ""
+	if m.Detector != nil { // whose signals must keep their scale
+		scaled.Detector = &Detector{Learned: m.Detector.Learned, Threshold: m.Detector.Threshold * factor}
+		return &scaled
+	}
 	n := &scaled.Novelty
 	n.Contrast.Start *= factor
 	n.LeastMedian /= factor
@@ -110,6 +115,9 @@ func (m *Model) WithThreshold(factor float64) *Model {
 // WithBlockThreshold is like WithThreshold, but leaves regions as they are, and
 // frames too as long as most of their blocks are known.
 func (m *Model) WithBlockThreshold(factor float64) *Model {
+	if m.Detector != nil { // whose blocks are unknown only in regions
+		return m
+	}
 	scaled := m.WithThreshold(factor)
 	n := &scaled.Novelty
 	n.Frame = min(n.Frame/factor, 1)
@@ -118,29 +126,5 @@ func (m *Model) WithBlockThreshold(factor float64) *Model {
 	return scaled
 }
 
-// Median returns the lower median of values, which it reorders, by Hoare's selection.
-func Median(values []float32) float64 {
-	middle := (len(values) - 1) / 2
-	for low, high := 0, len(values)-1; low < high; {
-		i, j, pivot := low, high, values[middle]
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < middle {
-			low = i
-		}
-		if middle < i {
-			high = j
-		}
-	}
-	return float64(values[middle])
-}
+// Median returns the lower median of values, which it reorders.
+func Median(values []float32) float64 { return order.Median(values) }

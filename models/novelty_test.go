@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"streamcode/internal/order"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -16,6 +18,6 @@ func TestMedianIsTheMiddleOfTheSortedValues(t *testing.T) {
 			values[i] = float32(rng.IntN(1 + n%7*10))
 		}
 		want := slices.Sorted(slices.Values(values))[(n-1)/2]
-		require.Equal(t, float64(want), Median(values))
+		require.Equal(t, float64(want), order.Median(values))
 	}
 }

@@ -59,7 +59,7 @@ func (d Descriptor) Validate() error {
 
 // Validate reports the first way in which m's parts do not fit together.
 func (m *Model) Validate() error {
-	if err := errors.Join(ValidateClasses(m.Classes), m.Preprocessing.Validate()); err != nil {
+	if err := errors.Join(ValidateClasses(m.Classes), m.Preprocessing.Validate(), m.Tolerance.Validate()); err != nil {
 		return err
 	}
 	if len(m.Card.Pictures) != len(m.Classes) {

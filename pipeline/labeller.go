@@ -54,6 +54,9 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Detector != nil { // whose scores are divided by it, and must not vanish
+		o.Threshold = min(o.Threshold, 1e12)
+	}
 	return &Labeller{
 		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,
 		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)), masks: o.Masks,
@@ -62,6 +65,9 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 
 // Model returns the labeller's model.
 func (l *Labeller) Model() *models.Model { return l.model }
+
+// Threshold returns the one in use; see Options.
+func (l *Labeller) Threshold() float64 { return float64(l.threshold) }
 
 // Preprocessing returns what the labeller does to a frame before it labels it.
 func (l *Labeller) Preprocessing() models.Preprocessing { return l.preprocessing }
@@ -88,12 +94,15 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
 	l.labelBlocks(r)
 
-	seed, edge := l.model.RegionLimits(frame.Median, len(r.shown))
-	r.findRegions(l.threshold*float32(edge), l.threshold*float32(seed))
+	l.findRegions(r, f, frame.Median)
 	r.countShares()
 	r.Mask.Labels = r.Mask.Labels[:0]
 	if l.masks {
-		r.MaskBlocks()
+		if r.Verdict != "" {
+			r.maskDefects(f)
+		} else {
+			r.MaskBlocks()
+		}
 	}
 	return nil
 }
@@ -120,7 +129,7 @@ func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
 // taught such a surface, or has one class: a defect must not pass for a bar.
 func (l *Labeller) picture(r *Result, f *Frame) image.Rectangle {
 	whole := image.Rect(0, 0, f.Image.Width, f.Image.Height)
-	if len(r.Classes) == 1 {
+	if models.IsDetector(r.Classes) {
 		return whole
 	}
 	picture, blocksLeft := WithinBars(&f.Image), false

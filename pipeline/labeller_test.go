@@ -71,8 +71,8 @@ func TestRegionsGrowFromSeedsOnly(t *testing.T) {
 	for _, novelty := range []float32{3, 0, 0, 0, 1.5, 0, 1.5, 0, 0, 1.5} {
 		r.Blocks = append(r.Blocks, Block{Novelty: novelty})
 	}
-	r.findRegions(1, 2)
-	assert.Equal(t, []Region{{image.Rect(0, 0, 64, 64), 3}}, r.Regions)
+	r.growRegions(&Frame{Image: plugins.Image{Width: 160, Height: 64}}, 1, 2, 0)
+	assert.Equal(t, []Region{{Box: image.Rect(0, 0, 64, 64), Area: 2048, Novelty: 3}}, r.Regions)
 }
 
 func TestAnotherExtractorIsRefused(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"streamcode/internal/anomaly"
 	"streamcode/models"
 	"streamcode/plugins"
 )
@@ -23,19 +24,26 @@ const (
 type Result struct {
 	Classes    []string // the model's; shared between results
 	Label      Label
-	Confidence float64 // the estimated chance that Label is right
-	Novelty    float64 // how unlike the training data the frame is; unknown above the threshold
-	Shares     []Share // of the blocks that are not Empty, largest first
-	Regions    []Region
+	Confidence float64  // the estimated chance that Label is right
+	Novelty    float64  // how unlike the training data the frame is; unknown above the threshold
+	Shares     []Share  // of the blocks that are not Empty, largest first
+	Regions    []Region // worst first
 	Grid       plugins.Grid
 	Blocks     []Block // row by row
 	Mask       Mask    // if the labeller was asked for it
+
+	// Only a detector sets these. Label is Unknown exactly if Verdict is Fail.
+	Verdict   Verdict
+	Score     float64  // of the worst spot; the limit is 1, and higher is worse
+	Scores    ScoreMap // of every spot
+	PixelSize float64  // a side of the source's pixels in millimetres, or zero
 
 	// The steps on the way to the labels, block by block.
 	Points     []float32
 	Prediction models.Prediction // with every class's score
 
-	shown []models.Block // those of Prediction that are not Empty
+	shown    []models.Block // those of Prediction that are not Empty
+	findings anomaly.Findings
 }
 
 // Block is what a model makes of one block.
@@ -53,8 +61,10 @@ type Share struct {
 
 // Region is a significant unknown patch.
 type Region struct {
-	Box     image.Rectangle // in pixels
-	Novelty float64
+	Box     image.Rectangle // in the pixels of the frame's Image
+	Area    int             // within its outline, in the pixels of the source
+	Novelty float64         // at its worst; a detector's score
+	Kind    string          // if a detector was shown marked defects
 }
 
 // Name returns the name of a label: its class, "unknown", or "" for Empty.

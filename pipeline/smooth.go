@@ -10,7 +10,7 @@ import (
 
 // A Smoother is a Sink that steadies labels over time, for the sinks after it.
 // Each block, and the frame, takes the label that it has had most of lately.
-// Regions stay as they are, so that a passing defect is not averaged away.
+// Regions and a detector's results stay as they are, so that a passing defect is not averaged away.
 type Smoother struct {
 	span      time.Duration
 	histories PerSource[history]
@@ -30,7 +30,7 @@ func NewSmoother(span time.Duration) *Smoother { return &Smoother{span: span} }
 
 // Write implements Sink. It changes r.
 func (s *Smoother) Write(f *Frame, r *Result) error {
-	if f.Err != nil || f.Still {
+	if f.Err != nil || f.Still || r.Verdict != "" {
 		return nil
 	}
 	h, labels := s.histories.Of(f), len(r.Classes)-int(Unknown)

@@ -14,11 +14,12 @@ type heldOutScores struct {
 	blocks, crops           scored // augmented ones too, for calibration
 	cleanBlocks, cleanParts scored // for the report
 	novelties               []cropNovelties
+	model                   *models.Model // of a single fold
 }
 
 func scoreHeldOut(f *fit) *heldOutScores {
 	unscaled := f.HeldOut.Unscaled()
-	h := &heldOutScores{crops: scoreCrops(f), novelties: novelties(f, unscaled)}
+	h := &heldOutScores{model: f.model, crops: scoreCrops(f), novelties: novelties(f, unscaled)}
 	var clean sample.Crops
 	for _, crop := range unscaled {
 		blocks := scoreBlocks(f, sample.Crops{crop})

@@ -77,7 +77,7 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 }
 
 func chartDim(classes []string, o *Options) int {
-	if len(classes) == 1 { // a defect may show in any direction
+	if models.IsDetector(classes) { // a defect may show in any direction
 		return 2 * o.ChartDim
 	}
 	return o.ChartDim
@@ -89,7 +89,7 @@ func atomsPerClass(s *sample.Sample, o *Options) int {
 	switch {
 	case o.Atoms > 0:
 		return (o.Atoms + numClasses - 1) / numClasses
-	case numClasses == 1: // few atoms leave a defect nowhere to hide
+	case models.IsDetector(s.Classes): // few atoms leave a defect nowhere to hide
 		return min(max(s.Len()/blocksPerAtom, 4), o.MaxAtoms)
 	}
 	return min(o.AtomsPerClass, max(o.MaxAtoms/numClasses, fewAtoms), riemann.MaxAtoms/numClasses)

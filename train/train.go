@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"streamcode/models"
+	"streamcode/pipeline"
 	"streamcode/plugins"
 	"streamcode/points"
 	"streamcode/train/sample"
@@ -38,6 +39,11 @@ type Options struct {
 	From   *models.Model
 	Forget bool
 
+	// Tolerance says what a detector rejects, and Defects are marked pictures
+	// that improve it. Both need a dataset of one class.
+	Tolerance models.Tolerance
+	Defects   []Defect
+
 	// Find makes the extractors. Nil means pipeline.FindBuiltin.
 	Find plugins.Finder
 
@@ -45,6 +51,9 @@ type Options struct {
 	// set, hears of each item that cannot be used. They are called one at a time.
 	Progress func(stage string, done, total int)
 	Skipped  func(item Item, err error)
+	// SetAside, if set, hears of each item, or part of a video, that would have
+	// spoiled the model, and why it was left out.
+	SetAside func(name, reason string)
 }
 
 // Train returns a model of the dataset. The same data and options give the same
@@ -54,23 +63,35 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 		return nil, err
 	}
 	data = data.Preprocess(o.Preprocessing)
-	describer, err := o.Describer(data)
-	if err != nil {
-		return nil, err
-	}
-	s, err := sample.Collect(ctx, data, describer, sample.Options{
-		Blocks: o.Blocks, Augmentation: o.Augmentation, Seed: o.Seed, Skipped: o.Skipped,
-		Progress: func(done, total int) { o.Progress("reading pictures", done, total) },
-	})
-	if err != nil {
-		return nil, err
-	}
 	o.Preprocessing = data.Preprocessing
+	data, s, err := collectUnspoiled(ctx, data, &o)
+	if err != nil {
+		return nil, err
+	}
 	if p := &o.Preprocessing; p.MinSide == 0 && o.From == nil {
 		// A strip is made no narrower than a panorama would be, unless a training picture was.
 		p.MinSide = min(p.MaxSide/4, int(float64(s.LeastSide)/cmp.Or(p.Scale, 1)))
 	}
-	return fromSample(ctx, s, &o)
+	t, err := fromSample(ctx, s, &o)
+	if err != nil {
+		return nil, err
+	}
+	if models.IsDetector(data.Classes) {
+		return withDetector(ctx, t, data, &o)
+	}
+	return t.model, nil
+}
+
+// collect is the sampling stage.
+func collect(ctx context.Context, data Dataset, o *Options) (*sample.Sample, error) {
+	describer, err := o.Describer(data)
+	if err != nil {
+		return nil, err
+	}
+	return sample.Collect(ctx, data, describer, sample.Options{
+		Blocks: o.Blocks, Augmentation: o.Augmentation, Seed: o.Seed, Skipped: o.Skipped,
+		Progress: func(done, total int) { o.Progress("reading pictures", done, total) },
+	})
 }
 
 // Points returns a model of labelled points, as Train does of pictures. Of a
@@ -84,7 +105,11 @@ func Points(ctx context.Context, set *points.Set, o Options) (*models.Model, err
 	if err != nil {
 		return nil, err
 	}
-	return fromSample(ctx, s, &o)
+	t, err := fromSample(ctx, s, &o)
+	if err != nil {
+		return nil, err
+	}
+	return t.model, nil
 }
 
 // prepare checks the classes, and fills in the callbacks that are not set.
@@ -95,14 +120,33 @@ func (o *Options) prepare(classes []string) error {
 	if o.Skipped == nil {
 		o.Skipped = func(Item, error) {}
 	}
+	if o.Find == nil {
+		o.Find = pipeline.FindBuiltin
+	}
+	if o.SetAside == nil {
+		o.SetAside = func(string, string) {}
+	}
+	if !models.IsDetector(classes) && (o.Tolerance != (models.Tolerance{}) || len(o.Defects) > 0) {
+		return models.ErrNoDetector
+	}
+	if o.From != nil && models.IsDetector(classes) {
+		o.Tolerance = cmp.Or(o.Tolerance, o.From.Tolerance)
+	}
 	if lost := o.Lost(classes); len(lost) > 0 && !o.Forget {
 		return fmt.Errorf("%w %q", ErrLostClass, lost)
 	}
-	return models.ValidateClasses(classes)
+	return cmp.Or(models.ValidateClasses(classes), o.Tolerance.Validate())
+}
+
+// trained is a calibrated model, and the uncalibrated models of the folds.
+type trained struct {
+	model       *models.Model
+	folds       []*models.Model
+	noveltyUnit float32 // by which calibration divided the novelty of the first class
 }
 
 // fromSample runs the stages that follow sampling.
-func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*models.Model, error) {
+func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*trained, error) {
 	p, err := newPlan(s, o)
 	if err != nil {
 		return nil, err
@@ -117,7 +161,12 @@ func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*models.Mode
 	}
 	m := final.model
 	m.Card.Pictures = s.Pictures
+	typicalGap := m.Novelty.Radii[0]
 	calibrate(final, merge(folds))
 	m.Card.HeldOut = merge(folds[1:]).report(s.Unit, s.Classes)
-	return m, m.Validate()
+	result := &trained{model: m, noveltyUnit: m.Novelty.Radii[0] / typicalGap}
+	for _, fold := range folds {
+		result.folds = append(result.folds, fold.model)
+	}
+	return result, m.Validate()
 }

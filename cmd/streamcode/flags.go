@@ -21,16 +21,18 @@ type modelFlags struct {
 	noUnknown     bool
 	bits, maxSide int
 	needsMasks    bool // set by the command
+	tolerance     toleranceFlags
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.path, "model", "m", "", "the model `FILE` (default: the embedded one)")
-	flags.Float64Var(&f.threshold, "threshold", 1, "the novelty above which a block or frame is unknown")
+	flags.Float64Var(&f.threshold, "threshold", 1, "the novelty above which a block or frame is unknown; it divides a detector's scores")
 	flags.BoolVar(&f.noUnknown, "no-unknown", false, "always give the best class")
 	flags.IntVar(&f.maxSide, "max-side", -1, "reduce pictures, and video if the model does, to `PIXELS` a side; 0 never does, -1 follows the model")
 	registerBits(cmd, &f.bits)
 	f.extractorFlags.register(cmd)
+	f.tolerance.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("threshold", "no-unknown")
 }
 
@@ -58,6 +60,9 @@ func (f *modelFlags) load() (m *models.Model, threshold float64, err error) {
 		threshold = pipeline.NoUnknown
 	}
 	m, err = loadModel(f.path)
+	if err == nil {
+		m, err = f.tolerance.adjust(m)
+	}
 	return m, threshold, err
 }
 

@@ -13,9 +13,10 @@ import (
 )
 
 func (a *app) modelCommand() *cobra.Command {
-	return group("model", "Look inside a model",
+	return group("model", "Look inside a model, or adjust a detector",
 		a.modelShowCommand(),
 		a.modelAtomsCommand(),
+		a.modelSetCommand(),
 	)
 }
 

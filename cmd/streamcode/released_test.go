@@ -46,6 +46,9 @@ func requireFields(t *testing.T, path string, want, got any) {
 	switch want := want.(type) {
 	case map[string]any:
 		dropDisagreements(want)
+		if got.(map[string]any)["verdict"] != nil {
+			addVerdict(want)
+		}
 		for key, value := range want {
 			requireFields(t, path+"."+key, value, got.(map[string]any)[key])
 		}
@@ -75,6 +78,15 @@ func dropDisagreements(record map[string]any) {
 			delete(record, "shares")
 			delete(record, "blocks")
 		}
+	}
+}
+
+// addVerdict makes a record that of a detector, which fails whatever has a region.
+func addVerdict(record map[string]any) {
+	delete(record, "confidence")
+	record["verdict"] = "pass"
+	if record["regions"] != nil || record["label"] == "unknown" {
+		record["verdict"], record["label"] = "fail", "unknown"
 	}
 }
 

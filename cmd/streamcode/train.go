@@ -12,6 +12,7 @@ import (
 
 	"streamcode/evaluate"
 	"streamcode/internal/output"
+	"streamcode/internal/quote"
 	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/points"
@@ -25,6 +26,9 @@ type trainFlags struct {
 	bits, maxSide            int
 	out, preset, description string
 	points                   pointFlags
+	framing                  framingFlags
+	tolerance                toleranceFlags
+	defects                  string
 	coder, from              string
 	forget, reduceVideo      bool
 	blockThreshold           float64
@@ -72,10 +76,13 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	flags.StringArrayVar(&f.credits, "credit", nil, "a source of the pictures, for the model's card; may be repeated")
 	flags.StringVar(&f.from, "from", "", "continue from the model in `FILE`")
 	flags.BoolVar(&f.forget, "forget", false, "with --from, drop the model's classes that have no examples")
+	flags.StringVar(&f.defects, "defects", "", "improve a detector from the marked defects in `FOLDER`, which has a folder for each kind")
+	f.framing.register(cmd)
+	f.tolerance.register(cmd)
 	f.recipe.register(cmd)
 	f.register(cmd)
 	f.points.register(cmd)
-	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "reduce-video", "kind"} { // which the model has settled
+	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "reduce-video", "scale", "kind"} { // which the model has settled
 		cmd.MarkFlagsMutuallyExclusive("from", name)
 	}
 	registerBits(cmd, &f.bits)
@@ -85,7 +92,7 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 
 func (a *app) train(root string, f *trainFlags) error {
 	start := time.Now()
-	guard := a.guard(root, f.points.labels) // a model that is continued may be replaced by its successor
+	guard := a.guard(root, f.points.labels, f.defects) // a model that is continued may be replaced by its successor
 	if err := cmp.Or(checkBits(f.bits), guard.Check(output.Model, f.out)); err != nil {
 		return usageError{err}
 	}
@@ -96,7 +103,14 @@ func (a *app) train(root string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
+	if options.Preprocessing, err = f.framing.apply(options.Preprocessing); err != nil {
+		return err
+	}
+	if options.Tolerance, err = f.tolerance.apply(options.Tolerance); err != nil {
+		return err
+	}
 	options.Progress = a.console.Progress
+	options.SetAside = func(name, reason string) { a.log.Warn().Msgf("set aside %s: %s", quote.Printable(name), reason) }
 	teach := a.trainPictures
 	if points.IsArray(root) {
 		teach = a.trainPoints
@@ -104,6 +118,8 @@ func (a *app) train(root string, f *trainFlags) error {
 	m, err := teach(root, f, options)
 	if errors.Is(err, train.ErrLostClass) {
 		return fmt.Errorf("%w: add some, or pass --forget to drop them", err)
+	} else if errors.Is(err, models.ErrNoDetector) {
+		return usageError{err}
 	} else if err != nil {
 		return err
 	}
@@ -124,6 +140,11 @@ func (a *app) train(root string, f *trainFlags) error {
 		return err
 	}
 	a.log.Info().Msgf("wrote %s in %.1f s: %d classes, %d atoms", f.out, time.Since(start).Seconds(), len(m.Classes), m.Dictionary().Len())
+	if m.Detector != nil {
+		if err := a.printDetector(m); err != nil || m.Card.HeldOut == nil {
+			return err
+		}
+	}
 	_, err = fmt.Fprintf(a.stdout, "Held-out score: %s\n", strings.Join(m.Card.HeldOut.Lines(), "\n  "))
 	return err
 }
@@ -174,6 +195,11 @@ func (a *app) trainPictures(root string, f *trainFlags, o train.Options) (*model
 	data, err := a.readTraining(training, reading)
 	if err != nil {
 		return nil, err
+	}
+	if f.defects != "" {
+		if o.Defects, err = a.readDefects(f.defects, reading); err != nil {
+			return nil, err
+		}
 	}
 	m, err := train.Train(a.ctx, data, o)
 	if err != nil || validation == "" {

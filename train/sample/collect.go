@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"streamcode/internal/parallel"
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
@@ -41,7 +42,7 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 		i := order[turn]
 		byItem[i] = &Sample{blockLen: s.blockLen}
 		pictures, unusable := load(quotas[i].item)
-		if unusable == nil && len(data.Classes) > 1 { // a detector learns a margin as normal
+		if unusable == nil && !models.IsDetector(data.Classes) { // which learns a margin as normal
 			pictures = withoutBars(pictures)
 		}
 		if unusable == nil {
@@ -60,6 +61,9 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 		return nil, err
 	}
 	s.join(byItem)
+	for _, q := range quotas {
+		s.Names = append(s.Names, q.item.Name)
+	}
 	if class := slices.Index(s.Pictures, 0); class >= 0 {
 		return nil, fmt.Errorf("the class %q has no usable picture", data.Classes[class])
 	}

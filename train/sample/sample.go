@@ -19,6 +19,7 @@ type Sample struct {
 	Points     []float32 // of every block, end to end
 	Crops      Crops     // in the order of their blocks
 	Pictures   []int     // the items that were used, for each class
+	Names      []string  // of the items, as Crop.Item numbers them
 	Unit       string    // what a fold holds out, in words
 	LeastSide  int       // the shortest side of any picture
 

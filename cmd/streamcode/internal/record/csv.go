@@ -3,20 +3,23 @@ package record
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"strconv"
 
 	"streamcode/internal/quote"
+	"streamcode/models"
 	"streamcode/pipeline"
 )
 
 // CSV encodes a frame as one row with a column for the share of each class,
 // or, with blocks, as one row a block.
 type CSV struct {
-	header []string
-	labels labelText // as cells
-	fields labelText // as cells that are quoted for the file
-	blocks bool
-	common int // the number of columns that describe the frame
+	header   []string
+	labels   labelText // as cells
+	fields   labelText // as cells that are quoted for the file
+	blocks   bool
+	verdicts bool // a detector's two columns end each row
+	common   int  // the number of columns that describe the frame
 }
 
 // The columns that every row begins with.
@@ -44,20 +47,24 @@ func NewLiveCSV(classes []string, blocks bool) *CSV { return newCSV(classes, blo
 
 func newCSV(classes []string, blocks bool, more []string) *CSV {
 	e := &CSV{
-		header: []string{"source", "frame", "time", "width", "height", "label", "confidence", "novelty", "error"},
-		labels: newLabelText(classes, "", quote.Cell),
-		fields: newLabelText(classes, "", func(s string) string { return string(joinCells(quote.Cell(s))) }),
-		blocks: blocks,
-		common: frameColumns + len(more),
+		header:   []string{"source", "frame", "time", "width", "height", "label", "confidence", "novelty", "error"},
+		labels:   newLabelText(classes, "", quote.Cell),
+		fields:   newLabelText(classes, "", func(s string) string { return string(joinCells(quote.Cell(s))) }),
+		blocks:   blocks,
+		verdicts: models.IsDetector(classes),
+		common:   frameColumns + len(more),
 	}
 	e.header = append(e.header, more...)
 	if blocks {
 		e.header = append(e.header, "block_x", "block_y", "block_width", "block_height", "block_label", "block_novelty")
-		return e
+	} else {
+		e.header = append(e.header, "regions", "share_unknown")
+		for _, class := range classes {
+			e.header = append(e.header, "share_"+quote.Printable(class))
+		}
 	}
-	e.header = append(e.header, "regions", "share_unknown")
-	for _, class := range classes {
-		e.header = append(e.header, "share_"+quote.Printable(class))
+	if e.verdicts {
+		e.header = append(e.header, "verdict", "score")
 	}
 	return e
 }
@@ -87,9 +94,12 @@ func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 		return e.appendBlocks(dst, joinCells(row[:e.common]...), f, r)
 	}
 	if len(r.Regions) > 0 {
-		row[e.common] = string(appendRegions(nil, f, r))
+		row[e.common] = string(AppendRegions(nil, f, r))
 	}
-	shares := row[e.common+1:]
+	if e.verdicts {
+		row[len(row)-2], row[len(row)-1] = string(r.Verdict), number(r.Score)
+	}
+	shares := row[e.common+1:][:1+len(r.Classes)]
 	for i := range shares {
 		shares[i] = "0.0"
 	}
@@ -107,7 +117,11 @@ func (e *CSV) appendBlocks(dst, prefix []byte, f *pipeline.Frame, r *pipeline.Re
 			dst = append(appendInt(dst, n), ',')
 		}
 		dst = append(append(dst, e.fields.of(block.Label)...), ',')
-		dst = append(appendFloat(dst, float64(block.Novelty)), '\n')
+		dst = appendFloat(dst, float64(block.Novelty))
+		if e.verdicts {
+			dst = fmt.Appendf(dst, ",%s,%s", r.Verdict, number(r.Score))
+		}
+		dst = append(dst, '\n')
 	}
 	return dst
 }

@@ -50,6 +50,10 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		dst = appendBox(append(dst, `,"crop":`...), f.Crop)
 	}
 	dst = append(append(dst, `,"label":`...), labels.of(r.Label)...)
+	if r.Verdict != "" {
+		dst = appendString(append(dst, `,"verdict":`...), string(r.Verdict))
+		dst = appendFloat(append(dst, `,"score":`...), r.Score)
+	}
 	dst = appendFloat(append(dst, `,"confidence":`...), r.Confidence)
 	dst = appendFloat(append(dst, `,"novelty":`...), r.Novelty)
 	dst = append(dst, `,"shares":{`...)
@@ -59,7 +63,7 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 	}
 	dst = closeList(dst, '}')
 	if len(r.Regions) > 0 {
-		dst = appendRegions(append(dst, `,"regions":`...), f, r)
+		dst = AppendRegions(append(dst, `,"regions":`...), f, r)
 	}
 	if e.blocks {
 		dst = appendBlocks(append(dst, `,"blocks":`...), labels, f, r)
@@ -92,11 +96,19 @@ func appendBlocks(dst []byte, labels labelText, f *pipeline.Frame, r *pipeline.R
 	return append(closeList(dst, ']'), '}')
 }
 
-func appendRegions(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
+// AppendRegions appends r's regions as a JSON list, in the pixels of the source.
+func AppendRegions(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	dst = append(dst, '[')
 	for _, region := range r.Regions {
 		dst = appendBox(append(dst, `{"box":`...), f.InSource(region.Box))
+		dst = appendInt(append(dst, `,"area":`...), region.Area)
+		if r.PixelSize > 0 {
+			dst = appendFloat(append(dst, `,"area_mm2":`...), float64(region.Area)*r.PixelSize*r.PixelSize)
+		}
 		dst = appendFloat(append(dst, `,"novelty":`...), region.Novelty)
+		if region.Kind != "" {
+			dst = appendString(append(dst, `,"kind":`...), region.Kind)
+		}
 		dst = append(dst, "},"...)
 	}
 	return closeList(dst, ']')

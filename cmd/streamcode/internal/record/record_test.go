@@ -26,7 +26,7 @@ func sample() (*pipeline.Frame, *pipeline.Result) {
 	return f, &pipeline.Result{
 		Classes: classes, Confidence: 0.97, Novelty: 0.5, Grid: f.Image.Grid(),
 		Shares:  []pipeline.Share{{Label: 0, Fraction: 0.5}, {Label: 1, Fraction: 0.5}},
-		Regions: []pipeline.Region{{Box: image.Rect(32, 0, 64, 32), Novelty: 4.2}},
+		Regions: []pipeline.Region{{Box: image.Rect(32, 0, 64, 32), Area: 3000, Novelty: 4.2}},
 		Blocks:  []pipeline.Block{{Label: 0}, {Label: 1}, {Label: pipeline.Empty}},
 	}
 }
@@ -43,7 +43,7 @@ func written(t *testing.T, e Encoder) string {
 func TestJSONL(t *testing.T) {
 	//nolint:testifylint // several lines of JSON, byte for byte
 	require.Equal(t, `{"source":"yard.mp4","frame":0,"time":0.0,"width":192,"height":64,"label":"gravel","confidence":0.97,"novelty":0.5,`+
-		`"shares":{"gravel":0.5,"=a,b":0.5},"regions":[{"box":[64,0,64,64],"novelty":4.2}],`+
+		`"shares":{"gravel":0.5,"=a,b":0.5},"regions":[{"box":[64,0,64,64],"area":3000,"novelty":4.2}],`+
 		`"blocks":{"size":32,"scale":0.5,"cols":3,"rows":1,"labels":["gravel","=a,b",null]}}
 {"source":"yard.mp4","frame":1,"error":"cut"}
 `, written(t, NewJSONL(true)))

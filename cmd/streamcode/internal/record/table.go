@@ -3,11 +3,13 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"strings"
 
 	"github.com/rivo/uniseg"
 
 	"streamcode/internal/quote"
+	"streamcode/models"
 	"streamcode/pipeline"
 )
 
@@ -20,11 +22,12 @@ type Table struct {
 	labels     labelText
 	labelWidth int
 	blocks     bool
+	verdicts   bool // of a detector, in place of labels
 }
 
 // NewTable returns a table encoder. With blocks, a map follows each line.
 func NewTable(classes []string, blocks bool) *Table {
-	e := &Table{labels: newLabelText(classes, "-", quote.Printable), blocks: blocks}
+	e := &Table{labels: newLabelText(classes, "-", quote.Printable), blocks: blocks, verdicts: models.IsDetector(classes)}
 	for _, name := range e.labels {
 		e.labelWidth = max(e.labelWidth, uniseg.StringWidth(name))
 	}
@@ -33,6 +36,9 @@ func NewTable(classes []string, blocks bool) *Table {
 
 // Header implements Encoder.
 func (e *Table) Header() []byte {
+	if e.verdicts {
+		return e.appendLine(nil, "FRAME", "TIME", "VERDICT", "CONF", "SCORE", "SHARES", "SOURCE")
+	}
 	return e.appendLine(nil, "FRAME", "TIME", "LABEL", "CONF", "NOVELTY", "SHARES", "SOURCE")
 }
 
@@ -59,11 +65,13 @@ func (e *Table) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		}
 		shares = append(shares, share)
 	}
-	dst = e.appendLine(dst, frame, time, e.labels.of(r.Label), percent(r.Confidence),
-		fmt.Sprintf("%.2f", r.Novelty), strings.Join(shares, ", "), source)
+	label, figure := e.labels.of(r.Label), r.Novelty
+	if e.verdicts {
+		label, figure = strings.ToUpper(string(r.Verdict)), r.Score
+	}
+	dst = e.appendLine(dst, frame, time, label, percent(r.Confidence), fmt.Sprintf("%.2f", figure), strings.Join(shares, ", "), source)
 	for _, region := range r.Regions {
-		b := f.InSource(region.Box)
-		dst = fmt.Appendf(dst, "%sregion %d×%d at (%d, %d), novelty %.2f\n", indent, b.Dx(), b.Dy(), b.Min.X, b.Min.Y, region.Novelty)
+		dst = appendRegionLine(dst, region, f.InSource(region.Box), r.PixelSize)
 	}
 	if e.blocks {
 		dst = e.appendMap(dst, r)
@@ -72,6 +80,17 @@ func (e *Table) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 }
 
 const indent = "        "
+
+func appendRegionLine(dst []byte, region pipeline.Region, box image.Rectangle, pixelSize float64) []byte {
+	dst = fmt.Appendf(dst, "%sregion %d×%d at (%d, %d), novelty %.2f, area %d", indent, box.Dx(), box.Dy(), box.Min.X, box.Min.Y, region.Novelty, region.Area)
+	if pixelSize > 0 {
+		dst = fmt.Appendf(dst, " (%.4g×%.4g mm, %.4g mm²)", float64(box.Dx())*pixelSize, float64(box.Dy())*pixelSize, float64(region.Area)*pixelSize*pixelSize)
+	}
+	if region.Kind != "" {
+		dst = fmt.Appendf(dst, ", %s", quote.Printable(region.Kind))
+	}
+	return append(dst, '\n')
+}
 
 func (e *Table) sharesWidth() int { return max(36, e.labelWidth+len(" 100%")) }
 

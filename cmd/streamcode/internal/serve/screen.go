@@ -45,6 +45,7 @@ func (s *screen) offer(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller
 	s.frame.Alpha, s.frame.Still, s.frame.Preprocessed = slices.Clone(f.Alpha), f.Still, true
 	s.result = pipeline.Result{
 		Classes: r.Classes, Label: r.Label, Confidence: r.Confidence, Novelty: r.Novelty, Grid: r.Grid,
+		Verdict: r.Verdict, Score: r.Score, PixelSize: r.PixelSize,
 		Shares: slices.Clone(r.Shares), Regions: slices.Clone(r.Regions), Blocks: append(s.result.Blocks[:0], r.Blocks...),
 	}
 	s.copied, s.by = time.Now(), by

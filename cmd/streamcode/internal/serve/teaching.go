@@ -185,7 +185,7 @@ func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error 
 			return statusError{http.StatusBadRequest, fmt.Errorf("seconds is above 0 and at most %d", maxMeasureSeconds)}
 		}
 		labeller := s.options.Teacher.Labeller()
-		normal := &teach.Normal{Model: labeller.Model()}
+		normal := &teach.Normal{Model: labeller.Model(), InUse: labeller.Labeller.Threshold()}
 		for _, feed := range s.allFeeds() {
 			if err := feed.screen.addStill(normal, labeller); err != nil {
 				return err

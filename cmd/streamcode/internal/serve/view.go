@@ -46,7 +46,7 @@ func newView(r *pipeline.Result, threshold float64) *view {
 // another class or, for a model of one class, to the threshold.
 func leastSure(r *pipeline.Result, threshold float64) []int {
 	sureness := func(i int) float64 {
-		if len(r.Classes) == 1 {
+		if r.Verdict != "" {
 			return math.Abs(float64(r.Blocks[i].Novelty) - threshold)
 		}
 		return float64(r.Blocks[i].Margin)

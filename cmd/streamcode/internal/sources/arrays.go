@@ -25,7 +25,7 @@ func RunArrays(ctx context.Context, paths []string, m *models.Model, threshold f
 		if err != nil {
 			err = sink.Write(&pipeline.Frame{Source: path, Err: cmp.Or(errors.Unwrap(err), err)}, nil) // the frame has the path
 		} else {
-			err = labeller.Label(ctx, set.Values, func(a *points.Answer) error { return writeAnswer(sink, path, m.Classes, a) })
+			err = labeller.Label(ctx, set.Values, func(a *points.Answer) error { return writeAnswer(sink, path, m.Classes, a, threshold) })
 		}
 		if err != nil {
 			return err
@@ -34,12 +34,16 @@ func RunArrays(ctx context.Context, paths []string, m *models.Model, threshold f
 	return nil
 }
 
-func writeAnswer(sink pipeline.Sink, path string, classes []string, a *points.Answer) error {
+func writeAnswer(sink pipeline.Sink, path string, classes []string, a *points.Answer, threshold float64) error {
 	label, block := pipeline.Label(a.Class), plugins.Image{Width: plugins.BlockSize, Height: plugins.BlockSize}
-	return sink.Write(&pipeline.Frame{Source: path, Index: a.Index, Width: 1, Height: 1, Image: block}, &pipeline.Result{
+	r := &pipeline.Result{
 		Classes: classes, Label: label, Confidence: a.Confidence, Novelty: a.Novelty,
 		Shares: []pipeline.Share{{Label: label, Fraction: 1}},
 		Grid:   block.Grid(), Blocks: []pipeline.Block{{Label: label, Novelty: float32(a.Novelty)}},
 		Points: a.Point, Prediction: a.Prediction,
-	})
+	}
+	if models.IsDetector(classes) {
+		r.SetScore(a.Novelty / threshold)
+	}
+	return sink.Write(&pipeline.Frame{Source: path, Index: a.Index, Width: 1, Height: 1, Image: block}, r)
 }

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"cmp"
 	"slices"
 
 	"streamcode/models"
@@ -53,6 +54,7 @@ func (l *Labeller) Export() *models.Model {
 // Normal finds the threshold at which some footage counts as known.
 type Normal struct {
 	Model *models.Model
+	InUse float64 // the threshold under which the frames are labelled
 
 	blocks []float32
 	worst  float64 // the highest threshold at which a frame is unknown or has a region
@@ -62,6 +64,10 @@ type Normal struct {
 func (n *Normal) Add(r *pipeline.Result) {
 	const most = 1 << 22
 	if len(n.blocks) >= most {
+		return
+	}
+	if n.Model.Detector != nil { // whose verdict goes by the score alone
+		n.blocks, n.worst = append(n.blocks, 0), max(n.worst, r.Score*cmp.Or(n.InUse, 1))
 		return
 	}
 	start := len(n.blocks)

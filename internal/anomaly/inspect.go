@@ -1,0 +1,120 @@
+package anomaly
+
+import (
+	"cmp"
+	"slices"
+
+	"streamcode/internal/plane"
+	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
+)
+
+// Rules say what counts as a defect.
+type Rules struct {
+	Limit   float32 // the excess above which a region starts; see Model.Limit
+	MinArea float64 // in pixels
+}
+
+// Findings are what Inspect makes of a picture. The zero value is ready for use.
+type Findings struct {
+	Score   float32     // that of the worst cell; above 1 exactly if there are Regions
+	Scores  plane.Plane // of each cell
+	Regions []Region    // worst first
+	Flawed  []bool      // whether each cell lies within a region's outline, row by row
+}
+
+// Inspect scores each cell of p, and outlines its defects.
+func (s *Scanner) Inspect(dst *Findings, m *Model, p *Picture, rules Rules) {
+	excesses := s.scan(&dst.Scores, m, p, rules.Limit, m.Evidence != nil || len(m.Examples) > 0)
+	cols, rows := s.size()
+	dst.Flawed = scratch.Resize(dst.Flawed, cols*rows)
+	clear(dst.Flawed)
+	dst.Regions = dst.Regions[:0]
+
+	seed := m.weakestDefect(rules.Limit)
+	for region := range s.tracer.regions(&dst.Scores, p, seed, edgeScore(rules.Limit)) {
+		isDefect := region.Score > 1
+		if len(m.Examples) > 0 {
+			seen := s.exampleOf(&region, excesses, rules.Limit)
+			if reviewed := m.reviewedLike(&seen); reviewed != nil {
+				isDefect = reviewed.Review == Flawed
+			}
+			region.Kind = m.kindOf(&seen)
+		}
+		isDefect = isDefect && float64(region.Area) >= rules.MinArea
+		s.tracer.settle(dst, &region, isDefect)
+	}
+	slices.SortStableFunc(dst.Regions, func(a, b Region) int { return cmp.Compare(b.Score, a.Score) })
+	dst.Score = s.largest(&dst.Scores)
+}
+
+// edgeScore returns the score down to which a region grows.
+func edgeScore(limit float32) float32 { return Score(limit/2, limit) }
+
+// scan sets scores to those of p's cells. If asked, it also returns the excess
+// of each signal at each place.
+func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32, summarise bool) (excesses table) {
+	s.load(p, m.Colour)
+	scores.Reset(s.size())
+	plane.Fill(scores.Pix, lowest)
+	s.summary = Summary{peaks: s.summary.peaks[:0]}
+	index := 0
+	s.measure(m, p, func(sig signal) {
+		centre, spread := s.centreAndSpread(sig)
+		if summarise {
+			s.addPeaks(&s.summary, sig, centre, spread)
+		}
+		gain := sig.sign / m.divisor(index, sig.traits, spread)
+		levels, units := m.Levels[index*numPlaces:], m.Units[index*numPlaces:]
+		s.raise(scores, sig.values, func(place int) (float32, float32) {
+			return gain / units[place], -(gain*centre + levels[place]) / units[place]
+		})
+		index++
+	})
+	if summarise {
+		excesses = m.excesses(&s.summary)
+	}
+
+	share, evidence := float32(0), make([]float32, numPlaces)
+	if m.Evidence != nil {
+		share, evidence = evidenceShare, m.evidence(excesses)
+	}
+	s.cells.Reset(s.size())
+	plus := simd.Broadcast(1)
+	simd.Combine(simd.Vecs(s.cells.Pix), &plus, simd.Vecs(scores.Pix), &plus, simd.Vecs(s.hidden.Pix))
+	clear(scores.Pix)
+	s.raise(scores, &s.cells, func(place int) (float32, float32) {
+		return (1 - share) / (limit + baseline), Score(share*evidence[place], limit)
+	})
+	return excesses
+}
+
+// raise lifts each cell of dst to gain·src + offset if that is higher, with the
+// gain and offset of the cell's place.
+func (s *Scanner) raise(dst, src *plane.Plane, at func(place int) (gain, offset float32)) {
+	cols, rows := s.size()
+	s.rows.Reset(cols, 2)
+	clear(s.rows.Pix)
+	gains, offsets := s.rows.Run(0), s.rows.Run(1)
+	for placeY := range placesPerSide {
+		for placeX := range placesPerSide {
+			gain, offset := at(placeY*placesPerSide + placeX)
+			for x := firstCell(placeX, cols); x < firstCell(placeX+1, cols); x++ {
+				gains[x], offsets[x] = gain, offset
+			}
+		}
+		for y := firstCell(placeY, rows); y < firstCell(placeY+1, rows); y++ {
+			simd.Raise(dst.Run(y), src.Run(y), gains, offsets)
+		}
+	}
+}
+
+// largest returns the largest of some scores.
+func (s *Scanner) largest(scores *plane.Plane) float32 {
+	s.rows.Reset(scores.Width, 1)
+	clear(s.rows.Pix)
+	for y := range scores.Height {
+		simd.Larger(s.rows.Pix, s.rows.Pix, scores.Run(y))
+	}
+	return slices.Max(s.rows.Row(0))
+}

@@ -1,0 +1,163 @@
+package anomaly
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"streamcode/internal/linalg"
+	"streamcode/internal/plane"
+	"streamcode/internal/simd"
+)
+
+// At each level of the pyramid, a mixture of Gaussians describes the 4×4 patches
+// of good pictures. A patch's surprise is its negative log-likelihood under the
+// Gaussian that fits it best.
+const (
+	patchSide    = 4
+	numGaussians = 4
+	mixtureLen   = numGaussians * simd.GaussianLen
+)
+
+type patchOffsets = [simd.PatchDim + 1]int32
+
+// patchTaps names the pixels of a patch, row by row.
+var patchTaps = func() (taps []plane.Tap) {
+	for i := range patchSide * patchSide {
+		taps = append(taps, plane.Tap{X: i%patchSide - 1, Y: i/patchSide - 1})
+	}
+	return taps
+}()
+
+// surprise sets dst to the surprise of each cell's patch at one level.
+func (s *Scanner) surprise(dst *plane.Plane, level int, mixture []float32) {
+	kernel := func(row, window []float32, offsets []int32) {
+		simd.Surprise(row, window, (*patchOffsets)(offsets), mixture)
+	}
+	switch {
+	case level == cellLevel:
+		s.work.Slide(dst, &s.levels[level], patchTaps, kernel)
+	case level > cellLevel:
+		s.work.Slide(&s.blurred, &s.levels[level], patchTaps, kernel)
+		s.enlarge(dst, &s.blurred)
+	default:
+		s.work.SlideHalved(dst, &s.levels[level], patchTaps, kernel)
+	}
+}
+
+// Patches holds a sample of patches for each level, as differences from their last pixel.
+type Patches [numLevels][]float32
+
+// PatchesWanted is the number of patches that LearnPatches needs from all pictures together.
+const PatchesWanted = 12000
+
+// SamplePatches draws count patches at each level of p, from where it counts.
+func (s *Scanner) SamplePatches(p *Picture, count int, rng *rand.Rand) (sample Patches) {
+	s.load(p, false)
+	for level := range s.levels {
+		image := &s.levels[level]
+		for range count {
+			cell := s.probes[rng.IntN(len(s.probes))]
+			left := min(max((2*cell.X+rng.IntN(2))>>level-1, 0), image.Width-patchSide)
+			top := min(max((2*cell.Y+rng.IntN(2))>>level-1, 0), image.Height-patchSide)
+			last := image.Row(top + patchSide - 1)[left+patchSide-1]
+			for i := range simd.PatchDim {
+				sample[level] = append(sample[level], image.Row(top + i/patchSide)[left+i%patchSide]-last)
+			}
+		}
+	}
+	return sample
+}
+
+// LearnPatches returns the mixtures of some samples, for Model.Patches.
+func LearnPatches(samples []Patches) (mixtures []float32) {
+	for level := range numLevels {
+		var patches []float32
+		for _, sample := range samples {
+			patches = append(patches, sample[level]...)
+		}
+		mixtures = append(mixtures, learnMixture(patches)...)
+	}
+	return mixtures
+}
+
+// learnMixture alternates between fitting a Gaussian to each group of patches,
+// and moving each patch to the group that fits it best.
+func learnMixture(patches []float32) []float32 {
+	const rounds, leastGroup = 6, 10 * simd.PatchDim
+	total := len(patches) / simd.PatchDim
+	mixture := slices.Repeat(fitGaussian(patches, total), numGaussians)
+	gaussian := func(g int) []float32 { return mixture[g*simd.GaussianLen:][:simd.GaussianLen] }
+	for round := range rounds {
+		var groups [numGaussians][]float32
+		for patch := range slices.Chunk(patches, simd.PatchDim) {
+			best := quadrant(patch)
+			if round > 0 {
+				var costs [numGaussians]float32
+				for g := range costs {
+					costs[g] = simd.GaussianCost(gaussian(g), patch)
+				}
+				best = slices.Index(costs[:], slices.Min(costs[:]))
+			}
+			groups[best] = append(groups[best], patch...)
+		}
+		for g, group := range groups {
+			if len(group) >= leastGroup*simd.PatchDim {
+				copy(gaussian(g), fitGaussian(group, total))
+			}
+		}
+	}
+	return mixture
+}
+
+// quadrant gives a patch its first group, by the direction in which its middle gets brighter.
+func quadrant(patch []float32) int {
+	group := 0
+	if patch[5] > patch[10] {
+		group++
+	}
+	if patch[6] > patch[9] {
+		group += 2
+	}
+	return group
+}
+
+// fitGaussian returns the Gaussian of some of total patches, as simd.Surprise takes it.
+func fitGaussian(patches []float32, total int) []float32 {
+	const dim, pixelNoise = simd.PatchDim, 2e-5 // a variance, which keeps a flat patch from being certain
+	count := float64(len(patches) / dim)
+	mean := mat.NewVecDense(dim, nil)
+	for i, v := range patches {
+		mean.RawVector().Data[i%dim] += float64(v) / count
+	}
+	centred := make([]float32, len(patches))
+	for i, v := range patches {
+		centred[i] = v - float32(mean.AtVec(i%dim))
+	}
+	covariance := linalg.Scatter(centred, dim)
+	noise := max(pixelNoise, 1e-5*mat.Trace(covariance)) // and above the rounding errors, so that there is a factor
+	for i := range dim {
+		covariance.SetSym(i, i, covariance.At(i, i)+noise)
+	}
+	var cholesky mat.Cholesky
+	var factor, whitening mat.TriDense
+	cholesky.Factorize(covariance)
+	cholesky.LTo(&factor)
+	_ = whitening.InverseTri(&factor) // the noise bounds the condition number
+	whitening.ScaleTri(math.Sqrt(0.5), &whitening)
+	var shift mat.VecDense
+	shift.MulVec(&whitening, mean)
+
+	gaussian := []float32{float32(cholesky.LogDet()/2 - math.Log(count/float64(total)))}
+	for i := range dim {
+		gaussian = append(gaussian, float32(-shift.AtVec(i)))
+	}
+	for i := range dim {
+		for j := range i + 1 {
+			gaussian = append(gaussian, float32(whitening.At(i, j)))
+		}
+	}
+	return gaussian
+}

@@ -1,0 +1,170 @@
+package anomaly
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"streamcode/internal/order"
+	"streamcode/internal/plane"
+	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
+)
+
+// Cell is the side of a cell in pixels.
+const Cell = simd.CellSide
+
+// A Picture is what a Scanner looks at. It is at least 32 pixels each way.
+type Picture struct {
+	Width, Height int
+	Pix           []uint8 // grey, or blue, green and red; row by row without padding
+	Alpha         []uint8 // zero where a pixel does not count; nil if all do
+
+	// Novelty returns that of a block, as the dictionary sees it. Blocks are numbered row by row.
+	Novelty func(block int) float32
+}
+
+const (
+	// The pyramid of brightness starts at half the picture's size.
+	numLevels = 3
+	cellLevel = 1
+
+	// darkLevel is added to a pixel before its logarithm is taken, which would
+	// otherwise magnify the noise of the shadows without bound.
+	darkLevel = 16
+)
+
+// A Scanner holds the working memory for one picture at a time. The zero value is ready for use.
+type Scanner struct {
+	work     plane.Workspace
+	grey     []uint8
+	levels   [numLevels]plane.Plane // the logarithm of brightness
+	channels [3]plane.Plane         // that of blue, green and red, in cells
+	hidden   plane.Plane            // of each cell: 0 if it counts, or else lowest
+	shown    int                    // cells that count
+	probes   []image.Point          // some of them, evenly spread
+	probed   []float32
+
+	band, blurred, cells plane.Plane // steps on the way to a signal
+	rows                 plane.Plane
+	summary              Summary
+	tracer               tracer
+}
+
+// lowest lies below all values, and leaves room for arithmetic.
+const lowest = -1e30
+
+// load builds the pyramid of p, and its colours if they are wanted.
+func (s *Scanner) load(p *Picture, colour bool) {
+	grey := p.Pix
+	if len(grey) > p.Width*p.Height {
+		s.grey = scratch.Resize(s.grey, p.Width*p.Height)
+		simd.GreyFromBGR(s.grey, p.Pix)
+		grey = s.grey
+	}
+	s.work.HalveBytes(&s.levels[0], grey, p.Width, p.Height)
+	s.levels[0].Log(darkLevel)
+	for level := 1; level < numLevels; level++ {
+		s.work.Halve(&s.levels[level], &s.levels[level-1])
+	}
+	if colour {
+		s.loadColours(p)
+	}
+	s.hideCells(p)
+	s.chooseProbes()
+}
+
+// size returns the number of cells across and down.
+func (s *Scanner) size() (cols, rows int) {
+	return s.levels[cellLevel].Width, s.levels[cellLevel].Height
+}
+
+func (s *Scanner) enlarge(dst, src *plane.Plane) {
+	cols, rows := s.size()
+	s.work.Enlarge(dst, src, cols, rows)
+}
+
+func (s *Scanner) loadColours(p *Picture) {
+	cols, rows := s.size()
+	for c := range s.channels {
+		s.channels[c].Reset(cols, rows)
+		clear(s.channels[c].Pix)
+	}
+	if len(p.Pix) == p.Width*p.Height {
+		return
+	}
+	// The kernel reads beyond the last whole cell, so it gets a copy of each band of rows.
+	stride := 3 * Cell * (s.channels[0].Stride + 1)
+	s.grey = scratch.Resize(s.grey, Cell*stride)
+	for y := range rows {
+		for i := range Cell {
+			row := s.grey[i*stride:][:stride]
+			n := copy(row, p.Pix[min(y*Cell+i, p.Height-1)*3*p.Width:][:3*p.Width])
+			copy(row[n:], row[n-3*Cell:n])
+		}
+		run := func(c int) []simd.Vec { return simd.Vecs(s.channels[c].Run(y)) }
+		simd.CellColours(run(0), run(1), run(2), s.grey, stride)
+	}
+	for c := range s.channels {
+		s.channels[c].Log(darkLevel * Cell * Cell)
+	}
+}
+
+// hideCells leaves out the cells whose middle pixel does not count.
+func (s *Scanner) hideCells(p *Picture) {
+	cols, rows := s.size()
+	s.hidden.Reset(cols, rows)
+	clear(s.hidden.Pix)
+	s.shown = cols * rows
+	if p.Alpha == nil {
+		return
+	}
+	for y := range rows {
+		alpha := p.Alpha[min(y*Cell+Cell/2, p.Height-1)*p.Width:][:p.Width]
+		for x := range cols {
+			if alpha[min(x*Cell+Cell/2, p.Width-1)] == 0 {
+				s.hidden.Row(y)[x] = lowest
+				s.shown--
+			}
+		}
+	}
+}
+
+// chooseProbes picks the cells that stand for the frame. They follow the R₂
+// sequence, which covers a square evenly and falls in step with no weave.
+func (s *Scanner) chooseProbes() {
+	const wanted, stepX, stepY = 2048, 0.7548776662466927, 0.5698402909980532
+	cols, rows := s.size()
+	s.probes = s.probes[:0]
+	for i := 0; i < 2*cols*rows && len(s.probes) < min(wanted, s.shown); i++ {
+		_, x := math.Modf(float64(i) * stepX)
+		_, y := math.Modf(float64(i) * stepY)
+		cell := image.Pt(int(x*float64(cols)), int(y*float64(rows)))
+		if s.hidden.Row(cell.Y)[cell.X] == 0 {
+			s.probes = append(s.probes, cell)
+		}
+	}
+	if len(s.probes) == 0 {
+		s.probes = append(s.probes, image.Point{})
+	}
+}
+
+// medianAndSpread estimates p's median, and its mean distance from that. p has
+// the size of the cells, or of the level below.
+func (s *Scanner) medianAndSpread(p *plane.Plane) (median, spread float32) {
+	const enoughForMedian = 512
+	scale := 1
+	if p.Width > s.hidden.Width {
+		scale = 2
+	}
+	s.probed = slices.Grow(s.probed[:0], len(s.probes))
+	for _, cell := range s.probes {
+		s.probed = append(s.probed, p.Pix[scale*(cell.Y*p.Stride+cell.X)])
+	}
+	median = float32(order.Median(s.probed[:min(len(s.probed), enoughForMedian)]))
+	var sum float64
+	for _, v := range s.probed {
+		sum += math.Abs(float64(v - median))
+	}
+	return median, float32(sum / float64(len(s.probed)))
+}

@@ -1,0 +1,168 @@
+package anomaly
+
+import (
+	"streamcode/internal/plane"
+	"streamcode/internal/simd"
+)
+
+// A signal is a map that is high where a cell may be flawed in one way.
+type signal struct {
+	values *plane.Plane
+	sign   float32 // −1 if low values are the suspect ones
+	traits
+}
+
+// traits say how a signal is compared with that of good pictures. Brightness
+// and colour are measured in powers of two.
+type traits struct {
+	// centred takes the frame's median away, which cancels a change of light or focus.
+	centred bool
+	// leastSpread, if positive, divides the signal by its spread over the frame,
+	// which cancels a change of contrast or noise. That spread is at least this.
+	leastSpread float32
+	// leastDeviation is the least that good pictures are taken to vary at a place.
+	leastDeviation float32
+	// caution is taken from the excess of a signal that light alone can raise.
+	caution float32
+}
+
+var (
+	novelty         = traits{leastDeviation: 0.1}
+	relativeNovelty = traits{centred: true, leastDeviation: 0.1}
+	contrast        = traits{centred: true, leastSpread: 0.002, leastDeviation: 0.5}
+	surprise        = traits{centred: true, leastSpread: 0.2, leastDeviation: 0.5}
+	brightness      = traits{centred: true, leastDeviation: 0.05, caution: 2}
+	relativeHue     = traits{centred: true, leastDeviation: 0.015}
+	hue             = traits{leastDeviation: 0.05, caution: 2}
+)
+
+// The filters, in the units of the plane that they are applied to.
+var (
+	slightBlur, fineBlur, mediumBlur, wideBlur = plane.Blur(0.75), plane.Blur(1), plane.Blur(1.73), plane.Blur(3)
+
+	// Thin lines are 54 pixels long, and faint ones 180 or so.
+	thinLines = [][][]plane.Tap{
+		{plane.Box(3, 1, 0), plane.Box(9, 3, 0)},
+		{plane.Box(3, 0, 1), plane.Box(9, 0, 3)},
+	}
+	faintLines = [][][]plane.Tap{
+		{plane.Box(5, 1, 0), plane.Box(9, 5, 0)},
+		{plane.Box(5, 0, 1), plane.Box(9, 0, 5)},
+		{plane.Box(5, 1, 1), plane.Box(5, 5, 5)},
+		{plane.Box(5, 1, -1), plane.Box(5, 5, -5)},
+	}
+)
+
+// measure calls emit with each signal of the loaded picture, always in the same
+// order. A signal's plane is overwritten by the next.
+func (s *Scanner) measure(m *Model, p *Picture, emit func(signal)) {
+	s.measureNovelty(p, emit)
+	s.measureFineContrast(emit)
+	s.measureContrast(emit)
+	s.measureSurprise(m.Patches, emit)
+	s.work.Filter(&s.cells, &s.levels[cellLevel], mediumBlur...)
+	emitBothSigns(&s.cells, brightness, emit)
+	if m.Colour {
+		s.measureColour(emit)
+	}
+}
+
+func emitBothSigns(values *plane.Plane, t traits, emit func(signal)) {
+	emit(signal{values, 1, t})
+	emit(signal{values, -1, t})
+}
+
+// measureNovelty gives the dictionary's view of each block, alone and with its neighbours.
+func (s *Scanner) measureNovelty(p *Picture, emit func(signal)) {
+	const leastNovelty = 0.01
+	s.band.Reset((p.Width+simd.Side-1)/simd.Side, (p.Height+simd.Side-1)/simd.Side)
+	plane.Fill(s.band.Pix, leastNovelty)
+	for y := range s.band.Height {
+		for x := range s.band.Width {
+			s.band.Row(y)[x] = max(p.Novelty(y*s.band.Width+x), leastNovelty)
+		}
+	}
+	s.band.Log(0)
+	s.enlarge(&s.cells, &s.band)
+	emit(signal{&s.cells, 1, novelty})
+	emit(signal{&s.cells, 1, relativeNovelty})
+	s.work.Filter(&s.band, &s.band, slightBlur...)
+	s.enlarge(&s.cells, &s.band)
+	emit(signal{&s.cells, 1, novelty})
+}
+
+// measureFineContrast finds spots and lines that are narrower than a cell.
+func (s *Scanner) measureFineContrast(emit func(signal)) {
+	emitExtremes := func(fine *plane.Plane) {
+		s.work.Pool(&s.cells, fine, simd.Larger)
+		emit(signal{&s.cells, 1, contrast})
+		s.work.Pool(&s.cells, fine, simd.Smaller)
+		emit(signal{&s.cells, -1, contrast})
+	}
+	s.work.Filter(&s.band, &s.levels[0], slightBlur...)
+	s.work.Filter(&s.blurred, &s.band, mediumBlur...)
+	s.band.Subtract(&s.band, &s.blurred)
+	emitExtremes(&s.band)
+	s.clip(&s.band)
+	for _, line := range thinLines {
+		s.work.Filter(&s.blurred, &s.band, line...)
+		emitExtremes(&s.blurred)
+	}
+}
+
+// measureContrast finds spots of two sizes, and long lines in four directions.
+func (s *Scanner) measureContrast(emit func(signal)) {
+	s.work.Filter(&s.band, &s.levels[cellLevel], slightBlur...)
+	s.work.Filter(&s.blurred, &s.band, fineBlur...)
+	s.band.Subtract(&s.band, &s.blurred)
+	emitBothSigns(&s.band, contrast, emit)
+
+	s.work.Filter(&s.cells, &s.blurred, wideBlur...)
+	s.cells.Subtract(&s.blurred, &s.cells)
+	emitBothSigns(&s.cells, contrast, emit)
+
+	s.clip(&s.band)
+	for _, line := range faintLines {
+		s.work.Filter(&s.cells, &s.band, line...)
+		emitBothSigns(&s.cells, contrast, emit)
+	}
+}
+
+// measureSurprise finds patterns that good pictures lack, in small and in wide
+// windows. Too little surprise over a wide window means that the pattern is missing.
+func (s *Scanner) measureSurprise(patches []float32, emit func(signal)) {
+	for level := range s.levels {
+		s.surprise(&s.band, level, patches[level*mixtureLen:][:mixtureLen])
+		s.work.Filter(&s.cells, &s.band, fineBlur...)
+		emit(signal{&s.cells, 1, surprise})
+		s.clip(&s.band)
+		s.work.Filter(&s.cells, &s.band, wideBlur...)
+		emit(signal{&s.cells, 1, surprise})
+		if level == 0 {
+			cautious := surprise
+			cautious.caution = 1
+			emit(signal{&s.cells, -1, cautious})
+		}
+	}
+}
+
+// measureColour compares red and blue with green, in spots and in wide windows.
+func (s *Scanner) measureColour(emit func(signal)) {
+	blue, green, red := &s.channels[0], &s.channels[1], &s.channels[2]
+	for _, channel := range []*plane.Plane{red, blue} {
+		s.band.Subtract(channel, green)
+		s.work.Filter(&s.cells, &s.band, slightBlur...)
+		emitBothSigns(&s.cells, relativeHue, emit)
+		s.work.Filter(&s.cells, &s.band, wideBlur...)
+		emitBothSigns(&s.cells, relativeHue, emit)
+		emitBothSigns(&s.cells, hue, emit)
+	}
+}
+
+// clip limits the outliers of p. A filter that gathers faint evidence from far
+// around would otherwise spread one strong spot over all its reach.
+func (s *Scanner) clip(p *plane.Plane) {
+	const spreads = 5
+	median, spread := s.medianAndSpread(p)
+	s.work.Clamp(p, p, median-spreads*spread, median+spreads*spread)
+}

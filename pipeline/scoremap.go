@@ -1,0 +1,68 @@
+package pipeline
+
+import (
+	"image"
+	"iter"
+	"slices"
+
+	"streamcode/internal/plane"
+	"streamcode/plugins"
+)
+
+// A ScoreMap holds a detector's score for each spot of a frame's Image.
+type ScoreMap struct {
+	grid   plugins.Grid
+	cell   int // pixels a side; the last cells may jut out of the frame
+	values plane.Plane
+}
+
+// Empty reports whether there are no scores, as for a model of several classes.
+func (m *ScoreMap) Empty() bool { return m.cell == 0 }
+
+// Clone returns a copy of m that outlasts its Result.
+func (m *ScoreMap) Clone() ScoreMap {
+	clone := *m
+	clone.values.Pix = slices.Clone(m.values.Pix)
+	return clone
+}
+
+// Scan yields the rows of m stretched to a size, from the top. Each is valid until the next.
+func (m *ScoreMap) Scan(size image.Point) iter.Seq2[int, []float32] {
+	return func(yield func(int, []float32) bool) {
+		var work plane.Workspace
+		width := size.X * m.values.Width * m.cell / m.grid.Width
+		height := size.Y * m.values.Height * m.cell / m.grid.Height
+		for y, row := range work.Enlarged(&m.values, width, height) {
+			if y == size.Y || !yield(y, row[:size.X]) {
+				return
+			}
+		}
+	}
+}
+
+// SourceScores is r.Scores.Scan at the size of f's source. What a crop has left out scores 0.
+func (r *Result) SourceScores(f *Frame) iter.Seq2[int, []float32] {
+	return func(yield func(int, []float32) bool) {
+		shown := f.Shown()
+		row := make([]float32, max(f.Width, shown.Max.X))
+		blank := func(from, to int) bool {
+			clear(row)
+			for y := from; y < to; y++ {
+				if !yield(y, row) {
+					return false
+				}
+			}
+			return true
+		}
+		if !blank(0, shown.Min.Y) {
+			return
+		}
+		for y, scores := range r.Scores.Scan(shown.Size()) {
+			copy(row[shown.Min.X:], scores)
+			if !yield(shown.Min.Y+y, row) {
+				return
+			}
+		}
+		blank(shown.Max.Y, f.Height)
+	}
+}

@@ -1,0 +1,64 @@
+package train
+
+import (
+	"errors"
+
+	"streamcode/internal/anomaly"
+	"streamcode/models"
+	"streamcode/pipeline"
+)
+
+// A Review is a user's word on one frame.
+type Review struct {
+	Verdict pipeline.Verdict // the right one
+
+	// For a defect: Kind names it, and Marks has a byte for each pixel of the
+	// preprocessed frame, not zero on the flaw. Without Marks, the flaw is taken
+	// to be the spot that stands out most. Both may be empty.
+	Kind  string
+	Marks []uint8
+}
+
+// The reasons why a review cannot be learned.
+var (
+	ErrTooFaint    = anomaly.ErrTooFaint
+	ErrUnteachable = errors.New("only a detector that this version trained on pictures learns from reviews: train it again")
+)
+
+// Learn returns a copy of l's model that, run with l's threshold, gives f the
+// reviewed verdict. It needs no training pictures. The review decides only the
+// regions that are much like those of f, so every other verdict stays as it was.
+// A later review of the same frame replaces it. f is preprocessed on the way.
+func Learn(l *pipeline.Labeller, f *pipeline.Frame, review Review) (*models.Model, error) {
+	m := *l.Model()
+	if m.Detector == nil {
+		return nil, ErrUnteachable
+	}
+	if err := f.Preprocess(l.Preprocessing()); err != nil {
+		return nil, err
+	}
+	picture, err := scannable(l, &Picture{Image: f.Image, Mask: f.Alpha})
+	if err != nil {
+		return nil, err
+	}
+	pixels := picture.Width * picture.Height
+	if review.Marks != nil && len(review.Marks) != pixels {
+		return nil, errors.New("the marks do not fit the frame")
+	}
+
+	var scanner anomaly.Scanner
+	detector, limit := *m.Detector, m.Limit(pixels, f.Still, l.Threshold())
+	switch review.Verdict {
+	case pipeline.Pass:
+		detector.Learned = scanner.LearnFine(&detector.Learned, picture, limit)
+	case pipeline.Fail:
+		detector.Learned, err = scanner.LearnDefect(&detector.Learned, picture, review.Marks, review.Kind, limit)
+	default:
+		err = errors.New("a review says pass or fail")
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Detector = &detector
+	return &m, nil
+}
