@@ -34,6 +34,9 @@ func openDecoder(codec *C.AVCodec, parameters *C.AVCodecParameters, threads int)
 	d := &Decoder{context: C.avcodec_alloc_context3(codec), frame: C.av_frame_alloc()}
 	if parameters != nil {
 		C.avcodec_parameters_to_context(d.context, parameters)
+	} else if d.context.codec_id == C.AV_CODEC_ID_HEVC {
+		// FFmpeg 8 would otherwise never start on a stream without key frames.
+		d.context.flags |= C.AV_CODEC_FLAG_OUTPUT_CORRUPT
 	}
 	d.context.thread_count = C.int(threads)
 	if C.avcodec_open2(d.context, codec, nil) < 0 {
