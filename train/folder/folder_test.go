@@ -287,6 +287,8 @@ func TestWhatIsAmbiguousIsNamed(t *testing.T) {
 		"EXIF orientation (3)":                     {"classes.txt": three, "images/0.jpg": turned(photo, 3), "masks/0.png": grey(0, 1)},
 		"holds masks but not their pictures":       {"labelmap.txt": "soil:0,0,0", "SegmentationClass/a.png": grey(0, 1)},
 		"export the annotations with their images": {"annotations/instances_default.json": coco("a.jpg")},
+		"coco.json is damaged":                     {"images/a.jpg": photo, "coco.json": ""},
+		"shape 1 has a name that is not UTF-8":     {"a.jpg": photo, "a.json": strings.Replace(labelMe("a.jpg", nil, 3), "crop", "\xb2\xdd", 1)},
 		"boxes but no outlines":                    {"a.jpg": photo, "coco.json": strings.ReplaceAll(coco("a.jpg"), "segmentation", "other")},
 		"a.json: it is damaged":                    {"a.jpg": photo, "a.json": strings.TrimSuffix(labelMe("a.jpg", nil, 3), "}")},
 		"a format that cannot be read":             {"images/a.jpg": photo, "labels/a.txt": "0 0.1 0.1 0.5 0.1 0.5 0.5"},

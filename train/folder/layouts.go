@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"streamcode/models"
 	"streamcode/train/folder/internal/annotation"
 )
 
@@ -171,13 +172,14 @@ func (r *reader) checkForeignMarks(l *listing) error {
 	}
 	for _, path := range l.others {
 		name := filepath.Base(path)
-		isText := hasExtension(name, ".xml") || hasExtension(name, ".json") || hasExtension(name, ".txt")
-		if !isText || !stems[stem(name)] && !maskWord.MatchString(stem(name)) {
+		isText := hasExtension(name, ".xml") || hasExtension(name, ".txt")
+		isJSON := hasExtension(name, ".json") && name != models.PreprocessingName
+		if !isJSON && !(isText && (stems[stem(name)] || maskWord.MatchString(stem(name)))) {
 			continue
 		}
-		const advice = "in a format that cannot be read: export it as COCO, as LabelMe's JSON or as masks"
+		const advice = "damaged, or in a format that cannot be read: export it as COCO, as LabelMe's JSON or as masks"
 		if name == "annotations.xml" || folders != nil && isPictureFolder(filepath.Join(l.root, folders[0])) {
-			return fmt.Errorf("%s is an annotation %s", path, advice)
+			return fmt.Errorf("the annotation %s is %s", path, advice)
 		}
 		r.note("all the pictures make one class; if %s is an annotation, it is %s", path, advice)
 		break

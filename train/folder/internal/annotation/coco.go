@@ -56,6 +56,9 @@ func (f *file) coco() (*Document, error) {
 	}
 	doc, names, drawings := new(Document), map[id]string{}, map[id]*Drawing{}
 	for _, c := range f.Categories {
+		if err := checkLabel(c.Name); err != nil {
+			return nil, fmt.Errorf("category %q %w", c.ID, err)
+		}
 		names[c.ID] = className(c.Name)
 		if !slices.ContainsFunc(f.Categories, func(child cocoCategory) bool { return child.Parent == c.Name && child.ID != c.ID }) {
 			doc.Classes = append(doc.Classes, names[c.ID])

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -77,6 +78,16 @@ func readText(path string) ([]byte, error) {
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return data, err
+}
+
+func checkLabel(label string) error {
+	switch {
+	case strings.TrimSpace(label) == "":
+		return errors.New("has no name")
+	case strings.ContainsRune(label, utf8.RuneError): // which JSON puts for any byte that it cannot read
+		return errors.New("has a name that is not UTF-8: save the file in that encoding")
+	}
+	return nil
 }
 
 // slashed returns a path that may have been saved on Windows.

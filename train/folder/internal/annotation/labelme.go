@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"strings"
 )
 
 // The sizes at which LabelMe's own exports draw lines and points, in pixels.
@@ -24,8 +23,8 @@ type labelMeShape struct {
 func (f *file) labelMe() (*Document, error) {
 	d := &Drawing{Picture: slashed(f.ImagePath), Size: image.Pt(int(f.ImageWidth), int(f.ImageHeight))}
 	for i, s := range f.Shapes {
-		if strings.TrimSpace(s.Label) == "" {
-			return nil, fmt.Errorf("shape %d has no label", i+1)
+		if err := checkLabel(s.Label); err != nil {
+			return nil, fmt.Errorf("shape %d %w", i+1, err)
 		}
 		d.shapes = append(d.shapes, shape{className(s.Label), s.paint})
 	}

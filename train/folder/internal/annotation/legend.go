@@ -81,7 +81,11 @@ func ReadLines(path string) ([]string, error) {
 		return nil, err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	lines := strings.Split(strings.TrimRight(text, " \t\n\x1a"), "\n")
+	text = strings.TrimRight(text, " \t\n\x1a")
+	if text == "" {
+		return nil, errors.New("it is empty")
+	}
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return nil, fmt.Errorf("line %d is not UTF-8: save the file in that encoding", i+1)

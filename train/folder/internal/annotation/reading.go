@@ -3,8 +3,12 @@ package annotation
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"streamcode/internal/palette"
 )
@@ -109,6 +113,7 @@ func interpretShapes(rasters []*Census, l *Legend) *Reading {
 	shares := r.shares(rasters)
 	share := shares[outside]
 	delete(shares, outside)
+	r.noteSpellings(slices.Sorted(maps.Keys(shares)))
 	switch {
 	case share == 0 || len(shares) == 0:
 		outside = ""
@@ -126,6 +131,18 @@ func interpretShapes(rasters []*Census, l *Legend) *Reading {
 		}
 	}
 	return r
+}
+
+// noteSpellings warns of labels that were probably meant to be one, as each is typed anew.
+func (r *Reading) noteSpellings(labels []string) {
+	first := map[string]string{}
+	for _, label := range labels {
+		key := strings.ToLower(norm.NFKC.String(label))
+		if first[key] != "" {
+			r.note("the labels %q and %q are spelt differently, and so are two classes", first[key], label)
+		}
+		first[key] = label
+	}
 }
 
 // interpretMasks takes, of the ways to read masks, the one that fits the most files.
