@@ -16,6 +16,7 @@ import (
 	"streamcode/internal/output"
 	"streamcode/internal/parallel"
 	"streamcode/internal/quote"
+	"streamcode/internal/scan"
 	"streamcode/pipeline"
 )
 
@@ -40,6 +41,7 @@ type card struct {
 	Name, Link string
 	Thumbnail  template.URL
 	Percent    float32
+	Reason     string // why it failed
 }
 
 // byLabel groups the labelled pictures in the order of the classes, with unknown first.
@@ -68,24 +70,17 @@ func (j *Job) Labels() string {
 // WriteReport writes a contact sheet of Run's pictures: for each label, up to
 // limit of them, the least confident first. Thumbnail makes a JPEG of a picture file.
 func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail func(path string) ([]byte, error)) error {
-	from, err := filepath.Abs(filepath.Dir(path))
+	folder, err := linkTo(j.Folder, path)
 	if err != nil {
-		return err
-	}
-	folder, err := filepath.Abs(j.Folder)
-	if err != nil {
-		return err
-	}
-	if folder, err = filepath.Rel(resolve(from), resolve(folder)); err != nil {
 		return err
 	}
 
 	var failures sheet
-	for _, e := range j.entries() {
-		if e.failed() {
+	for _, pic := range j.pictures {
+		if pic.err != nil {
 			failures.Total++
 			if failures.Total <= limit {
-				failures.Cards = append(failures.Cards, &card{Name: quote.Printable(e.name)})
+				failures.Cards = append(failures.Cards, &card{Name: quote.Printable(pic.name), Reason: quote.Printable(scan.Cause(pic.err).Error())})
 			}
 		}
 	}
@@ -121,4 +116,20 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 			"Folder": quote.Printable(j.Folder), "Out": quote.Printable(j.Out), "Sheets": sheets, "Failures": failures,
 		})
 	})
+}
+
+// linkTo returns the path by which a report links to a folder. A browser resolves ".."
+// in the path that it was given, so a relative one must hold for the report's path
+// both with and without its links followed. Otherwise the path is absolute.
+func linkTo(folder, report string) (string, error) {
+	folder = output.Resolve(folder)
+	given, err := filepath.Abs(report)
+	if err != nil {
+		return "", err
+	}
+	relative, err := filepath.Rel(filepath.Dir(output.Resolve(report)), folder)
+	if err == nil && output.Resolve(filepath.Join(filepath.Dir(given), relative)) == folder {
+		return relative, nil
+	}
+	return folder, nil
 }

@@ -19,7 +19,7 @@ type picture struct {
 	mask  string // the path of its mask, if it gets one
 	stamp uint64
 	entry *entry // nil until there is a row for this stamp
-	err   error  // why the walk could not look at it
+	err   error  // why the walk could not look at it, or this run could not label it
 	skip  bool
 }
 

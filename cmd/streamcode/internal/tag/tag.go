@@ -119,6 +119,7 @@ func (j *Job) Run(ctx context.Context, p pipeline.Processor, read func(path stri
 		pic := todo[summary.Tagged+summary.Failed]
 		if f.Err != nil {
 			summary.Failed++
+			pic.err = f.Err
 			j.Fail(f.Source, f.Err)
 		} else {
 			summary.Tagged++

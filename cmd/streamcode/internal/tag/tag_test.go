@@ -325,10 +325,17 @@ func TestReport(t *testing.T) {
 		assert.ErrorIs(t, j.WriteReport(t.Context(), "pages/mine.html", 2, thumbnail), output.ErrForeign)
 	})
 	page := f.content("pages/tags.html")
-	assert.Regexp(t, `(?s)moss <small>the first 2 of 3.*50%</b> d.jpg.*70%.*&lt;sand&gt; <small>.*1%</b> &lt;b&gt;#.*60%.*Not read.*bad.jpg`, page)
+	assert.Regexp(t, `(?s)moss <small>the first 2 of 3.*50%</b> d.jpg.*70%.*&lt;sand&gt; <small>.*1%</b> &lt;b&gt;#.*60%.*Not read.*bad.jpg</b>: \w`, page)
 	assert.Contains(t, page, `href="../photos/%3Cb%3E%23%3F.jpg"`)
 	assert.Contains(t, page, `href="../photos/b/caf%E9.jpg"`)
 	assert.Equal(t, "<p>mine", f.content("pages/mine.html"))
+
+	f.write("far/away/notes.txt", "")
+	require.NoError(t, os.Symlink("far/away", "linked"))
+	f.tag(func(j *Job) { require.NoError(t, j.WriteReport(t.Context(), "linked/tags.html", 9, thumbnail)) })
+	page = f.content("linked/tags.html")
+	assert.Contains(t, page, `href="`+output.Resolve("photos")+`/b/caf%E9.jpg"`, "which holds by either path to the page")
+	assert.Regexp(t, `bad.jpg</b>: \w`, page, "though it failed in an earlier run too")
 }
 
 func FuzzEntry(f *testing.F) {
