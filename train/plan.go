@@ -136,10 +136,7 @@ func (p *plan) adaptToEuclideanRule(o *Options) {
 func (p *plan) continueFrom(old *models.Model, s *sample.Sample) error {
 	s.Descriptor = old.Descriptor
 	p.template.Card.Description, p.template.Card.Credits = old.Card.Description, old.Card.Credits
-	p.flatten = flattenAtMean
-	if chart := old.Codebook.Chart; chart != nil {
-		p.flatten = func(ctx context.Context, s *sample.Sample) (*tangents, error) { return flattenAt(ctx, s, chart.Origin) }
-	}
+	p.flatten = flattenFor(old)
 	p.chart = func(*tangents, sample.Crops) (*riemann.Chart, error) { return old.Codebook.Chart, nil }
 
 	if old.Codebook.Rule != riemann.Affine { // whose atoms belong to no class, and stay as they are
@@ -156,4 +153,13 @@ func (p *plan) continueFrom(old *models.Model, s *sample.Sample) error {
 	}
 	p.refine = learnOnline(numPoints, p.seed)
 	return err
+}
+
+// flattenFor returns the stage that takes tangents where old's chart does.
+func flattenFor(old *models.Model) func(context.Context, *sample.Sample) (*tangents, error) {
+	chart := old.Codebook.Chart
+	if chart == nil {
+		return flattenAtMean
+	}
+	return func(ctx context.Context, s *sample.Sample) (*tangents, error) { return flattenAt(ctx, s, chart.Origin) }
 }
