@@ -65,7 +65,7 @@ func (r *reader) findDrawings(l *listing) (*markedSet, error) {
 	if set.pictures == nil {
 		return nil, fmt.Errorf("%s: %w; export the annotations with their images", failed[0], failures[failed[0]])
 	}
-	if len(folders) > 1 && 2*len(marked) < len(l.media) && !slices.ContainsFunc(folders, func(f string) bool { return isPictureFolder(f) }) {
+	if len(folders) > 1 && 2*len(marked) < len(l.media) && !slices.ContainsFunc(folders, isPictureFolder) {
 		r.note("only %d of the %d pictures are marked in JSON files such as %s, so the folders are taken for the classes", len(marked), len(l.media), documents[0].path)
 		return nil, nil
 	}

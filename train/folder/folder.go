@@ -13,6 +13,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,7 +73,7 @@ func (r *reader) read(root string) (sample.Dataset, error) {
 			return r.readMarked(set)
 		}
 	}
-	if err := r.checkForeignMarks(files); err != nil {
+	if err := cmp.Or(checkStrayMasks(files), r.checkForeignMarks(files)); err != nil {
 		return sample.Dataset{}, err
 	}
 	return r.readClasses(files)

@@ -86,8 +86,10 @@ func (r *reader) findMasksOfPart(l *listing) (*markedSet, error) {
 	return r.maskSet(l.root, files, orphans, masks.root, all, top)
 }
 
-func isPictureFolder(path string) bool {
-	return slices.ContainsFunc(pictureFolders, func(name string) bool { return strings.EqualFold(name, nameOf(path)) })
+func isPictureFolder(path string) bool { return isOneOf(nameOf(path), pictureFolders) }
+
+func isOneOf(name string, names []string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
 }
 
 // findMasksBeside finds masks that lie among the pictures. Unless a list of classes
@@ -149,20 +151,26 @@ func (r *reader) noteUnmarked(paths []string) {
 	}
 }
 
-// checkForeignMarks keeps annotations that cannot be read, and masks that have no
-// pictures, from being taken for a folder of classes.
-func (r *reader) checkForeignMarks(l *listing) error {
-	folders, _ := l.folders()
-	isMaskFolder := func(name string) bool { return name == "SegmentationClass" || name == "masks" }
-	if len(l.media) > 0 && (annotation.HasLegend(l.root) || slices.ContainsFunc(folders, isMaskFolder)) {
-		var supposed []file
-		for i := range min(len(l.media), 5) {
-			supposed = append(supposed, file{mask: l.media[i].path})
-		}
-		if looksMasked(supposed) {
-			return fmt.Errorf("%s holds masks but not their pictures: make a folder with the pictures in images/ and the masks in masks/, or export again with the images", l.root)
+// checkStrayMasks keeps masks that fit no layout from being taken for pictures.
+func checkStrayMasks(l *listing) error {
+	hasLegend := annotation.HasLegend(l.root)
+	var supposed []file
+	for _, f := range l.media {
+		folders := strings.Split(filepath.Dir(l.relative(f.path)), string(filepath.Separator))
+		if hasLegend || slices.ContainsFunc(folders, func(name string) bool { return isOneOf(name, maskFolders) }) {
+			supposed = append(supposed, file{mask: f.path})
 		}
 	}
+	if !looksMasked(supposed) {
+		return nil
+	}
+	return fmt.Errorf("%s is a mask, but not where it can be paired with a picture: %s needs the pictures in images/ and their masks in masks/; a tool must export the images too",
+		supposed[0].mask, l.root)
+}
+
+// checkForeignMarks keeps pictures whose annotations cannot be read from making one class in silence.
+func (r *reader) checkForeignMarks(l *listing) error {
+	folders, _ := l.folders()
 	if len(folders) > 1 {
 		return nil
 	}
@@ -172,9 +180,7 @@ func (r *reader) checkForeignMarks(l *listing) error {
 	}
 	for _, path := range l.others {
 		name := filepath.Base(path)
-		isText := hasExtension(name, ".xml") || hasExtension(name, ".txt")
-		isJSON := hasExtension(name, ".json") && name != models.PreprocessingName
-		if !isJSON && !(isText && (stems[stem(name)] || maskWord.MatchString(stem(name)))) {
+		if !mayBeAnnotation(name, stems) {
 			continue
 		}
 		const advice = "damaged, or in a format that cannot be read: export it as COCO, as LabelMe's JSON or as masks"
@@ -185,4 +191,12 @@ func (r *reader) checkForeignMarks(l *listing) error {
 		break
 	}
 	return nil
+}
+
+// mayBeAnnotation goes by a file's name, and by the stems of the pictures' names.
+func mayBeAnnotation(name string, stems map[string]bool) bool {
+	if hasExtension(name, ".xml") || hasExtension(name, ".txt") {
+		return stems[stem(name)] || maskWord.MatchString(stem(name))
+	}
+	return hasExtension(name, ".json") && name != models.PreprocessingName
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"streamcode/internal/scan"
 	"streamcode/pipeline/media"
@@ -25,7 +23,7 @@ type Specimen struct {
 }
 
 // IsGood reports whether a folder's name says that its parts are sound.
-func IsGood(kind string) bool { return slices.Contains(goodNames, strings.ToLower(kind)) }
+func IsGood(kind string) bool { return isOneOf(kind, goodNames) }
 
 // Inspection reports whether root is laid out as MVTec's data sets are: the good
 // parts to learn from in train/good, and the parts to test in test/KIND.

@@ -21,6 +21,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 
+	// Those that the standard library lacks.
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
@@ -257,7 +258,8 @@ func (r *Raster) Turned(orientation int) *Raster {
 func (r *Raster) IsFlat() bool {
 	same := 0
 	for i := r.Size.X + 1; i < len(r.Pix); i++ {
-		if r.Pix[i] == r.Pix[i-1] && r.Pix[i] == r.Pix[i-r.Size.X] {
+		left, above := r.Pix[i-1], r.Pix[i-r.Size.X]
+		if left == above && above == r.Pix[i] {
 			same++
 		}
 	}
