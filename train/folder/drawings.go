@@ -35,7 +35,8 @@ func (r *reader) findDrawings(l *listing) (*markedSet, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", documents[i].path, documents[i].err)
 	}
-	legend, err := annotation.ReadLegend(l.root, filepath.Join(l.root, ".."), filepath.Dir(documents[0].path))
+	beside := filepath.Dir(documents[0].path)
+	legend, err := annotation.ReadLegend(l.root, filepath.Join(l.root, ".."), beside, filepath.Join(beside, ".."))
 	if err != nil {
 		return nil, err
 	}

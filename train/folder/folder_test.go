@@ -227,8 +227,12 @@ func TestEveryFormGivesTheLabelsOfCleanMasks(t *testing.T) {
 		"ours, repainted": {masked("masks/classes.txt", three, indexed(color.Palette{ours[0], ours[1], ours[2]}, ours[0], ours[1], ours[2]),
 			indexed(color.Palette{ours[2], ours[0], ours[1]}, ours[0], ours[1], ours[2]), encode(soft(rgb(ours[0], ours[1], ours[2])))), nil, 2 * corners},
 		"ours, with a new class": {files: masked("masks/classes.txt", three, encode(rgb(ours[0], ours[1], white)))},
-		"ours, in any folder":    {files: tree{"photos/x/a.jpg": photo, "out/x/a.png": clean, "out/classes.txt": three}},
-		"ours, among pictures":   {files: tree{"x/a.jpg": photo, "x/a.png": clean, "b.png": photo, "b.png.png": clean, "classes.txt": three}},
+		"ours, among others": {files: tree{
+			"classes.txt": "-\n" + three, "images/a.jpg": photo, "masks/a.png": grey(1, 2, 3),
+			"masks/classes.txt": three, "images/b.jpg": photo, "masks/b.png": indexed(color.Palette{ours[0], ours[1], ours[2]}, ours[0], ours[1], ours[2]),
+		}},
+		"ours, in any folder":  {files: tree{"photos/x/a.jpg": photo, "out/x/a.png": clean, "out/classes.txt": three}},
+		"ours, among pictures": {files: tree{"x/a.jpg": photo, "x/a.png": clean, "b.png": photo, "b.png.png": clean, "classes.txt": three}},
 
 		"CVAT": {files: tree{
 			"labelmap.txt": "background:0,0,0::\n" + labelMap, "JPEGImages/a.jpg": photo, "JPEGImages/unmarked.jpg": photo, "ImageSets/Segmentation/default.txt": "a\n",
@@ -288,6 +292,7 @@ func TestWhatIsAmbiguousIsNamed(t *testing.T) {
 		"set/1/masks/a.png is a mask":              {"1/images/a.jpg": photo, "1/masks/a.png": grey(0, 1), "2/images/a.jpg": photo, "2/masks/a.png": grey(0, 1)},
 		"a tool must export the images too":        {"labelmap.txt": "soil:0,0,0", "SegmentationClass/a.png": grey(0, 1)},
 		"export the annotations with their images": {"annotations/instances_default.json": coco("a.jpg")},
+		"no masks or shapes":                       {"classes.txt": three, "images/a.jpg": photo},
 		"coco.json is damaged":                     {"images/a.jpg": photo, "coco.json": ""},
 		"shape 1 has a name that is not UTF-8":     {"a.jpg": photo, "a.json": strings.Replace(labelMe("a.jpg", nil, 3), "crop", "\xb2\xdd", 1)},
 		"boxes but no outlines":                    {"a.jpg": photo, "coco.json": strings.ReplaceAll(coco("a.jpg"), "segmentation", "other")},

@@ -62,7 +62,11 @@ func (r *reader) findMaskFolder(l *listing) (*markedSet, error) {
 		}
 		files, orphans := pair(pictures, masks)
 		if certain || looksMasked(files) {
-			return r.maskSet(l.root, files, orphans, l.root, masks.root, filepath.Join(l.root, ".."))
+			set, err := r.maskSet(l.root, files, orphans, l.root, masks.root, filepath.Join(l.root, ".."))
+			if written, _ := annotation.ReadLegend(masks.root); err == nil && written.File != set.legend.File {
+				set.legend.Written = written.Names
+			}
+			return set, err
 		}
 	}
 	return nil, nil
@@ -174,6 +178,7 @@ func (r *reader) checkForeignMarks(l *listing) error {
 	if len(folders) > 1 {
 		return nil
 	}
+	inPictureFolder := folders != nil && isOneOf(folders[0], pictureFolders)
 	stems := map[string]bool{}
 	for _, f := range l.media {
 		stems[stem(filepath.Base(f.path))] = true
@@ -184,11 +189,14 @@ func (r *reader) checkForeignMarks(l *listing) error {
 			continue
 		}
 		const advice = "damaged, or in a format that cannot be read: export it as COCO, as LabelMe's JSON or as masks"
-		if name == "annotations.xml" || folders != nil && isPictureFolder(filepath.Join(l.root, folders[0])) {
+		if name == "annotations.xml" || inPictureFolder {
 			return fmt.Errorf("the annotation %s is %s", path, advice)
 		}
 		r.note("all the pictures make one class; if %s is an annotation, it is %s", path, advice)
 		break
+	}
+	if inPictureFolder && (annotation.HasLegend(l.root) || findFolder(l.root, maskFolders...) != "") {
+		return fmt.Errorf("%s has pictures in %s, but no masks or shapes for them", l.root, folders[0])
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type Legend struct {
 	File     string   // that gave the names
 	Names    []string // by number
 	Swatches []Swatch // from labelmap.txt
+	Written  []string // the classes for which streamcode wrote masks, if they are not Names
 
 	// Numbered says that the masks are known to hold numbers, even if those are
 	// only 0 and 255.

@@ -23,13 +23,18 @@ type Reading struct {
 
 	read     reader
 	fallback reader // for a mask that was saved differently from the others; may be nil
+	readOurs reader // nil unless our masks have a list of classes of their own
 	ours     []Swatch
 	ignored  string // a class that turned out to be none
 }
 
 // Classes returns the class of each value of a census, or "" for none.
 func (r *Reading) Classes(c *Census) ([]string, error) {
-	classes, err := r.read(c)
+	read := r.read
+	if r.readOurs != nil && r.allOurs(c) { // which may lie among masks that are numbered otherwise
+		read = r.readOurs
+	}
+	classes, err := read(c)
 	if err != nil && r.fallback != nil {
 		if others, otherErr := r.fallback(c); otherErr == nil {
 			classes, err = others, nil
@@ -43,11 +48,15 @@ func (r *Reading) Classes(c *Census) ([]string, error) {
 	return classes, err
 }
 
-// Ours reports whether a mask has the colours that streamcode gives its masks.
-func (r *Reading) Ours(c *Census) bool {
-	return slices.ContainsFunc(c.Values, func(v Value) bool {
-		return v.Colour == palette.None || slices.ContainsFunc(r.ours, func(s Swatch) bool { return s.Colour == v.Colour })
-	})
+// Ours reports whether a mask has colours that streamcode gives its masks.
+func (r *Reading) Ours(c *Census) bool { return slices.ContainsFunc(c.Values, r.isOurs) }
+
+func (r *Reading) allOurs(c *Census) bool {
+	return !slices.ContainsFunc(c.Values, func(v Value) bool { return !r.isOurs(v) })
+}
+
+func (r *Reading) isOurs(v Value) bool {
+	return v.Colour == palette.None || slices.ContainsFunc(r.ours, func(s Swatch) bool { return s.Colour == v.Colour })
 }
 
 // Interpret finds what the values of a data set's rasters mean. They are either
@@ -119,6 +128,9 @@ func interpretShapes(rasters []*Census, l *Legend) *Reading {
 		outside = ""
 	case l.File != "" && len(l.Names) > 0 && shares[l.Names[0]] == 0:
 		outside = l.Names[0]
+		if outside != "" {
+			r.note("no shape covers %.0f%% of the pictures, and that is learned as %q, the first line of %s", 100*share, outside, l.File)
+		}
 	case share >= leastBackground || len(shares) == 1:
 		outside = Background
 		r.Names = append([]string{Background}, r.Names...)
@@ -148,10 +160,17 @@ func (r *Reading) noteSpellings(labels []string) {
 // interpretMasks takes, of the ways to read masks, the one that fits the most files.
 func interpretMasks(masks []*Census, l *Legend) (*Reading, error) {
 	r := &Reading{Names: l.Names}
-	for i, colour := range palette.Of(l.Names) {
-		r.ours = append(r.ours, Swatch{colour, l.Names[i]})
+	written := l.Written
+	if written == nil {
+		written = l.Names
+	}
+	for i, colour := range palette.Of(written) {
+		r.ours = append(r.ours, Swatch{colour, written[i]})
 	}
 	r.fallback = byColour(r.ours, filepath.Base(l.File))
+	if l.Written != nil {
+		r.readOurs = r.fallback
+	}
 	if l.Swatches != nil {
 		r.fallback = byColour(l.Swatches, "labelmap.txt")
 	}
