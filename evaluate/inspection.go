@@ -1,17 +1,21 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
 	"streamcode/evaluate/internal/roc"
 	"streamcode/internal/parallel"
+	"streamcode/internal/quote"
+	"streamcode/models"
 	"streamcode/pipeline"
-	"streamcode/train"
+	"streamcode/train/sample"
 )
 
 // A Part is a picture on which a detector is scored.
@@ -20,23 +24,23 @@ type Part struct {
 	Kind string // of its defect, or the name under which good parts were filed
 	Good bool
 
-	// Load returns the picture, preprocessed already. Its Mask marks the flaw; a
-	// flawed part without one does not count in the figures by pixel.
-	Load func() (train.Picture, error)
+	// Load returns the picture, preprocessed already. Its Labels may be nil, or else
+	// are 1 on the flaw, 0 elsewhere and sample.NoClass where it is transparent. A
+	// flawed part without a marked flaw does not count in the figures by pixel.
+	Load func() (sample.Marked, error)
 }
+
+const flawLabel = 1
 
 // An Inspection sums a detector up. Shares are in per cent, and are nil where
 // the parts that they need are lacking.
 type Inspection struct {
-	Parts        int          `json:"parts"`
 	PartAUROC    *float64     `json:"part_auroc"`
 	PixelAUROC   *float64     `json:"pixel_auroc"`
 	PRO          *float64     `json:"pro"`
 	Caught       *float64     `json:"caught"`
 	FalseRejects *float64     `json:"false_rejects"`
 	Named        *float64     `json:"named,omitempty"` // of the caught parts, those whose worst region has the right kind
-	Accuracy     float64      `json:"accuracy"`        // of the verdicts
-	TestSeconds  float64      `json:"test_seconds"`
 	Kinds        []KindReport `json:"kinds"`
 
 	outcomes []outcome
@@ -64,26 +68,28 @@ func (o *outcome) wrong() bool { return o.Good == (o.verdict == pipeline.Fail) }
 
 // Inspect scores the detector l on all cores. A part that cannot be read or
 // labelled goes to skipped, one at a time.
-func Inspect(ctx context.Context, l *pipeline.Labeller, parts []Part, skipped func(name string, err error)) (*Inspection, error) {
+func Inspect(ctx context.Context, l *pipeline.Labeller, parts []Part, skipped func(name string, err error)) (*Report, error) {
 	start, outcomes := time.Now(), make([]outcome, len(parts))
 	var mu sync.Mutex
-	pixels := new(roc.Pixels)
+	pixels, score := new(roc.Pixels), newScore([]string{l.Model().Classes[0], models.Unknown})
 	err := parallel.For(ctx, len(parts), func(i int) error {
-		picture, r, err := inspectPart(l, parts[i])
+		marked, r, err := inspectPart(l, parts[i])
 		own := new(roc.Pixels)
 		if err == nil {
 			outcomes[i] = outcome{Part: parts[i], score: r.Score, verdict: r.Verdict}
 			if len(r.Regions) > 0 {
 				outcomes[i].named = r.Regions[0].Kind
 			}
-			countPixels(own, &picture, r, parts[i].Good)
+			countPixels(own, &marked, r, parts[i].Good)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if err != nil && ctx.Err() == nil {
+		if err == nil {
+			pixels.Join(own)
+			countAnswers(score, r, parts[i].Good)
+		} else if ctx.Err() == nil {
 			skipped(parts[i].Name, err)
 		}
-		pixels.Join(own)
 		return nil
 	})
 	if err != nil {
@@ -96,40 +102,57 @@ func Inspect(ctx context.Context, l *pipeline.Labeller, parts []Part, skipped fu
 	const proUpTo = 0.3
 	in := sumUp(outcomes)
 	in.PixelAUROC, in.PRO = areaOf(pixels.Curve(), 1), areaOf(pixels.PerRegionCurve(), proUpTo)
-	in.TestSeconds = round(time.Since(start).Seconds())
-	return in, nil
+	report := NewReport(cmp.Or(l.Model().Preset, "model"), score, time.Since(start))
+	report.Inspection = in
+	return report, nil
 }
 
-func inspectPart(l *pipeline.Labeller, part Part) (train.Picture, *pipeline.Result, error) {
-	picture, err := part.Load()
+func inspectPart(l *pipeline.Labeller, part Part) (sample.Marked, *pipeline.Result, error) {
+	marked, err := part.Load()
 	if err != nil {
-		return picture, nil, err
+		return marked, nil, err
+	}
+	f := &pipeline.Frame{Image: marked.Image, Still: true, Preprocessed: true}
+	if slices.Contains(marked.Labels, sample.NoClass) {
+		f.Alpha = make([]uint8, len(marked.Labels))
+		for i, label := range marked.Labels {
+			if label != sample.NoClass {
+				f.Alpha[i] = math.MaxUint8
+			}
+		}
 	}
 	r := new(pipeline.Result)
-	return picture, r, l.Process(r, &pipeline.Frame{Image: picture.Image, Still: true, Preprocessed: true})
+	return marked, r, l.Process(r, f)
 }
 
-func countPixels(pixels *roc.Pixels, picture *train.Picture, r *pipeline.Result, good bool) {
-	if !good && picture.Mask == nil {
+// countAnswers counts a part as Measure does.
+func countAnswers(score *Score, r *pipeline.Result, good bool) {
+	row := count(!good)
+	score.Pictures[row][column(r.Label, 1)]++
+	for _, block := range r.Blocks {
+		if block.Label != pipeline.Empty {
+			score.Blocks[row][column(block.Label, 1)]++
+		}
+	}
+}
+
+func countPixels(pixels *roc.Pixels, marked *sample.Marked, r *pipeline.Result, good bool) {
+	if !good && !slices.Contains(marked.Labels, flawLabel) {
 		return
 	}
-	width := picture.Image.Width
-	var sizes []int32
+	width, height := marked.Image.Width, marked.Image.Height
+	sizes := make([]int32, width*height)
 	if !good {
-		sizes = roc.FlawSizes(picture.Mask, width)
+		sizes = roc.FlawSizes(marked.Picture(flawLabel).Mask, width)
 	}
-	for y, scores := range r.Scores.Scan(image.Pt(width, picture.Image.Height)) {
-		if good {
-			pixels.Add(scores, nil)
-		} else {
-			pixels.Add(scores, sizes[y*width:])
-		}
+	for y, scores := range r.Scores.Scan(image.Pt(width, height)) {
+		pixels.Add(scores, sizes[y*width:])
 	}
 }
 
 // sumUp returns the figures by part.
 func sumUp(outcomes []outcome) *Inspection {
-	in := &Inspection{Parts: len(outcomes), outcomes: outcomes}
+	in := &Inspection{outcomes: outcomes}
 	var good, flawed []float64
 	var rejected, caught, named, rightlyNamed int
 	for _, o := range outcomes {
@@ -154,7 +177,6 @@ func sumUp(outcomes []outcome) *Inspection {
 	in.curve = roc.OfScores(good, flawed)
 	in.PartAUROC, in.Named = areaOf(in.curve, 1), shareOf(rightlyNamed, named)
 	in.Caught, in.FalseRejects = shareOf(caught, len(flawed)), shareOf(rejected, len(good))
-	in.Accuracy = *shareOf(caught+len(good)-rejected, len(outcomes))
 	return in
 }
 
@@ -177,4 +199,30 @@ func areaOf(c roc.Curve, upTo float64) *float64 {
 		return nil
 	}
 	return new(percent(c.Area(upTo)))
+}
+
+// tables returns the rows of the figures, and one for each kind.
+func (in *Inspection) tables() (figures, kinds [][]string) {
+	figures = [][]string{{"part_auroc", "pixel_auroc", "pro", "caught", "false_rejects", "named"}, nil}
+	for _, share := range []*float64{in.PartAUROC, in.PixelAUROC, in.PRO, in.Caught, in.FalseRejects, in.Named} {
+		cell := ""
+		if share != nil {
+			cell = cells(*share)[0]
+		}
+		figures[1] = append(figures[1], cell)
+	}
+	kinds = [][]string{{"kind", "parts", "failed", "share"}}
+	for _, k := range in.Kinds {
+		kinds = append(kinds, cells(quote.Printable(k.Kind), k.Parts, k.Failed, k.Share))
+	}
+	return figures, kinds
+}
+
+// inspectionTables is pictureTables for a detector.
+func inspectionTables(reports []*Report) (figures, kinds [][]string) {
+	figures, kinds = reports[0].tables()
+	for i, cell := range figures[1] {
+		figures[1][i] = cmp.Or(cell, "-")
+	}
+	return figures, kinds
 }

@@ -33,6 +33,8 @@ type Report struct {
 	// For marked pictures, Accuracy and Confusion are of pixels, and Spread is that of MeanIoU.
 	MeanIoU *float64 `json:"mean_iou,omitempty"`
 
+	*Inspection // only of a detector
+
 	// Confusion counts pictures, with a row for each of Classes, and a column
 	// for each and then for unknown.
 	Confusion classifier.Confusion `json:"confusion"`
@@ -120,6 +122,10 @@ func writeCSV(w io.Writer, reports []*Report) error {
 			rows[1+i] = append(rows[1+i], cells(*r.MeanIoU)...)
 		}
 	}
+	if in := reports[0].Inspection; in != nil {
+		figures, _ := in.tables()
+		rows[0], rows[1] = append(rows[0], figures[0]...), append(rows[1], figures[1]...)
+	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
@@ -128,6 +134,9 @@ func writeTable(w io.Writer, reports []*Report) error {
 	tables := pictureTables
 	if reports[0].MeanIoU != nil {
 		tables = maskTables
+	}
+	if reports[0].Inspection != nil {
+		tables = inspectionTables
 	}
 	rows, classes := tables(reports)
 	if len(reports) == 1 {

@@ -43,8 +43,8 @@ func (m *ScoreMap) Scan(size image.Point) iter.Seq2[int, []float32] {
 // SourceScores is r.Scores.Scan at the size of f's source. What a crop has left out scores 0.
 func (r *Result) SourceScores(f *Frame) iter.Seq2[int, []float32] {
 	return func(yield func(int, []float32) bool) {
-		shown := f.Shown()
-		row := make([]float32, max(f.Width, shown.Max.X))
+		shown, size := f.Shown(), f.SourceSize()
+		row := make([]float32, size.X)
 		blank := func(from, to int) bool {
 			clear(row)
 			for y := from; y < to; y++ {
@@ -63,6 +63,6 @@ func (r *Result) SourceScores(f *Frame) iter.Seq2[int, []float32] {
 				return
 			}
 		}
-		blank(shown.Max.Y, f.Height)
+		blank(shown.Max.Y, size.Y)
 	}
 }

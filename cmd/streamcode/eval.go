@@ -33,6 +33,9 @@ func (a *app) evalCommand() *cobra.Command {
 the model was not taught, the right answer is unknown. Pictures that are marked
 pixel by pixel are scored by each class's intersection over union (IoU), and its mean.
 
+For a detector, FOLDER has a folder of good parts and one for each kind of defect, or is
+laid out as MVTec's data sets are. It gets AUROC, PRO, the share caught and false rejects.
+
 With --split, it trains on a part of FOLDER and scores on the rest, forcing the best class.
 A .npy array of matrices, histograms, vectors or fields takes --labels, and is split unless
 there is a --model.`,
@@ -65,7 +68,7 @@ there is a --model.`,
 	flags.IntVar(&f.folds, "folds", 1, "above 1, cross-validate; otherwise half trains and half tests")
 	flags.StringVarP(&f.format, "format", "f", "table", "table, jsonl or csv")
 	flags.StringVar(&f.confusion, "confusion", "", "draw the (first method's) confusion matrix to a PNG `FILE`")
-	flags.StringVar(&f.report, "report", "", "write a page with the worst marked pictures beside their truth to `FILE.html`")
+	flags.StringVar(&f.report, "report", "", "write a page with the worst marked pictures, or a detector's errors, to `FILE.html`")
 	f.register(cmd)
 	f.recipe.register(cmd)
 	f.points.register(cmd)
@@ -119,6 +122,9 @@ func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if parts := a.partsToInspect(root, labeller, f); parts != nil {
+		return a.evalDetector(root, labeller, parts, f)
+	}
 	if training, validation := folder.Parts(root); training != root {
 		return nil, usagef("%s is split into parts: name the one to score, such as %s", root, cmp.Or(validation, training))
 	}
@@ -133,7 +139,7 @@ func (a *app) evalModel(root string, f *evalFlags) ([]*evaluate.Report, error) {
 			return nil, err
 		}
 	} else if f.report != "" {
-		return nil, usagef("--report needs pictures that are marked pixel by pixel")
+		return nil, usagef("--report needs pictures that are marked pixel by pixel, or a detector and pictures of parts")
 	}
 	score, err := evaluate.Measure(a.ctx, labeller, m.Classes, a.counted("scoring", data), a.failItem)
 	if err != nil {

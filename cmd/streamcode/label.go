@@ -9,6 +9,8 @@ import (
 	"streamcode/cmd/streamcode/internal/live"
 	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/record"
+	"streamcode/cmd/streamcode/internal/scorefile"
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/points"
 )
@@ -17,7 +19,7 @@ type labelFlags struct {
 	modelFlags
 	sources         sourceFlags
 	format, overlay string
-	masks           string
+	masks, scores   string
 	blocks, heatMap bool
 }
 
@@ -43,6 +45,7 @@ With a model that was trained on a .npy array, it labels each item of such array
 	flags.BoolVar(&f.blocks, "blocks", false, "also print the label of every block")
 	flags.StringVar(&f.overlay, "overlay", "", "draw the labels to `OUT`: a picture, a video or a folder")
 	flags.StringVar(&f.masks, "masks", "", masksUsage)
+	flags.StringVar(&f.scores, "scores", "", "write a detector's score for each pixel to a float32 .npy a frame, in the folder `DIR`")
 	flags.BoolVar(&f.heatMap, "heat-map", false, "draw novelty in the overlay, as for a model of one class")
 	f.register(cmd)
 	f.sources.register(cmd)
@@ -64,6 +67,9 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		return err
 	}
 	classes, reading := labeller.Model().Classes, f.reading(labeller)
+	if f.scores != "" && !models.IsDetector(classes) {
+		return usagef("--scores needs a detector: a --model of one class")
+	}
 	reading.Colour = reading.Colour || f.overlay != ""
 	set, err := f.sources.find(a, sources, reading)
 	if err != nil {
@@ -98,6 +104,14 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		masks.Reserve(set.Streams())
 		sinks = append(sinks, masks)
 	}
+	if f.scores != "" {
+		scores, err := scorefile.Open(guard, f.scores, sources, a.fail)
+		if err != nil {
+			return usageError{err}
+		}
+		scores.Reserve(set.Streams())
+		sinks = append(sinks, scores)
+	}
 	if err := f.sources.run(a.ctx, a, set, labeller, sinks...); err != nil || count.frames > 0 || set.Live() {
 		return err
 	}
@@ -105,8 +119,8 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 }
 
 func (a *app) labelPoints(paths []string, f *labelFlags) error {
-	if f.overlay != "" || f.masks != "" || f.sources.events {
-		return usagef("--overlay, --masks and --events are for pictures")
+	if f.overlay != "" || f.masks != "" || f.scores != "" || f.sources.events {
+		return usagef("--overlay, --masks, --scores and --events are for pictures")
 	}
 	m, run, err := f.arrays(a, paths)
 	if err != nil {

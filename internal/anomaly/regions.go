@@ -86,11 +86,11 @@ func (t *tracer) grow(first image.Point, edge float32) (region Region) {
 		}
 	}
 
+	least := min(0.7*region.Score, 1) // a clear defect has no need of cells that would pass
 	low, high := t.bounds.Max, image.Point{}
 	for _, cell := range t.members {
 		i := int(cell.y)*stride + int(cell.x)
-		// A stronger region close by must not take all of this one's outline.
-		if 2*scores[i] < t.nearby.Pix[i] && 2*scores[i] < region.Score {
+		if scores[i] < least || 2*scores[i] < min(t.nearby.Pix[i], region.Score) {
 			continue
 		}
 		t.outline = append(t.outline, cell)

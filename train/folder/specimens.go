@@ -18,9 +18,12 @@ type Specimen struct {
 	Kind string // the name of its folder, such as good or crack
 
 	// Load returns the picture. Its Labels are 1 on the defect, 0 elsewhere and
-	// sample.NoClass where it is transparent; they are nil if it has no mask.
+	// sample.NoClass where it is transparent; they are nil if it is opaque and has no mask.
 	Load func() (sample.Marked, error)
 }
+
+// ErrVideo is why ReadSpecimens skips a video.
+var ErrVideo = errors.New("a part is scored by its picture, and this is a video")
 
 // IsGood reports whether a folder's name says that its parts are sound.
 func IsGood(kind string) bool { return isOneOf(kind, goodNames) }
@@ -58,7 +61,7 @@ func ReadSpecimens(ctx context.Context, root string, o media.Options, skipped fu
 	var specimens []Specimen
 	for _, f := range files {
 		if f.kind == scan.Video {
-			skipped(f.path, errors.New("a part is scored by its picture, and this is a video"))
+			skipped(f.path, ErrVideo)
 			continue
 		}
 		load := func() (sample.Marked, error) { return r.loadSpecimen(f) }
@@ -77,6 +80,9 @@ func (r *reader) loadSpecimen(f file) (sample.Marked, error) {
 	}
 	marked := sample.Marked{Image: frames[0].Image}
 	if m == nil {
+		for _, opacity := range frames[0].Alpha {
+			marked.Labels = append(marked.Labels, int16(min(opacity, 1))+sample.NoClass)
+		}
 		return marked, nil
 	}
 	var table []int16

@@ -80,11 +80,11 @@ type Pixels struct {
 const flawWeight = 1 << 40
 
 // Add counts a row of scores. sizes holds, for each pixel, that of the flaw it
-// belongs to, or zero, as FlawSizes gives them. It is nil if all are good.
+// belongs to, or zero, as FlawSizes gives them.
 func (p *Pixels) Add(scores []float32, sizes []int32) {
 	for x, score := range scores {
 		bin := binOf(score)
-		if sizes == nil || sizes[x] == 0 {
+		if sizes[x] == 0 {
 			p.good[bin]++
 			continue
 		}

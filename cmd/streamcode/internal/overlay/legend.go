@@ -70,9 +70,13 @@ func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipe
 	if r.Label == pipeline.Empty {
 		return
 	}
-	title := l.box(0)
-	l.write(strip, title, light, r.Name(r.Label), percent(r.Confidence))
-	fill(strip, image.Rect(title.Min.X, title.Max.Y-1-l.pen.Size/12, title.Max.X, title.Max.Y), colour(r.Label))
+	if r.Verdict != "" {
+		l.drawVerdict(strip, r)
+	} else {
+		title := l.box(0)
+		l.write(strip, title, light, r.Name(r.Label), percent(r.Confidence))
+		fill(strip, image.Rect(title.Min.X, title.Max.Y-1-l.pen.Size/12, title.Max.X, title.Max.Y), colour(r.Label))
+	}
 	room := l.rows*l.cols - 1
 	if l.heat {
 		l.drawScale(strip, min(room, 2))
@@ -98,7 +102,7 @@ func (l *legend) drawScale(strip *plugins.Image, cells int) {
 		l.write(strip, box, muted, name, "")
 		bar := image.Rect(box.Min.X+l.pen.Size*7/2, box.Min.Y+box.Dy()/4, box.Max.X, box.Max.Y-box.Dy()/4)
 		for x := bar.Min.X; x < bar.Max.X; x++ {
-			fill(strip, image.Rect(x, bar.Min.Y, x+1, bar.Max.Y), Heat(float64(i)+float64(x-bar.Min.X)/float64(bar.Dx())))
+			fill(strip, image.Rect(x, bar.Min.Y, x+1, bar.Max.Y), plot.Heat(float64(i)+float64(x-bar.Min.X)/float64(bar.Dx())))
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"streamcode/internal/palette"
+	"streamcode/internal/plot"
 	"streamcode/internal/scratch"
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
@@ -61,21 +63,29 @@ func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
 	p.mixInks(r.Classes)
 
 	line := 1 + min(img.Width, img.Height)/720
-	if p.showsNovelty(r) {
+	boxMargin := 0
+	switch {
+	case !p.showsNovelty(r):
+		p.drawMask(picture, img, r, line)
+	case r.Scores.Empty():
 		copy(picture.Pix, img.Pix)
 		drawNovelty(picture, r)
-	} else {
-		p.drawMask(picture, img, r, line)
+	default:
+		copy(picture.Pix, img.Pix)
+		drawScores(picture, r)
+		p.drawOutlines(picture, r, line)
+		boxMargin = 8 * line
 	}
 	for _, region := range r.Regions {
-		border(picture, region.Box, light, line+2)
-		border(picture, region.Box, alarm, line+1)
+		box := region.Box.Inset(-boxMargin).Intersect(image.Rect(0, 0, img.Width, img.Height))
+		border(picture, box, light, line+2)
+		border(picture, box, alarm, line+1)
 	}
 	p.legend.draw(strip, r, p.colour)
 }
 
 func (p *Painter) showsNovelty(r *pipeline.Result) bool {
-	return p.Style == Novelty || p.Style == Auto && len(r.Classes) == 1
+	return p.Style == Novelty || p.Style == Auto && models.IsDetector(r.Classes)
 }
 
 // rowsOf returns an image that shares some rows of img.
@@ -102,10 +112,7 @@ func (p *Painter) drawMask(dst, src *plugins.Image, r *pipeline.Result, line int
 	if len(r.Mask.Labels) == 0 {
 		r.MaskBlocks()
 	}
-	p.rows = scratch.Resize(p.rows, src.Height)
-	for y, spans := range r.Mask.Scan(image.Pt(src.Width, src.Height)) {
-		p.rows[y] = append(p.rows[y][:0], spans...)
-	}
+	p.scanMask(r, src.Grid())
 	for y, spans := range p.rows {
 		to, from := dst.Pix[y*dst.Stride():], src.Pix[y*src.Stride():]
 		paint := func(t *tint, start, end int) { t.blend(to[3*start:], from[3*start:3*end]) }
@@ -131,6 +138,14 @@ func (p *Painter) drawMask(dst, src *plugins.Image, r *pipeline.Result, line int
 	}
 }
 
+// scanMask sets p.rows to those of r.Mask.
+func (p *Painter) scanMask(r *pipeline.Result, size plugins.Grid) {
+	p.rows = scratch.Resize(p.rows, size.Height)
+	for y, spans := range r.Mask.Scan(image.Pt(size.Width, size.Height)) {
+		p.rows[y] = append(p.rows[y][:0], spans...)
+	}
+}
+
 // differences visits the stretches of a row in which another has other labels.
 func differences(row, other []pipeline.Span, visit func(l pipeline.Label, start, end int)) {
 	for start := 0; len(row) > 0; {
@@ -151,7 +166,7 @@ func differences(row, other []pipeline.Span, visit func(l pipeline.Label, start,
 func drawNovelty(dst *plugins.Image, r *pipeline.Result) {
 	for i, b := range r.Blocks {
 		novelty := float64(b.Novelty)
-		t := newTint(Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
+		t := newTint(plot.Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
 		if b.Label == pipeline.Empty {
 			t = newTint(dark, opaque)
 		}
