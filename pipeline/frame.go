@@ -36,6 +36,7 @@ type Frame struct {
 	Err error
 
 	reserve func(pixels int) // set within a run
+	swapped bool             // Preprocess has made a new Image
 	spare   plugins.Image    // the pixels before Preprocess, or the memory for those after it
 }
 
@@ -63,6 +64,14 @@ func (f *Frame) Shown() image.Rectangle {
 func (f *Frame) InSource(b image.Rectangle) image.Rectangle {
 	s, w, h := f.Shown().Size(), f.Image.Width, f.Image.Height
 	return image.Rect(b.Min.X*s.X/w, b.Min.Y*s.Y/h, (b.Max.X*s.X+w-1)/w, (b.Max.Y*s.Y+h-1)/h).Add(f.Crop.Min)
+}
+
+// Original returns the pixels as they were decoded, before Preprocess cropped or resized them.
+func (f *Frame) Original() *plugins.Image {
+	if f.swapped {
+		return &f.spare
+	}
+	return &f.Image
 }
 
 // Live reports whether f comes from a live source.

@@ -48,7 +48,7 @@ func (f *Frame) Preprocess(p models.Preprocessing) error {
 	if err := CheckSize(size.X, size.Y); err != nil {
 		return fmt.Errorf("once cropped and scaled, %w", err)
 	}
-	f.Preprocessed = true
+	f.Preprocessed, f.swapped = true, false
 	if box == whole && size == whole.Size() {
 		return nil
 	}
@@ -59,6 +59,6 @@ func (f *Frame) Preprocess(p models.Preprocessing) error {
 		f.Alpha = alpha.Pix
 	}
 	Resize(&f.spare, &f.Image, box, size)
-	f.Image, f.spare = f.spare, f.Image
+	f.Image, f.spare, f.swapped = f.spare, f.Image, true
 	return nil
 }

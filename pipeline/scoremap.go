@@ -26,6 +26,19 @@ func (m *ScoreMap) Clone() ScoreMap {
 	return clone
 }
 
+// Peak returns the highest score within a box of the frame's Image, or 0 if the box lies outside it.
+func (m *ScoreMap) Peak(box image.Rectangle) float64 {
+	box = box.Intersect(image.Rect(0, 0, m.grid.Width, m.grid.Height))
+	if box.Empty() {
+		return 0
+	}
+	var peak float32
+	for y := box.Min.Y / m.cell; y*m.cell < box.Max.Y; y++ {
+		peak = max(peak, slices.Max(m.values.Row(y)[box.Min.X/m.cell:(box.Max.X-1)/m.cell+1]))
+	}
+	return float64(peak)
+}
+
 // Scan yields the rows of m stretched to a size, from the top. Each is valid until the next.
 func (m *ScoreMap) Scan(size image.Point) iter.Seq2[int, []float32] {
 	return func(yield func(int, []float32) bool) {

@@ -79,7 +79,12 @@ func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, err
 		return nil, nil, err
 	}
 	set, err := f.sources.find(a, sources, f.reading(labeller))
-	return labeller.Model(), func(sinks ...pipeline.Sink) error { return f.sources.run(a.ctx, a, set, labeller, sinks...) }, err
+	if err != nil {
+		return nil, nil, err
+	}
+	line, err := f.sources.station(a, sources)
+	run := func(sinks ...pipeline.Sink) error { return f.sources.run(a.ctx, a, set, line, labeller, sinks...) }
+	return labeller.Model(), run, err
 }
 
 func (a *app) encode(sources []string, f *encodeFlags) error {

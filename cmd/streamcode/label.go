@@ -36,7 +36,8 @@ With a model that was trained on a .npy array, it labels each item of such array
 		Example: `  streamcode label photo.jpg --overlay seen.png
   streamcode label photos --model yard.model --masks masks
   streamcode label yard.mp4 --model yard.model --format jsonl --blocks
-  streamcode label rtsp://belt/1 --smooth 500ms --events`,
+  streamcode label rtsp://belt/1 --smooth 500ms --events
+  streamcode label incoming --watch --model belt.model --keep defects`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error { return a.label(sources, &f) },
 	}
@@ -49,6 +50,7 @@ With a model that was trained on a .npy array, it labels each item of such array
 	flags.BoolVar(&f.heatMap, "heat-map", false, "draw novelty in the overlay, as for a model of one class")
 	f.register(cmd)
 	f.sources.register(cmd)
+	f.sources.registerStation(cmd)
 	cmd.MarkFlagsMutuallyExclusive("events", "format")
 	cmd.MarkFlagsMutuallyExclusive("events", "blocks")
 	return cmd
@@ -67,8 +69,8 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		return err
 	}
 	classes, reading := labeller.Model().Classes, f.reading(labeller)
-	if f.scores != "" && !models.IsDetector(classes) {
-		return usagef("--scores needs a detector: a --model of one class")
+	if (f.scores != "" || f.sources.keep.folder != "") && !models.IsDetector(classes) {
+		return usagef("--scores and --keep need a detector: a --model of one class")
 	}
 	reading.Colour = reading.Colour || f.overlay != ""
 	set, err := f.sources.find(a, sources, reading)
@@ -112,15 +114,19 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		scores.Reserve(set.Streams())
 		sinks = append(sinks, scores)
 	}
-	if err := f.sources.run(a.ctx, a, set, labeller, sinks...); err != nil || count.frames > 0 || set.Live() {
+	line, err := f.sources.station(a, sources)
+	if err != nil {
+		return err
+	}
+	if err := f.sources.run(a.ctx, a, set, line, labeller, sinks...); err != nil || count.frames > 0 || set.Endless() {
 		return err
 	}
 	return errors.New("found no pictures or videos")
 }
 
 func (a *app) labelPoints(paths []string, f *labelFlags) error {
-	if f.overlay != "" || f.masks != "" || f.scores != "" || f.sources.events {
-		return usagef("--overlay, --masks, --scores and --events are for pictures")
+	if f.overlay+f.masks+f.scores+f.sources.keep.folder != "" || f.sources.events || f.sources.Watch {
+		return usagef("--overlay, --masks, --scores, --events, --keep and --watch are for pictures")
 	}
 	m, run, err := f.arrays(a, paths)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,13 +34,14 @@ var version = "devel"
 
 // An app holds what every command shares.
 type app struct {
-	ctx      context.Context
-	stdout   io.Writer
-	console  *console.Console // standard error
-	log      zerolog.Logger
-	force    bool     // outputs replace files that streamcode did not write
-	started  bool     // the command line was understood
-	cleanups []func() // run when the command has ended
+	ctx       context.Context
+	stdout    io.Writer
+	console   *console.Console // standard error
+	log       zerolog.Logger
+	force     bool     // outputs replace files that streamcode did not write
+	arguments []string // all that may hold a password
+	started   bool     // the command line was understood
+	cleanups  []func() // run when the command has ended
 
 	failed      atomic.Bool
 	failedItems sync.Map     // by name
@@ -53,7 +55,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // run runs a command line and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{ctx: ctx, stdout: stdout, console: console.New(stderr)}
+	a := &app{ctx: ctx, stdout: stdout, arguments: slices.Clone(args), console: console.New(stderr)}
 	a.log = zerolog.New(zerolog.ConsoleWriter{Out: a.console, NoColor: true, TimeFormat: time.TimeOnly}).
 		Level(zerolog.InfoLevel).With().Timestamp().Logger()
 	root := a.rootCommand()
@@ -68,7 +70,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	switch {
 	case err != nil && (!a.started || errors.As(err, new(usageError))):
-		fmt.Fprintf(a.console, "streamcode: %v\n", address.Hide(err.Error(), args))
+		fmt.Fprintf(a.console, "streamcode: %v\n", address.Hide(err.Error(), a.arguments))
 		if !a.started && !cmd.HasSubCommands() {
 			fmt.Fprintln(a.console, "Usage:", cmd.UseLine())
 		}
@@ -78,7 +80,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err != nil && ctx.Err() != nil:
 		a.log.Error().Msg("interrupted")
 	case err != nil:
-		a.log.Error().Msg(address.Hide(err.Error(), args))
+		a.log.Error().Msg(address.Hide(err.Error(), a.arguments))
 	case !a.failed.Load():
 		return exitOK
 	}
@@ -102,9 +104,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if a.console.Quiet {
-				a.log = a.log.Level(zerolog.WarnLevel)
-			}
+			a.applyQuiet()
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			a.started = err == nil
 			return err
@@ -126,6 +126,12 @@ func (a *app) rootCommand() *cobra.Command {
 		cmd.Flags().SortFlags = false // a command's own come first, and the rest by topic
 	}
 	return root
+}
+
+func (a *app) applyQuiet() {
+	if a.console.Quiet {
+		a.log = a.log.Level(zerolog.WarnLevel)
+	}
 }
 
 // group returns a command that only holds others.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,6 @@ and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or HTTP 
 - for standard input, a picture, or a video file, which plays in a loop as a stand-in camera.`,
 		Example: `  streamcode serve 0
   streamcode serve rtsp://belt/1 --model belt.model --examples belt-examples`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error { return a.serve(sources, &f) },
 	}
 	flags := cmd.Flags()
@@ -50,6 +50,8 @@ and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or HTTP 
 	flags.StringVar(&f.preset, "preset", train.Presets[0].Name, "of the taught model: accurate, fast or paper")
 	f.model.register(cmd)
 	f.sources.register(cmd)
+	f.sources.registerStation(cmd)
+	a.acceptSettings(cmd)
 	f.recipe.register(cmd)
 	cobra.CheckErr(flags.MarkHidden("whiten")) // no preset has such a coder
 	return cmd
@@ -67,7 +69,12 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 		return err
 	}
 	defer teacher.Close()
+	f.sources.keep.fallback = filepath.Join(f.examples, ".defects")
 	set, err := f.sources.find(a, sources, reading)
+	if err != nil {
+		return err
+	}
+	line, err := f.sources.station(a, sources)
 	if err != nil {
 		return err
 	}
@@ -83,8 +90,8 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 	group.Go(func() error { return server.Serve(running, listener) })
 	group.Go(func() error {
 		var count tally
-		err := f.sources.run(running, a, set, teacher, server, &count)
-		if err == nil && count.labelled == 0 {
+		err := f.sources.run(running, a, set, line, teacher, server, &count)
+		if err == nil && count.labelled == 0 && len(sources) > 0 {
 			err = errors.New("no source gave a frame")
 		}
 		return err

@@ -3,15 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"streamcode/cmd/streamcode/internal/event"
 	"streamcode/cmd/streamcode/internal/live"
-	"streamcode/cmd/streamcode/internal/mqtt"
 	"streamcode/cmd/streamcode/internal/sources"
+	"streamcode/cmd/streamcode/internal/station"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
@@ -23,6 +21,8 @@ type sourceFlags struct {
 	framing            framingFlags
 	deviceSize, broker string
 	events             bool
+	debounce           time.Duration
+	keep               keepFlags
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
@@ -40,8 +40,8 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.Stream.Device.LockExposure, "lock-exposure", false, "hold local cameras' exposure once it has settled")
 	flags.BoolVar(&f.Stream.Device.LockWhiteBalance, "lock-white-balance", false, "hold local cameras' white balance once it has settled")
 	flags.DurationVar(&f.Smooth, "smooth", 0, "steady the labels over about this long, such as 500ms")
-	flags.DurationVar(&f.Debounce, "debounce", 500*time.Millisecond, "how long a new label must last to be an event")
-	flags.BoolVar(&f.events, "events", false, "print only a JSON line for each change of label, outage and darkness")
+	flags.DurationVar(&f.debounce, "debounce", 500*time.Millisecond, "how long a new label must last to be an event")
+	flags.BoolVar(&f.events, "events", false, "print only a JSON line for each defect, change of label, outage and darkness")
 	flags.StringVar(&f.broker, "mqtt", "", "publish those events to `mqtt://HOST/TOPIC`")
 }
 
@@ -55,10 +55,12 @@ func (f *sourceFlags) check() error {
 	switch {
 	case f.Feed.Stride < 1 || f.Feed.Stall <= 0:
 		return usagef("--stride and --stall must be positive")
-	case f.Smooth < 0 || f.Debounce < 0 || !(f.Stream.Device.Rate >= 0):
+	case f.Smooth < 0 || f.debounce < 0 || !(f.Stream.Device.Rate >= 0):
 		return usagef("--smooth, --debounce and --camera-rate cannot be negative")
 	case f.Stream.Loop && !f.Stream.Replay && f.framing.given("loop"):
 		return usagef("--loop needs --replay")
+	case f.framing.given("keep-limit") && f.keep.folder+f.keep.fallback == "":
+		return usagef("--keep-limit needs --keep")
 	case f.Feed.Dark < 0 || f.Feed.Dark > 255:
 		return usagef("--dark is 0 to 255")
 	}
@@ -70,6 +72,7 @@ func (f *sourceFlags) find(a *app, names []string, reading media.Options) (*sour
 	if err := f.check(); err != nil {
 		return nil, err
 	}
+	reading.Colour = reading.Colour || f.keep.folder != ""
 	f.Stream.Reading, f.Stream.Warn = reading, a.warn
 	set, err := sources.Find(names, f.Options)
 	if err != nil {
@@ -78,27 +81,9 @@ func (f *sourceFlags) find(a *app, names []string, reading media.Options) (*sour
 	return set, nil
 }
 
-// run runs the sources, logs their failures, and sends their events where the flags say.
-func (f *sourceFlags) run(ctx context.Context, a *app, set *sources.Set, p pipeline.Processor, sinks ...pipeline.Sink) error {
-	var outputs []io.Writer
-	if f.broker != "" {
-		publisher, err := mqtt.Open(f.broker, a.log)
-		if err != nil {
-			return usageError{err}
-		}
-		defer func() {
-			patience := 5 * time.Second
-			if ctx.Err() != nil {
-				patience = 500 * time.Millisecond
-			}
-			publisher.Close(patience)
-		}()
-		outputs = append(outputs, publisher)
-	}
-	if f.events {
-		outputs = append(outputs, live.Interruptible(ctx, a.stdout))
-	}
-	return set.Run(ctx, p, event.Printer(io.MultiWriter(outputs...)), append(sinks, pipeline.SinkFunc(a.noteFailure))...)
+// run runs the sources, logs their failures, and gives their frames to the station.
+func (f *sourceFlags) run(ctx context.Context, a *app, set *sources.Set, line *station.Station, p pipeline.Processor, sinks ...pipeline.Sink) error {
+	return set.Run(ctx, p, line, append(sinks, pipeline.SinkFunc(a.noteFailure))...)
 }
 
 func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +19,10 @@ import (
 // A Broker is a mosquitto behind a port that can be taken down.
 type Broker struct {
 	*port
-	Messages chan string // all that was published, as "topic payload"
+	Messages chan string // what was published, as "topic payload", but for the states
+	States   chan string // the payloads of topics that end in /state
+
+	options *paho.ClientOptions
 }
 
 // StartBroker starts a broker that demands the cameras' login, and stops with the test.
@@ -35,17 +39,37 @@ func StartBroker(t *testing.T) *Broker {
 	require.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 
-	b := &Broker{port: listen(t), Messages: make(chan string, 10000)}
+	b := &Broker{port: listen(t), Messages: make(chan string, 10000), States: make(chan string, 10000)}
 	go b.forward(socket)
 	options := paho.NewClientOptions().AddBroker("unix://" + socket).SetUsername(User).SetPassword(Password).
 		SetConnectRetry(true).SetConnectRetryInterval(10 * time.Millisecond)
+	b.options = options
 	client := paho.NewClient(options)
 	t.Cleanup(func() { client.Disconnect(0) })
 	require.True(t, client.Connect().WaitTimeout(time.Minute))
 	require.True(t, client.Subscribe("#", 1, func(_ paho.Client, m paho.Message) {
-		b.Messages <- m.Topic() + " " + string(m.Payload())
+		if strings.HasSuffix(m.Topic(), "/state") {
+			b.States <- string(m.Payload())
+		} else {
+			b.Messages <- m.Topic() + " " + string(m.Payload())
+		}
 	}).WaitTimeout(time.Minute))
 	return b
+}
+
+// Retained returns what a new subscriber to a topic is told.
+func (b *Broker) Retained(t *testing.T, topic string) string {
+	client, first := paho.NewClient(b.options), make(chan paho.Message, 100)
+	defer client.Disconnect(0)
+	require.True(t, client.Connect().WaitTimeout(time.Minute))
+	client.Subscribe(topic, 1, func(_ paho.Client, m paho.Message) { first <- m })
+	select {
+	case m := <-first:
+		require.True(t, m.Retained())
+		return string(m.Payload())
+	case <-time.After(time.Minute):
+		return ""
+	}
 }
 
 // URL returns the broker's URL with a password, unescaped.

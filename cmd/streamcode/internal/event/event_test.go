@@ -13,7 +13,11 @@ import (
 
 func TestOnlyLastingChangesAreEvents(t *testing.T) {
 	var out strings.Builder
-	d := NewDetector(2*time.Second, Printer(&out))
+	d := Changes(2*time.Second, func(e Event, _ *pipeline.Frame, _ *pipeline.Result) error {
+		line, err := e.Line()
+		out.Write(line)
+		return err
+	})
 	for i, c := range "aabbaa.abbbb!!b..." {
 		f := &pipeline.Frame{Source: "belt", Index: i, Time: time.Duration(i) * time.Second, Captured: time.Unix(0, 0)}
 		r := &pipeline.Result{Classes: []string{"a", "b"}, Label: pipeline.Label(c - 'a'), Confidence: 0.9}
@@ -33,7 +37,10 @@ func TestOnlyLastingChangesAreEvents(t *testing.T) {
 
 func TestAFreezeIsOneEventUntilThePictureMoves(t *testing.T) {
 	var kinds []string
-	d := NewDetector(time.Hour, func(e Event) error { kinds = append(kinds, e.Kind); return nil })
+	d := Changes(time.Hour, func(e Event, _ *pipeline.Frame, _ *pipeline.Result) error {
+		kinds = append(kinds, e.Kind)
+		return nil
+	})
 	r := &pipeline.Result{Classes: []string{"a"}}
 	require.NoError(t, d.Write(&pipeline.Frame{}, r))
 	require.NoError(t, d.Write(&pipeline.Frame{Index: 1, Event: pipeline.Frozen, Err: errors.New("why")}, nil))

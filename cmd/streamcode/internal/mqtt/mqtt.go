@@ -1,5 +1,6 @@
 // Package mqtt publishes the lines of package event to a broker, and queues them
-// while it is unreachable.
+// while it is unreachable. Beside them it keeps a retained state, which the
+// broker itself turns to offline if the program or its link dies.
 package mqtt
 
 import (
@@ -26,6 +27,13 @@ const (
 	// Backlog is how many messages are kept for a broker that is away.
 	Backlog = 1000
 
+	// The last states: when the run has ended, and when the broker has lost it.
+	stopped = `{"state":"offline","reason":"stopped"}`
+	will    = `{"state":"offline","reason":"lost"}`
+	// heartbeat is how often the state is sent, and the link is checked. A late
+	// will from an earlier run is therefore soon put right.
+	heartbeat = 5 * time.Second
+
 	atLeastOnce        = 1
 	timeout            = 5 * time.Second
 	minPause, maxPause = 100 * time.Millisecond, 5 * time.Second
@@ -35,16 +43,21 @@ const (
 type Publisher struct {
 	options *paho.ClientOptions
 	topic   string
+	state   func() []byte
 	log     zerolog.Logger
+
 	queue   chan []byte
+	sending []byte // taken from the queue, but not yet acknowledged
 	lost    atomic.Int64
-	stop    context.CancelFunc
-	done    chan struct{}
+
+	refresh, closing, done chan struct{}
+	stop                   context.CancelFunc
 }
 
 // Open returns a Publisher to mqtt[s]://[user:password@]host[:port][/topic].
-// It connects in the background. The caller closes it.
-func Open(url string, log zerolog.Logger) (*Publisher, error) {
+// It connects in the background, and calls state for what to retain at
+// TOPIC/state. The caller closes it.
+func Open(url string, state func() []byte, log zerolog.Logger) (*Publisher, error) {
 	if !strings.HasPrefix(url, "mqtt://") && !strings.HasPrefix(url, "mqtts://") {
 		return nil, errors.New("a broker's URL begins with mqtt:// or mqtts://")
 	}
@@ -60,14 +73,26 @@ func Open(url string, log zerolog.Logger) (*Publisher, error) {
 	password, _ := u.User.Password()
 	ctx, stop := context.WithCancel(context.Background())
 	p := &Publisher{
-		options: paho.NewClientOptions().AddBroker(u.Scheme + "://" + net.JoinHostPort(u.Hostname(), port)).
-			SetUsername(u.User.Username()).SetPassword(password).SetClientID("streamcode" + rand.Text()[:12]).
-			SetProtocolVersion(4).SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(timeout),
-		topic: topic, log: log.With().Str("broker", name).Logger(),
-		queue: make(chan []byte, Backlog), stop: stop, done: make(chan struct{}),
+		options: paho.NewClientOptions().AddBroker(u.Scheme+"://"+net.JoinHostPort(u.Hostname(), port)).
+			SetUsername(u.User.Username()).SetPassword(password).SetClientID("streamcode"+rand.Text()[:12]).
+			SetProtocolVersion(4).SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(timeout).
+			SetKeepAlive(heartbeat).SetPingTimeout(timeout).SetWill(stateTopic(topic), will, atLeastOnce, true),
+		topic: topic, state: state, log: log.With().Str("broker", name).Logger(),
+		queue: make(chan []byte, Backlog), stop: stop,
+		refresh: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
 	}
 	go p.run(ctx)
 	return p, nil
+}
+
+func stateTopic(topic string) string { return strings.TrimSuffix(topic, "/") + "/state" }
+
+// Refresh has the state sent again soon.
+func (p *Publisher) Refresh() {
+	select {
+	case p.refresh <- struct{}{}:
+	default:
+	}
 }
 
 // Write queues a line as one message, and discards the oldest if the backlog is full.
@@ -93,67 +118,21 @@ func (p *Publisher) Write(line []byte) (int, error) {
 // It returns how many messages never were.
 func (p *Publisher) Close(limit time.Duration) (lost int) {
 	close(p.queue)
+	close(p.closing)
 	defer time.AfterFunc(limit, p.stop).Stop()
 	<-p.done
 	p.stop()
-	lost = int(p.lost.Load()) + len(p.queue)
+	lost = int(p.lost.Load()) + p.waiting()
 	if lost > 0 {
 		p.log.Warn().Msgf("events that never reached the broker: %d", lost)
 	}
 	return lost
 }
 
-// run owns the connection. The library would queue without limit while it reconnects.
-func (p *Publisher) run(ctx context.Context) {
-	defer close(p.done)
-	var client paho.Client
-	disconnect := func() {
-		if client != nil {
-			client.Disconnect(50)
-		}
-		client = nil
+// waiting returns the number of messages that are yet to be sent.
+func (p *Publisher) waiting() int {
+	if p.sending != nil {
+		return len(p.queue) + 1
 	}
-	defer disconnect()
-	send := func(message []byte) error {
-		if client == nil || !client.IsConnectionOpen() {
-			disconnect()
-			client = paho.NewClient(p.options)
-			if err := wait(ctx, client.Connect()); err != nil {
-				return err
-			}
-		}
-		return wait(ctx, client.Publish(p.topic, atLeastOnce, false, message))
-	}
-	for message := range p.queue {
-		for pause := minPause; ; pause = min(2*pause, maxPause) {
-			err := send(message)
-			if err == nil {
-				if pause > minPause {
-					p.log.Info().Msg("the broker is back")
-				}
-				break
-			}
-			disconnect()
-			if pause == minPause && ctx.Err() == nil {
-				p.log.Warn().Msgf("cannot publish, and will keep trying: %v", address.Cause(err))
-			}
-			select {
-			case <-time.After(pause):
-			case <-ctx.Done():
-				p.lost.Add(1)
-				return
-			}
-		}
-	}
-}
-
-func wait(ctx context.Context, token paho.Token) error {
-	select {
-	case <-token.Done():
-		return token.Error()
-	case <-time.After(timeout):
-		return errors.New("the broker does not answer")
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return len(p.queue)
 }

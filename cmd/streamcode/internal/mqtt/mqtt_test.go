@@ -19,18 +19,18 @@ func (l lines) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+func online() []byte { return []byte("online") }
+
 func TestAnAbsentBrokerGetsTheNewestMessagesWhenItReturns(t *testing.T) {
 	broker, log := camtest.StartBroker(t), make(lines, 10)
-	p, err := Open(broker.URL(camtest.Password)+"/belt/1", zerolog.New(log))
-	require.NoError(t, err)
 	broker.SetDown(true)
-	fmt.Fprintln(p, "first")
+	p, err := Open(broker.URL(camtest.Password)+"/belt/1", online, zerolog.New(log))
+	require.NoError(t, err)
 	require.Contains(t, <-log, "will keep trying")
 	for i := range 3 * Backlog {
 		fmt.Fprintln(p, i)
 	}
 	broker.SetDown(false)
-	require.Equal(t, "belt/1 first", <-broker.Messages)
 	for i := 2 * Backlog; i < 3*Backlog; i++ {
 		require.Equal(t, fmt.Sprint("belt/1 ", i), <-broker.Messages)
 	}
@@ -44,11 +44,37 @@ func TestAnAbsentBrokerGetsTheNewestMessagesWhenItReturns(t *testing.T) {
 
 func TestWrongPassword(t *testing.T) {
 	log := make(lines, 10)
-	p, err := Open(camtest.StartBroker(t).URL("wr@ng"), zerolog.New(log))
+	p, err := Open(camtest.StartBroker(t).URL("wr@ng"), online, zerolog.New(log))
 	require.NoError(t, err)
 	fmt.Fprintln(p, "event")
 	warning := <-log
 	require.Contains(t, warning, "not Authorized")
 	require.NotContains(t, warning, "ng@")
 	require.Equal(t, 1, p.Close(0))
+}
+
+func TestTheStateIsRetainedAndFollowsTheLink(t *testing.T) {
+	broker := camtest.StartBroker(t)
+	p, err := Open(broker.URL(camtest.Password)+"/belt/1", online, zerolog.Nop())
+	require.NoError(t, err)
+	await := func(want string) {
+		for <-broker.States != want { //nolint:revive // a heartbeat may come between
+		}
+		require.Equal(t, want, broker.Retained(t, "belt/1/state"))
+	}
+	await("online") // with no event to send
+	broker.SetDown(true)
+	await(will)
+	broker.SetDown(false)
+	await("online")
+	require.Zero(t, p.Close(time.Minute))
+	await(stopped)
+}
+
+func TestClosingWithNothingToSendDoesNotWaitForTheBroker(t *testing.T) {
+	broker := camtest.StartBroker(t)
+	broker.SetDown(true)
+	p, err := Open(broker.URL(camtest.Password), online, zerolog.Nop())
+	require.NoError(t, err)
+	require.Zero(t, p.Close(time.Hour))
 }

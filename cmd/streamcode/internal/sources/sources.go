@@ -12,11 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"streamcode/cmd/streamcode/internal/event"
 	"streamcode/cmd/streamcode/internal/live"
+	"streamcode/cmd/streamcode/internal/station"
 	"streamcode/cmd/streamcode/internal/stream"
 	"streamcode/pipeline"
-	"streamcode/pipeline/media"
 )
 
 // Options say how sources are read, and what is done to their frames.
@@ -24,9 +23,9 @@ type Options struct {
 	Stream     stream.Options
 	Feed       live.Options // its Stride is that of files too
 	EveryFrame bool         // a pipe on standard input waits, and drops nothing
+	Watch      bool         // folders are read as files arrive in them
 
-	Smooth   time.Duration // zero leaves the labels as they are
-	Debounce time.Duration // of events
+	Smooth time.Duration // zero leaves the labels as they are
 }
 
 // A Set holds sources by how they are read.
@@ -61,7 +60,7 @@ func Find(names []string, o Options) (*Set, error) {
 			s.cameras = append(s.cameras, *camera)
 		}
 	}
-	return s, nil
+	return s, s.checkWatch()
 }
 
 func isRegular(file *os.File) bool {
@@ -98,32 +97,34 @@ func (s *Set) Streams() (names []string) {
 	return names
 }
 
-// Run processes the frames, writes them to the sinks one at a time, and reports
-// events. Live sources run beside the files, and to stop them is no error.
-func (s *Set) Run(ctx context.Context, p pipeline.Processor, report func(event.Event) error, sinks ...pipeline.Sink) error {
+// Endless reports whether the sources go on until they are stopped.
+func (s *Set) Endless() bool { return s.Live() || s.options.Watch }
+
+// Run processes the frames, and writes them to the sinks one at a time, and then
+// to the station. Live sources run beside the files. To stop endless sources is no error.
+func (s *Set) Run(ctx context.Context, p pipeline.Processor, line *station.Station, sinks ...pipeline.Sink) error {
 	o, shared := &s.options, pipeline.Serial(sinks...)
-	group, running := errgroup.WithContext(ctx)
-	start := func(run func(context.Context, pipeline.Source, pipeline.Processor, ...pipeline.Sink) error, src pipeline.Source, more ...pipeline.Sink) {
-		own := append([]pipeline.Sink{shared, event.NewDetector(o.Debounce, report)}, more...)
+	newSink := func() pipeline.Sink {
 		if o.Smooth > 0 {
-			own = slices.Insert(own, 0, pipeline.Sink(pipeline.NewSmoother(o.Smooth)))
+			return pipeline.Serial(pipeline.NewSmoother(o.Smooth), shared, line.NewSink())
 		}
-		group.Go(func() error { return run(running, src, p, own...) })
+		return pipeline.Serial(shared, line.NewSink())
 	}
+	group, running := errgroup.WithContext(ctx)
 	if len(s.files) > 0 {
-		files := media.Open(s.files, o.Stream.Reading)
-		defer files.Close()
-		start(pipeline.Run, pipeline.Stride(files, o.Feed.Stride))
+		group.Go(func() error { return s.runFiles(running, p, newSink()) })
 	}
 	if s.recording {
-		start(pipeline.Run, pipeline.Stride(s.stdin(running), o.Feed.Stride))
+		group.Go(func() error {
+			return pipeline.Run(running, pipeline.Stride(s.stdin(running), o.Feed.Stride), p, newSink())
+		})
 	}
 	if s.Live() {
 		feed := live.Open(s.cameras, o.Feed)
 		defer feed.Close()
-		start(pipeline.RunLive, feed, live.NewLogger(o.Stream.Warn))
+		group.Go(func() error { return pipeline.RunLive(running, feed, p, newSink(), live.NewLogger(o.Stream.Warn)) })
 	}
-	if err := group.Wait(); ctx.Err() == nil || !s.Live() {
+	if err := group.Wait(); ctx.Err() == nil || !s.Endless() {
 		return err
 	}
 	return nil

@@ -1,0 +1,175 @@
+// Package track follows defects from frame to frame, so that each is counted once.
+//
+// A defect is expected where the picture's motion has carried it or, failing
+// that, where its own last step leads. A region near no such place is a new
+// defect. A belt takes a defect along even while the detector misses it, so
+// it is remembered until it has left the frame. On a standing picture it is
+// forgotten soon after it has vanished.
+package track
+
+import (
+	"image"
+	"math"
+	"slices"
+	"time"
+
+	"streamcode/pipeline"
+	"streamcode/plugins"
+)
+
+const (
+	// patience is how long a defect may vanish from a standing picture and still be the same.
+	patience = 200 * time.Millisecond
+	// A defect near the limit passes and fails by turns. It is still there
+	// while its place has this share of the score with which it last failed.
+	lingering = 0.75
+	// More new defects than this in one frame have one cause, such as a change of light.
+	maxAtOnce = 4
+)
+
+// A View is what a detector made of one frame.
+type View struct {
+	Image   *plugins.Image
+	Index   int // counts dropped frames too
+	Time    time.Duration
+	Regions []pipeline.Region
+	Peak    func(box image.Rectangle) float64 // the highest score within a box of Image
+}
+
+// A Tracker follows the defects of one source. The zero value is ready for use.
+type Tracker struct {
+	tracks []*track
+	motion motion
+}
+
+// A track is a defect that has been reported, and may still be in view.
+type track struct {
+	box   image.Rectangle // where it was last seen
+	index int             // in that frame
+	score float64         // when it last failed
+	step  [2]float64      // its own motion, in pixels a frame
+
+	carried  image.Point   // the picture's motion since it was seen
+	seenAt   time.Duration // the time of that frame
+	missing  time.Duration // from then to the last frame that lacked it
+	activeAt time.Duration // when it was last seen or carried
+
+	found blob // in the present frame
+}
+
+// Update takes the next frame, and returns the regions of each defect that is new in it.
+func (t *Tracker) Update(v *View) (defects [][]pipeline.Region) {
+	if len(t.tracks) == 0 && len(v.Regions) == 0 {
+		return nil
+	}
+	frame := image.Rect(0, 0, v.Image.Width, v.Image.Height)
+	shift, related := t.motion.measure(v.Image)
+	for _, known := range t.tracks {
+		known.found, known.carried = blob{}, known.carried.Add(shift)
+		if shift != (image.Point{}) {
+			known.activeAt = v.Time
+		}
+	}
+
+	side := max(frame.Dx(), frame.Dy())
+	margin := max(plugins.BlockSize, float64(side)/30)
+	fresh := group(v.Regions, margin)
+	fresh = t.assign(fresh, v.Index, func(known *track, box image.Rectangle) bool {
+		slack := length(known.carried) / 10 // each shift is rounded to whole pixels
+		return gap(known.carriedBox(), box) <= margin+slack
+	})
+	fresh = t.assign(fresh, v.Index, func(known *track, box image.Rectangle) bool {
+		stepped := known.steppedBox(v.Index)
+		if known.missing > 0 && known.carried != (image.Point{}) { // the next one on the belt may be near by now
+			return known.missing <= patience && stepped.Overlaps(box)
+		}
+		return known.missing <= patience && gap(stepped, box) <= margin
+	})
+	if related {
+		fresh = t.assign(fresh, v.Index, func(known *track, box image.Rectangle) bool {
+			return known.mayHaveJumped(box, margin, float64(side)/4)
+		})
+	}
+	t.tracks = slices.DeleteFunc(t.tracks, func(known *track) bool {
+		if known.follow(v) {
+			return false
+		}
+		return !related || v.Time-known.activeAt > patience || known.hasLeft(frame)
+	})
+
+	for _, b := range fresh {
+		t.tracks = append(t.tracks, &track{box: b.box, score: b.score, index: v.Index, seenAt: v.Time, activeAt: v.Time})
+		defects = append(defects, b.regions)
+	}
+	if len(defects) > maxAtOnce {
+		return [][]pipeline.Region{slices.Concat(defects...)}
+	}
+	return defects
+}
+
+// assign gives each blob to the nearest of the tracks not yet found that may be it, and returns the other blobs.
+func (t *Tracker) assign(blobs []blob, index int, mayBe func(*track, image.Rectangle) bool) []blob {
+	lost := slices.DeleteFunc(slices.Clone(t.tracks), func(known *track) bool { return !known.found.box.Empty() })
+	return slices.DeleteFunc(blobs, func(b blob) bool {
+		var nearest *track
+		least := math.Inf(1)
+		for _, known := range lost {
+			distance := min(apart(known.carriedBox(), b.box), apart(known.steppedBox(index), b.box))
+			if mayBe(known, b.box) && distance < least {
+				nearest, least = known, distance
+			}
+		}
+		if nearest != nil {
+			nearest.found.add(b)
+		}
+		return nearest != nil
+	})
+}
+
+func (t *track) carriedBox() image.Rectangle { return t.box.Add(t.carried) }
+
+// steppedBox returns where the defect's own motion leads by the frame of that index.
+func (t *track) steppedBox(index int) image.Rectangle {
+	frames := float64(index - t.index)
+	return t.box.Add(image.Pt(int(frames*t.step[0]), int(frames*t.step[1])))
+}
+
+// mayHaveJumped reports whether a box is about the size of a defect that has
+// just vanished, and within reach of it. That is how a part moves over a
+// standing background, or with a pattern whose periods mislead about its speed.
+func (t *track) mayHaveJumped(box image.Rectangle, margin, reach float64) bool {
+	jump, ratio := centre(box).Sub(centre(t.box)), length(t.box.Size())/length(box.Size())
+	sideways := math.Abs(float64(jump.X*t.carried.Y-jump.Y*t.carried.X)) / max(length(t.carried), 1)
+	return t.missing == 0 && ratio > 1.0/3 && ratio < 3 && sideways <= margin && gap(t.box, box) <= reach
+}
+
+// follow moves the track to where v shows it, and reports whether v does.
+func (t *track) follow(v *View) bool {
+	box := t.found.box
+	if box.Empty() {
+		places := []image.Rectangle{t.carriedBox()}
+		if t.missing <= patience {
+			places = append(places, t.steppedBox(v.Index))
+		}
+		i := slices.IndexFunc(places, func(place image.Rectangle) bool { return v.Peak(place) > lingering*t.score })
+		if i < 0 {
+			t.missing = v.Time - t.seenAt
+			return false
+		}
+		box = places[i]
+	} else {
+		t.score = t.found.score
+	}
+	moved, frames := centre(box).Sub(centre(t.box)), float64(max(v.Index-t.index, 1))
+	*t = track{
+		box: box, index: v.Index, score: t.score, seenAt: v.Time, activeAt: v.Time,
+		step: [2]float64{float64(moved.X) / frames, float64(moved.Y) / frames},
+	}
+	return true
+}
+
+// hasLeft reports whether a missing defect has been carried out of the frame.
+// One on the lens is not carried, so it gets the same patience as on a standing picture.
+func (t *track) hasLeft(frame image.Rectangle) bool {
+	return !t.carriedBox().Overlaps(frame) && t.missing > patience
+}
