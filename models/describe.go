@@ -46,6 +46,9 @@ func (m *Model) String() string {
 	section("Extractors", extractors...)
 	section("Dictionary", fmt.Sprintf("%d atoms, coded %s", m.Dictionary().Len(), coding))
 	section("Classifier", fmt.Sprintf("linear SVM on %d features, cost %g", m.Block.Linear.Features(), m.Card.Cost))
+	if len(m.Classes) > 1 {
+		section("Masks", m.describeMasks())
+	}
 	section("Working size", m.steps()...)
 	section("Held-out score", m.Card.HeldOut.Lines()...)
 	section("Detector", m.DetectorLines()...)

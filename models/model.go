@@ -31,6 +31,9 @@ type Model struct {
 	Tolerance Tolerance `json:"tolerance,omitzero"`
 	Card      Card      `json:"card"`
 
+	// Context says that a block's label may depend on its neighbours.
+	Context bool `json:"context,omitempty"`
+
 	// The parts, in the order in which they are used. A pointer may be nil.
 	Codebook   Codebook          `json:"codebook"`
 	Block      BlockClassifier   `json:"block_classifier"`
@@ -39,6 +42,7 @@ type Model struct {
 	Frame      FrameRule         `json:"frame_rule"`
 	Kernel     *KernelClassifier `json:"kernel_classifier,omitempty"`
 	Detector   *Detector         `json:"detector,omitempty"`
+	Masks      *MaskStage        `json:"masks,omitempty"`
 
 	version1Fingerprint string // if it was read from such a file
 }
@@ -54,6 +58,9 @@ func (m *Model) parts() []part {
 	}
 	if m.Detector != nil {
 		parts = append(parts, m.Detector)
+	}
+	if m.Masks != nil {
+		parts = append(parts, m.Masks)
 	}
 	return parts
 }

@@ -21,7 +21,7 @@ type Options struct {
 	// Preprocessing, if set, replaces the model's own.
 	Preprocessing *models.Preprocessing
 
-	// Masks asks for Result.Mask.
+	// Masks asks for Result.Mask. The rest of a result is the same without it.
 	Masks bool
 
 	// Find makes the model's extractors. Nil means FindBuiltin.
@@ -94,15 +94,16 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
 	l.labelBlocks(r)
 
+	r.Chances, r.byCells = r.Chances[:0], false
+	r.Mask.Labels, r.Mask.Leads = r.Mask.Labels[:0], r.Mask.Leads[:0]
+	if !models.IsDetector(r.Classes) {
+		l.mapSurfaces(r, f, frame.Median)
+		return nil
+	}
 	l.findRegions(r, f, frame.Median)
 	r.countShares()
-	r.Mask.Labels = r.Mask.Labels[:0]
 	if l.masks {
-		if r.Verdict != "" {
-			r.maskDefects(f)
-		} else {
-			r.MaskBlocks()
-		}
+		r.maskDefects(f)
 	}
 	return nil
 }

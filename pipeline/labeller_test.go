@@ -30,7 +30,7 @@ func TestLabellingAllocatesNothingPerBlock(t *testing.T) {
 	assert.Less(t, fewest, float64(len(r.Blocks))/10)
 }
 
-func TestABlockHasTheSameLabelAloneAndInAFrame(t *testing.T) {
+func TestABlockHasTheSameScoresAloneAndInAFrame(t *testing.T) {
 	l, frame := embeddedLabeller(t, Options{Threshold: NoUnknown}), texture.Draw(0, 100, 70, 0)
 	for kind := range 5 {
 		tile := texture.Draw(kind, 32, 32, 1)
@@ -39,8 +39,8 @@ func TestABlockHasTheSameLabelAloneAndInAFrame(t *testing.T) {
 		require.NoError(t, l.Process(&alone, &Frame{Image: tile}))
 		require.NoError(t, l.Process(&within, &Frame{Image: frame}))
 		require.Len(t, within.Blocks, 12)
-		assert.Equal(t, alone.Label, within.Blocks[11].Label)
-		assert.InEpsilon(t, alone.Novelty, within.Blocks[11].Novelty, 1e-3)
+		assert.Equal(t, alone.Label, Label(within.Prediction.Blocks[11].Class))
+		assert.InEpsilon(t, alone.Novelty, within.Prediction.Blocks[11].Novelty, 1e-3)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"image"
 	"iter"
 	"math"
-	"sort"
 
 	"streamcode/internal/scratch"
 	"streamcode/plugins"
@@ -15,6 +14,10 @@ type Mask struct {
 	Grid   plugins.Grid // the size of the frame's Image
 	Cell   int          // a cell's side in pixels; the last ones may jut out of the frame
 	Labels []int16      // a Label for each cell, row by row; empty if there is no mask
+
+	// Leads says by how much each cell's label outscores the next, which places
+	// a border between two cells. If it is empty, borders lie halfway.
+	Leads []float32
 }
 
 // A Span is a stretch of pixels with one label. It starts where the one before
@@ -30,7 +33,7 @@ type Rows = iter.Seq2[int, []Span]
 
 // Reset gives m a new size, reusing its memory. The labels are then undefined.
 func (m *Mask) Reset(grid plugins.Grid, cell int) {
-	m.Grid, m.Cell = grid, cell
+	m.Grid, m.Cell, m.Leads = grid, cell, m.Leads[:0]
 	m.Labels = scratch.Resize(m.Labels, m.Cols()*m.Rows())
 }
 
@@ -99,13 +102,11 @@ func extend(row []Span, label Label, end int) []Span {
 	return row
 }
 
-// Scan returns m stretched to a size. Each pixel takes the label with the most
-// weight among the four cells around it, as in bilinear interpolation, so that a
-// slanting border is a line and not a staircase.
+// Scan returns m stretched to a size. Borders lie where the leads of the cells,
+// interpolated, cancel. So a slanting border is a line and not a staircase.
 func (m *Mask) Scan(size image.Point) Rows {
 	return func(yield func(int, []Span) bool) {
 		across, down := newAxis(size.X, m.Grid.Width, m.Cell), newAxis(size.Y, m.Grid.Height, m.Cell)
-		cols := m.Cols()
 		var patches []patch
 		var row []Span
 		y := 0
@@ -117,7 +118,7 @@ func (m *Mask) Scan(size image.Point) Rows {
 			if end == y+1 && down.weights[y] == 0 { // at the mask's own size
 				below = j
 			}
-			patches = appendPatches(patches[:0], m.Labels[j*cols:][:cols], m.Labels[below*cols:][:cols], across.ends)
+			patches = m.appendPatches(patches[:0], j, below, across.ends)
 			for ; y < end; y++ {
 				row = appendRow(row[:0], patches, across.weights, down.weights[y])
 				if !yield(y, row) {
@@ -152,28 +153,54 @@ func newAxis(n, side, cell int) axis {
 	return a
 }
 
+// A claim is a label and its lead, at a cell or between cells.
+type claim struct {
+	label int16
+	lead  float32
+}
+
+// towards returns the claim that is part of the way from c to another. Its lead is positive.
+func (c claim) towards(other claim, weight int) claim {
+	const least = 1e-3
+	own, rival := float32(fullWeight-weight)*c.lead, float32(weight)*other.lead
+	switch {
+	case c.label == other.label:
+		return claim{c.label, own + rival + least}
+	case own >= rival:
+		return claim{c.label, own - rival + least}
+	default:
+		return claim{other.label, rival - own + least}
+	}
+}
+
 // A patch is the pixels between the centres of four cells, or of more if they agree.
 type patch struct {
-	corners [4]int16 // top left, top right, bottom left, bottom right
+	topLeft, topRight, bottomLeft, bottomRight claim
+
+	uniform bool
 	end     int
 }
 
-func appendPatches(patches []patch, top, bottom []int16, ends []int) []patch {
-	last := len(top) - 1
-	for i := 0; i <= last; i++ {
-		next := min(i+1, last)
-		p := patch{corners: [4]int16{top[i], top[next], bottom[i], bottom[next]}}
-		if p.isUniform() && i < last {
-			i += agreeing(top[i:], bottom[i:]) - 2
+// appendPatches appends those between two rows of cells.
+func (m *Mask) appendPatches(patches []patch, upper, lower int, ends []int) []patch {
+	cols := len(ends)
+	top, bottom := m.Labels[upper*cols:][:cols], m.Labels[lower*cols:][:cols]
+	at := func(row, col int) claim {
+		if len(m.Leads) == 0 {
+			return claim{m.Labels[row*cols+col], 1}
 		}
-		p.end = ends[i]
-		patches = append(patches, p)
+		return claim{m.Labels[row*cols+col], m.Leads[row*cols+col]}
+	}
+	for i := 0; i < cols; i++ {
+		if run := agreeing(top[i:], bottom[i:]); run > 1 {
+			i += run - 2
+			patches = append(patches, patch{topLeft: claim{label: top[i]}, uniform: true, end: ends[i]})
+			continue
+		}
+		next := min(i+1, cols-1)
+		patches = append(patches, patch{at(upper, i), at(upper, next), at(lower, i), at(lower, next), false, ends[i]})
 	}
 	return patches
-}
-
-func (p *patch) isUniform() bool {
-	return p.corners == [4]int16{p.corners[0], p.corners[0], p.corners[0], p.corners[0]}
 }
 
 // agreeing returns for how many columns two rows keep the label that both begin with.
@@ -195,44 +222,19 @@ func appendRow(row []Span, patches []patch, across []int, down int) []Span {
 	x := 0
 	for i := range patches {
 		p := &patches[i]
-		if p.isUniform() {
-			row, x = extend(row, Label(p.corners[0]), p.end), p.end
+		if p.uniform {
+			row, x = extend(row, Label(p.topLeft.label), p.end), p.end
 			continue
 		}
-		// The weight of each corner's label, at the left and at the right of the patch.
-		var left, right [4]int
-		for k, label := range p.corners {
-			if label == p.corners[0] {
-				left[k] += fullWeight - down
+		left, right := p.topLeft.towards(p.bottomLeft, down), p.topRight.towards(p.bottomRight, down)
+		if left.label != right.label {
+			border := int(fullWeight * left.lead / (left.lead + right.lead))
+			for x < p.end && across[x] <= border {
+				x++
 			}
-			if label == p.corners[1] {
-				right[k] += fullWeight - down
-			}
-			if label == p.corners[2] {
-				left[k] += down
-			}
-			if label == p.corners[3] {
-				right[k] += down
-			}
+			row = extend(row, Label(left.label), x)
 		}
-		winner := func(x int) Label {
-			best, most := 0, 0
-			for k := range p.corners {
-				if weight := left[k]*(fullWeight-across[x]) + right[k]*across[x]; weight > most {
-					best, most = k, weight
-				}
-			}
-			return Label(p.corners[best])
-		}
-		// The weights are linear in x, so a label wins one stretch at most.
-		for x < p.end {
-			label, start := winner(x), x
-			x = p.end
-			if winner(x-1) != label {
-				x = start + 1 + sort.Search(x-start-2, func(i int) bool { return winner(start+1+i) != label })
-			}
-			row = extend(row, label, x)
-		}
+		row, x = extend(row, Label(right.label), p.end), p.end
 	}
 	return row
 }

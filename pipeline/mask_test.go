@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -87,4 +88,29 @@ func BenchmarkScan1080p(b *testing.B) {
 			continue
 		}
 	}
+}
+
+func TestLeadsPlaceABorderWithinACell(t *testing.T) {
+	m := Mask{Grid: plugins.Grid{Width: 16, Height: 8}, Cell: 8, Labels: []int16{0, 1}, Leads: []float32{3, 1}}
+	for _, spans := range m.Scan(image.Pt(16, 8)) {
+		require.Equal(t, []Span{{0, 10}, {1, 16}}, spans)
+	}
+}
+
+func TestSmoothingSteadiesTheMaskAndItsShares(t *testing.T) {
+	s := NewSmoother(time.Second)
+	var shown []Label
+	for i, label := range []int16{0, 0, 1, 0, 1, 1, 1, 1} {
+		r := &Result{Classes: []string{"a", "b"}, Grid: plugins.Grid{Width: 32, Height: 32}, Blocks: make([]Block, 1), byCells: true}
+		cells := r.Mask.resetToCells(r.Grid)
+		for k := range cells.Labels {
+			cells.Labels[k], cells.Leads[k] = label, 5
+		}
+		require.NoError(t, s.Write(&Frame{Index: i, Time: time.Duration(i) * time.Second / 4}, r))
+		require.Equal(t, []Share{{Label(r.Mask.Labels[0]), 1}}, r.Shares)
+		require.Equal(t, r.Shares[0].Label, r.Blocks[0].Label)
+		shown = append(shown, r.Shares[0].Label)
+	}
+	require.Equal(t, []Label{0, 0, 0, 0, 0}, shown[:5])
+	require.Equal(t, Label(1), shown[7])
 }

@@ -26,11 +26,11 @@ type Result struct {
 	Label      Label
 	Confidence float64  // the estimated chance that Label is right
 	Novelty    float64  // how unlike the training data the frame is; unknown above the threshold
-	Shares     []Share  // of the blocks that are not Empty, largest first
+	Shares     []Share  // of all that is not Empty, largest first
 	Regions    []Region // worst first
 	Grid       plugins.Grid
 	Blocks     []Block // row by row
-	Mask       Mask    // if the labeller was asked for it
+	Mask       Mask    // if the labeller was asked for it, or needs it for Shares
 
 	// Only a detector sets these. Label is Unknown exactly if Verdict is Fail.
 	Verdict   Verdict
@@ -41,19 +41,21 @@ type Result struct {
 	// The steps on the way to the labels, block by block.
 	Points     []float32
 	Prediction models.Prediction // with every class's score
+	Chances    []float32         // of every class in the block's context, if the model has a MaskStage
 
 	shown    []models.Block // those of Prediction that are not Empty
 	findings anomaly.Findings
+	byCells  bool // Shares and the labels of Blocks are counted from Mask
 }
 
 // Block is what a model makes of one block.
 type Block struct {
 	Label   Label
-	Margin  float32 // by how much the best class outscores the next; small means unsure
+	Margin  float32 // by how much its own best class outscores the next; small means unsure
 	Novelty float32 // 1 is the model's own threshold for Unknown
 }
 
-// Share is the fraction of a frame's blocks that carry a label.
+// Share is the fraction of a frame that carries a label.
 type Share struct {
 	Label    Label
 	Fraction float64
@@ -78,16 +80,22 @@ func (r *Result) Name(l Label) string {
 	return r.Classes[l]
 }
 
-// countShares sets r.Shares from r.Blocks.
+// countShares sets r.Shares from r.Blocks or r.Mask.
 func (r *Result) countShares() {
 	counts := make([]int, len(r.Classes)-int(Empty))
-	for _, block := range r.Blocks {
-		counts[block.Label-Empty]++
+	total := len(r.Blocks)
+	if r.byCells {
+		total = len(r.Mask.Labels)
+		r.countCells(counts)
+	} else {
+		for _, block := range r.Blocks {
+			counts[block.Label-Empty]++
+		}
 	}
 	r.Shares = r.Shares[:0]
 	for label := Unknown; int(label) < len(r.Classes); label++ {
 		if n := counts[label-Empty]; n > 0 {
-			r.Shares = append(r.Shares, Share{label, float64(n) / float64(len(r.Blocks)-counts[0])})
+			r.Shares = append(r.Shares, Share{label, float64(n) / float64(total-counts[0])})
 		}
 	}
 	slices.SortStableFunc(r.Shares, func(a, b Share) int { return cmp.Compare(b.Fraction, a.Fraction) })

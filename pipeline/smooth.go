@@ -9,7 +9,7 @@ import (
 )
 
 // A Smoother is a Sink that steadies labels over time, for the sinks after it.
-// Each block, and the frame, takes the label that it has had most of lately.
+// The frame, each block and each cell of the mask take the label that they have had most of lately.
 // Regions and a detector's results stay as they are, so that a passing defect is not averaged away.
 type Smoother struct {
 	span      time.Duration
@@ -23,6 +23,7 @@ type history struct {
 	time    time.Duration
 	novelty float64
 	votes   []float32 // from Unknown up: for the frame, then for each block
+	cells   []claim   // of the mask: the label that leads lately, and by how much
 }
 
 // NewSmoother returns a Smoother in which a frame's weight falls to 1/e in span.
@@ -52,8 +53,31 @@ func (s *Smoother) Write(f *Frame, r *Result) error {
 			b.Label = vote(h.votes[(1+i)*labels:][:labels], b.Label, weight)
 		}
 	}
+	h.steady(&r.Mask, float32(weight))
 	r.countShares()
 	return nil
+}
+
+// steady sets the labels of a mask to those that lead lately. A cell keeps no
+// more than its leader, whose lead another label must wear down.
+func (h *history) steady(m *Mask, weight float32) {
+	if len(h.cells) != len(m.Leads) {
+		h.cells, weight = make([]claim, len(m.Leads)), 1
+	}
+	for i := range h.cells {
+		const least = 1e-6 // far from subnormal numbers, which are slow
+		cell, gain := &h.cells[i], weight*min(m.Leads[i], 1)
+		cell.lead *= 1 - weight
+		switch {
+		case cell.label == m.Labels[i]:
+			cell.lead += gain + least
+		case cell.lead > gain && Label(m.Labels[i]) != Empty:
+			cell.lead -= gain
+		default:
+			*cell = claim{m.Labels[i], max(gain-cell.lead, least)}
+		}
+		m.Labels[i], m.Leads[i] = cell.label, cell.lead
+	}
 }
 
 // vote adds weight to a label, and returns the leader.

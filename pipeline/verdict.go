@@ -90,12 +90,5 @@ func (r *Result) maskDefects(f *Frame) {
 			mask.Labels[i] = int16(Unknown)
 		}
 	}
-	for y := 0; y < mask.Rows() && f.Alpha != nil; y++ {
-		alpha := f.Alpha[min(y*mask.Cell+mask.Cell/2, f.Image.Height-1)*f.Image.Width:][:f.Image.Width]
-		for x := range mask.Cols() {
-			if alpha[min(x*mask.Cell+mask.Cell/2, len(alpha)-1)] == 0 {
-				mask.Labels[y*mask.Cols()+x] = int16(Empty)
-			}
-		}
-	}
+	mask.clearTransparent(f.Alpha)
 }

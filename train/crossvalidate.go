@@ -28,7 +28,7 @@ func (b codedBlocks) of(c sample.Crop) []models.Block { return b[c.From:c.To] }
 // block classifier's cost for all the others.
 func (p *plan) crossValidate(ctx context.Context, t *tangents) (final *fit, folds []*heldOutScores, err error) {
 	const whole = sample.Folds // the number of the split that holds nothing out
-	step := p.steps("learning", 2*(sample.Folds+1))
+	step := p.progress.steps("learning", 2*(sample.Folds+1))
 	folds = make([]*heldOutScores, sample.Folds)
 	order := []int{0, whole, 1, 2} // the final model takes longest, and so starts early
 	costs, tuned := blockCosts, make(chan struct{})
@@ -107,15 +107,18 @@ func encode(ctx context.Context, m *models.Model, t *tangents) (codedBlocks, err
 	})
 }
 
+// A progress hears how many of a stage's steps are done.
+type progress func(stage string, done, total int)
+
 // steps starts a stage, and returns the function that counts one of its steps.
-func (p *plan) steps(stage string, total int) (step func()) {
+func (report progress) steps(stage string, total int) (step func()) {
 	var mu sync.Mutex
 	done := 0
-	p.progress(stage, done, total)
+	report(stage, done, total)
 	return func() {
 		mu.Lock()
 		defer mu.Unlock()
 		done++
-		p.progress(stage, done, total)
+		report(stage, done, total)
 	}
 }

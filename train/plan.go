@@ -23,7 +23,7 @@ type plan struct {
 	kernel     bool // a kernel classifier may label frames
 
 	seed     uint64
-	progress func(stage string, done, total int)
+	progress progress
 }
 
 // newPlan chooses the stages for a sample. It is the one place that knows the modes of training.
@@ -50,6 +50,7 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 	p := &plan{
 		template: models.Model{
 			Preset: o.Name, Classes: s.Classes, Preprocessing: o.Preprocessing,
+			Context:  o.Context && len(s.Classes) > 1 && s.Unit != models.OnPoints,
 			Card:     models.Card{Seed: o.Seed, Augmented: o.Augmentation == Full},
 			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest},
 			Block:    models.BlockClassifier{SeesChart: o.SeesChart},

@@ -27,6 +27,8 @@ type Preset struct {
 	ChartDim int
 	// SeesChart lets the classifiers see chart coordinates as well as codes.
 	SeesChart bool
+	// Context lets a block's label depend on its neighbours, and marked scenes teach a mask stage.
+	Context bool
 	// Whiten whitens the chart of a Euclidean rule.
 	Whiten bool
 
@@ -67,7 +69,7 @@ var (
 		Name: "fast", Extractors: []Choice{{covariance.Name, plugins.Settings{"features": "1,I,|Ix|,|Iy|,|Ixx|,|Iyy|", "sigma": "1e-5"}}},
 		Augmentation: Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
-		ChartDim: 24, SeesChart: true,
+		ChartDim: 24, SeesChart: true, Context: true,
 		AtomsPerClass: 32, MaxAtoms: 256,
 	}
 
@@ -83,7 +85,7 @@ var (
 		ColourExtractors: []Choice{relativeCovariance("1,GC,RG,BG", "4")},
 		Augmentation:     Camera, Blocks: 60000,
 		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
-		ChartDim: 64, SeesChart: true,
+		ChartDim: 64, SeesChart: true, Context: true,
 		AtomsPerClass: 48, MaxAtoms: 400,
 	}
 

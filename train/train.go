@@ -79,7 +79,7 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 	if models.IsDetector(data.Classes) {
 		return withDetector(ctx, t, data, &o)
 	}
-	return t.model, nil
+	return withMasks(ctx, t, s.Scenes, &o)
 }
 
 // collect is the sampling stage.

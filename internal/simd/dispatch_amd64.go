@@ -26,6 +26,7 @@ func init() {
 	addBytes, roundToBytes = addBytesAVX2, roundToBytesAVX2
 	loadGrey, loadChannel, halve, sum = loadGreyAVX2, loadChannelAVX2, halveAVX2, sumAVX2
 	filter, exceed, findArcs, intersect = filterAVX2, exceedAVX2, findArcsAVX2, intersectAVX2
+	multiply, leaders = multiplyAVX2, leadersAVX2
 	moments = [...]func([]int32, []int16, int){
 		2: moments2AVX2, 3: moments3AVX2, 4: moments4AVX2, 5: moments5AVX2,
 		6: moments6AVX2, 7: moments7AVX2, 8: moments8AVX2,

@@ -197,6 +197,12 @@ func findArcsAVX2(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 func intersectAVX2(dst []float32, pairs [][2]*Bits, groups int)
 
 //go:noescape
+func multiplyAVX2(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
+
+//go:noescape
+func leadersAVX2(rows []int32, leads []float32, scores []float32, count int, stride int)
+
+//go:noescape
 func cellGapsAVX2(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
 
 //go:noescape

@@ -13950,6 +13950,739 @@ DATA const49<>+16(SB)/8, $0x0302020102010100
 DATA const49<>+24(SB)/8, $0x0403030203020201
 GLOBL const49<>(SB), RODATA|NOPTR, $32
 
+// func multiplyAVX2(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·multiplyAVX2(SB), $0-132
+	MOVQ aRowStride+104(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStride+112(FP), CX
+	SHLQ $0x02, CX
+	MOVQ bStride+120(FP), DX
+	SHLQ $0x02, DX
+	XORQ BX, BX
+	MOVQ vectors+88(FP), SI
+
+group404:
+	CMPQ SI, $0x03
+	JL   fewer406
+	MOVQ dst_base+0(FP), DI
+	MOVQ a_base+24(FP), R8
+	ADDQ BX, DI
+	MOVQ rows+72(FP), R9
+
+group407:
+	CMPQ  R9, $0x04
+	JL    fewer409
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	VPXOR Y11, Y11, Y11
+	MOVQ  b_base+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  R8, R11
+	LEAQ  (R8)(AX*2), R12
+	MOVQ  inner+80(FP), R13
+	TESTQ R13, R13
+	JLE   done411
+
+loop410:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VMOVUPS      64(R10), Y14
+	VBROADCASTSS (R11), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (R11)(AX*1), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS (R12), Y15
+	VFMADD231PS  Y15, Y12, Y6
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R12)(AX*1), Y15
+	VFMADD231PS  Y15, Y12, Y9
+	VFMADD231PS  Y15, Y13, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	ADDQ         CX, R11
+	ADDQ         CX, R12
+	ADDQ         DX, R10
+	DECQ         R13
+	JNZ          loop410
+
+done411:
+	VBROADCASTSS floor+128(FP), Y12
+	MOVQ         dstStride+96(FP), R10
+	SHLQ         $0x02, R10
+	VMAXPS       Y12, Y0, Y0
+	VMOVUPS      Y0, (DI)
+	VMAXPS       Y12, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VMAXPS       Y12, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         R10, DI
+	VMAXPS       Y12, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMAXPS       Y12, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
+	VMAXPS       Y12, Y5, Y5
+	VMOVUPS      Y5, 64(DI)
+	ADDQ         R10, DI
+	VMAXPS       Y12, Y6, Y6
+	VMOVUPS      Y6, (DI)
+	VMAXPS       Y12, Y7, Y7
+	VMOVUPS      Y7, 32(DI)
+	VMAXPS       Y12, Y8, Y8
+	VMOVUPS      Y8, 64(DI)
+	ADDQ         R10, DI
+	VMAXPS       Y12, Y9, Y9
+	VMOVUPS      Y9, (DI)
+	VMAXPS       Y12, Y10, Y10
+	VMOVUPS      Y10, 32(DI)
+	VMAXPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	ADDQ         R10, DI
+	LEAQ         (R8)(AX*4), R8
+	SUBQ         $0x04, R9
+	JMP          group407
+
+fewer409:
+	CMPQ  R9, $0x03
+	JL    fewer412
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	MOVQ  b_base+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  R8, R10
+	LEAQ  (R8)(AX*2), R11
+	MOVQ  inner+80(FP), R12
+	TESTQ R12, R12
+	JLE   done414
+
+loop413:
+	VMOVUPS      (R9), Y9
+	VMOVUPS      32(R9), Y10
+	VMOVUPS      64(R9), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y12, Y9, Y0
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y2
+	VBROADCASTSS (R10)(AX*1), Y12
+	VFMADD231PS  Y12, Y9, Y3
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y12, Y9, Y6
+	VFMADD231PS  Y12, Y10, Y7
+	VFMADD231PS  Y12, Y11, Y8
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         DX, R9
+	DECQ         R12
+	JNZ          loop413
+
+done414:
+	VBROADCASTSS floor+128(FP), Y9
+	MOVQ         dstStride+96(FP), R9
+	SHLQ         $0x02, R9
+	VMAXPS       Y9, Y0, Y0
+	VMOVUPS      Y0, (DI)
+	VMAXPS       Y9, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VMAXPS       Y9, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         R9, DI
+	VMAXPS       Y9, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMAXPS       Y9, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
+	VMAXPS       Y9, Y5, Y5
+	VMOVUPS      Y5, 64(DI)
+	ADDQ         R9, DI
+	VMAXPS       Y9, Y6, Y6
+	VMOVUPS      Y6, (DI)
+	VMAXPS       Y9, Y7, Y7
+	VMOVUPS      Y7, 32(DI)
+	VMAXPS       Y9, Y8, Y8
+	VMOVUPS      Y8, 64(DI)
+	ADDQ         R9, DI
+	LEAQ         (R8)(AX*4), R8
+	JMP          done408
+
+fewer412:
+	CMPQ  R9, $0x02
+	JL    fewer415
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  b_base+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  R8, R10
+	LEAQ  (R8)(AX*2), R11
+	MOVQ  inner+80(FP), R12
+	TESTQ R12, R12
+	JLE   done417
+
+loop416:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VMOVUPS      64(R9), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VFMADD231PS  Y9, Y7, Y1
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  Y9, Y7, Y4
+	VFMADD231PS  Y9, Y8, Y5
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         DX, R9
+	DECQ         R12
+	JNZ          loop416
+
+done417:
+	VBROADCASTSS floor+128(FP), Y6
+	MOVQ         dstStride+96(FP), R9
+	SHLQ         $0x02, R9
+	VMAXPS       Y6, Y0, Y0
+	VMOVUPS      Y0, (DI)
+	VMAXPS       Y6, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         R9, DI
+	VMAXPS       Y6, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMAXPS       Y6, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
+	VMAXPS       Y6, Y5, Y5
+	VMOVUPS      Y5, 64(DI)
+	ADDQ         R9, DI
+	LEAQ         (R8)(AX*4), R8
+	JMP          done408
+
+fewer415:
+	CMPQ  R9, $0x01
+	JL    fewer418
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  b_base+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  R8, R10
+	LEAQ  (R8)(AX*2), R11
+	MOVQ  inner+80(FP), R12
+	TESTQ R12, R12
+	JLE   done420
+
+loop419:
+	VMOVUPS      (R9), Y3
+	VMOVUPS      32(R9), Y4
+	VMOVUPS      64(R9), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         DX, R9
+	DECQ         R12
+	JNZ          loop419
+
+done420:
+	VBROADCASTSS floor+128(FP), Y3
+	MOVQ         dstStride+96(FP), R9
+	SHLQ         $0x02, R9
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y0, (DI)
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 32(DI)
+	VMAXPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         R9, DI
+	LEAQ         (R8)(AX*4), R8
+	JMP          done408
+
+fewer418:
+done408:
+	ADDQ $0x00000060, BX
+	SUBQ $0x03, SI
+	JMP  group404
+
+fewer406:
+	CMPQ SI, $0x02
+	JL   fewer421
+	MOVQ dst_base+0(FP), SI
+	MOVQ a_base+24(FP), DI
+	ADDQ BX, SI
+	MOVQ rows+72(FP), R8
+
+group422:
+	CMPQ  R8, $0x04
+	JL    fewer424
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  b_base+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  DI, R10
+	LEAQ  (DI)(AX*2), R11
+	MOVQ  inner+80(FP), R12
+	TESTQ R12, R12
+	JLE   done426
+
+loop425:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (R10)(AX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R11)(AX*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         DX, R9
+	DECQ         R12
+	JNZ          loop425
+
+done426:
+	VBROADCASTSS floor+128(FP), Y8
+	MOVQ         dstStride+96(FP), R9
+	SHLQ         $0x02, R9
+	VMAXPS       Y8, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	VMAXPS       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         R9, SI
+	VMAXPS       Y8, Y2, Y2
+	VMOVUPS      Y2, (SI)
+	VMAXPS       Y8, Y3, Y3
+	VMOVUPS      Y3, 32(SI)
+	ADDQ         R9, SI
+	VMAXPS       Y8, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMAXPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	ADDQ         R9, SI
+	VMAXPS       Y8, Y6, Y6
+	VMOVUPS      Y6, (SI)
+	VMAXPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 32(SI)
+	ADDQ         R9, SI
+	LEAQ         (DI)(AX*4), DI
+	SUBQ         $0x04, R8
+	JMP          group422
+
+fewer424:
+	CMPQ  R8, $0x03
+	JL    fewer427
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done429
+
+loop428:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (R9)(AX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop428
+
+done429:
+	VBROADCASTSS floor+128(FP), Y6
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y6, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	VMAXPS       Y6, Y1, Y1
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         CX, SI
+	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y2, (SI)
+	VMAXPS       Y6, Y3, Y3
+	VMOVUPS      Y3, 32(SI)
+	ADDQ         CX, SI
+	VMAXPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMAXPS       Y6, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done423
+
+fewer427:
+	CMPQ  R8, $0x02
+	JL    fewer430
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done432
+
+loop431:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(AX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop431
+
+done432:
+	VBROADCASTSS floor+128(FP), Y4
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	VMAXPS       Y4, Y1, Y1
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         CX, SI
+	VMAXPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (SI)
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      Y3, 32(SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done423
+
+fewer430:
+	CMPQ  R8, $0x01
+	JL    fewer433
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done435
+
+loop434:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop434
+
+done435:
+	VBROADCASTSS floor+128(FP), Y2
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done423
+
+fewer433:
+done423:
+	ADDQ $0x00000040, BX
+	JMP  done405
+
+fewer421:
+	CMPQ SI, $0x01
+	JL   fewer436
+	MOVQ dst_base+0(FP), SI
+	MOVQ a_base+24(FP), DI
+	ADDQ BX, SI
+	MOVQ rows+72(FP), R8
+
+group437:
+	CMPQ  R8, $0x04
+	JL    fewer439
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  b_base+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  DI, R10
+	LEAQ  (DI)(AX*2), R11
+	MOVQ  inner+80(FP), R12
+	TESTQ R12, R12
+	JLE   done441
+
+loop440:
+	VMOVUPS      (R9), Y4
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS (R11)(AX*1), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         DX, R9
+	DECQ         R12
+	JNZ          loop440
+
+done441:
+	VBROADCASTSS floor+128(FP), Y4
+	MOVQ         dstStride+96(FP), R9
+	SHLQ         $0x02, R9
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         R9, SI
+	VMAXPS       Y4, Y1, Y1
+	VMOVUPS      Y1, (SI)
+	ADDQ         R9, SI
+	VMAXPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (SI)
+	ADDQ         R9, SI
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (SI)
+	ADDQ         R9, SI
+	LEAQ         (DI)(AX*4), DI
+	SUBQ         $0x04, R8
+	JMP          group437
+
+fewer439:
+	CMPQ  R8, $0x03
+	JL    fewer442
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done444
+
+loop443:
+	VMOVUPS      (R8), Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VBROADCASTSS (R9)(AX*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop443
+
+done444:
+	VBROADCASTSS floor+128(FP), Y3
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         CX, SI
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      Y1, (SI)
+	ADDQ         CX, SI
+	VMAXPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done438
+
+fewer442:
+	CMPQ  R8, $0x02
+	JL    fewer445
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done447
+
+loop446:
+	VMOVUPS      (R8), Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS (R9)(AX*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop446
+
+done447:
+	VBROADCASTSS floor+128(FP), Y2
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         CX, SI
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done438
+
+fewer445:
+	CMPQ  R8, $0x01
+	JL    fewer448
+	VPXOR Y0, Y0, Y0
+	MOVQ  b_base+48(FP), R8
+	ADDQ  BX, R8
+	MOVQ  DI, R9
+	LEAQ  (DI)(AX*2), R10
+	MOVQ  inner+80(FP), R11
+	TESTQ R11, R11
+	JLE   done450
+
+loop449:
+	VMOVUPS      (R8), Y1
+	VBROADCASTSS (R9), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         DX, R8
+	DECQ         R11
+	JNZ          loop449
+
+done450:
+	VBROADCASTSS floor+128(FP), Y1
+	MOVQ         dstStride+96(FP), CX
+	SHLQ         $0x02, CX
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         CX, SI
+	LEAQ         (DI)(AX*4), DI
+	JMP          done438
+
+fewer448:
+done438:
+	ADDQ $0x00000020, BX
+	JMP  done405
+
+fewer436:
+done405:
+	VZEROUPPER
+	RET
+
+// func leadersAVX2(rows []int32, leads []float32, scores []float32, count int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leadersAVX2(SB), $0-88
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  leads_base+24(FP), CX
+	MOVQ  scores_base+48(FP), DX
+	MOVQ  stride+80(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  rows_len+8(FP), SI
+	SHRQ  $0x03, SI
+	TESTQ SI, SI
+	JLE   done452
+
+loop451:
+	VMOVUPS const4<>+0(SB), Y0
+	VMOVUPS const4<>+0(SB), Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	MOVQ    DX, DI
+	MOVQ    count+72(FP), R8
+	TESTQ   R8, R8
+	JLE     done454
+
+loop453:
+	VMOVUPS   (DI), Y4
+	VCMPPS    $0x1e, Y0, Y4, Y5
+	VBLENDVPS Y5, Y3, Y2, Y2
+	VMINPS    Y4, Y0, Y5
+	VMAXPS    Y5, Y1, Y1
+	VMAXPS    Y4, Y0, Y0
+	VPADDD    const3<>+0(SB), Y3, Y3
+	ADDQ      BX, DI
+	DECQ      R8
+	JNZ       loop453
+
+done454:
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+	VMOVDQU Y2, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	DECQ    SI
+	JNZ     loop451
+
+done452:
+	VZEROUPPER
+	RET
+
 // func cellGapsAVX2(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
 // Requires: AVX, AVX2
 TEXT ·cellGapsAVX2(SB), $0-104
@@ -13961,9 +14694,9 @@ TEXT ·cellGapsAVX2(SB), $0-104
 	LEAQ  (SI)(SI*2), DI
 	MOVQ  dst_len+8(FP), R8
 	TESTQ R8, R8
-	JLE   done405
+	JLE   done456
 
-loop404:
+loop455:
 	VPXOR      Y0, Y0, Y0
 	VMOVUPS    (CX), Y1
 	VMOVUPS    (DX), Y2
@@ -14005,9 +14738,9 @@ loop404:
 	ADDQ       $0x00000020, DX
 	ADDQ       $0x00000020, BX
 	DECQ       R8
-	JNZ        loop404
+	JNZ        loop455
 
-done405:
+done456:
 	VZEROUPPER
 	RET
 
@@ -14028,9 +14761,9 @@ TEXT ·cellColoursAVX2(SB), $0-104
 	LEAQ  (SI)(SI*2), DI
 	MOVQ  blue_len+8(FP), R8
 	TESTQ R8, R8
-	JLE   done407
+	JLE   done458
 
-loop406:
+loop457:
 	VPXOR          Y0, Y0, Y0
 	VBROADCASTI128 (BX), Y1
 	VINSERTI128    $0x01, 48(BX), Y1, Y1
@@ -14139,9 +14872,9 @@ loop406:
 	ADDQ           $0x00000020, DX
 	ADDQ           $0x00000060, BX
 	DECQ           R8
-	JNZ            loop406
+	JNZ            loop457
 
-done407:
+done458:
 	VZEROUPPER
 	RET
 
@@ -14157,9 +14890,9 @@ TEXT ·log2AVX2(SB), $0-28
 	MOVQ  x_base+0(FP), AX
 	MOVQ  x_len+8(FP), CX
 	TESTQ CX, CX
-	JLE   done409
+	JLE   done460
 
-loop408:
+loop459:
 	VBROADCASTSS offset+24(FP), Y0
 	VADDPS       (AX), Y0, Y0
 	VPSUBD       const9<>+0(SB), Y0, Y0
@@ -14175,9 +14908,9 @@ loop408:
 	VMOVUPS      Y1, (AX)
 	ADDQ         $0x00000020, AX
 	DECQ         CX
-	JNZ          loop408
+	JNZ          loop459
 
-done409:
+done460:
 	VZEROUPPER
 	RET
 
@@ -14216,9 +14949,9 @@ TEXT ·blurAVX2(SB), $0-96
 	VMOVUPS const26<>+0(SB), Y1
 	MOVQ    dst_len+8(FP), SI
 
-group410:
+group461:
 	CMPQ        SI, $0x02
-	JL          fewer412
+	JL          fewer463
 	VMOVUPS     (CX), Y2
 	VADDPS      (BX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -14234,11 +14967,11 @@ group410:
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x02, SI
-	JMP         group410
+	JMP         group461
 
-fewer412:
+fewer463:
 	CMPQ        SI, $0x01
-	JL          fewer413
+	JL          fewer464
 	VMOVUPS     (CX), Y2
 	VADDPS      (BX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -14248,10 +14981,10 @@ fewer412:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000020, BX
-	JMP         done411
+	JMP         done462
 
-fewer413:
-done411:
+fewer464:
+done462:
 	VZEROUPPER
 	RET
 
@@ -14268,9 +15001,9 @@ TEXT ·weightedSumAVX2(SB), $0-96
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
-group414:
+group465:
 	CMPQ  DX, $0x08
-	JL    fewer416
+	JL    fewer467
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14283,9 +15016,9 @@ group414:
 	MOVQ  weights_base+72(FP), SI
 	MOVQ  offsets_len+56(FP), DI
 	TESTQ DI, DI
-	JLE   done418
+	JLE   done469
 
-loop417:
+loop468:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Y8
@@ -14300,9 +15033,9 @@ loop417:
 	ADDQ         $0x00000004, BX
 	ADDQ         $0x00000004, SI
 	DECQ         DI
-	JNZ          loop417
+	JNZ          loop468
 
-done418:
+done469:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14314,11 +15047,11 @@ done418:
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000100, CX
 	SUBQ    $0x08, DX
-	JMP     group414
+	JMP     group465
 
-fewer416:
+fewer467:
 	CMPQ  DX, $0x07
-	JL    fewer419
+	JL    fewer470
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14330,9 +15063,9 @@ fewer416:
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done421
+	JLE   done472
 
-loop420:
+loop471:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y7
@@ -14346,9 +15079,9 @@ loop420:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop420
+	JNZ          loop471
 
-done421:
+done472:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14358,11 +15091,11 @@ done421:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $0x000000e0, AX
 	ADDQ    $0x000000e0, CX
-	JMP     done415
+	JMP     done466
 
-fewer419:
+fewer470:
 	CMPQ  DX, $0x06
-	JL    fewer422
+	JL    fewer473
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14373,9 +15106,9 @@ fewer419:
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done424
+	JLE   done475
 
-loop423:
+loop474:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y6
@@ -14388,9 +15121,9 @@ loop423:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop423
+	JNZ          loop474
 
-done424:
+done475:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14399,11 +15132,11 @@ done424:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $0x000000c0, AX
 	ADDQ    $0x000000c0, CX
-	JMP     done415
+	JMP     done466
 
-fewer422:
+fewer473:
 	CMPQ  DX, $0x05
-	JL    fewer425
+	JL    fewer476
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14413,9 +15146,9 @@ fewer422:
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done427
+	JLE   done478
 
-loop426:
+loop477:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y5
@@ -14427,9 +15160,9 @@ loop426:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop426
+	JNZ          loop477
 
-done427:
+done478:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14437,11 +15170,11 @@ done427:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $0x000000a0, AX
 	ADDQ    $0x000000a0, CX
-	JMP     done415
+	JMP     done466
 
-fewer425:
+fewer476:
 	CMPQ  DX, $0x04
-	JL    fewer428
+	JL    fewer479
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14450,9 +15183,9 @@ fewer425:
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done430
+	JLE   done481
 
-loop429:
+loop480:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y4
@@ -14463,20 +15196,20 @@ loop429:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop429
+	JNZ          loop480
 
-done430:
+done481:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
-	JMP     done415
+	JMP     done466
 
-fewer428:
+fewer479:
 	CMPQ  DX, $0x03
-	JL    fewer431
+	JL    fewer482
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -14484,9 +15217,9 @@ fewer428:
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done433
+	JLE   done484
 
-loop432:
+loop483:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y3
@@ -14496,28 +15229,28 @@ loop432:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop432
+	JNZ          loop483
 
-done433:
+done484:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $0x00000060, AX
 	ADDQ    $0x00000060, CX
-	JMP     done415
+	JMP     done466
 
-fewer431:
+fewer482:
 	CMPQ  DX, $0x02
-	JL    fewer434
+	JL    fewer485
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	MOVQ  offsets_base+48(FP), DX
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done436
+	JLE   done487
 
-loop435:
+loop486:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y2
@@ -14526,26 +15259,26 @@ loop435:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop435
+	JNZ          loop486
 
-done436:
+done487:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
-	JMP     done415
+	JMP     done466
 
-fewer434:
+fewer485:
 	CMPQ  DX, $0x01
-	JL    fewer437
+	JL    fewer488
 	VPXOR Y0, Y0, Y0
 	MOVQ  offsets_base+48(FP), DX
 	MOVQ  weights_base+72(FP), BX
 	MOVQ  offsets_len+56(FP), SI
 	TESTQ SI, SI
-	JLE   done439
+	JLE   done490
 
-loop438:
+loop489:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -14553,16 +15286,16 @@ loop438:
 	ADDQ         $0x00000004, DX
 	ADDQ         $0x00000004, BX
 	DECQ         SI
-	JNZ          loop438
+	JNZ          loop489
 
-done439:
+done490:
 	VMOVUPS Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
-	JMP     done415
+	JMP     done466
 
-fewer437:
-done415:
+fewer488:
+done466:
 	VZEROUPPER
 	RET
 
@@ -14574,9 +15307,9 @@ TEXT ·deinterleaveAVX2(SB), $0-72
 	MOVQ  src_base+48(FP), DX
 	MOVQ  even_len+8(FP), BX
 	TESTQ BX, BX
-	JLE   done441
+	JLE   done492
 
-loop440:
+loop491:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -14589,9 +15322,9 @@ loop440:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000040, DX
 	DECQ    BX
-	JNZ     loop440
+	JNZ     loop491
 
-done441:
+done492:
 	VZEROUPPER
 	RET
 
@@ -14603,9 +15336,9 @@ TEXT ·largerAVX2(SB), $0-72
 	MOVQ  b_base+48(FP), DX
 	MOVQ  dst_len+8(FP), BX
 	TESTQ BX, BX
-	JLE   done443
+	JLE   done494
 
-loop442:
+loop493:
 	VMOVUPS (CX), Y0
 	VMAXPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -14613,9 +15346,9 @@ loop442:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop442
+	JNZ     loop493
 
-done443:
+done494:
 	VZEROUPPER
 	RET
 
@@ -14627,9 +15360,9 @@ TEXT ·smallerAVX2(SB), $0-72
 	MOVQ  b_base+48(FP), DX
 	MOVQ  dst_len+8(FP), BX
 	TESTQ BX, BX
-	JLE   done445
+	JLE   done496
 
-loop444:
+loop495:
 	VMOVUPS (CX), Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -14637,9 +15370,9 @@ loop444:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JNZ     loop444
+	JNZ     loop495
 
-done445:
+done496:
 	VZEROUPPER
 	RET
 
@@ -14652,9 +15385,9 @@ TEXT ·raiseAVX2(SB), $0-96
 	MOVQ  offsets_base+72(FP), BX
 	MOVQ  dst_len+8(FP), SI
 	TESTQ SI, SI
-	JLE   done447
+	JLE   done498
 
-loop446:
+loop497:
 	VMOVUPS     (BX), Y0
 	VMOVUPS     (DX), Y1
 	VFMADD231PS (CX), Y1, Y0
@@ -14665,9 +15398,9 @@ loop446:
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000020, BX
 	DECQ        SI
-	JNZ         loop446
+	JNZ         loop497
 
-done447:
+done498:
 	VZEROUPPER
 	RET
 
@@ -14680,9 +15413,9 @@ TEXT ·surpriseAVX2(SB), $1472-104
 	ANDQ $-32, DX
 	MOVQ dst_len+8(FP), BX
 
-group448:
+group499:
 	CMPQ    BX, $0x03
-	JL      fewer450
+	JL      fewer501
 	MOVQ    offsets_base+48(FP), SI
 	MOVLQSX 60(SI), DI
 	LEAQ    (CX)(DI*4), DI
@@ -14863,9 +15596,9 @@ group448:
 	MOVQ    gaussians_base+72(FP), SI
 	MOVQ    count+96(FP), DI
 	TESTQ   DI, DI
-	JLE     done452
+	JLE     done503
 
-loop451:
+loop502:
 	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
@@ -15582,17 +16315,17 @@ loop451:
 	VMOVUPS      Y2, 64(AX)
 	ADDQ         $0x00000220, SI
 	DECQ         DI
-	JNZ          loop451
+	JNZ          loop502
 
-done452:
+done503:
 	ADDQ $0x00000060, AX
 	ADDQ $0x00000060, CX
 	SUBQ $0x03, BX
-	JMP  group448
+	JMP  group499
 
-fewer450:
+fewer501:
 	CMPQ    BX, $0x02
-	JL      fewer453
+	JL      fewer504
 	MOVQ    offsets_base+48(FP), BX
 	MOVLQSX 60(BX), SI
 	LEAQ    (CX)(SI*4), SI
@@ -15725,9 +16458,9 @@ fewer450:
 	MOVQ    gaussians_base+72(FP), BX
 	MOVQ    count+96(FP), SI
 	TESTQ   SI, SI
-	JLE     done455
+	JLE     done506
 
-loop454:
+loop505:
 	VBROADCASTSS (BX), Y0
 	VMOVAPS      Y0, Y1
 	VBROADCASTSS 4(BX), Y2
@@ -16246,16 +16979,16 @@ loop454:
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         $0x00000220, BX
 	DECQ         SI
-	JNZ          loop454
+	JNZ          loop505
 
-done455:
+done506:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
-	JMP  done449
+	JMP  done500
 
-fewer453:
+fewer504:
 	CMPQ    BX, $0x01
-	JL      fewer456
+	JL      fewer507
 	MOVQ    offsets_base+48(FP), BX
 	MOVLQSX 60(BX), SI
 	LEAQ    (CX)(SI*4), SI
@@ -16340,9 +17073,9 @@ fewer453:
 	MOVQ    gaussians_base+72(FP), BX
 	MOVQ    count+96(FP), SI
 	TESTQ   SI, SI
-	JLE     done458
+	JLE     done509
 
-loop457:
+loop508:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -16663,15 +17396,15 @@ loop457:
 	VMOVUPS      Y0, (AX)
 	ADDQ         $0x00000220, BX
 	DECQ         SI
-	JNZ          loop457
+	JNZ          loop508
 
-done458:
+done509:
 	ADDQ $0x00000020, AX
 	ADDQ $0x00000020, CX
-	JMP  done449
+	JMP  done500
 
-fewer456:
-done449:
+fewer507:
+done500:
 	VZEROUPPER
 	RET
 

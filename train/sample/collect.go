@@ -61,6 +61,7 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 		return nil, err
 	}
 	s.join(byItem)
+	s.Scenes = foldScenes(data.Scenes, quotas)
 	for _, q := range quotas {
 		s.Names = append(s.Names, q.item.Name)
 	}

@@ -22,6 +22,7 @@ type Sample struct {
 	Names      []string  // of the items, as Crop.Item numbers them
 	Unit       string    // what a fold holds out, in words
 	LeastSide  int       // the shortest side of any picture
+	Scenes     []FoldedScene
 
 	blockLen int // numbers a block
 }

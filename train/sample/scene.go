@@ -71,3 +71,28 @@ func (s Scene) preprocessed(p models.Preprocessing) Scene {
 		return Marked{f.Image, Resample(m.Labels, m.Image.Width, f.Shown(), image.Pt(f.Image.Width, f.Image.Height))}, nil
 	}}
 }
+
+// A FoldedScene is a scene with the fold that holds it out, or NeverHeldOut.
+type FoldedScene struct {
+	Scene
+	Fold int
+}
+
+// foldScenes puts each scene in the fold of its items. If none of them was sampled, any fold will do.
+func foldScenes(scenes []Scene, quotas []quota) []FoldedScene {
+	folds := map[string]int{}
+	for _, q := range quotas {
+		if _, seen := folds[q.item.Name]; !seen || q.fold != NeverHeldOut {
+			folds[q.item.Name] = q.fold
+		}
+	}
+	folded := make([]FoldedScene, len(scenes))
+	for i, scene := range scenes {
+		fold, sampled := folds[scene.Name]
+		if !sampled {
+			fold = i % Folds
+		}
+		folded[i] = FoldedScene{scene, fold}
+	}
+	return folded
+}

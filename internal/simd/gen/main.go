@@ -38,6 +38,7 @@ func main() {
 	featureKernels()
 	gramKernels()
 	bitKernels()
+	matrixKernels()
 	cellKernels()
 	runKernels()
 	Generate()

@@ -1,0 +1,178 @@
+package pipeline
+
+import (
+	"image"
+	"slices"
+
+	"streamcode/internal/scratch"
+	"streamcode/internal/segment"
+	"streamcode/internal/simd"
+	"streamcode/models"
+)
+
+// mapSurfaces completes the result of a model of several classes, whose blocks
+// have been judged alone. It takes their median novelty.
+func (l *Labeller) mapSurfaces(r *Result, f *Frame, median float64) {
+	w := l.newWorkspace(&f.Image)
+	defer workspaces.Put(w)
+	if !l.model.Context {
+		l.findRegions(r, f, median)
+		l.fillMask(r, f, w)
+		r.countShares()
+		return
+	}
+	l.judgeInContext(r, w)
+	l.excuseBorders(r, w.classes)
+	l.findRegions(r, f, median)
+	r.excuseSpecks(w.classes)
+	l.fillMask(r, f, w)
+	r.countShares()
+	r.followShares(&l.model.Frame)
+}
+
+// judgeInContext sets w.classes, and gives them to the blocks that are known.
+func (l *Labeller) judgeInContext(r *Result, w *workspace) {
+	w.classes = scratch.Resize(w.classes, len(r.Blocks))
+	for i := range r.Blocks {
+		w.classes[i] = int16(r.Prediction.Blocks[i].Class)
+	}
+	if l.model.Masks != nil {
+		l.applyContextNet(r, w)
+	} else {
+		l.applyVotes(r, w)
+	}
+	for i := range r.Blocks {
+		if b := &r.Blocks[i]; b.Label >= 0 {
+			b.Label = Label(w.classes[i])
+		}
+	}
+}
+
+func (l *Labeller) applyContextNet(r *Result, w *workspace) {
+	width := l.model.MaskFeatures()
+	w.features = scratch.Resize(w.features, len(r.Blocks)*width)
+	features := simd.NewMatrix(w.features, width)
+	w.frame.Statistics(features)
+	for i := range r.Blocks {
+		r.Prediction.Blocks[i].SetMaskFeatures(features.Row(i))
+	}
+	whole := image.Rect(0, 0, r.Grid.Width, r.Grid.Height)
+	blocks := segment.Blocks{Layout: segment.Layout(r.Grid), Features: features, Frame: whole.Max, Window: whole}
+	chances := w.context.Chances(l.model.Masks.Context, blocks)
+	for i := range r.Blocks {
+		row := chances.Row(i)
+		r.Chances = append(r.Chances, row...)
+		w.classes[i] = int16(max(slices.Index(row, slices.Max(row)), 0))
+	}
+}
+
+func (l *Labeller) applyVotes(r *Result, w *workspace) {
+	w.voters = scratch.Resize(w.voters, len(r.Blocks))
+	for i, b := range r.Blocks {
+		predicted := &r.Prediction.Blocks[i]
+		voter := segment.Voter{Scores: predicted.Scores, Trust: float32(l.model.Block.Sharpness), Weight: 1}
+		switch {
+		case b.Label == Empty:
+			voter = segment.Voter{}
+		case slices.Contains(l.model.Frame.Partial, predicted.Class): // such as a scratch, which does stand alone
+			voter.Trust = 0
+		case b.Novelty > 1: // it may be a mixture, which can look like any class
+			const doubt = 0.25
+			voter.Trust, voter.Weight = doubt*voter.Trust, doubt
+		}
+		w.voters[i] = voter
+	}
+	segment.Layout(r.Grid).Vote(w.classes, w.voters)
+}
+
+// excuseBorders lowers the novelty of each block that lies between two different
+// surfaces to theirs: it is unlike the training data only because it shows both.
+func (l *Labeller) excuseBorders(r *Result, classes []int16) {
+	type excuse struct {
+		block   int
+		novelty float32
+	}
+	var excuses []excuse
+	for i, b := range r.Blocks {
+		if b.Novelty > min(l.threshold, 1) {
+			excuses = append(excuses, excuse{i, r.noveltyAsBorder(i, classes)})
+		}
+	}
+	for _, e := range excuses {
+		b := &r.Blocks[e.block]
+		if b.Novelty = e.novelty; b.Novelty <= l.threshold {
+			b.Label = Label(classes[e.block])
+		}
+	}
+}
+
+// noveltyAsBorder looks along each line through a block for different surfaces
+// on its two sides, with at most one other block between them. It returns the
+// least novelty that such surfaces have, or the block's own.
+func (r *Result) noveltyAsBorder(block int, classes []int16) float32 {
+	cols := r.Grid.Cols()
+	at, all := image.Pt(block%cols, block/cols), image.Rect(0, 0, cols, r.Grid.Rows())
+	// surface returns the class of two blocks in a line, and the higher novelty. The frame may cut off the second.
+	surface := func(first, step image.Point) (class int16, novelty float32) {
+		second := first.Add(step)
+		if !second.In(all) {
+			second = first
+		}
+		i, j := first.Y*cols+first.X, second.Y*cols+second.X
+		if !first.In(all) || classes[i] != classes[j] || r.Blocks[i].Label == Empty {
+			return 0, NoUnknown
+		}
+		return classes[i], max(r.Blocks[i].Novelty, r.Blocks[j].Novelty)
+	}
+	least := r.Blocks[block].Novelty
+	for _, step := range []image.Point{{1, 0}, {0, 1}, {1, 1}, {1, -1}} {
+		for _, reach := range [][2]int{{1, 1}, {1, 2}, {2, 1}} {
+			ahead, noveltyAhead := surface(at.Add(step.Mul(reach[0])), step)
+			behind, noveltyBehind := surface(at.Sub(step.Mul(reach[1])), step.Mul(-1))
+			if ahead != behind {
+				least = min(least, max(noveltyAhead, noveltyBehind))
+			}
+		}
+	}
+	return least
+}
+
+// excuseSpecks gives their class back to the Unknown blocks that lie in no
+// region, and among known blocks. A taught surface has some of those by chance.
+func (r *Result) excuseSpecks(classes []int16) {
+	var specks []int
+	for i, b := range r.Blocks {
+		if b.Label != Unknown {
+			continue
+		}
+		known, unknown := 0, -1 // the block itself is among its neighbours
+		for j := range segment.Layout(r.Grid).Neighbours(i, 1) {
+			if r.Blocks[j].Label >= 0 {
+				known++
+			} else if r.Blocks[j].Label == Unknown {
+				unknown++
+			}
+		}
+		inRegion := func(region Region) bool { return r.Grid.Bounds(i).In(region.Box) }
+		if known > 2*unknown+2 && !slices.ContainsFunc(r.Regions, inRegion) {
+			specks = append(specks, i)
+		}
+	}
+	for _, i := range specks {
+		r.Blocks[i].Label = Label(classes[i])
+	}
+}
+
+// followShares makes the class with the largest share the frame's label, unless
+// the frame is Unknown or shows a class that needs only a part of it.
+func (r *Result) followShares(rule *models.FrameRule) {
+	leader := slices.IndexFunc(r.Shares, func(s Share) bool { return s.Label != Unknown })
+	own := slices.IndexFunc(r.Shares, func(s Share) bool { return s.Label == r.Label })
+	if r.Label == Unknown || leader < 0 {
+		return
+	}
+	if own >= 0 && (r.Shares[own].Fraction == r.Shares[leader].Fraction || slices.Contains(rule.Partial, int(r.Label))) {
+		return
+	}
+	r.Label, r.Confidence = r.Shares[leader].Label, r.Shares[leader].Fraction
+}

@@ -1,0 +1,126 @@
+package masks
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"streamcode/internal/perceptron"
+	"streamcode/internal/segment"
+	"streamcode/internal/simd"
+)
+
+// A lesson is what one first stage's nets learn from: the views outside its fold.
+type lesson struct {
+	fold    int
+	views   []*described
+	weights []float32 // of the classes
+	seed    uint64
+}
+
+func newLesson(all []*described, fold int, seed uint64) lesson {
+	views := slices.DeleteFunc(slices.Clone(all), func(v *described) bool { return v.fold == fold })
+	return lesson{fold: fold, views: views, weights: classWeights(classTotals(all)), seed: seed}
+}
+
+// blockExamples returns some of the marked blocks, favouring the rarer classes.
+// Their amounts are the area, in blocks, that they stand for.
+func (l lesson) blockExamples() (examples []perceptron.Example) {
+	const most = 40_000
+	var marked float64
+	for _, v := range l.views {
+		marked += float64(perceptron.Example{Amounts: v.shares.Data}.Weight())
+	}
+	rng := rand.New(rand.NewPCG(l.seed, uint64(l.fold)))
+	var context segment.Context
+	for _, v := range l.views {
+		inputs := context.Inputs(v.blocks[l.fold])
+		for i := range inputs.Rows {
+			var chance float32
+			for class, share := range v.shares.Row(i) {
+				chance += share * l.weights[class]
+			}
+			chance = min(chance*float32(most/marked), 1)
+			if rng.Float32() >= chance {
+				continue
+			}
+			e := perceptron.Example{Inputs: slices.Clone(inputs.Row(i)), Amounts: slices.Clone(v.shares.Row(i))}
+			for class := range e.Amounts {
+				e.Amounts[class] /= chance
+			}
+			examples = append(examples, e)
+		}
+	}
+	return examples
+}
+
+// cellExamples returns the sampled cells, with the priors that a context net gives them.
+//
+// That net has learned from these very views. So the cell net learns to place
+// the borders of blocks that are about right, and not to second-guess them,
+// which it does badly.
+func (l lesson) cellExamples(net *perceptron.Net) (examples []perceptron.Example) {
+	var context segment.Context
+	var prior segment.Prior
+	for _, v := range l.views {
+		blocks := v.blocks[l.fold]
+		prior.Reset(blocks.Layout, context.Chances(net, blocks))
+		for i, e := range v.cells {
+			inputs := append(make([]float32, 0, segment.CellInputs(net.Classes)), e.Inputs...)
+			examples = append(examples, perceptron.Example{Inputs: prior.AppendAt(inputs, v.places[i]), Amounts: e.Amounts})
+		}
+	}
+	return examples
+}
+
+func (l lesson) trainContext(ctx context.Context, examples []perceptron.Example, place bool) (*perceptron.Net, error) {
+	classes := len(l.weights)
+	s := perceptron.Settings{
+		Inputs: len(examples[0].Inputs), Hidden: min(max(simd.Groups(4*classes)*simd.Lanes, 32), 96),
+		Steps: min(2000+125*classes, 5000, 200+len(examples)/8), Decay: 0.02, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
+	}
+	if !place {
+		s.Inputs -= segment.PlaceInputs
+	}
+	return perceptron.Train(ctx, l.weighted(examples), s)
+}
+
+func (l lesson) trainCells(ctx context.Context, examples []perceptron.Example) (*perceptron.Net, error) {
+	return perceptron.Train(ctx, l.weighted(examples), perceptron.Settings{
+		Inputs: len(examples[0].Inputs), Hidden: 16, Steps: min(6000, 200+len(examples)/8), Decay: 0.005, Shrinkage: 0.03, Seed: l.seed,
+	})
+}
+
+// weighted returns the examples with each class's amounts multiplied by its weight.
+func (l lesson) weighted(examples []perceptron.Example) []perceptron.Example {
+	weighted := slices.Clone(examples)
+	for i, e := range examples {
+		weighted[i].Amounts = slices.Clone(e.Amounts)
+		for class, weight := range l.weights {
+			weighted[i].Amounts[class] *= weight
+		}
+	}
+	return weighted
+}
+
+// heldOutLoss returns a context net's weighted cross-entropy on the views of its
+// fold, and their weight.
+func (l lesson) heldOutLoss(net *perceptron.Net, all []*described) (loss, weight float64) {
+	var context segment.Context
+	for _, v := range all {
+		if v.fold != l.fold {
+			continue
+		}
+		chances := context.Chances(net, v.blocks[l.fold])
+		for i := range chances.Rows {
+			for class, share := range v.shares.Row(i) {
+				if amount := float64(share * l.weights[class]); amount > 0 {
+					loss -= amount * math.Log(float64(chances.Row(i)[class]))
+					weight += amount
+				}
+			}
+		}
+	}
+	return loss, weight
+}

@@ -1,0 +1,45 @@
+package train
+
+import (
+	"context"
+
+	"streamcode/models"
+	"streamcode/train/internal/masks"
+	"streamcode/train/sample"
+)
+
+// maxMaskClasses is the most classes for a mask stage, which sees the score of each.
+const maxMaskClasses = 255
+
+// withMasks returns the model with what marked scenes teach beyond single
+// blocks, and with the held-out score of its masks.
+func withMasks(ctx context.Context, t *trained, scenes []sample.FoldedScene, o *Options) (*models.Model, error) {
+	m := t.model
+	if len(scenes) == 0 || !m.Context || len(m.Classes) > maxMaskClasses {
+		return m, nil
+	}
+	stage := masks.Options{Scenes: scenes, Find: o.Find, Augmentation: o.Augmentation, Seed: o.Seed, Steps: progress(o.Progress).steps}
+	for i, fold := range t.folds {
+		calibrated := *m // a fold's model takes the calibration of the final one
+		calibrated.Codebook, calibrated.Block.Linear, calibrated.Kernel = fold.Codebook, fold.Block.Linear, nil
+		calibrated.Novelty.Radii = fold.Novelty.Radii
+		stage.Models[i] = calibrated.WithThreshold(float64(t.noveltyUnit))
+	}
+	stage.Models[sample.Folds] = m
+	result, err := masks.Train(ctx, stage)
+	if err != nil {
+		return nil, err
+	}
+	m.Masks = result.Stage
+	if result.Pictures > 0 {
+		m.Card.HeldOut = SummarisePixels("pictures", result.Pictures, m.Classes, result.Pixels)
+	}
+	// The thresholds were set on blocks of one class, and scenes have mixed ones too.
+	if len(result.Novelties) > 0 {
+		m = m.WithBlockThreshold(max(exceededBy(result.Novelties, sceneAlarms), 1))
+	}
+	return m, m.Validate()
+}
+
+// sceneAlarms is the most that are unknown of the marked blocks of the training scenes.
+const sceneAlarms = 0.01
