@@ -115,6 +115,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.labelCommand(),
 		a.tagCommand(),
+		a.similarCommand(),
 		a.encodeCommand(),
 		a.serveCommand(),
 		a.trainCommand(),

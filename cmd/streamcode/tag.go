@@ -121,7 +121,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 		summary += fmt.Sprintf("; %d sidecars written", written)
 	}
 	if f.report != "" {
-		if err := job.WriteReport(a.ctx, f.report, f.reportLimit, f.thumbnail); err != nil {
+		if err := job.WriteReport(a.ctx, f.report, f.reportLimit, thumbnailer(f.bits)); err != nil {
 			return err
 		}
 	}
@@ -130,12 +130,4 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 		a.log.Info().Msgf("pictures by label: %s", labels)
 	}
 	return nil
-}
-
-func (f *tagFlags) thumbnail(path string) ([]byte, error) {
-	var frame pipeline.Frame
-	if err := media.ReadPicture(path, media.Options{Colour: true, Bits: f.bits, Preprocessing: sizeLimit(tag.ThumbnailSide, false)}, &frame); err != nil {
-		return nil, err
-	}
-	return media.EncodeJPEG(&frame.Image, 75)
 }

@@ -33,6 +33,7 @@ var (
 	Picture    = &Kind{name: "picture", mark: appendMark}
 	EvalReport = &Kind{name: "report of eval", mark: appendMark}
 	TagReport  = &Kind{name: "report of tag", looksLike: begins(`<!doctype html>\n<meta name="generator" content="streamcode tag">`)}
+	Matches    = &Kind{name: "report of similar", looksLike: begins(`<!doctype html>\n<meta name="generator" content="streamcode similar">`)}
 )
 
 // Files whose content shows what wrote them.
@@ -44,6 +45,8 @@ var (
 	// Tags are the rows of tag, which count only beside their TagState.
 	Tags     = &Kind{name: "output of tag", looksLike: isTags}
 	TagState = &Kind{name: "state of tag", looksLike: begins(`streamcode tag state`)}
+	// Index is a part of similar's index, in the user's cache folder.
+	Index = &Kind{name: "index", looksLike: begins(`streamcode index`), bulk: true}
 	// Array and Scores are matrices with the header of ndarray.Header.
 	Array  = &Kind{name: "array", looksLike: isMatrix}
 	Scores = &Kind{name: "map of scores", looksLike: isMatrix, bulk: true}

@@ -30,8 +30,7 @@ func walk(dir string, ancestors []fs.FileInfo, yield func(string, error) bool) b
 	if err != nil && !yield(dir, Cause(err)) {
 		return false
 	}
-	// filepath.Join would clean "link/.." into another folder.
-	prefix := strings.TrimRight(dir, string(filepath.Separator)) + string(filepath.Separator)
+	prefix := Prefix(dir)
 	for _, entry := range entries {
 		if !Hidden(entry.Name()) && !visit(prefix+entry.Name(), entry, ancestors, yield) {
 			return false
@@ -54,6 +53,12 @@ func visit(path string, entry fs.DirEntry, ancestors []fs.FileInfo, yield func(s
 		return walk(path, append(ancestors, info), yield)
 	}
 	return true
+}
+
+// Prefix returns what Walk puts before the names in a folder. filepath.Join
+// would clean "link/.." into another folder.
+func Prefix(folder string) string {
+	return strings.TrimRight(folder, string(filepath.Separator)) + string(filepath.Separator)
 }
 
 // Hidden reports whether a file or folder of this name is left out of a walk:

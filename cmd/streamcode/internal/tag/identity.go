@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"streamcode/internal/scan"
 )
 
 // An identity is what runs must share to share an output. Paths are bytes
@@ -24,7 +26,7 @@ func identify(o Options) (identity, error) {
 	folder, errFolder := filepath.Abs(resolve(o.Folder))
 	id := identity{
 		Model: model, Embedded: o.Embedded, Settings: o.Settings, Shard: o.Shard.String(),
-		Folder: []byte(folder), Prefix: []byte(prefix(o.Folder)),
+		Folder: []byte(folder), Prefix: []byte(scan.Prefix(o.Folder)),
 	}
 	return id, errors.Join(errModel, errFolder)
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"streamcode/cmd/streamcode/internal/xmp"
 	"streamcode/internal/parallel"
 	"streamcode/internal/scan"
@@ -35,9 +33,9 @@ func (j *Job) survey(ctx context.Context) (Summary, error) {
 		if path == j.Folder {
 			return Summary{}, fmt.Errorf("%s: %w", path, err)
 		}
-		found = found || err != nil || isPicture(path)
+		found = found || err != nil || scan.IsPicture(path)
 		mask := j.nameMask(path)
-		if name := strings.TrimPrefix(path, prefix(j.Folder)); j.Shard.holds(name) {
+		if name := strings.TrimPrefix(path, scan.Prefix(j.Folder)); j.Shard.holds(name) {
 			j.pictures = append(j.pictures, picture{name: name, mask: mask, err: err})
 		}
 	}
@@ -69,25 +67,10 @@ func (j *Job) examine(pic *picture) {
 		pic.skip = true
 		return
 	}
-	pic.stamp = stamp(path)
+	pic.stamp = scan.Stamp(path)
 	if e != nil && e.stamp == pic.stamp && (pic.err == nil || e.failed()) {
 		pic.entry = e
 	} else {
-		pic.skip = pic.err == nil && !isPicture(path)
+		pic.skip = pic.err == nil && !scan.IsPicture(path)
 	}
-}
-
-func isPicture(path string) bool {
-	format, _ := scan.Sniff(path) // reading the picture reports the error
-	return format.Kind == scan.Picture
-}
-
-// stamp returns a number that changes when a file does. The inode's change time
-// gives away a file that was edited or swapped with its size and date kept.
-func stamp(path string) uint64 {
-	var s unix.Stat_t
-	if unix.Stat(path, &s) != nil {
-		return 0
-	}
-	return checksum(fmt.Append(nil, s.Size, s.Mtim.Nano(), s.Ctim.Nano()))
 }

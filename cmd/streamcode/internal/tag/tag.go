@@ -158,14 +158,11 @@ func (j *Job) entries() []*entry {
 }
 
 // path returns where a file of the tree is.
-func (j *Job) path(name string) string { return prefix(j.Folder) + name }
+func (j *Job) path(name string) string { return scan.Prefix(j.Folder) + name }
 
 // source returns what a file's row calls it. The folder keeps the spelling of
 // the first run, so that all rows agree.
 func (j *Job) source(name string) string { return string(j.store.id.Prefix) + name }
-
-// prefix returns what [scan.Walk] puts before the names in folder.
-func prefix(folder string) string { return strings.TrimRight(folder, "/") + "/" }
 
 // resolve follows links, so that replacing a file does not replace a link to it.
 func resolve(path string) string {

@@ -138,8 +138,8 @@ func TestAChangeIsSeenThoughSizeAndDateStay(t *testing.T) {
 	info, err := os.Stat("photos/a.jpg")
 	require.NoError(t, err)
 	f.tag()
-	old := stamp("photos/a.jpg")
-	for try := 0; try < 1e5 && stamp("photos/a.jpg") == old; try++ { // until the file system's clock ticks
+	old := scan.Stamp("photos/a.jpg")
+	for try := 0; try < 1e5 && scan.Stamp("photos/a.jpg") == old; try++ { // until the file system's clock ticks
 		f.write("photos/a.jpg", "1 0.5")
 		require.NoError(t, os.Chtimes("photos/a.jpg", info.ModTime(), info.ModTime()))
 	}
