@@ -76,9 +76,7 @@ func (s *Store) shrink(size int64) error {
 		if err := s.remove(oldest.id); err != nil {
 			return err
 		}
-		s.mu.Lock()
-		s.entries, s.bytes = s.entries[1:], s.bytes-oldest.bytes
-		s.mu.Unlock()
+		s.forget(oldest.id)
 	}
 }
 

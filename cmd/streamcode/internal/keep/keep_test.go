@@ -111,6 +111,10 @@ func TestListsAndReviewsOutlastARestart(t *testing.T) {
 	page := s.List(ids[3], 2)
 	require.Equal(t, []Review{Confirmed, Fine}, []Review{page[0].Review, page[1].Review})
 	require.Empty(t, s.List(ids[0], 9))
+
+	require.NoError(t, os.RemoveAll(filepath.Join(b.Folder, ids[4])))
+	require.Len(t, s.List("", 9), 4)
+	require.Equal(t, ids[3], s.Counts().Newest)
 }
 
 func TestTheOldestGoFirstAndOnlyOursGo(t *testing.T) {

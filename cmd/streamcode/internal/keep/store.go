@@ -123,8 +123,10 @@ func (s *Store) List(before string, n int) []Defect {
 
 	defects := []Defect{}
 	for _, e := range slices.Backward(entries) {
-		if d, err := s.read(e.id); err == nil { // or else it was deleted meanwhile
+		if d, err := s.read(e.id); err == nil {
 			defects = append(defects, d)
+		} else if _, err := os.Stat(s.folder(e.id)); errors.Is(err, fs.ErrNotExist) {
+			s.forget(e.id) // someone has deleted it
 		}
 	}
 	return defects
@@ -172,6 +174,15 @@ func (s *Store) insert(e entry) {
 	defer s.mu.Unlock()
 	i, _ := s.search(e.id)
 	s.entries, s.bytes = slices.Insert(s.entries, i, e), s.bytes+e.bytes
+}
+
+func (s *Store) forget(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i, found := s.search(id); found {
+		s.bytes -= s.entries[i].bytes
+		s.entries = slices.Delete(s.entries, i, i+1)
+	}
 }
 
 // note records how a save ended. A lasting failure is warned of once.

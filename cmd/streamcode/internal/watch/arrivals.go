@@ -55,6 +55,7 @@ type arrivals struct {
 	waiting  map[string]*arrival
 	ready    []*arrival // those of waiting that were due, in order
 	nextWalk time.Time
+	faulty   map[string]bool // what the last walk could not read
 }
 
 func watchFolders(folders []string, o Options) (*arrivals, error) {
@@ -211,13 +212,17 @@ func (a *arrivals) ledgerOf(path string) *ledger {
 
 // walk looks at every file, and has the ledgers forget those that are gone.
 func (a *arrivals) walk() {
-	start := time.Now()
+	start, faulty := time.Now(), map[string]bool{}
 	for _, l := range a.ledgers {
 		a.notifier.watchTree(l.prefix)
 		present, complete := map[string]bool{}, true
 		for path, err := range scan.Walk(l.prefix) {
-			complete = complete && err == nil
-			if err == nil && a.ledgerOf(path) == l {
+			if err != nil {
+				complete, faulty[path] = false, true
+				if !a.faulty[path] {
+					a.options.Warn(path, "cannot be watched, and will be tried again: "+err.Error())
+				}
+			} else if a.ledgerOf(path) == l {
 				present[path] = true
 				a.observe(l, path)
 			}
@@ -226,6 +231,7 @@ func (a *arrivals) walk() {
 			l.keepOnly(present)
 		}
 	}
+	a.faulty = faulty
 	a.nextWalk = time.Now().Add(max(walkEvery, walkShare*time.Since(start)))
 }
 

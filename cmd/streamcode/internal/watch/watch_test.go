@@ -153,3 +153,17 @@ func TestDeletedFilesAreForgotten(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, text)
 }
+
+func TestAFolderThatVanishesIsToldOnceAndFoundAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, t.TempDir())
+	defer w.Close()
+	warnings := 0
+	w.arrived.options.Warn = func(string, string) { warnings++ }
+	require.NoError(t, os.RemoveAll(w.folder))
+	w.arrived.walk()
+	w.arrived.walk()
+	require.Equal(t, 1, warnings)
+	w.put("a.jpg", "Back.")
+	w.expect("a.jpg Back.")
+}
