@@ -85,7 +85,7 @@ func readSettings(path string) (string, error) {
 
 // unquote removes the quotes that a habit from the shell puts round a value.
 func unquote(value string) string {
-	if n := len(value); n >= 2 && value[0] == value[n-1] && strings.Contains(`"'`, value[:1]) {
+	if n := len(value); n >= 2 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
 		return value[1 : n-1]
 	}
 	return value

@@ -27,7 +27,7 @@ func group(regions []pipeline.Region, margin float64) (blobs []blob) {
 		take := func(r pipeline.Region) { b.add(blob{[]pipeline.Region{r}, r.Box, r.Novelty}) }
 		take(rest[0])
 		rest = rest[1:]
-		for i := 0; i < len(b.regions); i++ {
+		for i := 0; i < len(b.regions); i++ { //nolint:intrange // take adds to them
 			rest = slices.DeleteFunc(rest, func(r pipeline.Region) bool {
 				near := gap(b.regions[i].Box, r.Box) <= margin
 				if near {

@@ -81,7 +81,7 @@ func (a *arrivals) close() {
 // next waits for a picture or a video that looks whole.
 func (a *arrivals) next(ctx context.Context) (*arrival, error) {
 	for ctx.Err() == nil {
-		for len(a.notifier.notices) > 0 {
+		for range len(a.notifier.notices) {
 			a.hear(<-a.notifier.notices)
 		}
 		if !time.Now().Before(a.nextWalk) {
@@ -212,13 +212,12 @@ func (a *arrivals) ledgerOf(path string) *ledger {
 
 // walk looks at every file, and has the ledgers forget those that are gone.
 func (a *arrivals) walk() {
-	start, faulty := time.Now(), map[string]bool{}
+	start, present, faulty := time.Now(), map[string]bool{}, map[string]bool{}
 	for _, l := range a.ledgers {
 		a.notifier.watchTree(l.prefix)
-		present, complete := map[string]bool{}, true
 		for path, err := range scan.Walk(l.prefix) {
 			if err != nil {
-				complete, faulty[path] = false, true
+				faulty[path] = true
 				if !a.faulty[path] {
 					a.options.Warn(path, "cannot be watched, and will be tried again: "+err.Error())
 				}
@@ -227,12 +226,29 @@ func (a *arrivals) walk() {
 				a.observe(l, path)
 			}
 		}
-		if complete && len(a.notifier.notices) == 0 { // a notice may be of a renamed file
-			l.keepOnly(present)
+	}
+	a.faulty, a.nextWalk = faulty, time.Now().Add(max(walkEvery, walkShare*time.Since(start)))
+
+	for range len(a.notifier.notices) { // a file may have been renamed behind the walk
+		n := <-a.notifier.notices
+		a.hear(n)
+		if exists(n.path) {
+			present[n.path] = true
 		}
 	}
-	a.faulty = faulty
-	a.nextWalk = time.Now().Add(max(walkEvery, walkShare*time.Since(start)))
+	for _, l := range a.ledgers {
+		l.forget(func(path string) bool { return !present[path] && !liesIn(faulty, path) })
+	}
+}
+
+// liesIn reports whether a path is, or is below, any of some others.
+func liesIn(places map[string]bool, path string) bool {
+	for place := range places {
+		if path == place || strings.HasPrefix(path, strings.TrimRight(place, "/")+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 // A stamp tells the versions of a file apart. It survives a remount and a change of owner.

@@ -159,15 +159,15 @@ func (l *ledger) record(path string, s stamp) {
 	}
 }
 
-// keepOnly forgets the files that are gone, and brings the ledger on disk up to date if it needs that.
-func (l *ledger) keepOnly(present map[string]bool) {
+// forget drops the files that are gone, and brings the ledger on disk up to date if it needs that.
+func (l *ledger) forget(isGone func(path string) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// A drive that is not mounted looks like an empty folder.
-	if len(present) == 0 && !l.inPlace() {
+	if !l.inPlace() && isEmpty(l.prefix) {
 		return
 	}
-	gone := func(path string, _ stamp) bool { return !present[path] }
+	gone := func(path string, _ stamp) bool { return isGone(path) }
 	maps.DeleteFunc(l.done, gone)
 	maps.DeleteFunc(l.claimed, gone)
 	if l.file == nil || l.lines > 2*len(l.done)+spareLines || !exists(l.path) {
@@ -180,6 +180,11 @@ func (l *ledger) inPlace() bool {
 	opened, errOpened := l.folder.Stat()
 	now, errNow := os.Stat(l.prefix)
 	return errOpened == nil && errNow == nil && os.SameFile(opened, now)
+}
+
+func isEmpty(folder string) bool {
+	entries, _ := os.ReadDir(folder)
+	return len(entries) == 0
 }
 
 func exists(path string) bool {
