@@ -17,6 +17,7 @@ type Frame struct {
 	Still  bool          // a picture, and no part of a video
 	Image  plugins.Image
 	Alpha  []uint8 // opacity, one byte a pixel; nil if the frame is opaque
+	File   []byte  // the content of a picture's file, if its reader was asked for it; never reused
 
 	Width, Height int             // of the source, before any crop or reduction
 	Crop          image.Rectangle // the part of the source that Image shows; empty for all of it

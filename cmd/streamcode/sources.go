@@ -59,7 +59,7 @@ func (f *sourceFlags) check() error {
 		return usagef("--smooth, --debounce and --camera-rate cannot be negative")
 	case f.Stream.Loop && !f.Stream.Replay && f.framing.given("loop"):
 		return usagef("--loop needs --replay")
-	case f.framing.given("keep-limit") && f.keep.folder+f.keep.fallback == "":
+	case f.framing.given("keep-limit") && !f.keep.wanted():
 		return usagef("--keep-limit needs --keep")
 	case f.Feed.Dark < 0 || f.Feed.Dark > 255:
 		return usagef("--dark is 0 to 255")
@@ -73,6 +73,7 @@ func (f *sourceFlags) find(a *app, names []string, reading media.Options) (*sour
 		return nil, err
 	}
 	reading.Colour = reading.Colour || f.keep.folder != ""
+	reading.KeepFile = f.keep.wanted()
 	f.Stream.Reading, f.Stream.Warn = reading, a.warn
 	set, err := sources.Find(names, f.Options)
 	if err != nil {

@@ -27,6 +27,8 @@ type keepFlags struct {
 	limit    byteSize
 }
 
+func (f *keepFlags) wanted() bool { return f.folder != "" || f.fallback != "" }
+
 // registerStation adds the flags of the commands that can run a line.
 func (f *sourceFlags) registerStation(cmd *cobra.Command) {
 	flags := cmd.Flags()

@@ -35,6 +35,9 @@ type Options struct {
 	// Preprocessing is what will be done to the frames. A picture that is going
 	// to be reduced is delivered so, which saves time and memory.
 	Preprocessing models.Preprocessing
+
+	// KeepFile asks for Frame.File.
+	KeepFile bool
 }
 
 // Limits on input, checked before memory is spent.

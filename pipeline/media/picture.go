@@ -65,6 +65,9 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if len(data) == 0 {
 		return errEmpty
 	}
+	if o.KeepFile {
+		f.File = data
+	}
 	p := picture{data: data, format: scan.Detect(data), colour: o.Colour}
 	if err := p.readHeader(); err != nil {
 		return err

@@ -51,7 +51,7 @@ func (b *bench) add(s *Store, f *pipeline.Frame) string {
 	b.last = NextID(b.last, time.Now())
 	r := &pipeline.Result{Classes: []string{"good"}, Grid: f.Image.Grid(), Blocks: make([]pipeline.Block, f.Image.Grid().Len())}
 	r.SetScore(2)
-	s.Add(event.Event{Source: "belt", Kind: event.Defect, ID: b.last, Regions: []byte(`[{"box":[1,2,3,4]}]`)}, f, r, nil)
+	s.Add(event.Event{Source: "belt", Kind: event.Defect, ID: b.last, Regions: []byte(`[{"box":[1,2,3,4]}]`)}, f, r)
 	return b.last
 }
 

@@ -28,18 +28,18 @@ type snapshot struct {
 }
 
 // Add copies a defect, whose event has an ID, to be saved in the background.
-// file is the content of a still picture's file, or nil; the store keeps it.
+// Its untouched picture is f.File if there is one, and else f.Original.
 // If too many defects are waiting, one from a live source is counted as
 // unsaved, and any other waits for its turn.
-func (s *Store) Add(e event.Event, f *pipeline.Frame, r *pipeline.Result, file []byte) {
-	original, size := f.Original(), len(file)+len(f.Image.Pix)
-	apart := file == nil && original != &f.Image
+func (s *Store) Add(e event.Event, f *pipeline.Frame, r *pipeline.Result) {
+	original, size := f.Original(), len(f.File)+len(f.Image.Pix)
+	apart := f.File == nil && original != &f.Image
 	if apart {
 		size += len(original.Pix)
 	}
 	d := Defect{Event: e, Verdict: r.Verdict, At: time.Now().UTC(), Width: f.Width, Height: f.Height, Still: f.Still}
 	added := s.queue.add(size, !f.Live(), func() *snapshot {
-		shot := &snapshot{record: d, file: file, seen: clone(&f.Image), result: cloneForDrawing(r)}
+		shot := &snapshot{record: d, file: f.File, seen: clone(&f.Image), result: cloneForDrawing(r)}
 		shot.original = shot.seen
 		if apart {
 			shot.original = clone(original)

@@ -13,7 +13,6 @@ import (
 	"streamcode/cmd/streamcode/internal/event"
 	"streamcode/cmd/streamcode/internal/keep"
 	"streamcode/cmd/streamcode/internal/mqtt"
-	"streamcode/internal/scan"
 	"streamcode/pipeline"
 )
 
@@ -81,8 +80,7 @@ func (s *Station) Listen(hear func(event.Event, *pipeline.Frame)) {
 
 // NewSink returns the sink for one run of the pipeline.
 func (s *Station) NewSink() pipeline.Sink {
-	report := func(e event.Event, f *pipeline.Frame, r *pipeline.Result) error { return s.report(e, f, r, nil) }
-	return pipeline.Serial(&s.health, event.Defects(report), event.Changes(s.options.Debounce, report))
+	return pipeline.Serial(&s.health, event.Defects(s.report), event.Changes(s.options.Debounce, s.report))
 }
 
 // Post takes a still picture that came outside any run, with the content of its file.
@@ -90,13 +88,13 @@ func (s *Station) Post(f *pipeline.Frame, r *pipeline.Result, file []byte) {
 	if f.Err != nil {
 		return
 	}
-	report := func(e event.Event, f *pipeline.Frame, r *pipeline.Result) error { return s.report(e, f, r, file) }
-	if err := pipeline.Serial(&s.health, event.Defects(report)).Write(f, r); err != nil {
+	f.File = file
+	if err := pipeline.Serial(&s.health, event.Defects(s.report)).Write(f, r); err != nil {
 		s.options.Log.Warn().Msgf("cannot print an event: %v", err)
 	}
 }
 
-func (s *Station) report(e event.Event, f *pipeline.Frame, r *pipeline.Result, file []byte) error {
+func (s *Station) report(e event.Event, f *pipeline.Frame, r *pipeline.Result) error {
 	s.open.RLock()
 	defer s.open.RUnlock()
 	if s.closed { // a request may outlast the server
@@ -104,10 +102,7 @@ func (s *Station) report(e event.Event, f *pipeline.Frame, r *pipeline.Result, f
 	}
 	err := s.signal(&e, f)
 	if e.Kind == event.Defect && s.Kept != nil {
-		if file == nil && f.Still {
-			file = readPicture(f.Source)
-		}
-		s.Kept.Add(e, f, r, file)
+		s.Kept.Add(e, f, r)
 	}
 	return err
 }
@@ -138,18 +133,4 @@ func (s *Station) signal(e *event.Event, f *pipeline.Frame) error {
 		_, err = s.options.Events.Write(line)
 	}
 	return err
-}
-
-// readPicture returns the content of a picture file, or nil if it is gone already.
-func readPicture(path string) []byte {
-	file, err := scan.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	data, err := io.ReadAll(file)
-	if err != nil || scan.Detect(data).Kind != scan.Picture {
-		return nil
-	}
-	return data
 }

@@ -199,7 +199,7 @@ func (a *arrivals) hear(n notice) {
 func (a *arrivals) ledgerOf(path string) *ledger {
 	name := strings.ToLower(filepath.Base(path))
 	temporary := slices.ContainsFunc(temporaryEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-	if temporary || scan.Hidden(filepath.Base(path)) || a.options.Skip != nil && a.options.Skip(path) {
+	if temporary || scan.Hidden(filepath.Base(path)) {
 		return nil
 	}
 	for _, l := range a.ledgers {

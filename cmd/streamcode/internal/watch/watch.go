@@ -24,7 +24,6 @@ type Reader interface {
 // Options configure a Source.
 type Options struct {
 	Open func(path string) Reader
-	Skip func(path string) bool // if set, names files that are no input
 	Warn func(source, about string)
 }
 
