@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"image"
-	"slices"
 
 	"streamcode/internal/simd"
 	"streamcode/plugins"
@@ -23,48 +22,26 @@ func Resize(dst, src *plugins.Image, box image.Rectangle, size image.Point) {
 	}
 
 	// Eight new rows are made at a time: first down the columns, and then across, with a row in each lane.
-	down, across := coverages(size.Y, box.Dy()), coverages(size.X, box.Dx())
+	down, across := simd.NewResampling(size.Y, box.Dy()), simd.NewResampling(size.X, box.Dx())
 	tall := make([]float32, simd.Lanes*rowLen)
 	wide, narrow := make([]simd.Vec, rowLen), make([]simd.Vec, dst.Stride())
 	var done []float32
 	out := dst.Pix
-	for rows := range slices.Chunk(down, simd.Lanes) {
+	for top := 0; top < size.Y; top += simd.Lanes {
+		rows := min(simd.Lanes, size.Y-top)
 		clear(tall)
-		for lane, c := range rows {
-			for k, y := range c.pixels {
-				simd.AddBytes(tall[lane*rowLen:], row(box.Min.Y+int(y)), c.shares[k])
+		for lane := range rows {
+			first, shares := down.Shares(top + lane)
+			for k, share := range shares {
+				if share > 0 {
+					simd.AddBytes(tall[lane*rowLen:], row(box.Min.Y+first+k), share)
+				}
 			}
 		}
 		simd.LoadRows(wide, tall)
-		clear(narrow)
-		for x, c := range across {
-			simd.MixRows(narrow[x*channels:][:channels], wide, c.pixels, c.shares)
-		}
-		done = simd.AppendRows(done[:0], narrow, len(rows))
+		across.Apply(narrow, wide, channels)
+		done = simd.AppendRows(done[:0], narrow, rows)
 		simd.RoundToBytes(out[:len(done)], done)
 		out = out[len(done):]
 	}
-}
-
-// A coverage lists the old pixels that a new one covers, and the share of each.
-type coverage struct {
-	pixels []int32
-	shares []float32
-}
-
-// coverages returns one for each pixel of a line, which had oldLen before.
-func coverages(newLen, oldLen int) []coverage {
-	all := make([]coverage, newLen)
-	pixels, shares := make([]int32, 0, newLen+oldLen), make([]float32, 0, newLen+oldLen)
-	for i := range all {
-		// In these units an old pixel is newLen long, and a new one oldLen.
-		first, start, end := len(pixels), i*oldLen, (i+1)*oldLen
-		for j := start / newLen; j*newLen < end; j++ {
-			overlap := min(end, (j+1)*newLen) - max(start, j*newLen)
-			pixels = append(pixels, int32(j))
-			shares = append(shares, float32(overlap)/float32(oldLen))
-		}
-		all[i] = coverage{pixels[first:], shares[first:]}
-	}
-	return all
 }

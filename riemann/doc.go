@@ -37,7 +37,7 @@
 // # Precision
 //
 // The methods of a Manifold work in float64. A Coder and a [Chart] work in
-// float32, on eight problems at a time, with AVX2 where the processor has it.
+// float32, on eight problems at a time, with AVX2 or NEON where the processor has it.
 // Their SPD logarithm is within 0.001·(1 + distance) of the true one, for
 // matrices whose condition number, once scaled to a unit diagonal, is at most
 // 10⁶. Pairs that float32 cannot resolve are noticed and redone in float64.

@@ -52,7 +52,7 @@ func TestTrainThenLabelAVideo(t *testing.T) {
 
 func TestKernelsAndTwinsGiveTheSameLabels(t *testing.T) {
 	if !simd.Accelerated() {
-		t.Skip("the AVX2 kernels are not in use, so the twins would be compared with themselves")
+		t.Skip("the vector kernels are not in use, so the twins would be compared with themselves")
 	}
 	w := newWorkshop(t, 0)
 	w.surfaces("data", 3, 1)

@@ -19,8 +19,11 @@ var (
 
 // Exceed sets dst[k] to the i for which pixels[from+offsets[k]+i] is more than
 // threshold above pixels[from+i]. Pixels are from 0 to 4095, and the threshold
-// is no farther from zero.
+// is no farther from zero. There are at most eight offsets.
 func Exceed(dst []Bits, pixels []int16, from int, offsets []int32, side int, threshold int16) {
+	if len(offsets) > 8 {
+		panic("simd: too many offsets")
+	}
 	length, groups := side*(side-2), Words(side)/4
 	for _, offset := range offsets {
 		_ = pixels[from+int(offset):][length-1]

@@ -45,7 +45,7 @@ func LoadBlock(dst []int16, pix []uint8, stride, channels, channel int) {
 	if channels == 1 {
 		loadGrey(dst, pix, stride)
 	} else {
-		loadChannel(dst, pix, stride, channel)
+		loadChannel(dst, pix, stride, int16(channel))
 	}
 }
 
@@ -57,9 +57,9 @@ func loadGreyGo(dst []int16, pix []uint8, stride int) {
 	}
 }
 
-func loadChannelGo(dst []int16, pix []uint8, stride, channel int) {
+func loadChannelGo(dst []int16, pix []uint8, stride int, channel int16) {
 	for i := range dst {
-		dst[i] = int16(pix[i/Side*stride+i%Side*3+channel])
+		dst[i] = int16(pix[i/Side*stride+i%Side*3+int(channel)])
 	}
 }
 

@@ -178,7 +178,7 @@ func TestPixelConversions(t *testing.T) {
 func skipWithoutAssembly(t *testing.T) {
 	t.Helper()
 	if !Accelerated() {
-		t.Skip("the AVX2 kernels are not in use, so each twin would be compared with itself")
+		t.Skip("the vector kernels are not in use, so each twin would be compared with itself")
 	}
 }
 
@@ -193,7 +193,7 @@ func TestPlaneKernelsEqualTheirTwins(t *testing.T) {
 	got, want := make([]int16, Side*Side), make([]int16, Side*Side)
 	for channel := range 3 {
 		LoadBlock(got, pix, stride, 3, channel)
-		loadChannelGo(want, pix, stride, channel)
+		loadChannelGo(want, pix, stride, int16(channel))
 		require.Equal(t, want, got)
 	}
 	LoadBlock(got, pix, stride, 1, 0)
@@ -217,19 +217,19 @@ func TestBitKernelsEqualTheirTwins(t *testing.T) {
 	for i := range pixels {
 		pixels[i] = int16(rng.IntN(8) * 585)
 	}
-	offsets := []int32{1, -1, 2, -40, 33, 0, 7, 900, -3}
+	offsets := []int32{1, -1, 2, -40, 33, 0, 7, 900}
 	for _, side := range []int{32, 16, 8} {
 		groups := Words(side) / 4
 		got, want := make([]Bits, len(offsets)), make([]Bits, len(offsets))
 		for n, threshold := range []int16{-4095, 4095, 4094, 0, -1, 585, 584, -586, -585} {
-			Exceed(got, pixels, 40, offsets[:n+1], side, threshold)
-			exceedGo(want, pixels, 40, offsets[:n+1], groups, side*(side-2)/16/groups, threshold)
+			Exceed(got, pixels, 40, offsets[:n%8+1], side, threshold)
+			exceedGo(want, pixels, 40, offsets[:n%8+1], groups, side*(side-2)/16/groups, threshold)
 			require.Equal(t, want, got)
 		}
 
 		var gotArcs, wantArcs Arcs
-		gotArcs.Find((*[8]Bits)(got), &got[8], side)
-		findArcsGo(&wantArcs, (*[8]Bits)(got), &got[8], groups)
+		gotArcs.Find((*[8]Bits)(got), &got[7], side)
+		findArcsGo(&wantArcs, (*[8]Bits)(got), &got[7], groups)
 		require.Equal(t, wantArcs, gotArcs)
 
 		var pairs [][2]*Bits

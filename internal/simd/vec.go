@@ -4,13 +4,14 @@
 // own: eight matrices of size n×n are n² vectors. Algorithms written over
 // these primitives have no branches within a batch and no shuffles.
 //
-// Each primitive has a plain-Go twin, which defines it, and an AVX2 kernel
-// that the generator in gen writes and that is picked at start-up. The build
-// tag purego, or GODEBUG=cpu.avx2=off, selects the twins. Floating-point
-// results of the two differ only by rounding; integer results are equal.
+// Each primitive has a plain-Go twin, which defines it, and a kernel that is
+// picked at start-up. The generator in gen describes each kernel once, and
+// writes it for AVX2 and for NEON. The build tag purego selects the twins, as
+// does GODEBUG=cpu.avx2=off or cpu.asimd=off. Floating-point results of kernel
+// and twin differ only by rounding; integer results are equal.
 package simd
 
-//go:generate go run -C gen . -pkg simd -out ../kernels_amd64.s -stubs ../kernels_amd64.go
+//go:generate go run -C gen . -pkg simd -out ../kernels_amd64.s -stubs ../kernels.go
 
 import "unsafe"
 
@@ -60,5 +61,5 @@ var zero, one = Vec{}, Broadcast(1)
 
 var accelerated bool
 
-// Accelerated reports whether the AVX2 kernels are in use, in place of their plain-Go twins.
+// Accelerated reports whether the vector kernels are in use, in place of their plain-Go twins.
 func Accelerated() bool { return accelerated }

@@ -3,105 +3,84 @@ package main
 import (
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	. "streamcode/internal/simd/gen/vector"
 )
 
-// sweep takes matrices of any size. Its counters are in bytes.
+// sweep takes matrices of any size.
 func sweep() {
-	a, column, end, k := base("a"), base("column"), length("column"), GP64()
-	SHLQ(operand.U8(5), end)
-	upTo := func(i, limit reg.Register, body func()) {
-		top := newLabel("next")
-		XORQ(i, i)
-		Label(top)
-		body()
-		ADDQ(operand.U8(vecBytes), i)
-		CMPQ(i, limit)
-		JL(operand.LabelRef(top))
-	}
-	pivotRow := clone(a.Base)
+	a, column, left, k := Base("a"), Base("column"), Length("column"), Literal(0)
+	pivotRow, pivot := a.Cursor(), column.Cursor()
 	// overPivot walks along row k of the triangle, and from the diagonal down column k.
-	overPivot := func(visit func(entry, copied operand.Mem)) {
-		entry, i := operand.Mem{Base: clone(pivotRow)}, GP64()
-		upTo(i, end, func() {
-			visit(entry, column.Idx(i, 1))
-			down := GP64()
-			XORQ(down, down)
-			CMPQ(i, k)
-			CMOVQGE(i, down)
-			LEAQ(entry.Idx(down, 1).Offset(vecBytes), entry.Base)
+	overPivot := func(visit func(entry, copied Address)) {
+		entry, copied, rowBytes := pivotRow.Cursor(), column.Cursor(), inBytes(Clone(k), Size)
+		Repeat(Clone(k), func() {
+			visit(entry, copied)
+			Advance(Size, entry, copied)
+		})
+		Repeat(Clone(left), func() {
+			visit(entry, copied)
+			Increase(rowBytes, Size)
+			entry.MoveTo(entry.Index(rowBytes, 1))
+			Advance(Size, copied)
 		})
 	}
-	upTo(k, end, func() {
-		overPivot(func(entry, copied operand.Mem) { VMOVUPS(read(entry, vecBytes), copied) })
-		reciprocal, row, i := read(parameter("beta"), 4), operand.Mem{Base: clone(a.Base)}, GP64()
-		VADDPS(column.Idx(k, 1), reciprocal, reciprocal)
-		VDIVPS(reciprocal, read(floats(1), vecBytes), reciprocal)
-		upTo(i, end, func() {
-			factor, width, j := YMM(), GP64(), GP64()
-			VMULPS(column.Idx(i, 1), reciprocal, factor)
-			LEAQ(operand.Mem{Base: i, Disp: vecBytes}, width)
-			upTo(j, width, func() {
-				entry := read(row.Idx(j, 1), vecBytes)
-				VFNMADD231PS(column.Idx(j, 1), factor, entry)
-				VMOVUPS(entry, row.Idx(j, 1))
+	Repeat(left, func() {
+		Scope(func() { overPivot(func(entry, copied Address) { Store(copied, At(entry)) }) })
+		reciprocal := Hold(Div(Float(1), Add(Broadcast(Parameter("beta")), At(pivot))))
+		Scope(func() {
+			row, own, width := a.Cursor(), column.Cursor(), Literal(1)
+			Repeat(Length("column"), func() {
+				factor, j := Hold(Mul(reciprocal, At(own))), Literal(0)
+				Repeat(Clone(width), func() {
+					Store(row.Index(j, 1), Minus(At(row.Index(j, 1)), factor, At(column.Index(j, 1))))
+					Increase(j, Size)
+				})
+				row.MoveTo(row.Index(j, 1))
+				Advance(Size, own)
+				Increase(width, 1)
 			})
-			ADDQ(width, row.Base)
 		})
-		VMOVUPS(read(floats(-1), vecBytes), column.Idx(k, 1))
-		overPivot(func(entry, copied operand.Mem) {
-			scaled := YMM()
-			VMULPS(copied, reciprocal, scaled)
-			VMOVUPS(scaled, entry)
-		})
-		LEAQ(operand.Mem{Base: pivotRow, Index: k, Scale: 1, Disp: vecBytes}, pivotRow)
+		Store(pivot, Float(-1))
+		overPivot(func(entry, copied Address) { Store(entry, Mul(reciprocal, At(copied))) })
+		Increase(k, 1)
+		pivotRow.MoveTo(pivotRow.Index(inBytes(Clone(k), Size), 1))
+		Advance(Size, pivot)
 	})
 }
 
 // rotate works on both halves of a wide vector in each pass, so that the one need not wait for the other.
 func rotate() {
-	overPairs := func(visit func(half int, p, q operand.Mem)) {
-		p, q := base("p"), base("q")
-		repeat(length("p"), func() {
+	overPairs := func(visit func(half int, p, q Address)) {
+		p, q := Base("p"), Base("q")
+		Repeat(Length("p"), func() {
 			for half := range 2 {
-				visit(half, vec(p, half), vec(q, half))
+				visit(half, p.Vec(half), q.Vec(half))
 			}
-			advance(2*vecBytes, p, q)
+			Advance(2*Size, p, q)
 		})
 	}
-	sums := [][]reg.VecVirtual{zeros(3), zeros(3)}
-	overPairs(func(half int, p, q operand.Mem) {
-		a, b := read(p, vecBytes), read(q, vecBytes)
-		VFMADD231PD(a, a, sums[half][0])
-		VFMADD231PD(b, b, sums[half][1])
-		VFMADD231PD(a, b, sums[half][2])
+	pp, qq, pq := Zeros(2), Zeros(2), Zeros(2)
+	overPairs(func(half int, p, q Address) {
+		a, b := Load(p), Load(q)
+		pp[half].Set(PlusF64(pp[half], a, a))
+		qq[half].Set(PlusF64(qq[half], b, b))
+		pq[half].Set(PlusF64(pq[half], a, b))
 	})
-	var tan, cos [2]reg.VecVirtual
-	for half, sum := range sums {
-		pp, qq, pq := sum[0], sum[1], sum[2]
-		of := func(op instruction, args ...operand.Op) reg.VecVirtual { // op's last argument comes first
-			result := YMM()
-			op(append(args, result)...)
-			return result
-		}
-		cosines, squared := vec(pointer("cosines"), half), of(VMULPD, pq, pq)
-		VMOVUPS(of(VADDPD, cosines, of(VDIVPD, of(VMULPD, pp, qq), squared)), cosines)
-		gap := of(VMULPD, doubles(0.5), of(VSUBPD, pp, qq))
-		radius := of(VSQRTPD, of(VADDPD, of(VMULPD, gap, gap), of(VADDPD, doubles(1e-300), squared)))
-		signed := of(VORPD, radius, of(VANDPD, doubles(math.Copysign(0, -1)), gap))
-		tan[half] = of(VDIVPD, of(VADDPD, gap, signed), pq)
-		secant := of(VSQRTPD, of(VADDPD, doubles(1), of(VMULPD, tan[half], tan[half])))
-		cos[half] = of(VDIVPD, secant, read(doubles(1), vecBytes))
+	var tan, cos [2]Value
+	cosines, one := Pointer("cosines"), Constant(1.0)
+	for half := range 2 {
+		squared := MulF64(pq[half], pq[half])
+		Store(cosines.Vec(half), AddF64(At(cosines.Vec(half)), DivF64(squared, MulF64(pp[half], qq[half]))))
+		gap := MulF64(SubF64(qq[half], pp[half]), Constant(0.5))
+		radius := SqrtF64(AddF64(MulF64(gap, gap), AddF64(squared, Constant(1e-300))))
+		signed := Or(radius, And(gap, Constant(math.Copysign(0, -1))))
+		tan[half] = Hold(DivF64(pq[half], AddF64(gap, signed)))
+		cos[half] = Hold(DivF64(one, SqrtF64(AddF64(one, MulF64(tan[half], tan[half])))))
 	}
-	overPairs(func(half int, p, q operand.Mem) {
-		a, b := read(p, vecBytes), read(q, vecBytes)
-		VFNMADD231PD(b, tan[half], a)
-		VFMADD231PD(p, tan[half], b)
-		VMULPD(cos[half], a, a)
-		VMULPD(cos[half], b, b)
-		VMOVUPS(a, p)
-		VMOVUPS(b, q)
+	overPairs(func(half int, p, q Address) {
+		a, b := At(p), Load(q)
+		first, second := MinusF64(a, tan[half], b), PlusF64(b, tan[half], a)
+		Store(p, MulF64(first, cos[half]))
+		Store(q, MulF64(second, cos[half]))
 	})
 }

@@ -1,41 +1,52 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-)
+import . "streamcode/internal/simd/gen/vector"
 
 func byteKernels() {
-	kernel("addBytes", "func(sums []float32, src []uint8, weight float32)", addBytes)
-	kernel("roundToBytes", "func(dst []uint8, src []float32)", roundToBytes)
+	Kernel("addBytes", "func(sums []float32, src []uint8, weight float32)", addBytes)
+	Kernel("roundToBytes", "func(dst []uint8, src []float32)", roundToBytes)
+	Kernel("resample", "func(dst, src []Vec, channels int, firsts []int32, shares []float32, taps int)", func() {
+		When(Integer("channels"), 1, func() { resample(1) }, func() { resample(3) })
+	})
 }
 
 func addBytes() {
-	sums, src, n, weight := base("sums"), base("src"), length("src"), YMM()
-	VBROADCASTSS(parameter("weight"), weight)
-	SHRQ(operand.U8(3), n)
-	repeat(n, func() {
-		x := YMM()
-		VPMOVZXBD(src, x)
-		VCVTDQ2PS(x, x)
-		VFMADD213PS(sums, weight, x)
-		VMOVUPS(x, sums)
-		advance(8, src)
-		advance(vecBytes, sums)
+	sums, src, weight := Base("sums"), Base("src"), Hold(Broadcast(Parameter("weight")))
+	InGroups(vectorsIn("sums", 4), 2, func(n int) {
+		for i := range n {
+			Store(sums.Vec(i), Plus(At(sums.Vec(i)), weight, ToFloat(LoadU8AsI32(src.Offset(8*i)))))
+		}
+		Advance(8*n, src)
+		Advance(n*Size, sums)
 	})
 }
 
 func roundToBytes() {
-	dst, src, n := base("dst"), base("src"), length("dst")
-	SHRQ(operand.U8(3), n)
-	repeat(n, func() {
-		x, high := YMM(), XMM()
-		VCVTPS2DQ(src, x)
-		VEXTRACTI128(operand.U8(1), x, high)
-		VPACKSSDW(high, x.AsX(), high)
-		VPACKUSWB(high, high, high)
-		VMOVQ(high, dst)
-		advance(8, dst)
-		advance(vecBytes, src)
+	dst, src := Base("dst"), Base("src")
+	Repeat(vectorsIn("src", 4), func() {
+		x := Round(At(src))
+		x = PackI32(x, HighHalves(x, x))
+		Store8(dst, PackI16(x, x))
+		Advance(8, dst)
+		Advance(Size, src)
+	})
+}
+
+func resample(channels int) {
+	dst, src, firsts, shares := Base("dst"), Base("src"), Base("firsts"), Base("shares")
+	pixelBytes := Literal(channels * Size)
+	Repeat(Length("firsts"), func() {
+		sums, pixel := Zeros(channels), src.Index(Multiply(LoadInt(firsts, 4), pixelBytes), 1).Cursor()
+		Repeat(Integer("taps"), func() {
+			share := Number(shares)
+			for c, sum := range sums {
+				sum.Set(PlusScaled(sum, At(pixel.Vec(c)), share))
+			}
+			Advance(channels*Size, pixel)
+			Advance(4, shares)
+		})
+		storeAll(dst, sums)
+		Advance(channels*Size, dst)
+		Advance(4, firsts)
 	})
 }

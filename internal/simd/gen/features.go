@@ -3,74 +3,60 @@ package main
 import (
 	"strings"
 
-	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
+	. "streamcode/internal/simd/gen/vector"
 )
 
 // featureKernels fuses the filters of the presets' covariances. The features
 // are defined in package covariance, whose tests compare the two.
 func featureKernels() {
 	const signature = "func(runs, plane []int16, from, length, side int, mean int16, mask *Mask)"
-	kernel("plainEdges", signature, func() { features("I,|Ix|,|Iy|,|Ixx|,|Iyy|") })
-	kernel("centredEdges", signature, func() { features("C,|Ix|,|Iy|,|Ixx|,|Iyy|") })
-	kernel("shapes", signature, func() { features("C,|C|,edge,spot,|saddle|") })
-	kernel("derivatives", signature, func() { features("C,Ix,Iy,Ixx,Iyy,Ixy") })
+	Kernel("plainEdges", signature, func() { features("I", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|") })
+	Kernel("centredEdges", signature, func() { features("C", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|") })
+	Kernel("shapes", signature, func() { features("C", "|C|", "edge", "spot", "|saddle|") })
+	Kernel("derivatives", signature, func() { features("C", "Ix", "Iy", "Ixx", "Iyy", "Ixy") })
 }
 
-func features(list string) {
-	names := strings.Split(list, ",")
-	mask, row, bytes, position := pointer("mask"), integer("side"), integer("length"), GP64()
-	ADDQ(row, row)
-	ADDQ(bytes, bytes)
-	centre, up, down := operand.Mem{Base: GP64()}, operand.Mem{Base: GP64()}, operand.Mem{Base: GP64()}
-	LEAQ(base("plane").Idx(integer("from"), 2), centre.Base)
-	LEAQ(centre.Idx(row, 1), down.Base)
-	MOVQ(centre.Base, up.Base)
-	SUBQ(row, up.Base)
-	runs := []operand.Mem{base("runs")}
-	for i := range names[1:] {
-		runs = append(runs, operand.Mem{Base: GP64()})
-		LEAQ(runs[i].Idx(bytes, 1), runs[i+1].Base)
-	}
-	XORQ(position, position)
-	Label("pixels")
-	half := clone(position)
-	ANDQ(operand.U8(vecBytes), half)
+func features(names ...string) {
+	runs, runOf := Base("runs"), Rows(inBytes(Integer("length"), 2), len(names))
+	centre := Base("plane").Index(Integer("from"), 2).Cursor()
+	up, down := centre.Index(Multiply(Literal(-1), Integer("side")), 2), centre.Index(Integer("side"), 2)
+	masks, mean := holdAll(Pointer("mask"), 2), Hold(BroadcastI16(Parameter("mean")))
+	InGroups(Shift(Integer("length"), -4), len(masks), func(n int) {
+		for i := range n {
+			feature := featuresAt(up.Vec(i), centre.Vec(i), down.Vec(i), mean)
+			for k, name := range names {
+				Store(runOf(runs, k).Vec(i), And(feature(name), masks[i]))
+			}
+		}
+		Advance(n*Size, runs, centre)
+	})
+}
 
-	var f formula
-	pixel := func(m operand.Mem, dx int) *value { return at(m.Idx(position, 1).Offset(2 * dx)) }
-	add := func(a, b *value) *value { return f.symmetric(VPADDW, a, b) }
-	sub := func(a, b *value) *value { return f.apply(VPSUBW, a, b) }
+// featuresAt returns a function that gives any feature of the pixels at centre, and works out each once.
+func featuresAt(up, centre, down Address, mean Value) (feature func(name string) Value) {
+	pixel := func(row Address, dx int) Value { return At(row.Offset(2 * dx)) }
 	c, east, west, north, south := pixel(centre, 0), pixel(centre, 1), pixel(centre, -1), pixel(up, 0), pixel(down, 0)
-	keep, known := at(mask.Idx(half, 1)), map[string]*value{"I": c}
-	var get func(name string) *value
-	formulas := map[string]func() *value{
-		"C": func() *value {
-			return sub(c, f.apply(func(ops ...operand.Op) { VPBROADCASTW(parameter("mean"), ops[0]) }))
+	formulas := map[string]func() Value{
+		"C":      func() Value { return SubI16(c, mean) },
+		"2I":     func() Value { return AddI16(c, c) },
+		"Ix":     func() Value { return SubI16(east, west) },
+		"Iy":     func() Value { return SubI16(south, north) },
+		"Ixx":    func() Value { return SubI16(AddI16(east, west), feature("2I")) },
+		"Iyy":    func() Value { return SubI16(AddI16(south, north), feature("2I")) },
+		"edge":   func() Value { return AddI16(feature("|Ix|"), feature("|Iy|")) },
+		"spot":   func() Value { return AddI16(feature("Ixx"), feature("Iyy")) },
+		"saddle": func() Value { return SubI16(feature("Ixx"), feature("Iyy")) },
+		"Ixy": func() Value {
+			return SubI16(AddI16(pixel(down, 1), pixel(up, -1)), AddI16(pixel(down, -1), pixel(up, 1)))
 		},
-		"2I":     func() *value { return add(c, c) },
-		"Ix":     func() *value { return sub(east, west) },
-		"Iy":     func() *value { return sub(south, north) },
-		"Ixx":    func() *value { return sub(add(east, west), get("2I")) },
-		"Iyy":    func() *value { return sub(add(south, north), get("2I")) },
-		"Ixy":    func() *value { return sub(add(pixel(down, 1), pixel(up, -1)), add(pixel(down, -1), pixel(up, 1))) },
-		"edge":   func() *value { return add(get("|Ix|"), get("|Iy|")) },
-		"spot":   func() *value { return add(get("Ixx"), get("Iyy")) },
-		"saddle": func() *value { return sub(get("Ixx"), get("Iyy")) },
 	}
-	get = func(name string) *value {
+	known := map[string]Value{"I": c}
+	return func(name string) Value {
 		if known[name] == nil && name[0] == '|' {
-			known[name] = f.apply(VPABSW, get(strings.Trim(name, "|")))
+			known[name] = AbsI16(feature(strings.Trim(name, "|")))
 		} else if known[name] == nil {
 			known[name] = formulas[name]()
 		}
 		return known[name]
 	}
-	for i, name := range names {
-		f.store(runs[i].Idx(position, 1), f.symmetric(VANDPS, get(name), keep))
-	}
-	f.emit()
-	ADDQ(operand.U8(vecBytes), position)
-	CMPQ(position, bytes)
-	JL(operand.LabelRef("pixels"))
 }

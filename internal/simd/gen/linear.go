@@ -1,173 +1,114 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import . "streamcode/internal/simd/gen/vector"
 
 func linearKernels() {
-	kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", project)
-	kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { dots(vecBytes) })
-	kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { dots(4) })
-	kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
-	kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
-	kernel("scatter", "func(dst []float32, src []Vec)", scatter)
-}
-
-// read loads a vector, or a number into every lane.
-func read(m operand.Mem, bytes int) reg.VecVirtual {
-	r := YMM()
-	map[int]instruction{4: VBROADCASTSS, 8: VBROADCASTSD, vecBytes: VMOVUPS}[bytes](m, r)
-	return r
+	Kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", project)
+	Kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { dots(Size, Load, Plus) })
+	Kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { dots(4, Number, PlusScaled) })
+	Kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
+	Kernel("gather", "func(dst []Vec, src []float32, starts [8]int32)", gather)
+	Kernel("scatter", "func(dst []float32, src []Vec)", scatter)
 }
 
 // project reads two entries of a row at once, as loads would limit it otherwise.
-// So it interleaves two vectors of x, and adds neighbouring lanes at the end.
+// So it sums the even and the odd columns apart.
 func project() {
-	dst, rows, stride := base("dst"), base("rows"), integer("stride")
-	SHLQ(operand.U8(2), stride)
-	inGroups(length("dst"), 6, func(n int) {
-		sums, x := zeros(2*n), base("x")
-		triples := []operand.Mem{{Base: clone(rows.Base)}, {Base: GP64()}}
-		LEAQ(rows.Idx(stride, 2), triples[1].Base)
-		ADDQ(stride, triples[1].Base)
-		LEAQ(triples[1].Idx(stride, 2), rows.Base)
-		ADDQ(stride, rows.Base)
-		inGroups(length("x"), 2, func(columns int) {
-			low, high, second := read(x, vecBytes), YMM(), vec(x, 1)
-			if columns == 1 {
-				second = floats(0)
-			}
-			VUNPCKHPS(second, low, high)
-			VUNPCKLPS(second, low, low)
-			for i := range n {
-				t := triples[i/3]
-				entries := read([]operand.Mem{t, t.Idx(stride, 1), t.Idx(stride, 2)}[i%3], 4*columns)
-				VFMADD231PS(entries, low, sums[2*i])
-				VFMADD231PS(entries, high, sums[2*i+1])
-			}
-			advance(2*vecBytes, x)
-			advance(8, triples...)
-		})
-		for i := range n {
-			VHADDPS(sums[2*i+1], sums[2*i], sums[2*i])
-			VMOVUPS(sums[2*i], vec(dst, i))
+	const most = 6 // rows at a time
+	dst, rows, rowOf := Base("dst"), Base("rows"), Rows(inBytes(Integer("stride"), 4), most+1)
+	InGroups(Length("dst"), most, func(n int) {
+		sums, entries, x := make([]Pair, n), rows.Cursor(), Base("x")
+		for i := range sums {
+			sums[i] = Pair(Zeros(2))
 		}
-		advance(n*vecBytes, dst)
+		InGroups(Length("x"), 2, func(columns int) {
+			second, read := At(x.Vec(1)), NumberF64
+			if columns == 1 {
+				second, read = Float(0), Number
+			}
+			pair := NewPair(At(x), second)
+			for i, sum := range sums {
+				sum.AddScaled(pair, read(rowOf(entries, i)))
+			}
+			Advance(2*Size, x)
+			Advance(8, entries)
+		})
+		for i, sum := range sums {
+			Store(dst.Vec(i), sum.Sum())
+		}
+		Advance(n*Size, dst)
+		rows.MoveTo(rowOf(rows, n))
 	})
 }
 
 // dots takes up to eight rows at a time. The entries of x are numbers or vectors, as their size says.
-func dots(xBytes int) {
-	dst, rows, stride, triple := base("dst"), base("rows"), integer("stride"), GP64()
-	IMUL3Q(operand.U32(vecBytes), stride, stride)
-	LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, triple)
-	inGroups(length("dst"), 8, func(n int) {
-		sums, x := zeros(n), base("x")
-		quads := []operand.Mem{{Base: clone(rows.Base)}, {Base: GP64()}}
-		LEAQ(rows.Idx(stride, 4), quads[1].Base)
-		repeat(length("x"), func() {
-			factor := read(x, xBytes)
+func dots(xBytes int, read func(Address) Value, plus func(sum, a, b Value) Value) {
+	dst, rows, stride := Base("dst"), Base("rows"), inBytes(Integer("stride"), Size)
+	InGroups(Length("dst"), 8, func(n int) {
+		sums, entries, rowOf, x := Zeros(n), rows.Cursor(), Rows(stride, n), Base("x")
+		Repeat(Length("x"), func() {
+			factor := read(x)
 			for i, sum := range sums {
-				q := quads[i/4]
-				VFMADD231PS(read([]operand.Mem{q, q.Idx(stride, 1), q.Idx(stride, 2), q.Idx(triple, 1)}[i%4], vecBytes), factor, sum)
+				sum.Set(plus(sum, Load(rowOf(entries, i)), factor))
 			}
-			advance(xBytes, x)
-			advance(vecBytes, quads[:(n+3)/4]...)
+			Advance(xBytes, x)
+			Advance(Size, entries)
 		})
-		for i, sum := range sums {
-			VMOVUPS(sum, vec(dst, i))
-		}
-		advance(n*vecBytes, dst)
-		LEAQ(rows.Idx(stride, 8), rows.Base)
+		storeAll(dst, sums)
+		Advance(n*Size, dst)
+		rows.MoveTo(rows.Index(stride, 8))
 	})
 }
 
 func combine() {
-	dst, a, b := base("dst"), base("a"), base("b")
-	alpha, beta := YMM(), YMM()
-	VMOVUPS(pointer("alpha"), alpha)
-	VMOVUPS(pointer("beta"), beta)
-	inGroups(length("dst"), 4, func(n int) {
+	dst, a, b := Base("dst"), Base("a"), Base("b")
+	alpha, beta := Hold(At(Pointer("alpha"))), Hold(At(Pointer("beta")))
+	InGroups(Length("dst"), 4, func(n int) {
 		for i := range n {
-			sum := YMM()
-			VMULPS(vec(a, i), alpha, sum)
-			VFMADD231PS(vec(b, i), beta, sum)
-			VMOVUPS(sum, vec(dst, i))
+			Store(dst.Vec(i), Plus(Mul(alpha, At(a.Vec(i))), beta, At(b.Vec(i))))
 		}
-		advance(n*vecBytes, dst, a, b)
+		Advance(n*Size, dst, a, b)
 	})
 }
 
 func gather() {
-	lanes, src := base("dst"), base("src")
-	var rows [8]operand.Mem
+	lanes, src := Base("dst"), Base("src")
+	var rows [8]Address
 	for i := range rows {
-		rows[i] = src.Idx(Load(Param("starts").Index(i), GP64()), 4)
+		rows[i] = src.Index(LoadInt(Element("starts", i), 4), 4)
 	}
-	overTiles(lanes, src, length("dst"), func() {
-		var pairs [4]reg.VecVirtual
+	overTiles(lanes, src, Length("dst"), func() {
+		var pairs [4]Value
 		for i := range pairs {
-			pairs[i] = YMM()
-			VMOVUPS(rows[i], pairs[i].AsX())
-			VINSERTF128(operand.U8(1), rows[i+4], pairs[i], pairs[i])
+			pairs[i] = LoadHalves(rows[i], rows[i+4])
 		}
-		for i, column := range transpose(pairs) {
-			VMOVUPS(column, vec(lanes, i))
-		}
+		columns := transpose(pairs)
+		storeAll(lanes, columns[:])
 	})
 }
 
 func scatter() {
-	dst, lanes := base("dst"), base("src")
-	var rows [8]operand.Mem
-	for i := range rows {
-		start := GP64()
-		IMUL3Q(operand.U32(i), length("src"), start)
-		rows[i] = dst.Idx(start, 4)
-	}
-	overTiles(lanes, dst, length("src"), func() {
-		var columns [4]reg.VecVirtual
-		for i := range columns {
-			columns[i] = read(vec(lanes, i), vecBytes)
-		}
-		for i, pair := range transpose(columns) {
-			VMOVUPS(pair.AsX(), rows[i])
-			VEXTRACTF128(operand.U8(1), pair, rows[i+4])
+	dst, lanes, rowOf := Base("dst"), Base("src"), Rows(inBytes(Length("src"), 4), 8)
+	overTiles(lanes, dst, Length("src"), func() {
+		for i, pair := range transpose([4]Value{At(lanes), At(lanes.Vec(1)), At(lanes.Vec(2)), At(lanes.Vec(3))}) {
+			StoreLow(rowOf(dst, i), pair)
+			StoreHigh(rowOf(dst, i+4), pair)
 		}
 	})
 }
 
-// transpose turns the 4×4 matrix in each half of four vectors.
-func transpose(in [4]reg.VecVirtual) (out [4]reg.VecVirtual) {
-	mixed := [4]reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
-	for i := 0; i < 4; i += 2 {
-		VUNPCKLPS(in[i+1], in[i], mixed[i/2])
-		VUNPCKHPS(in[i+1], in[i], mixed[i/2+2])
-	}
-	for i := range out {
-		out[i] = YMM()
-		VSHUFPS([]operand.U8{0x44, 0xee}[i%2], mixed[i&2+1], mixed[i&2], out[i])
-	}
-	return out
-}
-
 // overTiles moves along vectors and rows by four at a time. The last tile
 // overlaps the one before it.
-func overTiles(lanes, rows operand.Mem, left reg.Register, tile func()) {
-	Label("tile")
-	tile()
-	advance(4*vecBytes, lanes)
-	advance(16, rows)
-	SUBQ(operand.U8(4), left)
-	JZ(operand.LabelRef("done"))
-	CMPQ(left, operand.U8(4))
-	JGE(operand.LabelRef("tile"))
-	LEAQ(rows.Idx(left, 4).Offset(-16), rows.Base)
-	SHLQ(operand.U8(5), left)
-	LEAQ(lanes.Idx(left, 1).Offset(-4*vecBytes), lanes.Base)
-	MOVQ(operand.U32(4), left)
-	JMP(operand.LabelRef("tile"))
-	Label("done")
+func overTiles(lanes, rows Address, count Int, tile func()) {
+	move := func(by int) {
+		Advance(by*Size, lanes)
+		Advance(by*4, rows)
+	}
+	InGroups(count, 4, func(n int) {
+		if n < 4 {
+			move(n - 4)
+		}
+		tile()
+		move(4)
+	})
 }

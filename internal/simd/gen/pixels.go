@@ -1,66 +1,45 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import . "streamcode/internal/simd/gen/vector"
 
 func pixelKernels() {
-	kernel("expandLuma", "func(dst, src []uint8)", expandLuma)
-	kernel("greyFromBGR", "func(dst, src []uint8)", greyFromBGR)
+	Kernel("expandLuma", "func(dst, src []uint8)", expandLuma)
+	Kernel("greyFromBGR", "func(dst, src []uint8)", greyFromBGR)
 }
 
-// vectorsOf returns the number of whole vectors in a slice of bytes.
-func vectorsOf(name string) reg.Register {
-	n := length(name)
-	SHRQ(operand.U8(5), n)
-	return n
+// asI16 returns the indices by which Lookup widens eight bytes to int16.
+func asI16(indices ...int16) Value {
+	for i := range indices {
+		indices[i] |= -None << 8
+	}
+	return Constant(indices...)
 }
 
 func expandLuma() {
-	dst, src, zero := base("dst"), base("src"), zeros(1)[0]
-	repeat(vectorsOf("dst"), func() {
-		y, low, high := YMM(), YMM(), YMM()
-		VMOVDQU(src, y)
-		VPSUBUSB(table(16), y, y)
-		VPUNPCKLBW(zero, y, low)
-		VPUNPCKHBW(zero, y, high)
-		VPMULHRSW(words(5387), low, low)
-		VPMULHRSW(words(5387), high, high)
-		VPACKUSWB(high, low, low)
-		VPADDUSB(low, y, y)
-		VMOVDQU(y, dst)
-		advance(vecBytes, dst, src)
+	dst, src, black, gain := Base("dst"), Base("src"), Hold(Constant[uint8](16)), Hold(Constant[int16](5387))
+	low, high := Hold(asI16(0, 1, 2, 3, 4, 5, 6, 7)), Hold(asI16(8, 9, 10, 11, 12, 13, 14, 15))
+	Repeat(vectorsIn("dst", 1), func() {
+		y := SubClampedU8(At(src), black)
+		rise := PackI16(MulFractionI16(Lookup(y, low), gain), MulFractionI16(Lookup(y, high), gain))
+		Store(dst, AddClampedU8(y, rise))
+		Advance(Size, dst, src)
 	})
 }
 
-// greyFromBGR reads four bytes past the last pixel that it converts.
+// greyFromBGR takes four pixels to each half of a vector. So it reads four bytes past the last one.
 func greyFromBGR() {
-	const none = 0x80
-	dst, src, order := base("dst"), base("src"), YMM()
-	VPMOVZXBD(table(0, 4, 1, 5, 2, 6, 3, 7), order)
-	repeat(vectorsOf("dst"), func() {
-		var grey [4]reg.VecVirtual
+	dst, src := Base("dst"), Base("src")
+	blueGreen, red := Hold(asI16(0, 1, 3, 4, 6, 7, 9, 10)), Hold(asI16(2, None, 5, None, 8, None, 11, None))
+	blueGreenWeights, redWeight, half := Hold(Constant[int16](3735, 19235)), Hold(Constant[int16](9798)), Hold(Constant[int32](1<<14))
+	Repeat(vectorsIn("dst", 1), func() {
+		var grey [4]Value
 		for i := range grey {
-			grey[i] = YMM()
-			red := YMM()
-			VMOVDQU(src.Offset(24*i), grey[i].AsX())
-			VINSERTI128(operand.U8(1), src.Offset(24*i+12), grey[i], grey[i])
-			VPSHUFB(table(2, none, none, none, 5, none, none, none, 8, none, none, none, 11, none, none, none), grey[i], red)
-			VPSHUFB(table(0, none, 1, none, 3, none, 4, none, 6, none, 7, none, 9, none, 10, none), grey[i], grey[i])
-			VPMADDWD(dwords(3735|19235<<16), grey[i], grey[i])
-			VPMADDWD(dwords(9798), red, red)
-			VPADDD(red, grey[i], grey[i])
-			VPADDD(dwords(1<<14), grey[i], grey[i])
-			VPSRLD(operand.U8(15), grey[i], grey[i])
+			pixels := LoadHalves(src.Offset(12*i), src.Offset(12*i+48))
+			sum := AddI32(DotPairsI16(Lookup(pixels, blueGreen), blueGreenWeights), DotPairsI16(Lookup(pixels, red), redWeight))
+			grey[i] = ShiftRightI32(AddI32(sum, half), 15)
 		}
-		VPACKSSDW(grey[1], grey[0], grey[0])
-		VPACKSSDW(grey[3], grey[2], grey[2])
-		VPACKUSWB(grey[2], grey[0], grey[0])
-		VPERMD(grey[0], order, grey[0])
-		VMOVDQU(grey[0], dst)
-		advance(vecBytes, dst)
-		advance(3*vecBytes, src)
+		Store(dst, PackI16(PackI32(grey[0], grey[1]), PackI32(grey[2], grey[3])))
+		Advance(Size, dst)
+		Advance(3*Size, src)
 	})
 }
