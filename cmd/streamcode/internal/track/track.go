@@ -25,6 +25,8 @@ const (
 	lingering = 0.75
 	// More new defects than this in one frame have one cause, such as a change of light.
 	maxAtOnce = 4
+	// maxSizeRatio is how much the diagonals of two views of one defect may differ.
+	maxSizeRatio = 3
 )
 
 // A View is what a detector made of one frame.
@@ -46,8 +48,11 @@ type Tracker struct {
 type track struct {
 	box   image.Rectangle // where it was last seen
 	index int             // in that frame
-	score float64         // when it last failed
 	step  [2]float64      // its own motion, in pixels a frame
+
+	score    float64       // when it last failed
+	failedAt time.Duration // the time of that frame
+	passing  time.Duration // from then to the last frame in which it did not
 
 	carried  image.Point   // the picture's motion since it was seen
 	seenAt   time.Duration // the time of that frame
@@ -98,7 +103,7 @@ func (t *Tracker) Update(v *View) (defects [][]pipeline.Region) {
 	})
 
 	for _, b := range fresh {
-		t.tracks = append(t.tracks, &track{box: b.box, score: b.score, index: v.Index, seenAt: v.Time, activeAt: v.Time})
+		t.tracks = append(t.tracks, &track{box: b.box, index: v.Index, score: b.score, failedAt: v.Time, seenAt: v.Time, activeAt: v.Time})
 		defects = append(defects, b.regions)
 	}
 	if len(defects) > maxAtOnce {
@@ -115,7 +120,7 @@ func (t *Tracker) assign(blobs []blob, index int, mayBe func(*track, image.Recta
 		least := math.Inf(1)
 		for _, known := range lost {
 			distance := min(apart(known.carriedBox(), b.box), apart(known.steppedBox(index), b.box))
-			if mayBe(known, b.box) && distance < least {
+			if mayBe(known, b.box) && known.resembles(b) && distance < least {
 				nearest, least = known, distance
 			}
 		}
@@ -124,6 +129,12 @@ func (t *Tracker) assign(blobs []blob, index int, mayBe func(*track, image.Recta
 		}
 		return nearest != nil
 	})
+}
+
+// resembles reports whether b can be the defect by its score and size. One that
+// has long passed must not hide a clear or a small one that comes in its place.
+func (t *track) resembles(b blob) bool {
+	return t.passing <= patience || b.score < 2*t.score && length(t.box.Size()) < maxSizeRatio*length(b.box.Size())
 }
 
 func (t *track) carriedBox() image.Rectangle { return t.box.Add(t.carried) }
@@ -140,32 +151,38 @@ func (t *track) steppedBox(index int) image.Rectangle {
 func (t *track) mayHaveJumped(box image.Rectangle, margin, reach float64) bool {
 	jump, ratio := centre(box).Sub(centre(t.box)), length(t.box.Size())/length(box.Size())
 	sideways := math.Abs(float64(jump.X*t.carried.Y-jump.Y*t.carried.X)) / max(length(t.carried), 1)
-	return t.missing == 0 && ratio > 1.0/3 && ratio < 3 && sideways <= margin && gap(t.box, box) <= reach
+	return t.missing == 0 && max(ratio, 1/ratio) < maxSizeRatio && sideways <= margin && gap(t.box, box) <= reach
 }
 
 // follow moves the track to where v shows it, and reports whether v does.
 func (t *track) follow(v *View) bool {
 	box := t.found.box
 	if box.Empty() {
-		places := []image.Rectangle{t.carriedBox()}
-		if t.missing <= patience {
-			places = append(places, t.steppedBox(v.Index))
-		}
-		i := slices.IndexFunc(places, func(place image.Rectangle) bool { return v.Peak(place) > lingering*t.score })
-		if i < 0 {
-			t.missing = v.Time - t.seenAt
-			return false
-		}
-		box = places[i]
+		box, t.passing = t.lingersAt(v), v.Time-t.failedAt
 	} else {
-		t.score = t.found.score
+		t.score, t.failedAt, t.passing = t.found.score, v.Time, 0
+	}
+	if box.Empty() {
+		t.missing = v.Time - t.seenAt
+		return false
 	}
 	moved, frames := centre(box).Sub(centre(t.box)), float64(max(v.Index-t.index, 1))
-	*t = track{
-		box: box, index: v.Index, score: t.score, seenAt: v.Time, activeAt: v.Time,
-		step: [2]float64{float64(moved.X) / frames, float64(moved.Y) / frames},
-	}
+	t.step = [2]float64{float64(moved.X) / frames, float64(moved.Y) / frames}
+	t.box, t.index, t.carried = box, v.Index, image.Point{}
+	t.seenAt, t.activeAt, t.missing = v.Time, v.Time, 0
 	return true
+}
+
+// lingersAt returns the place at which v shows the defect just below the limit, or an empty box.
+func (t *track) lingersAt(v *View) image.Rectangle {
+	carried, stepped := t.carriedBox(), t.steppedBox(v.Index)
+	switch least := lingering * t.score; {
+	case v.Peak(carried) > least:
+		return carried
+	case t.missing <= patience && v.Peak(stepped) > least:
+		return stepped
+	}
+	return image.Rectangle{}
 }
 
 // hasLeft reports whether a missing defect has been carried out of the frame.

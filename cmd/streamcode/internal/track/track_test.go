@@ -117,6 +117,9 @@ func TestWhatIsOneDefect(t *testing.T) {
 		"standing near the limit, with long gaps": {
 			scene{peak: 0.95, boxes: func(i int) []image.Rectangle { return when(i%20 == 0, spot(50, 50)) }}, []int{0},
 		},
+		"a small one where a wide, faint one lingers": {
+			scene{peak: 0.95, boxes: func(i int) []image.Rectangle { return append(when(i == 0, frame), when(i > 30, spot(50, 50))...) }}, []int{0, 31},
+		},
 		"taken away, and another put in its place": {
 			scene{peak: 0.5, boxes: func(i int) []image.Rectangle { return when(i%20 < 10, spot(50, 50)) }}, []int{0, 20, 40},
 		},
