@@ -31,8 +31,9 @@ func CheckCorrectable(m *models.Model) error {
 // Unlike Train, it needs no examples of the classes that are to stay as they are.
 //
 // The examples that the old model gets wrong, or does not know, get atoms of their
-// own, and only the weights of those atoms are learned. As a block is coded over
-// the atoms near it, the model changes only for blocks that are like its mistakes.
+// own. Then the weights of the atoms move, but not those of the chart. As a block
+// is coded over the atoms near it, the model changes only for blocks that are like
+// its mistakes.
 func Correct(ctx context.Context, data Dataset, o Options) (*models.Model, error) {
 	old := o.From
 	o.Forget = true // as far as prepare is concerned
@@ -107,7 +108,7 @@ func correct(ctx context.Context, old *models.Model, s *sample.Sample, seed uint
 			targets = append(targets, next)
 		}
 	}
-	m.Block.Linear = learnLastFeatures(m.Block.Linear, old.BlockFeatures(), targets, seed)
+	m.Block.Linear = learnLastFeatures(m.Block.Linear, old.BlockFeatures()-old.Dictionary().Len(), targets, seed)
 	return m, nil
 }
 
@@ -195,6 +196,9 @@ func withAtoms(old *models.Model, classes []string, atoms []float64) (*models.Mo
 	}
 	weights = slices.Concat(weights, biases, slices.Repeat([]float32{-1}, newClasses)) // the old scores add up to 0
 	m.Block.Linear = classifier.NewLinear(len(classes), weights)
+	if newClasses > 0 {
+		m.Masks = nil
+	}
 	if m.Kernel != nil && (newClasses > 0 || m.Kernel.Linear.Features() > len(m.Kernel.Exemplars)/len(m.Kernel.Centre)) {
 		m.Kernel, m.Frame = nil, models.FrameRule{Sharpness: m.Block.Sharpness}
 	}
@@ -211,7 +215,7 @@ type target struct {
 // learnLastFeatures returns l with new weights for the features from first on,
 // which passive-aggressive steps (Crammer et al., 2006) move towards the targets.
 func learnLastFeatures(l *classifier.Linear, first int, targets []target, seed uint64) *classifier.Linear {
-	const passes, firstStep = 10, 0.5
+	const passes, firstStep = 10, 2
 	weights, classes, rng := l.Weights(), l.Classes(), rand.New(rand.NewPCG(seed, 1))
 	scores := make([]float32, classes)
 	for pass := range passes {

@@ -12,9 +12,9 @@ import (
 type Review struct {
 	Verdict pipeline.Verdict // the right one
 
-	// For a defect: Kind names it, and Marks has a byte for each pixel of the
-	// preprocessed frame, not zero on the flaw. Without Marks, the flaw is taken
-	// to be the spot that stands out most. Both may be empty.
+	// Marks has a byte for each pixel of the preprocessed frame, not zero where the
+	// review applies. Without any, all regions are fine, or the defect is the spot
+	// that stands out most. Kind, if set, names a defect.
 	Kind  string
 	Marks []uint8
 }
@@ -50,7 +50,7 @@ func Learn(l *pipeline.Labeller, f *pipeline.Frame, review Review) (*models.Mode
 	detector, limit := *m.Detector, m.Limit(pixels, f.Still, l.Threshold())
 	switch review.Verdict {
 	case pipeline.Pass:
-		detector.Learned = scanner.LearnFine(&detector.Learned, picture, limit)
+		detector.Learned = scanner.LearnFine(&detector.Learned, picture, review.Marks, limit)
 	case pipeline.Fail:
 		detector.Learned, err = scanner.LearnDefect(&detector.Learned, picture, review.Marks, review.Kind, limit)
 	default:

@@ -34,11 +34,12 @@ func (a *app) serveCommand() *cobra.Command {
 	var f serveFlags
 	f.sources.Stream.Replay, f.sources.Stream.Loop = true, true
 	cmd := &cobra.Command{
-		Use:   "serve SOURCE...",
-		Short: "Watch cameras in a web page, and teach by painting",
+		Use:   "serve [SOURCE...]",
+		Short: "Watch cameras in a web page, review defects, and teach by painting",
 		Long: `Serve labels each SOURCE and shows it in a web page, where you can freeze a frame
 and paint classes on it. A SOURCE is a camera (0, /dev/video0), an RTSP or HTTP URL,
-- for standard input, a picture, or a video file, which plays in a loop as a stand-in camera.`,
+- for standard input, a picture, or a video file, which plays in a loop as a stand-in camera.
+With no SOURCE, it waits for pictures that are posted to /api/label.`,
 		Example: `  streamcode serve 0
   streamcode serve rtsp://belt/1 --model belt.model --examples belt-examples`,
 		RunE: func(_ *cobra.Command, sources []string) error { return a.serve(sources, &f) },
@@ -79,10 +80,11 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 		return err
 	}
 	server := serve.New(serve.Options{
-		Teacher: teacher, Token: token, EncodeJPEG: media.EncodeJPEG,
-		Decode: f.decodeUpload,
+		Teacher: teacher, Station: line, Token: token,
+		Streams: set.Streams(), Reading: reading, Posting: f.posting,
 	})
 	set.OnEnd(server.Ended)
+	set.Exclude(f.examples)
 	a.log.Info().Msgf("serving http://%s/", listener.Addr())
 
 	// The page outlasts sources that end, such as a picture, unless they all failed.
@@ -102,13 +104,9 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 	return nil
 }
 
-// decodeUpload reads a picture as m is to see it. The crop and the scale of the sources do not apply.
-func (f *serveFlags) decodeUpload(data []byte, m *models.Model, frame *pipeline.Frame) error {
-	o := media.Options{Colour: m.Descriptor.Colour(), Bits: f.model.bits, Preprocessing: f.model.limit(m.Preprocessing)}
-	if err := media.DecodePicture(data, o, frame); err != nil {
-		return err
-	}
-	return frame.Preprocess(o.Preprocessing)
+// posting says how a posted picture is read for m. The crop and the scale of the sources do not apply.
+func (f *serveFlags) posting(m *models.Model) media.Options {
+	return media.Options{Colour: m.Descriptor.Colour(), Bits: f.model.bits, Preprocessing: f.model.limit(m.Preprocessing)}
 }
 
 // listen refuses, before it opens a port, to be reached from elsewhere without a token.

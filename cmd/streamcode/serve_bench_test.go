@@ -3,12 +3,14 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 
 	"streamcode/cmd/streamcode/internal/teach"
@@ -16,32 +18,58 @@ import (
 	"streamcode/plugins"
 )
 
-// BenchmarkServe labels cameras at 30 frames a second, with a taught model of the
-// default preset, while a viewer asks for previews as the page does.
-// An iteration is a frame: run it with -benchtime 600x.
+// BenchmarkServe labels cameras at 30 frames a second, while a viewer asks for
+// previews as the page does. The model is a taught one of the default preset, or
+// a detector whose defects are kept. An iteration is a frame: run it with -benchtime 600x.
 func BenchmarkServe(b *testing.B) {
-	measure := func(cameras int, size string) func(*testing.B) {
+	masks := func(cameras int, size string) func(*testing.B) {
 		return func(b *testing.B) {
-			s, previews := serveClip(b, cameras, size)
+			s := serveClip(b, cameras, size)
 			for stripe := range 5 {
 				s.teachStripe(stripe)
 			}
-			start, before := time.Now(), previews.Load()
-			measureLatency(b, cameras, func(yield func(liveRecord) bool) {
-				s.records()(func(r servedRecord) bool { return yield(r.liveRecord) })
-			})
-			b.ReportMetric(float64(previews.Load()-before)/time.Since(start).Seconds(), "previews/s")
+			s.measure(b, cameras)
 		}
 	}
-	b.Run("1080p", measure(1, "1920x1080"))
-	b.Run("4x480p", measure(4, "640x480"))
+	b.Run("1080p", masks(1, "1920x1080"))
+	b.Run("4x480p", masks(4, "640x480"))
+	b.Run("1080p-defects", func(b *testing.B) {
+		view := image.Pt(1920, 1080)
+		teachBelt(b, view, 8)
+		newBelt(view, 64, 60, image.Pt(2200, 500)).film(b, "belt.y4m")
+		camtest.FFmpeg(b, "-i belt.y4m -pix_fmt yuv420p -preset veryfast -tune zerolatency -b:v 16M belt.mp4")
+		startServe(b, "belt.mp4 --keep kept"+withBeltModel).measure(b, 1)
+	})
+}
+
+// measure reports the latency, the processor time and the peak memory of the server with a viewer.
+func (s *served) measure(b *testing.B, cameras int) {
+	process, err := procfs.NewProc(s.Process.Pid)
+	require.NoError(b, err)
+	before, err := process.Stat()
+	require.NoError(b, err)
+	start, previews, frames := time.Now(), s.view(), 0
+	measureLatency(b, cameras, func(yield func(liveRecord) bool) {
+		s.records()(func(r servedRecord) bool {
+			frames++
+			return yield(r.liveRecord)
+		})
+	})
+	after, err := process.Stat()
+	require.NoError(b, err)
+	status, err := process.NewStatus()
+	require.NoError(b, err)
+	b.ReportMetric(float64(previews.Load())/time.Since(start).Seconds(), "previews/s")
+	b.ReportMetric(1000*(after.CPUTime()-before.CPUTime())/float64(frames), "cpu-ms/frame")
+	b.ReportMetric(float64(status.VmHWM)/1e6, "peak-MB")
 }
 
 // BenchmarkTeach times a stroke on a 1080p stream, from the request to the first
 // record of the retrained model. Each iteration adds a frame, a fifth of which is
 // painted with one of five classes: run it with -benchtime 20x.
 func BenchmarkTeach(b *testing.B) {
-	s, _ := serveClip(b, 1, "1920x1080")
+	s := serveClip(b, 1, "1920x1080")
+	s.view()
 	var worst time.Duration
 	for i := 0; b.Loop(); i++ {
 		worst = max(worst, s.teachStripe(i%5))
@@ -74,33 +102,35 @@ func (s *served) teachStripe(stripe int) time.Duration {
 		if !trained.IsZero() && r.Captured.After(trained) {
 			break
 		}
-		if trained.IsZero() && strings.Contains(string(s.ask("GET /api/state", nil)), `"taught":true,"threshold":1,"training":false`) {
+		if state := s.state(); trained.IsZero() && state.Taught && !state.Training {
 			trained = time.Now()
 		}
 	}
 	return time.Since(start)
 }
 
-// serveClip replays copies of a clip to a viewer, and counts its previews.
-func serveClip(b *testing.B, copies int, size string) (s *served, previews *atomic.Int64) {
+// serveClip replays copies of a clip.
+func serveClip(b *testing.B, copies int, size string) *served {
 	footage := benchFootage(size, 10)
 	b.Chdir(b.TempDir())
 	camtest.FFmpeg(b, footage+" -pix_fmt yuv420p -preset veryfast clip.mp4")
-	s, previews = startServe(b, strings.Repeat(" clip.mp4", copies)), new(atomic.Int64)
-	for range s.records() {
-		break
-	}
+	return startServe(b, strings.Repeat(" clip.mp4", copies))
+}
+
+// view asks for the previews of the first source until the server stops, and counts them.
+func (s *served) view() *atomic.Int64 {
+	previews := new(atomic.Int64)
 	go func() {
-		for view := (struct{ Serial int }{}); ; {
-			response, err := http.Get(fmt.Sprint(s.url, "/api/sources/0/view?seen=", view.Serial))
+		for preview := (struct{ Serial string }{}); ; {
+			response, err := http.Get(s.url + "/api/sources/0/view?seen=" + preview.Serial)
 			if err != nil {
-				return // the server has stopped
+				return
 			}
-			if json.NewDecoder(response.Body).Decode(&view) == nil {
+			if json.NewDecoder(response.Body).Decode(&preview) == nil {
 				previews.Add(1)
 			}
 			response.Body.Close()
 		}
 	}()
-	return s, previews
+	return previews
 }

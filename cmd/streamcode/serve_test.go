@@ -9,20 +9,16 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/launcher"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"streamcode/internal/testkit/camtest"
-	"streamcode/models"
 )
 
 // A served is a process that runs streamcode serve.
@@ -32,11 +28,21 @@ type served struct {
 	url string
 }
 
-func startServe(t testing.TB, line string) *served {
+func startServe(t testing.TB, line string) *served { return startServeOn(t, nil, line) }
+
+// restart kills the server, and starts another at its address.
+func (s *served) restart(line string) *served {
+	_ = s.Process.Kill() // it may be dead already
+	_ = s.Wait()
+	return startServe(s.t, "--listen "+strings.TrimPrefix(s.url, "http://")+" "+line)
+}
+
+// startServeOn is startServe with a standard input.
+func startServeOn(t testing.TB, stdin io.Reader, line string) *served {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), self, strings.Fields("serve --listen 127.0.0.1:0 "+line)...)
-	cmd.Env = append(os.Environ(), beStreamcode+"=1", tokenVariable+"=")
+	cmd.Env, cmd.Stdin = append(os.Environ(), beStreamcode+"=1", tokenVariable+"="), stdin
 	stderr, err := cmd.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
@@ -84,124 +90,6 @@ func (s *served) records() iter.Seq[servedRecord] {
 			}
 		}
 	}
-}
-
-// A tab is a page in headless Chromium. Its methods wait for what they need.
-type tab struct{ *rod.Page }
-
-func openTab(t *testing.T, url string) tab {
-	program, found := launcher.LookPath()
-	require.True(t, found, "this test needs Chromium: run make setup-test")
-	chromium := launcher.New().Bin(program).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
-	control, err := chromium.Launch()
-	require.NoError(t, err)
-	t.Cleanup(func() { chromium.Kill(); chromium.Cleanup() })
-	browser := rod.New().ControlURL(control).Timeout(8 * time.Minute).WithPanic(func(v any) { t.Fatal(v) }).MustConnect()
-	page := browser.MustPage().MustSetViewport(1280, 800, 1, false)
-	page.MustEvalOnNewDocument(`window.faults = []
-		for (const type of ["error", "unhandledrejection", "securitypolicyviolation"])
-			addEventListener(type, (e) => faults.push(String(e.message ?? e.reason ?? e.blockedURI)))`)
-	return tab{page.MustNavigate(url)}
-}
-
-func (p tab) click(selector string) { p.MustElement(selector + ":enabled").MustClick() }
-
-// await waits until the text of an element matches a regular expression.
-func (p tab) await(selector, pattern string) {
-	p.MustWait(`(s, p) => RegExp(p).test(document.querySelector(s)?.innerText.replace(/\s+/g, " "))`, selector, pattern)
-}
-
-// paint names a class, and drags the brush down a column of blocks of the sample picture.
-func (p tab) paint(class string, column float64) {
-	p.MustElement("#name").MustInput(class)
-	p.click("#naming button")
-	box := p.MustElement("#picture").MustScrollIntoView().MustShape().Box()
-	block := min(box.Width/30, box.Height/16)
-	x, y := box.X+box.Width/2+(column+0.5-15)*block, box.Y+box.Height/2
-	p.Mouse.MustMoveTo(x, y-5.5*block).MustDown("left").MustMoveTo(x, y+5.5*block).MustUp("left")
-}
-
-func TestTeachingInABrowser(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts Chromium")
-	}
-	mosaic, err := filepath.Abs("../../samples/mosaic.png") // brick, grass and gravel
-	require.NoError(t, err)
-	w := newWorkshop(t, 0)
-	w.write("mosaic.png", w.read(mosaic))
-	camtest.FFmpeg(t, "-loop 1 -r 10 -i mosaic.png -t 1 -pix_fmt yuv420p belt.mp4")
-	s := startServe(t, "belt.mp4 --stall 5m")
-	p := openTab(t, s.url)
-	p.await("#status", "LIVE")
-	p.await("#about", "Painting starts a new model")
-
-	const wall = "<img src=x>/../wall"
-	p.click("#freeze")
-	p.await("#verdict", "Frozen")
-	form := func() int { return p.MustEval(`() => document.querySelector("#naming").offsetTop`).Int() }
-	top := form()
-	p.paint(wall, 4)
-	p.paint("lawn", 14)
-	p.paint("mistake", 24)
-	p.await("#brushes", wall+" 42 blocks × lawn 42 blocks × mistake 42 blocks")
-	assert.Equal(t, top, form(), "the form stays under the pointer when a stroke is saved")
-	p.await("#legend", "mistake [1-5][0-9]%")
-	p.click("#undo")
-	p.await("#legend", "^"+wall+" [1-5][0-9]% lawn [0-9]+% unknown")
-
-	p.click("#freeze")
-	p.await("#verdict", "% sure")
-	p.click("#measure")
-	p.MustElement("#measure:enabled")
-	assert.NotContains(t, string(s.ask("GET /api/state", nil)), `"threshold":1,`)
-	p.await("#legend", "unknown 0%")
-
-	download := p.Browser().MustWaitDownload()
-	p.click("#save")
-	w.write("saved.model", string(download()))
-	saved, err := models.Load("saved.model")
-	require.NoError(t, err)
-	assert.Equal(t, []string{wall, "lawn"}, saved.Classes)
-
-	p.MustSetViewport(360, 740, 2, true)
-	p.click("#examples button")
-	p.await("#verdict", "Frozen")
-	assert.Equal(t, 360, p.MustEval(`() => document.documentElement.scrollWidth`).Int(), "it fits a phone")
-	assert.Empty(t, p.MustEval(`() => faults`).Arr())
-	assert.Empty(t, p.MustElement("#toast").MustText())
-
-	for r := range s.records() {
-		assert.Contains(t, r.Shares, "lawn")
-		break
-	}
-	before := s.ask("POST /api/label?blocks", []byte(w.read("mosaic.png")))
-	require.NoError(t, s.Process.Kill())
-	p.await("#status", "OFFLINE")
-	assert.True(t, p.MustElement("#inset.stale").MustVisible(), "an outage moves nothing")
-	again := startServe(t, "mosaic.png")
-	assert.Equal(t, string(before), string(again.ask("POST /api/label?blocks", []byte(w.read("mosaic.png")))))
-
-	w.expect(exitOK, "train streamcode-examples --out trained.model")
-	trained, err := models.Load("trained.model")
-	require.NoError(t, err)
-	assert.Equal(t, saved.Classes, trained.Classes)
-
-	// What the loaded model says can be kept as paint.
-	p.MustNavigate(again.url)
-	p.await("#status", "FILE")
-	p.await("#legend", "lawn") // the first frame moves the buttons
-	p.click("#use-loaded")
-	p.await("#about", "leaves the built-in model as it is")
-	p.click("#freeze")
-	p.await("#verdict", "Frozen")
-	picture := func() string { return p.MustEval(`() => document.querySelector("#picture").toDataURL()`).Str() }
-	plain := picture()
-	p.click("#unsure")
-	assert.False(t, plain == picture(), "the least sure blocks are marked") //nolint:testifylint // The pictures are too long to print.
-	p.click("#keep")
-	p.await("#learning", "2 frames saved")
-	p.await("#about", "knows only what you painted")
 }
 
 func TestServeShowsNoPasswordAndStopsInAnOutage(t *testing.T) {

@@ -134,12 +134,16 @@ func (s *Scanner) WorstExample(m *Model, p *Picture, marks []uint8, limit float3
 	return s.exampleOf(&region, excesses, limit)
 }
 
-// LearnFine returns a copy of m under which p passes.
-func (s *Scanner) LearnFine(m *Model, p *Picture, limit float32) Model {
+// LearnFine returns a copy of m under which the regions of p that have a mark pass.
+func (s *Scanner) LearnFine(m *Model, p *Picture, marks []uint8, limit float32) Model {
 	var scores plane.Plane
 	excesses := s.scan(&scores, m, p, limit, true)
 	var examples []Example
+	marked := markedCells(p, marks)
 	for region := range s.tracer.regions(&scores, p, m.weakestDefect(limit), edgeScore(limit)) {
+		if !slices.ContainsFunc(marked, func(cell image.Point) bool { return cell.Mul(Cell).In(region.Box) }) {
+			continue
+		}
 		e := s.exampleOf(&region, excesses, limit)
 		e.Review = Fine
 		examples = append(examples, e)

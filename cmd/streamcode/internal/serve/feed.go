@@ -14,18 +14,22 @@ import (
 // A feed is what the server knows of one source.
 type feed struct {
 	name    string
-	label   string // the name in metrics, which must be UTF-8
+	id      string // the name in the API and the metrics, which must be UTF-8
 	metrics *metrics
 	screen  screen
 
 	mu          sync.Mutex
 	latest      feedStatus // without the rate and latencies, which come from samples
 	live, ended bool
-	samples     []sample // of the last window
+	lastFailed  time.Time // when a frame last had the verdict fail
+	samples     []sample  // of the last window
 }
 
 // window is the time over which the page's frame rate and latency are taken.
 const window = 5 * time.Second
+
+// failHold is how long a live source keeps the verdict fail, so that a person can see it.
+const failHold = time.Second
 
 type sample struct {
 	at      time.Time
@@ -34,14 +38,16 @@ type sample struct {
 
 // The states of a feed, beside pipeline.Outage, Dark and Frozen.
 const (
-	stateLive   = "live"
-	stateFile   = "file"
-	stateFailed = "failed"
-	stateEnded  = "ended"
+	stateWaiting = "waiting"
+	stateLive    = "live"
+	stateFile    = "file"
+	stateFailed  = "failed"
+	stateEnded   = "ended"
 )
 
 type feedStatus struct {
-	Name      string  `json:"name"`
+	ID        string  `json:"id"`
+	Name      string  `json:"name"` // the ID, or the latest file
 	State     string  `json:"state"`
 	Error     string  `json:"error,omitempty"`
 	Frames    int     `json:"frames"`
@@ -49,46 +55,64 @@ type feedStatus struct {
 	Rate      float64 `json:"frames_per_second"`
 	Latency   float64 `json:"latency"`     // the median, in seconds
 	Latency99 float64 `json:"latency_p99"` // likewise
+
+	Verdict  pipeline.Verdict `json:"verdict,omitempty"`
+	Passed   int              `json:"passed"`
+	Failed   int              `json:"failed"`
+	Pictures int              `json:"pictures,omitempty"` // in the album, with those that could not be read
 }
 
 func newFeed(name string, m *metrics) *feed {
-	return &feed{name: name, label: quote.Printable(name), metrics: m}
+	id := quote.Printable(name)
+	m.defects.WithLabelValues(id) // so that the first one is a rise
+	return &feed{name: name, id: id, metrics: m, screen: screen{preview: preview{Source: id}}, latest: feedStatus{ID: id, Name: id, State: stateWaiting}}
 }
 
 // count adds a frame to the status and the metrics.
-func (d *feed) count(f *pipeline.Frame) {
+func (d *feed) count(f *pipeline.Frame, r *pipeline.Result) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	m, s := d.metrics, &d.latest
-	m.dropped.WithLabelValues(d.label).Add(float64(max(f.Dropped-s.Dropped, 0)))
-	if outages := m.outages.WithLabelValues(d.label); f.Event == pipeline.Outage && s.State != pipeline.Outage {
+	m.dropped.WithLabelValues(d.id).Add(float64(max(f.Dropped-s.Dropped, 0)))
+	if outages := m.outages.WithLabelValues(d.id); f.Event == pipeline.Outage && s.State != pipeline.Outage {
 		outages.Inc()
 	}
 	s.Name, s.Dropped = quote.Printable(f.Source), max(f.Dropped, s.Dropped)
 	d.live = f.Live() || f.Event != ""
 	defer d.settle()
 	if f.Err != nil {
+		s.Verdict = ""
 		s.State, s.Error = cmp.Or(f.Event, stateFailed), f.Err.Error()
 		return
 	}
 	s.State, s.Error = stateFile, ""
 	s.Frames++
-	m.frames.WithLabelValues(d.label).Inc()
+	m.frames.WithLabelValues(d.id).Inc()
 	now := sample{at: time.Now()}
+	s.Verdict = r.Verdict
+	switch r.Verdict {
+	case pipeline.Pass:
+		s.Passed++
+	case pipeline.Fail:
+		s.Failed++
+		d.lastFailed = now.at
+	}
 	if !f.Captured.IsZero() {
 		s.State, now.latency = stateLive, now.at.Sub(f.Captured)
-		m.latency.WithLabelValues(d.label).Observe(now.latency.Seconds())
+		m.latency.WithLabelValues(d.id).Observe(now.latency.Seconds())
 	}
 	if f.Repeated {
 		s.State, s.Error = pipeline.Frozen, live.ErrFrozen.Error()
 	}
-	d.samples = append(d.recent(), now)
+	if !f.Still { // pictures have no rate
+		d.samples = append(d.recent(), now)
+	}
 }
 
 func (d *feed) end() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.ended, d.latest.Name = true, d.label
+	d.ended, d.latest.Name = true, d.id
 	d.settle()
 }
 
@@ -101,7 +125,7 @@ func (d *feed) settle() {
 	if d.latest.Error == "" {
 		up = 1
 	}
-	d.metrics.up.WithLabelValues(d.label).Set(up)
+	d.metrics.up.WithLabelValues(d.id).Set(up)
 }
 
 // fault returns the state of a live source that gives no usable pictures, or else "".
@@ -124,6 +148,9 @@ func (d *feed) recent() []sample {
 func (d *feed) status() feedStatus {
 	d.mu.Lock()
 	s, samples := d.latest, slices.Clone(d.recent())
+	if s.State == stateLive && time.Since(d.lastFailed) < failHold {
+		s.Verdict = pipeline.Fail
+	}
 	d.mu.Unlock()
 	if n := len(samples); n > 1 && s.Error == "" {
 		s.Rate = float64(n-1) / max(samples[n-1].at.Sub(samples[0].at), time.Microsecond).Seconds()

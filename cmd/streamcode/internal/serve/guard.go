@@ -27,7 +27,9 @@ func guard(token string, next http.Handler) http.Handler {
 		case fromAnotherSite(r):
 			return statusError{http.StatusForbidden, errors.New("requests from another Origin are refused")}
 		case token != "" && r.URL.Path != healthPath && subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) == 0:
-			h.Set("WWW-Authenticate", `Basic realm="streamcode", charset="UTF-8"`)
+			if r.Header.Get("X-Requested-With") != "streamcode" { // each of the page's requests would open a prompt
+				h.Set("WWW-Authenticate", `Basic realm="streamcode", charset="UTF-8"`)
+			}
 			return statusError{http.StatusUnauthorized, errors.New("give the token as the password, with any user name, or as a bearer token")}
 		}
 		next.ServeHTTP(w, r)

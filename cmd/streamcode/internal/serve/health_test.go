@@ -67,7 +67,7 @@ func TestStalledUploadsHoldUpNoOther(t *testing.T) {
 		defer response.Body.Close()
 		return response.StatusCode
 	}
-	require.Equal(t, http.StatusOK, post(noise()))
+	require.Equal(t, http.StatusOK, post(noiseFile()))
 	require.NoError(t, stalled[0].SetReadDeadline(time.Now().Add(time.Millisecond)))
 	_, err := stalled[0].Read(make([]byte, 1))
 	require.ErrorContains(t, err, "timeout", "the others are still waiting")

@@ -2,7 +2,6 @@ package serve
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -21,50 +20,19 @@ const (
 
 const jsonLines = "application/x-ndjson"
 
-func wantsBlocks(r *http.Request) (bool, error) {
+// asksFor reports whether a request's query turns an option on.
+func asksFor(r *http.Request, option string) (bool, error) {
 	query := r.URL.Query()
-	blocks, err := strconv.ParseBool(cmp.Or(query.Get("blocks"), strconv.FormatBool(query.Has("blocks"))))
+	on, err := strconv.ParseBool(cmp.Or(query.Get(option), strconv.FormatBool(query.Has(option))))
 	if err != nil {
-		return false, statusError{http.StatusBadRequest, errors.New("blocks is true or false")}
+		return false, statusError{http.StatusBadRequest, fmt.Errorf("%s is true or false", option)}
 	}
-	return blocks, nil
-}
-
-// label answers a posted picture with its record.
-func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
-	blocks, err := wantsBlocks(r)
-	if err != nil {
-		return err
-	}
-	done := s.limitUpload(w, r)
-	defer done()
-	data, err := readBody(w, r, MaxUpload)
-	if err != nil {
-		return err
-	}
-	if err := s.labelling.take(r); err != nil {
-		return err
-	}
-	defer s.labelling.giveBack()
-	labeller := s.options.Teacher.Labeller()
-	f := pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload")}
-	var result pipeline.Result
-	f.Err = s.options.Decode(data, labeller.Model(), &f)
-	if f.Err == nil {
-		f.Err = labeller.Process(&result, &f)
-	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(idleTimeout)) // every real connection can
-	if f.Err != nil {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusUnprocessableEntity)
-	}
-	write(w, "application/json", record.NewJSONL(blocks).Append(nil, &f, &result))
-	return nil
+	return on, nil
 }
 
 // streamRecords sends every record from now on, a line each.
 func (s *Server) streamRecords(w http.ResponseWriter, r *http.Request) error {
-	blocks, err := wantsBlocks(r)
+	blocks, err := asksFor(r, "blocks")
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"math/rand/v2"
 	"mime/multipart"
@@ -18,39 +20,39 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streamcode/cmd/streamcode/internal/keep"
+	"streamcode/cmd/streamcode/internal/maskfile"
+	"streamcode/cmd/streamcode/internal/station"
 	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/models"
 	"streamcode/pipeline"
+	"streamcode/pipeline/media"
 	"streamcode/plugins"
 	"streamcode/train"
 )
 
-// A rig is a Server whose uploads are 64×64 grey pixels, as they are.
+// A rig is a Server of the embedded model.
 type rig struct {
 	*Server
-	t       *testing.T
-	encoded int // previews
+	t testing.TB
 }
 
-func newRig(t *testing.T, token string) *rig {
+func newRig(t testing.TB, token string, streams ...string) *rig {
 	m, err := models.Embedded()
 	require.NoError(t, err)
 	teacher, err := teach.New(t.Context(), &teach.Folder{Path: t.TempDir()}, teach.Options{Model: m, Threshold: 1, Training: train.Options{Preset: train.Fast}})
 	require.NoError(t, err)
-	r := &rig{t: t}
-	r.Server = New(Options{
-		Teacher: teacher, Token: token,
-		EncodeJPEG: func(*plugins.Image, int) ([]byte, error) { r.encoded++; return []byte("jpeg"), nil },
-		Decode: func(data []byte, _ *models.Model, f *pipeline.Frame) error {
-			if len(data) != 64*64 {
-				return errors.New("not a picture")
-			}
-			f.Image = plugins.Image{Format: plugins.Grey, Width: 64, Height: 64, Pix: data}
-			return nil
-		},
-	})
-	return r
+	line, err := station.Open(station.Options{Keep: &keep.Options{Folder: t.TempDir()}})
+	require.NoError(t, err)
+	t.Cleanup(func() { line.Close(0) })
+	return &rig{t: t, Server: New(Options{
+		Teacher: teacher, Station: line, Token: token, Streams: streams,
+		Posting: func(*models.Model) media.Options { return media.Options{} },
+	})}
 }
+
+// noiseFile returns noise as a picture file.
+func noiseFile() []byte { return append([]byte("P5 64 64 255\n"), noise()...) }
 
 func noise() []byte {
 	pixels := make([]byte, 64*64)
@@ -109,20 +111,27 @@ func TestGuard(t *testing.T) {
 
 func TestUploads(t *testing.T) {
 	r := newRig(t, "")
-	plain := r.ask("POST /api/label?blocks&name=a.png", bytes.NewReader(noise())).Body.String()
+	plain := r.ask("POST /api/label?blocks&name=a.png", bytes.NewReader(noiseFile())).Body.String()
 	assert.Regexp(t, `^\{"source":"a.png",.*"cols":2,`, plain)
 
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	require.NoError(t, form.WriteField("note", "first"))
 	file, _ := form.CreateFormFile("picture", "b.png")
-	_, err := file.Write(noise())
+	_, err := file.Write(noiseFile())
 	require.NoError(t, errors.Join(err, form.Close()))
 	assert.Equal(t, plain, r.ask("POST /api/label?blocks=1&name=a.png", &body, "Content-Type", form.FormDataContentType()).Body.String())
 
 	bad := r.ask("POST /api/label", strings.NewReader("text"))
 	assert.Equal(t, http.StatusUnprocessableEntity, bad.Code)
-	assert.JSONEq(t, `{"source":"upload","error":"not a picture"}`, bad.Body.String())
+	assert.Regexp(t, `^\{"source":"upload","error":"[^"]+"\}`, bad.Body.String())
+	assert.Contains(t, r.ask("GET /metrics", nil).Body.String(), `streamcode_frames_total{source="posted"} 2`)
+
+	var answer struct{ Mask []byte }
+	require.NoError(t, json.Unmarshal(r.ask("POST /api/label?mask", bytes.NewReader(noiseFile())).Body.Bytes(), &answer))
+	mask, err := png.Decode(bytes.NewReader(answer.Mask))
+	require.NoError(t, err)
+	assert.Equal(t, image.Rect(0, 0, 64, 64), mask.Bounds())
 	assert.Equal(t, http.StatusRequestEntityTooLarge, r.ask("POST /api/label", rand.NewChaCha8([32]byte{})).Code, "an endless body")
 }
 
@@ -138,6 +147,13 @@ func TestBadRequestsAreExplained(t *testing.T) {
 		{"GET /api/examples/..%2Fx/picture", "", 404},
 		{"POST /api/examples/x/paint", "[", 400},
 		{"POST /api/examples/x/paint", `[{"label":"rust","blocks":[0]}]`, 400},
+		{"PUT /api/examples/..%2Fx/picture", string(noiseFile()), 404},
+		{"GET /api/sources/0/view?picture=0", "", 400},
+		{"POST /api/classes", `{"class":"-"}`, 400},
+		{"POST /api/redo", "", 400},
+		{"GET /api/defects?limit=0", "", 400},
+		{"GET /api/defects/..%2Fx/picture", "", 404},
+		{"POST /api/defects/x/review", `{"review":"good"}`, 400},
 		{"PUT /api/model", `{"tought":true}`, 400},
 		{"PUT /api/threshold", `{"threshold":0}`, 400},
 		{"POST /api/threshold/measure", `{"seconds":31}`, 400},
@@ -195,33 +211,58 @@ func TestAReaderThatStopsIsCutOff(t *testing.T) {
 	assert.Equal(t, map[*reader]bool{reading: true}, r.records.readers)
 }
 
-func TestPreviewsAreMadeOnceAndOnlyForViewers(t *testing.T) {
+func (r *rig) look(seen string) (p preview) {
+	require.NoError(r.t, json.Unmarshal(r.ask("GET /api/sources/0/view?seen="+seen, nil).Body.Bytes(), &p))
+	return p
+}
+
+func TestPreviewsAreMadeOnlyForViewers(t *testing.T) {
 	r := newRig(t, "")
 	r.feed(pipeline.Frame{Source: "a.png", Still: true})
-	assert.Zero(t, r.encoded)
-	look := func(seen int) (v view) {
-		require.NoError(t, json.Unmarshal(r.ask(fmt.Sprint("GET /api/sources/0/view?seen=", seen), nil).Body.Bytes(), &v))
-		return v
-	}
-	first := look(0)
-	assert.Equal(t, first, look(0))
-	assert.Equal(t, 1, r.encoded)
-	assert.Equal(t, http.StatusNoContent, r.ask("GET /api/sources/0/view?seen=1", nil).Code)
+	assert.Nil(t, r.allFeeds()[0].screen.encoded)
+	first := r.look("")
+	assert.Equal(t, first, r.look(""))
+	assert.Equal(t, http.StatusNoContent, r.ask("GET /api/sources/0/view?seen="+first.Serial, nil).Code)
 
 	for threshold, unknown := range map[string]bool{"0.01": true, "1000": false} {
 		require.Equal(t, http.StatusOK, r.ask("PUT /api/threshold", strings.NewReader(`{"threshold":`+threshold+`}`)).Code)
-		first = look(first.Serial)
-		assert.Equal(t, unknown, first.Label == models.Unknown, "a picture follows the model")
+		first = r.look(first.Serial)
+		assert.Equal(t, unknown, first.View.Label == models.Unknown, "a picture follows the model")
 	}
 }
 
 func TestAViewerDoesNotHoldUpAVideo(t *testing.T) {
-	r := newRig(t, "")
+	r := newRig(t, "", "belt")
+	screen := &r.allFeeds()[0].screen
+	screen.mu.Lock() // as while a preview is encoded
+	defer screen.mu.Unlock()
 	r.feed(pipeline.Frame{Source: "belt"})
-	r.options.EncodeJPEG = func(*plugins.Image, int) ([]byte, error) {
-		r.feed(pipeline.Frame{Source: "belt"}) // this would deadlock
-		return nil, nil
+	assert.Equal(t, 1, r.allFeeds()[0].status().Frames)
+}
+
+func TestSourcesKeepTheirOrderAndPicturesHaveNoRate(t *testing.T) {
+	r := newRig(t, "", "first", "second")
+	for _, f := range []pipeline.Frame{{Source: "a.png", Still: true}, {Source: "b.png", Still: true}, {Source: "second", Captured: time.Now()}} {
+		r.feed(f)
 	}
-	r.ask("GET /api/sources/0/view", nil)
-	assert.Equal(t, 2, r.allFeeds()[0].status().Frames)
+	var got []string
+	for _, source := range r.currentState().Sources {
+		got = append(got, fmt.Sprint(source.ID, " ", source.State, " ", source.Rate, source.Pictures))
+	}
+	assert.Equal(t, []string{"first waiting 0 0", "second live 0 0", "files file 0 2"}, got)
+}
+
+func TestThePageGetsTheMaskOfTheRecords(t *testing.T) {
+	r, f, result := newRig(t, ""), new(pipeline.Frame), new(pipeline.Result)
+	require.NoError(t, media.ReadPicture("../../../../samples/mosaic.png", media.Options{Colour: true}, f))
+	require.NoError(t, r.options.Teacher.Process(result, f))
+	require.NoError(t, r.Write(f, result))
+	file, err := png.Decode(bytes.NewReader(maskfile.NewEncoder(result.Classes).Append(nil, f, result)))
+	require.NoError(t, err)
+
+	var pixels []uint8
+	for run := range slices.Chunk(r.look("").View.Mask.Runs, 2) {
+		pixels = append(pixels, bytes.Repeat([]byte{uint8(run[0])}, run[1])...)
+	}
+	assert.True(t, bytes.Equal(file.(*image.Paletted).Pix, pixels))
 }

@@ -1,9 +1,10 @@
 // Package serve shows a running pipeline over HTTP: a page for watching and
 // teaching, a small API, a health check and metrics. docs/serve.md describes them.
 //
-// A [Server] is the last sink of the serve command's pipeline. It keeps a feed
-// for each source, with its statistics and a recent frame for the page, and
-// passes each request that changes the model on to package teach.
+// A [Server] is a sink of the serve command's pipeline. It keeps a feed for each
+// source, with its statistics and a recent frame for the page. It passes each
+// request that changes the model on to package teach, and shows the defects that
+// the station has kept.
 package serve
 
 import (
@@ -17,14 +18,17 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"streamcode/cmd/streamcode/internal/keep"
+	"streamcode/cmd/streamcode/internal/station"
 	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/models"
 	"streamcode/pipeline"
-	"streamcode/plugins"
+	"streamcode/pipeline/media"
 )
 
 //go:embed page
@@ -33,14 +37,16 @@ var page embed.FS
 // Options configure a Server.
 type Options struct {
 	Teacher *teach.Teacher
+	Station *station.Station // which keeps defects, and has had no event yet
 
 	// Token, if set, must come with every request. Without one, only requests
 	// that name a loopback host are answered.
 	Token string
 
-	// Decode reads an uploaded picture into f, as m is to see it.
-	Decode     func(data []byte, m *models.Model, f *pipeline.Frame) error
-	EncodeJPEG func(img *plugins.Image, quality int) ([]byte, error)
+	Streams []string // the sources that are no files, in the order in which they are to be listed
+
+	Reading media.Options                     // of the sources' files
+	Posting func(*models.Model) media.Options // of a picture that is posted for a model
 }
 
 // A Server is a pipeline.Sink that no viewer can hold up, and an http.Handler.
@@ -49,8 +55,13 @@ type Server struct {
 	options Options
 	metrics *metrics
 	records broadcast
+	album   album
 
-	largeUploads, labelling turns
+	posting    sync.Map               // the set of posted frames that the station is handling
+	lastPosted atomic.Pointer[[]byte] // the file of the latest good one
+
+	largeUploads, labelling, thumbnails turns
+	thumbnailFrame                      pipeline.Frame // memory for whoever has that turn
 
 	mu      sync.Mutex
 	feeds   []*feed
@@ -59,28 +70,47 @@ type Server struct {
 
 // New returns a Server, to which the caller writes what the Teacher has labelled.
 func New(o Options) *Server {
-	s := &Server{options: o, metrics: newMetrics(), largeUploads: make(turns, maxUploads), labelling: make(turns, maxUploads)}
+	s := &Server{
+		options: o, metrics: newMetrics(o.Station.Kept),
+		largeUploads: make(turns, maxUploads), labelling: make(turns, maxUploads), thumbnails: make(turns, 1),
+	}
 	s.records.readers = map[*reader]bool{}
+	for _, name := range o.Streams {
+		s.feeds = append(s.feeds, newFeed(name, s.metrics))
+	}
+	o.Station.Listen(s.countDefect)
+
 	mux := http.NewServeMux()
 	assets, _ := fs.Sub(page, "page") // the name is valid
 	mux.Handle("GET /", http.FileServerFS(assets))
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET "+healthPath, s.health)
 	for pattern, h := range map[string]handler{
-		"POST /api/label":                s.label,
-		"GET /api/records":               s.streamRecords,
-		"GET /api/state":                 s.state,
-		"GET /api/model":                 s.saveModel,
-		"PUT /api/model":                 s.chooseModel,
-		"PUT /api/threshold":             s.setThreshold,
-		"POST /api/threshold/measure":    s.measureThreshold,
-		"GET /api/sources/{n}/view":      s.liveView,
-		"POST /api/sources/{n}/freeze":   s.freeze,
-		"GET /api/examples/{id}":         s.exampleView,
-		"GET /api/examples/{id}/picture": s.examplePicture,
-		"POST /api/examples/{id}/paint":  s.paint,
-		"POST /api/forget":               s.forget,
-		"POST /api/undo":                 s.undo,
+		"POST /api/label":                 s.label,
+		"GET /api/records":                s.streamRecords,
+		"GET /api/state":                  s.state,
+		"GET /api/model":                  s.saveModel,
+		"PUT /api/model":                  changingBy(s, s.chooseModel),
+		"PUT /api/threshold":              changingBy(s, s.setThreshold),
+		"POST /api/threshold/measure":     s.measureThreshold,
+		"GET /api/sources/{n}/view":       s.liveView,
+		"POST /api/sources/{n}/freeze":    s.freeze,
+		"GET /api/examples/{id}":          s.exampleView,
+		"GET /api/examples/{id}/picture":  s.examplePicture,
+		"PUT /api/examples/{id}/picture":  s.restoreExample,
+		"POST /api/examples/{id}/paint":   changingBy(s, s.paint),
+		"POST /api/examples/{id}/keep":    s.changing(s.keepLabels),
+		"POST /api/examples/{id}/clear":   s.changing(s.clear),
+		"POST /api/examples/{id}/review":  s.reviewExample,
+		"POST /api/classes":               changingBy(s, s.nameClass),
+		"POST /api/forget":                changingBy(s, s.forget),
+		"POST /api/undo":                  s.retracing("Undid", o.Teacher.Undo),
+		"POST /api/redo":                  s.retracing("Redid", o.Teacher.Redo),
+		"GET /api/defects":                s.listDefects,
+		"GET /api/defects/{id}/picture":   s.defectPicture,
+		"GET /api/defects/{id}/marked":    s.markedPicture,
+		"GET /api/defects/{id}/thumbnail": s.defectThumbnail,
+		"POST /api/defects/{id}/review":   s.reviewDefect,
 	} {
 		mux.Handle(pattern, h)
 	}
@@ -111,48 +141,62 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 
 // Write implements pipeline.Sink.
 func (s *Server) Write(f *pipeline.Frame, r *pipeline.Result) error {
-	s.records.send(f, r)
-	s.mu.Lock()
-	feed := s.feedOf(f)
-	if r != nil {
-		for _, n := range s.normals {
-			n.Add(r)
-		}
-	}
-	s.mu.Unlock()
-	feed.count(f)
-	if r != nil {
-		feed.screen.offer(f, r, s.options.Teacher.Labeller())
-	}
+	s.show(s.feedOf(f), f, r)
 	return nil
 }
 
-// Ended says that a live source will give no more frames.
-func (s *Server) Ended(source string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.feedOf(&pipeline.Frame{Source: source}).end()
+// show gives a frame to everyone who watches its feed.
+func (s *Server) show(d *feed, f *pipeline.Frame, r *pipeline.Result) {
+	s.records.send(f, r)
+	var picture *int
+	if d.name == filesFeed && (f.Still || f.Err != nil) {
+		picture = new(s.album.add(f))
+	}
+	if r != nil {
+		d.screen.offer(f, r, s.options.Teacher.Labeller(), picture)
+		s.mu.Lock()
+		for _, n := range s.normals {
+			n.Add(d.id, r)
+		}
+		s.mu.Unlock()
+	}
+	d.count(f, r)
 }
+
+// Ended says that a live source will give no more frames.
+func (s *Server) Ended(source string) { s.feedOf(&pipeline.Frame{Source: source}).end() }
 
 // maxFeeds bounds the page's list and the metrics when a source is a large folder.
 const maxFeeds = 64
 
-// sharedFeed names the feed of all pictures, and of the videos past maxFeeds.
-const sharedFeed = "files"
+// The feeds that several sources share.
+const (
+	filesFeed  = "files"  // all pictures, and the videos past maxFeeds
+	postedFeed = "posted" // the pictures of POST /api/label
+)
 
 func (s *Server) feedOf(f *pipeline.Frame) *feed {
-	indexOf := func(name string) int {
-		return slices.IndexFunc(s.feeds, func(d *feed) bool { return d.name == name })
+	feeds := s.allFeeds()
+	if i := slices.IndexFunc(feeds, func(d *feed) bool { return d.name == f.Source }); i >= 0 && !f.Still {
+		return feeds[i]
 	}
-	name := f.Source
 	failedFile := f.Err != nil && !f.Live() && f.Event == ""
-	if indexOf(name) < 0 && (f.Still || failedFile || len(s.feeds) >= maxFeeds) {
-		name = sharedFeed
+	if f.Still || failedFile || len(feeds) >= maxFeeds {
+		return s.feed(filesFeed)
 	}
-	if indexOf(name) < 0 {
-		s.feeds = append(s.feeds, newFeed(name, s.metrics))
+	return s.feed(f.Source)
+}
+
+// feed returns the feed with a name, which may be new.
+func (s *Server) feed(name string) *feed {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.feeds, func(d *feed) bool { return d.name == name }); i >= 0 {
+		return s.feeds[i]
 	}
-	return s.feeds[indexOf(name)]
+	d := newFeed(name, s.metrics)
+	s.feeds = append(s.feeds, d)
+	return d
 }
 
 func (s *Server) allFeeds() []*feed {
@@ -179,7 +223,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case errors.As(err, &known):
 	case errors.As(err, new(teach.RefusalError)):
 		known.status = http.StatusBadRequest
-	case errors.Is(err, teach.ErrNoExample):
+	case errors.Is(err, teach.ErrNoExample), errors.Is(err, keep.ErrNoDefect):
 		known.status = http.StatusNotFound
 	}
 	w.Header().Set("Content-Type", "application/json")

@@ -1,157 +1,118 @@
 package serve
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
-	"strconv"
-	"time"
 
 	"streamcode/cmd/streamcode/internal/teach"
-	"streamcode/internal/palette"
 	"streamcode/pipeline"
+	"streamcode/pipeline/media"
 	"streamcode/plugins"
 )
 
-// state is the answer to a question about the server, and to every change of it.
-type state struct {
-	Sources []feedStatus `json:"sources"`
-	Palette []string     `json:"palette"` // by class, as in overlays
-	teach.Status
-}
-
-func (s *Server) state(w http.ResponseWriter, _ *http.Request) error {
-	v := state{Sources: []feedStatus{}, Status: s.options.Teacher.Status()}
-	for _, feed := range s.allFeeds() {
-		v.Sources = append(v.Sources, feed.status())
-	}
-	names := s.options.Teacher.Labeller().Model().Classes
-	if len(v.Classes) > 0 {
-		names = nil
-	}
-	for _, class := range v.Classes {
-		names = append(names, class.Name)
-	}
-	const spare = 12 // for classes that are named and not yet painted
-	for _, c := range palette.Of(slices.Concat(names, make([]string, spare))) {
-		v.Palette = append(v.Palette, palette.Hex(c))
-	}
-	return writeJSON(w, v)
-}
-
-// change reads a request's JSON, applies it, and answers with the new state.
-func change[T any](s *Server, w http.ResponseWriter, r *http.Request, apply func(T) error) error {
-	data, err := readBody(w, r, 4<<20)
-	if err != nil {
-		return err
-	}
-	var body T
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // or a stroke with a misspelt "class" would erase
-	if err := decoder.Decode(&body); err != nil {
-		return statusError{http.StatusBadRequest, fmt.Errorf("the request's JSON: %w", err)}
-	}
-	if err := apply(body); err != nil {
-		return err
-	}
-	return s.state(w, r)
-}
-
-func (s *Server) screenOf(r *http.Request) (*screen, error) {
-	feeds := s.allFeeds()
-	n, err := strconv.Atoi(r.PathValue("n"))
-	if err != nil || n < 0 || n >= len(feeds) {
-		return nil, statusError{http.StatusNotFound, errors.New("there is no such source")}
-	}
-	return &feeds[n].screen, nil
-}
-
-// liveView answers with the next view after the one that was seen. As viewers ask
-// for each, a slow one gets fewer and nothing queues.
-func (s *Server) liveView(w http.ResponseWriter, r *http.Request) error {
-	screen, err := s.screenOf(r)
-	if err != nil {
-		return err
-	}
-	seen, _ := strconv.Atoi(r.URL.Query().Get("seen")) // 0 is none
-	screen.await(r.Context(), seen)
-	data, err := screen.view(seen, &s.options)
-	switch {
-	case err != nil:
-		return err
-	case data == nil:
-		w.WriteHeader(http.StatusNoContent)
-	default:
-		write(w, "application/json", data)
-	}
-	return nil
-}
-
-func (s *Server) freeze(w http.ResponseWriter, r *http.Request) error {
-	screen, err := s.screenOf(r)
-	if err != nil {
-		return err
-	}
-	img, ok := screen.picture()
-	if !ok {
-		return statusError{http.StatusConflict, errors.New("the source has given no frame yet")}
-	}
-	return writeJSON(w, map[string]string{"id": s.options.Teacher.Freeze(img)})
+// An exampleView is a frozen frame with its paint, as the taught model labels it if there is one.
+type exampleView struct {
+	view
+	Paint runs     `json:"paint"`
+	Names []string `json:"names"` // of the paint's values
 }
 
 func (s *Server) exampleView(w http.ResponseWriter, r *http.Request) error {
-	e, err := s.options.Teacher.Example(r.PathValue("id"))
+	const largestMask = 2048
+	e, names, err := s.options.Teacher.Example(r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	labeller := s.options.Teacher.Labeller()
+	labeller := s.options.Teacher.Preview()
 	var result pipeline.Result
-	if err := labeller.Process(&result, &pipeline.Frame{Image: e.Image}); err != nil {
+	if err := labeller.Process(&result, e.Frame()); err != nil {
 		return err
 	}
-	v := newView(&result, labeller.Threshold)
-	v.Painted = e.Labels
+	side := min(max(e.Image.Width, e.Image.Height, previewMaskSide), largestMask)
+	v := exampleView{newView(&result, labeller, side), runs{Width: e.Image.Width, Height: e.Image.Height}, append([]string{}, names...)}
+	for _, run := range e.Runs {
+		v.Paint.add(int(run.Value), int(run.Length))
+	}
 	return writeJSON(w, v)
 }
 
+// examplePicture answers with a thumbnail, or with a file that restoreExample takes back without loss.
 func (s *Server) examplePicture(w http.ResponseWriter, r *http.Request) error {
-	e, err := s.options.Teacher.Example(r.PathValue("id"))
+	e, _, err := s.options.Teacher.Example(r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	side := 4096
 	if r.URL.Query().Has("thumbnail") {
-		side = 240
+		return writeJPEG(w, &e.Image, thumbnailSide)
 	}
-	data, err := s.options.EncodeJPEG(reduce(new(plugins.Image), &e.Image, side), 90)
+	return media.EncodePicture("frame.png", &e.Image, func(file []byte) error {
+		write(w, "image/png", file)
+		return nil
+	})
+}
+
+const thumbnailSide = 240
+
+// writeJPEG answers with a picture, reduced to fit within side.
+func writeJPEG(w http.ResponseWriter, img *plugins.Image, side int) error {
+	const quality = 90
+	data, err := media.EncodeJPEG(reduce(new(plugins.Image), img, side), quality)
 	if err == nil {
 		write(w, "image/jpeg", data)
 	}
 	return err
 }
 
-func (s *Server) paint(w http.ResponseWriter, r *http.Request) error {
-	return change(s, w, r, func(strokes []teach.Stroke) error { return s.options.Teacher.Paint(r.PathValue("id"), strokes...) })
-}
-
-func (s *Server) forget(w http.ResponseWriter, r *http.Request) error {
-	return change(s, w, r, func(body struct{ Class string }) error { return s.options.Teacher.Forget(body.Class) })
-}
-
-func (s *Server) undo(w http.ResponseWriter, r *http.Request) error {
-	if err := s.options.Teacher.Undo(); err != nil {
+func (s *Server) restoreExample(w http.ResponseWriter, r *http.Request) error {
+	done := s.limitUpload(w, r)
+	defer done()
+	data, err := readBody(w, r, MaxUpload)
+	if err != nil {
+		return err
+	}
+	var f pipeline.Frame
+	if err := media.DecodePicture(data, media.Options{Colour: true}, &f); err != nil {
+		return statusError{http.StatusUnprocessableEntity, err}
+	}
+	if err := s.options.Teacher.Restore(r.PathValue("id"), f.Image); err != nil {
 		return err
 	}
 	return s.state(w, r)
 }
 
-func (s *Server) chooseModel(w http.ResponseWriter, r *http.Request) error {
-	return change(s, w, r, func(body struct{ Taught bool }) error { return s.options.Teacher.Use(body.Taught) })
+func (s *Server) paint(r *http.Request, strokes []teach.Stroke) error {
+	return s.options.Teacher.Paint(r.PathValue("id"), strokes...)
+}
+
+func (s *Server) keepLabels(r *http.Request) error {
+	return s.options.Teacher.KeepLabels(r.PathValue("id"))
+}
+
+func (s *Server) clear(r *http.Request) error { return s.options.Teacher.Clear(r.PathValue("id")) }
+
+func (s *Server) nameClass(_ *http.Request, body struct{ Class string }) error {
+	return s.options.Teacher.Name(body.Class)
+}
+
+func (s *Server) forget(_ *http.Request, body struct{ Class string }) error {
+	return s.options.Teacher.Forget(body.Class)
+}
+
+func (s *Server) chooseModel(_ *http.Request, body struct{ Taught bool }) error {
+	return s.options.Teacher.Use(body.Taught)
+}
+
+// retracing returns the handler of an undo or a redo.
+func (s *Server) retracing(verb string, retrace func() (teach.Step, error)) handler {
+	return func(w http.ResponseWriter, _ *http.Request) error {
+		step, err := retrace()
+		if err != nil {
+			return err
+		}
+		v := s.currentState()
+		v.Notice, v.Example = verb+" "+step.What+".", step.Example
+		return writeJSON(w, v)
+	}
 }
 
 func (s *Server) saveModel(w http.ResponseWriter, _ *http.Request) error {
@@ -164,58 +125,4 @@ func (s *Server) saveModel(w http.ResponseWriter, _ *http.Request) error {
 		write(w, "application/octet-stream", data)
 	}
 	return err
-}
-
-func (s *Server) setThreshold(w http.ResponseWriter, r *http.Request) error {
-	t := s.options.Teacher
-	return change(s, w, r, func(body struct{ Threshold float64 }) error {
-		return t.SetThreshold(t.Labeller().Model(), body.Threshold)
-	})
-}
-
-// maxMeasureSeconds is the most seconds that a measurement takes.
-const maxMeasureSeconds = 30
-
-// measureThreshold takes what all sources show for some seconds as normal.
-func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error {
-	const defaultSeconds = 3
-	return change(s, w, r, func(body struct{ Seconds float64 }) error {
-		seconds := cmp.Or(body.Seconds, defaultSeconds)
-		if seconds < 0 || seconds > maxMeasureSeconds {
-			return statusError{http.StatusBadRequest, fmt.Errorf("seconds is above 0 and at most %d", maxMeasureSeconds)}
-		}
-		labeller := s.options.Teacher.Labeller()
-		normal := &teach.Normal{Model: labeller.Model(), InUse: labeller.Labeller.Threshold()}
-		for _, feed := range s.allFeeds() {
-			if err := feed.screen.addStill(normal, labeller); err != nil {
-				return err
-			}
-		}
-		s.watch(r.Context(), normal, time.Duration(seconds*float64(time.Second)))
-		threshold, err := normal.Threshold()
-		if err = cmp.Or(r.Context().Err(), err); err != nil {
-			return err
-		}
-		return s.options.Teacher.SetThreshold(normal.Model, threshold)
-	})
-}
-
-// watch adds every result to normal for a period, and beyond it until a slow camera has given one.
-func (s *Server) watch(ctx context.Context, normal *teach.Normal, period time.Duration) {
-	ctx, stop := context.WithTimeout(ctx, maxMeasureSeconds*time.Second)
-	defer stop()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.normals = append(s.normals, normal)
-	isLive := func(d *feed) bool { return d.status().State == stateLive }
-	for waiting := true; waiting; period = 100 * time.Millisecond {
-		s.mu.Unlock()
-		select {
-		case <-ctx.Done():
-		case <-time.After(period):
-		}
-		s.mu.Lock()
-		waiting = ctx.Err() == nil && normal.Empty() && slices.ContainsFunc(s.feeds, isLive)
-	}
-	s.normals = slices.DeleteFunc(s.normals, func(n *teach.Normal) bool { return n == normal })
 }

@@ -6,58 +6,123 @@ import (
 	"math"
 	"slices"
 
+	"streamcode/cmd/streamcode/internal/teach"
+	"streamcode/internal/palette"
+	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
-// A view is what the page needs to draw a labelled frame.
+// A view is what the page needs to draw a labelled frame. It shares no memory with the result.
 type view struct {
 	Width      int              `json:"width"`
 	Height     int              `json:"height"`
-	Block      int              `json:"block"`
-	Classes    []string         `json:"classes"`
 	Label      string           `json:"label"`
 	Confidence float64          `json:"confidence"`
-	Labels     []pipeline.Label `json:"labels"`
-	Unsure     []int            `json:"unsure"`
+	Verdict    pipeline.Verdict `json:"verdict,omitempty"`
+	Colours    []string         `json:"colours"` // by label
+	Mask       runs             `json:"mask"`
+	Heat       runs             `json:"heat,omitzero"` // a detector's scores, as levels up to heatLevels
+	Shares     []share          `json:"shares"`
+	Unsure     [][4]int         `json:"unsure"`
 	Regions    [][4]int         `json:"regions"`
-
-	Serial  int      `json:"serial,omitempty"`  // of a source's frame
-	JPEG    []byte   `json:"jpeg,omitempty"`    // likewise
-	Painted []string `json:"painted,omitempty"` // of an example
 }
 
-func newView(r *pipeline.Result, threshold float64) *view {
-	v := &view{
-		Width: r.Grid.Width, Height: r.Grid.Height, Block: plugins.BlockSize,
-		Classes: r.Classes, Label: r.Name(r.Label), Confidence: r.Confidence,
-		Labels: make([]pipeline.Label, len(r.Blocks)), Unsure: leastSure(r, threshold), Regions: [][4]int{},
+type share struct {
+	Name   string  `json:"name"`
+	Colour string  `json:"colour"`
+	Share  float64 `json:"share"`
+}
+
+// runs is a picture of small numbers, as pairs of a number and how many pixels in a row have it.
+type runs struct {
+	Width  int   `json:"width"`
+	Height int   `json:"height"`
+	Runs   []int `json:"runs"`
+}
+
+func (r *runs) add(value, length int) {
+	if last := len(r.Runs) - 2; last >= 0 && r.Runs[last] == value {
+		r.Runs[last+1] += length
+	} else {
+		r.Runs = append(r.Runs, value, length)
 	}
-	for i, b := range r.Blocks {
-		v.Labels[i] = b.Label
+}
+
+// newView returns the view of a result, with a mask whose longer side is maskSide.
+func newView(r *pipeline.Result, by *teach.Labeller, maskSide int) view {
+	v := view{
+		Width: r.Grid.Width, Height: r.Grid.Height, Label: r.Name(r.Label), Confidence: r.Confidence, Verdict: r.Verdict,
+		Mask: maskRuns(&r.Mask, maskSide), Unsure: [][4]int{}, Regions: [][4]int{},
+	}
+	none := palette.Hex(palette.None)
+	for _, name := range r.Classes {
+		colour := cmp.Or(by.Colours[name], none) // the model may have changed since the frame was labelled
+		v.Colours, v.Shares = append(v.Colours, colour), append(v.Shares, share{Name: name, Colour: colour})
+	}
+	unknown := share{Name: models.Unknown, Colour: none}
+	if r.Verdict != "" {
+		unknown.Colour = "#ff3030" // as the page outlines defects
+	}
+	v.Shares = append(v.Shares, unknown)
+	for _, s := range r.Shares {
+		v.Shares[(int(s.Label)+len(v.Shares))%len(v.Shares)].Share = s.Fraction // Unknown is -1, and comes last
 	}
 	for _, region := range r.Regions {
-		v.Regions = append(v.Regions, [4]int{region.Box.Min.X, region.Box.Min.Y, region.Box.Dx(), region.Box.Dy()})
+		v.Regions = append(v.Regions, boxOf(region.Box))
+	}
+	if r.Verdict != "" {
+		v.Heat = heatRuns(r)
+		return v
+	}
+	for _, block := range leastSure(r) {
+		v.Unsure = append(v.Unsure, boxOf(r.Grid.Bounds(block)))
 	}
 	return v
 }
 
-// leastSure returns the twentieth of the blocks that come nearest to having
-// another class or, for a model of one class, to the threshold.
-func leastSure(r *pipeline.Result, threshold float64) []int {
-	sureness := func(i int) float64 {
-		if r.Verdict != "" {
-			return math.Abs(float64(r.Blocks[i].Novelty) - threshold)
+func boxOf(b image.Rectangle) [4]int { return [4]int{b.Min.X, b.Min.Y, b.Dx(), b.Dy()} }
+
+func maskRuns(m *pipeline.Mask, side int) runs {
+	longer := max(m.Grid.Width, m.Grid.Height)
+	r := runs{Width: max(m.Grid.Width*side/longer, 1), Height: max(m.Grid.Height*side/longer, 1)}
+	for _, spans := range m.Scan(image.Pt(r.Width, r.Height)) {
+		start := 0
+		for _, span := range spans {
+			r.add(int(span.Label), span.End-start)
+			start = span.End
 		}
-		return float64(r.Blocks[i].Margin)
 	}
+	return r
+}
+
+// heatLevels is the level of a score at the limit. Level 0 is for the scores of a quiet surface.
+const heatLevels = 10
+
+func heatRuns(r *pipeline.Result) runs {
+	const cell, quiet = 4, 0.7
+	heat := runs{Width: (r.Grid.Width + cell - 1) / cell, Height: (r.Grid.Height + cell - 1) / cell}
+	for _, row := range r.Scores.Scan(image.Pt(heat.Width, heat.Height)) {
+		for _, score := range row {
+			level := 0
+			if score > quiet {
+				level = int(math.Min(float64(score-quiet)/(1-quiet), 1) * heatLevels)
+			}
+			heat.add(level, 1)
+		}
+	}
+	return heat
+}
+
+// leastSure returns the twentieth of the blocks that come nearest to having another class.
+func leastSure(r *pipeline.Result) []int {
 	blocks := make([]int, 0, len(r.Blocks))
 	for i, b := range r.Blocks {
 		if b.Label != pipeline.Empty {
 			blocks = append(blocks, i)
 		}
 	}
-	slices.SortFunc(blocks, func(i, j int) int { return cmp.Compare(sureness(i), sureness(j)) })
+	slices.SortFunc(blocks, func(i, j int) int { return cmp.Compare(r.Blocks[i].Margin, r.Blocks[j].Margin) })
 	return blocks[:(len(blocks)+19)/20]
 }
 

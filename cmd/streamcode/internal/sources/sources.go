@@ -33,6 +33,7 @@ type Set struct {
 	options   Options
 	names     []string // as they were given
 	files     []string
+	excluded  string // a folder among them whose pictures are left out
 	cameras   []live.Camera
 	recording bool // standard input is read like a file
 }

@@ -31,7 +31,7 @@ type fileReader struct {
 
 func (s *Set) openFiles(paths ...string) fileReader {
 	files := media.Open(paths, s.options.Stream.Reading)
-	return fileReader{pipeline.Stride(files, s.options.Feed.Stride), files}
+	return fileReader{pipeline.Stride(s.withoutExcluded(files), s.options.Feed.Stride), files}
 }
 
 // runFiles labels the files, and then goes on with what the watched folders hold and get.

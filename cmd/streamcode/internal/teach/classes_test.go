@@ -21,7 +21,8 @@ func TestClassesKeepTheirEncoding(t *testing.T) {
 		require.NoError(t, os.WriteFile(d.namesPath(), []byte(before), 0o666))
 		_, err := d.load(t.Context())
 		require.NoError(t, err)
-		require.NoError(t, d.addNames([]string{"é", "ü"}))
+		require.NoError(t, d.addNames("é", "ü"))
+		require.NoError(t, d.saveNames())
 		file, err := os.ReadFile(d.namesPath())
 		require.NoError(t, err)
 		assert.Equal(t, after, string(file))
@@ -37,11 +38,11 @@ func TestOnlyAFrozenFrameIsDeleted(t *testing.T) {
 	_, err = d.load(t.Context())
 	require.NoError(t, err)
 	for _, id := range []string{"holiday", "20260102-150405-123"} {
-		e := Example{ID: id, Image: mosaic, Labels: make([]string, mosaic.Grid().Len())}
-		for _, class := range []string{"moss", ""} {
-			e.Labels[0] = class
-			require.NoError(t, d.save(&e))
-		}
+		e := newExample(id, mosaic, false)
+		mask := e.mask()
+		mask.Pix[0] = 0
+		require.NoError(t, d.save(e.with(mask)))
+		require.NoError(t, d.save(e))
 	}
 	left, _ := filepath.Glob(d.picturePath("*"))
 	assert.Equal(t, []string{d.picturePath("holiday")}, left)

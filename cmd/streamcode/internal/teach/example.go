@@ -4,77 +4,87 @@ import (
 	"image"
 	"slices"
 
+	"streamcode/pipeline"
 	"streamcode/plugins"
-	"streamcode/train"
 )
 
-// An Example is a frozen frame, and the class painted on each of its blocks.
-// Its slices never change, so copies of it may be read while teaching goes on.
+// unlabelled is the mask value of a pixel with no class. Any other value is a line of classes.txt.
+const unlabelled = 255
+
+// An Example is a frozen frame, and the paint on it. It never changes, so it may
+// be read while teaching goes on, and each step of the history can share it.
 type Example struct {
-	ID     string
-	Image  plugins.Image
-	Labels []string // row by row; "" where nothing is painted
+	ID    string
+	Image plugins.Image
+	Still bool  // it was frozen from a picture, and not from a video
+	Runs  []Run // of the mask, row after row
+
+	pixels, blocks [unlabelled + 1]int32 // that have each value; a block counts by its middle
 }
 
-func (e *Example) painted() bool { return slices.Max(e.Labels) != "" }
+// A Run is a stretch of pixels with one mask value.
+type Run struct {
+	Value  uint8
+	Length int32
+}
+
+// newExample returns a frame with nothing painted on it.
+func newExample(id string, img plugins.Image, still bool) *Example {
+	return &Example{ID: id, Image: img, Still: still, Runs: []Run{{unlabelled, int32(img.Width * img.Height)}}}
+}
+
+func (e *Example) blank() *Example { return newExample(e.ID, e.Image, e.Still) }
+
+func (e *Example) painted() bool { return len(e.Runs) > 1 || e.Runs[0].Value != unlabelled }
+
+// Frame returns the frozen frame, to be labelled as it is.
+func (e *Example) Frame() *pipeline.Frame {
+	return &pipeline.Frame{Image: e.Image, Still: e.Still, Preprocessed: true}
+}
+
+// mask returns a copy of the paint, with a byte for each pixel.
+func (e *Example) mask() *image.Gray {
+	mask := image.NewGray(image.Rect(0, 0, e.Image.Width, e.Image.Height))
+	rest := mask.Pix
+	for _, run := range e.Runs {
+		fill(rest[:run.Length], run.Value)
+		rest = rest[run.Length:]
+	}
+	return mask
+}
+
+// with returns the frame with other paint, or e itself if that is the same.
+func (e *Example) with(mask *image.Gray) *Example {
+	next := &Example{ID: e.ID, Image: e.Image, Still: e.Still}
+	for rest := mask.Pix; len(rest) > 0; {
+		length := 1
+		for length < len(rest) && rest[length] == rest[0] {
+			length++
+		}
+		next.Runs = append(next.Runs, Run{rest[0], int32(length)})
+		next.pixels[rest[0]] += int32(length)
+		rest = rest[length:]
+	}
+	if slices.Equal(next.Runs, e.Runs) {
+		return e
+	}
+	grid := e.Image.Grid()
+	for i := range grid.Len() {
+		box := cell(grid, i)
+		middle := box.Min.Add(box.Max).Div(2)
+		next.blocks[mask.GrayAt(middle.X, middle.Y).Y]++
+	}
+	return next
+}
+
+func fill(pixels []uint8, value uint8) {
+	for i := range pixels {
+		pixels[i] = value
+	}
+}
 
 // cell returns the pixels of block i that no earlier block covers.
 func cell(g plugins.Grid, i int) image.Rectangle {
 	corner := image.Pt(i%g.Cols(), i/g.Cols()).Mul(plugins.BlockSize)
 	return image.Rectangle{Min: corner, Max: g.Bounds(i).Max}
-}
-
-// mask draws the labels within a box, each as its value.
-func (e *Example) mask(box image.Rectangle, value func(class string) uint8) *image.Gray {
-	m := image.NewGray(box)
-	for i, class := range e.Labels {
-		part := cell(e.Image.Grid(), i).Intersect(box)
-		row := slices.Repeat([]uint8{value(class)}, part.Dx())
-		for y := part.Min.Y; y < part.Max.Y; y++ {
-			copy(m.Pix[m.PixOffset(part.Min.X, y):], row)
-		}
-	}
-	return m
-}
-
-// picture returns the part of e around a class, as training would otherwise
-// spend its time on searching whole frames.
-func (e *Example) picture(class string) train.Picture {
-	var box image.Rectangle
-	for i, label := range e.Labels {
-		if label == class {
-			box = box.Union(e.Image.Grid().Bounds(i))
-		}
-	}
-	box = box.Inset(-plugins.BlockSize).Intersect(image.Rect(0, 0, e.Image.Width, e.Image.Height))
-
-	var p train.Picture
-	p.Image.Reset(e.Image.Format, box.Dx(), box.Dy())
-	for y := range box.Dy() {
-		from := (box.Min.Y+y)*e.Image.Stride() + box.Min.X*e.Image.Format.Channels()
-		copy(p.Image.Pix[y*p.Image.Stride():][:p.Image.Stride()], e.Image.Pix[from:])
-	}
-	p.Mask = e.mask(box, func(label string) uint8 {
-		if label == class {
-			return 1
-		}
-		return 0
-	}).Pix
-	return p
-}
-
-// dataset returns an item for each class in each example.
-func dataset(classes []Class, examples []Example) (data train.Dataset) {
-	for _, c := range classes {
-		data.Classes = append(data.Classes, c.Name)
-	}
-	for _, e := range examples {
-		for class, name := range data.Classes {
-			if slices.Contains(e.Labels, name) {
-				load := func() ([]train.Picture, error) { return []train.Picture{e.picture(name)}, nil }
-				data.Items = append(data.Items, train.Item{Name: e.ID, Class: class, Load: load})
-			}
-		}
-	}
-	return data
 }

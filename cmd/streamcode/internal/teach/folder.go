@@ -22,9 +22,6 @@ import (
 	"streamcode/plugins"
 )
 
-// unlabelled is the mask value of a pixel with no class.
-const unlabelled = 255
-
 // A Folder keeps examples as `streamcode train` reads them: images/ID.png,
 // masks/ID.png and classes.txt. A picture is written last and removed first, so
 // that the folder is whole whenever the program dies. The first example makes it.
@@ -38,6 +35,7 @@ type Folder struct {
 	Skipped func(path string, err error)
 
 	names   []string // the lines of classes.txt, to which classes are only ever added
+	saved   int      // how many of them the file has
 	style   textStyle
 	changed time.Time // when this program last saw the masks change
 }
@@ -54,7 +52,7 @@ func (d *Folder) lastChange() time.Time {
 }
 
 // load returns the examples, oldest first.
-func (d *Folder) load(ctx context.Context) ([]Example, error) {
+func (d *Folder) load(ctx context.Context) ([]*Example, error) {
 	d.changed = d.lastChange()
 	text, err := os.ReadFile(d.namesPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -63,69 +61,61 @@ func (d *Folder) load(ctx context.Context) ([]Example, error) {
 	if d.names, d.style, err = parseNames(text); err != nil {
 		return nil, err
 	}
+	d.saved = len(d.names)
 	entries, err := os.ReadDir(filepath.Join(d.Path, "images"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var examples []Example
+	var ids []string
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), ".png"); ok && !strings.HasPrefix(id, ".") {
-			examples = append(examples, Example{ID: id})
+			ids = append(ids, id)
 		}
 	}
-	slices.SortFunc(examples, func(a, b Example) int { return strings.Compare(a.ID, b.ID) })
-	if len(examples) > MaxExamples {
-		return nil, fmt.Errorf("%s holds %d examples, and the limit is %d; `streamcode train` has none", d.Path, len(examples), MaxExamples)
+	slices.Sort(ids)
+	if len(ids) > MaxExamples {
+		return nil, fmt.Errorf("%s holds %d examples, and the limit is %d; `streamcode train` has none", d.Path, len(ids), MaxExamples)
 	}
-	failures := make([]error, len(examples))
-	if err := parallel.For(ctx, len(examples), func(i int) error {
-		failures[i] = d.read(&examples[i])
+	examples, failures := make([]*Example, len(ids)), make([]error, len(ids))
+	err = parallel.For(ctx, len(ids), func(i int) error {
+		examples[i], failures[i] = d.read(ids[i])
 		return nil
-	}); err != nil {
-		return nil, err
-	}
-	var good []Example
-	for i, e := range examples {
-		if failures[i] != nil {
-			d.Skipped(d.picturePath(e.ID), failures[i])
-		} else {
-			good = append(good, e)
+	})
+	for i, failure := range failures {
+		if failure != nil {
+			d.Skipped(d.picturePath(ids[i]), failure)
 		}
 	}
-	return good, nil
+	return slices.DeleteFunc(examples, func(e *Example) bool { return e == nil || !e.painted() }), err
 }
 
-func (d *Folder) read(e *Example) (err error) {
-	if e.Image, err = d.ReadPicture(d.picturePath(e.ID)); err != nil {
-		return err
-	}
-	data, err := os.ReadFile(d.maskPath(e.ID))
+func (d *Folder) read(id string) (*Example, error) {
+	img, err := d.ReadPicture(d.picturePath(id))
 	if err != nil {
-		return err
+		return nil, err
+	}
+	data, err := os.ReadFile(d.maskPath(id))
+	if err != nil {
+		return nil, err
 	}
 	decoded, err := png.Decode(bytes.NewReader(data))
 	if err != nil {
-		return fmt.Errorf("its mask: %w", err)
+		return nil, fmt.Errorf("its mask: %w", err)
 	}
-	errForeign := errors.New("its mask was not painted block by block with the classes in classes.txt")
 	mask, ok := decoded.(*image.Gray)
-	if !ok || mask.Rect != image.Rect(0, 0, e.Image.Width, e.Image.Height) {
-		return errForeign
+	if !ok || mask.Rect != image.Rect(0, 0, img.Width, img.Height) {
+		return nil, errors.New("its mask is not an 8-bit grey picture of the same size")
 	}
-	e.Labels = make([]string, e.Image.Grid().Len())
-	for i := range e.Labels {
-		corner := cell(e.Image.Grid(), i).Min
-		if v := int(mask.GrayAt(corner.X, corner.Y).Y); v < min(len(d.names), unlabelled) && checkName(d.names[v]) == nil {
-			e.Labels[i] = d.names[v]
+	e := newExample(id, img, false).with(mask)
+	for value, pixels := range e.pixels[:unlabelled] {
+		if pixels > 0 && (value >= len(d.names) || checkName(d.names[value]) != nil || int(d.value(d.names[value])) != value) {
+			return nil, fmt.Errorf("its mask has the value %d, for which classes.txt has no class of its own", value)
 		}
 	}
-	// Painting on such a mask would lose its detail.
-	if !bytes.Equal(mask.Pix, e.mask(mask.Rect, d.value).Pix) {
-		return errForeign
-	}
-	return nil
+	return e, nil
 }
 
+// value returns the mask value of a class that has been added, or of the eraser.
 func (d *Folder) value(class string) uint8 {
 	if class == "" {
 		return unlabelled
@@ -150,12 +140,12 @@ func (d *Folder) save(e *Example) error {
 		_ = os.Remove(mask) // it means nothing without its picture
 		return nil
 	}
-	if err := d.addNames(e.Labels); err != nil {
+	if err := d.saveNames(); err != nil {
 		return err
 	}
 	var encoded bytes.Buffer
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	if err := encoder.Encode(&encoded, e.mask(image.Rect(0, 0, e.Image.Width, e.Image.Height), d.value)); err != nil {
+	if err := encoder.Encode(&encoded, e.mask()); err != nil {
 		return err
 	}
 	if err := writeFile(mask, encoded.Bytes()); err != nil {
@@ -179,25 +169,38 @@ func (d *Folder) savePreprocessing(p models.Preprocessing) error {
 	return writeFile(filepath.Join(d.Path, models.PreprocessingName), append(data, '\n'))
 }
 
-func (d *Folder) addNames(labels []string) error {
+// addNames gives new classes their mask values. The file gets them with the next example.
+func (d *Folder) addNames(classes ...string) error {
 	names := slices.Clone(d.names)
-	for _, class := range labels {
-		if class != "" && !slices.Contains(names, class) {
-			names = append(names, class)
+	for _, class := range classes {
+		if class == "" || slices.Contains(names, class) {
+			continue
 		}
+		if err := checkName(class); err != nil {
+			return err
+		}
+		if len(names) >= MaxClasses {
+			return refuse("a folder of examples has at most %d class names", MaxClasses)
+		}
+		names = append(names, class)
 	}
-	switch {
-	case len(names) == len(d.names):
+	if _, err := d.style.format(names); err != nil {
+		return err
+	}
+	d.names = names
+	return nil
+}
+
+func (d *Folder) saveNames() error {
+	if d.saved == len(d.names) {
 		return nil
-	case len(names) > MaxClasses:
-		return refuse("a folder of examples has at most %d class names", MaxClasses)
 	}
-	file, err := d.style.format(names)
+	file, err := d.style.format(d.names)
 	if err == nil {
 		err = writeFile(d.namesPath(), file)
 	}
 	if err == nil {
-		d.names = names
+		d.saved = len(d.names)
 	}
 	return err
 }

@@ -1,93 +1,121 @@
-// Drawing a frame with its blocks.
+// Drawing a frame with its labels, and the paint on it. Contexts draw in the frame's pixels.
 
-/** @import { View } from "./api.js" */
-import { EMPTY, UNKNOWN } from "./api.js";
+/** @import { Box, ExampleView, Point, Stroke, View } from "./api.js" */
+import { ERASER, HEAT_LEVELS } from "./api.js";
+import { prepare } from "./dom.js";
+import { ink, Layer } from "./layers.js";
+import { colourOf } from "./store.js";
 
-export const UNKNOWN_COLOUR = "#484c56";
-const DARK = "#101218";
+const UNKNOWN = -1;
+const [DARK, RED] = ["#101218", "#ff3030"];
 
-/**
- * @typedef {object} Layers
- * @property {string[]} palette
- * @property {boolean} overlay
- * @property {boolean} [unsure]
- * @property {(string | undefined)[]} [paint] the colour of each block that is painted
- * @property {number[]} [cursor] the blocks under the brush
- */
+/** A Painter draws the frames of one canvas. */
+export class Painter {
+  #labels = new Layer();
+  #heat = new Layer();
+  #paint = new Layer();
+  #sheet = document.createElement("canvas");
 
-/** @param {View} view */
-export const columns = (view) => Math.ceil(view.width / view.block);
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {View} view
+   * @param {CanvasImageSource} picture
+   * @param {{overlay: boolean, unsure: boolean, faint: boolean}} options
+   */
+  drawFrame(context, view, picture, { overlay, unsure, faint }) {
+    context.drawImage(picture, 0, 0, view.width, view.height);
+    if (overlay) {
+      context.globalAlpha = faint ? 0.5 : 1;
+      if (view.heat) context.drawImage(this.#heat.of(view.heat, heatInk), 0, 0, view.width, view.height);
+      const labels = this.#labels.of(view.mask, (label) => inkOf(view, label));
+      context.drawImage(labels, 0, 0, view.width, view.height);
+      drawBoxes(context, view.regions, RED, 5);
+      context.globalAlpha = 1;
+    }
+    if (unsure) drawBoxes(context, view.unsure, "#fff", 0);
+  }
 
-/**
- * Sizes a canvas to its pixels on the screen, and returns its context.
- * @param {HTMLCanvasElement} canvas
- * @param {number} width in CSS pixels
- * @param {number} height
- */
-export function prepare(canvas, width, height) {
-  const [w, h] = [Math.ceil(width * devicePixelRatio), Math.ceil(height * devicePixelRatio)];
-  if (canvas.width !== w || canvas.height !== h) Object.assign(canvas, { width: w, height: h });
-  const context = canvas.getContext("2d");
-  if (!context) throw new Error("this browser cannot draw on a canvas");
-  return context;
+  /**
+   * Draws the saved paint, and strokes over it.
+   * @param {CanvasRenderingContext2D} context
+   * @param {ExampleView} view
+   * @param {(Omit<Stroke, "class"> & {class?: string})[]} strokes
+   */
+  drawPaint(context, { paint, names }, strokes) {
+    const sheet = prepare(this.#sheet, context.canvas.width, context.canvas.height);
+    sheet.setTransform(context.getTransform());
+    sheet.imageSmoothingEnabled = context.imageSmoothingEnabled;
+    const saved = this.#paint.of(paint, (label) => {
+      const name = names[label];
+      return name === undefined ? undefined : ink(colourOf(name), 1, 1);
+    });
+    sheet.drawImage(saved, 0, 0);
+    sheet.lineCap = sheet.lineJoin = "round";
+    for (const stroke of strokes) {
+      sheet.globalCompositeOperation = stroke.class === ERASER ? "destination-out" : "source-over";
+      sheet.strokeStyle = colourOf(stroke.class ?? "");
+      sheet.lineWidth = 2 * stroke.radius;
+      sheet.beginPath();
+      for (const [x, y] of stroke.path) sheet.lineTo(x, y);
+      for (const [x, y] of stroke.path.slice(-1)) sheet.lineTo(x + 0.01, y); // or a dot would not show
+      sheet.stroke();
+    }
+    context.save();
+    context.resetTransform();
+    context.globalAlpha = 0.6;
+    context.drawImage(this.#sheet, 0, 0);
+    context.restore();
+  }
 }
 
 /**
- * @param {HTMLCanvasElement} canvas
- * @param {{view: View, picture: ImageBitmap}} frame
- * @param {Layers} layers
+ * A detector leaves the picture clear, and outlines defects. Other models tint each class, and dim the rest.
+ * @param {View} view
+ * @param {number} label
  */
-export function drawFrame(canvas, { view, picture }, { palette, overlay, unsure, paint, cursor }) {
-  const context = prepare(canvas, canvas.clientWidth, (canvas.clientWidth * view.height) / view.width);
-  context.globalAlpha = 1;
-  context.drawImage(picture, 0, 0, canvas.width, canvas.height);
-
-  const scale = canvas.width / view.width;
-  const line = Math.max(1, Math.round(Math.min(2 * devicePixelRatio, (view.block * scale) / 10)));
-  const grid = { context, cols: columns(view), side: view.block * scale, line };
-  /** @param {number[]} blocks */
-  const marked = (blocks) => {
-    const set = new Set(blocks);
-    return view.labels.map((_, i) => (set.has(i) ? "#fff" : undefined));
-  };
-  if (overlay) {
-    const colours = view.labels.map((label) => (label < 0 ? undefined : (palette[label] ?? UNKNOWN_COLOUR)));
-    const dimmed = view.labels.map((label) => (label === UNKNOWN || label === EMPTY ? DARK : undefined));
-    drawPatches(grid, colours, paint ? 0.15 : 0.32, paint ? 0.35 : 1);
-    drawPatches(grid, dimmed, paint ? 0.35 : 0.62, 0);
-  }
-  if (paint) drawPatches(grid, paint, 0.55, 1);
-  if (unsure) drawPatches(grid, marked(view.unsure), 0.35, 1);
-  if (cursor) drawPatches(grid, marked(cursor), 0.15, 1);
-  if (overlay && !paint) {
-    Object.assign(context, { globalAlpha: 1, strokeStyle: "#ff3030", lineWidth: line + 1 });
-    for (const [x, y, w, h] of view.regions) context.strokeRect(x * scale, y * scale, w * scale, h * scale);
-  }
+function inkOf(view, label) {
+  if (view.verdict) return label === UNKNOWN ? ink(RED, 0, 1) : undefined;
+  const colour = view.colours[label];
+  return colour ? ink(colour, 0.32, 1) : ink(DARK, 0.62, 0.62);
 }
 
 /**
- * Tints each block that has a colour, and outlines each patch of one colour.
- * @param {{context: CanvasRenderingContext2D, cols: number, side: number, line: number}} grid
- * @param {(string | undefined)[]} colours
- * @param {number} tint opacity
- * @param {number} outline opacity
+ * Goes from clear, through yellow, to red.
+ * @param {number} level
  */
-function drawPatches({ context, cols, side, line }, colours, tint, outline) {
-  /** @type {(x: number, y: number) => string | undefined} */
-  const at = (x, y) => (x >= 0 && x < cols ? colours[y * cols + x] : undefined);
-  colours.forEach((colour, i) => {
-    if (!colour) return;
-    const [x, y] = [i % cols, Math.floor(i / cols)];
-    const [left, top] = [Math.round(x * side), Math.round(y * side)];
-    const width = Math.min(Math.round((x + 1) * side), context.canvas.width) - left;
-    const height = Math.min(Math.round((y + 1) * side), context.canvas.height) - top;
-    context.fillStyle = colour;
-    context.globalAlpha = tint;
-    context.fillRect(left, top, width, height);
-    context.globalAlpha = outline;
-    if (at(x - 1, y) !== colour) context.fillRect(left, top, line, height);
-    if (at(x + 1, y) !== colour) context.fillRect(left + width - line, top, line, height);
-    if (at(x, y - 1) !== colour) context.fillRect(left, top, width, line);
-    if (at(x, y + 1) !== colour) context.fillRect(left, top + height - line, width, line);
-  });
+function heatInk(level) {
+  const warmth = level / HEAT_LEVELS;
+  return ink(`#ff${Math.round(230 - 180 * warmth).toString(16)}20`, 0.25 * warmth, 0.25 * warmth);
+}
+
+/** @type {(context: CanvasRenderingContext2D) => number} The frame's pixels in a CSS pixel. */
+const hairline = (context) => devicePixelRatio / context.getTransform().a;
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Box[]} boxes
+ * @param {string} colour
+ * @param {number} margin in CSS pixels
+ */
+function drawBoxes(context, boxes, colour, margin) {
+  const gap = margin * hairline(context);
+  context.strokeStyle = colour;
+  context.lineWidth = 1.5 * hairline(context);
+  for (const [x, y, width, height] of boxes) context.strokeRect(x - gap, y - gap, width + 2 * gap, height + 2 * gap);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Point} centre
+ * @param {number} radius
+ */
+export function drawCursor(context, [x, y], radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.strokeStyle = DARK;
+  context.lineWidth = 3 * hairline(context);
+  context.stroke();
+  context.strokeStyle = "#fff";
+  context.lineWidth = hairline(context);
+  context.stroke();
 }

@@ -1,0 +1,81 @@
+package serve
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"time"
+
+	"streamcode/cmd/streamcode/internal/maskfile"
+	"streamcode/cmd/streamcode/internal/record"
+	"streamcode/pipeline"
+	"streamcode/pipeline/media"
+)
+
+// label answers a posted picture with its record, and treats it as a frame of any other source.
+func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
+	blocks, badBlocks := asksFor(r, "blocks")
+	mask, badMask := asksFor(r, "mask")
+	if err := cmp.Or(badBlocks, badMask); err != nil {
+		return err
+	}
+	done := s.limitUpload(w, r)
+	defer done()
+	data, err := readBody(w, r, MaxUpload)
+	if err != nil {
+		return err
+	}
+	if err := s.labelling.take(r); err != nil {
+		return err
+	}
+	defer s.labelling.giveBack()
+
+	f := &pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload"), Still: true}
+	result := s.inspect(f, data)
+	answer := record.NewJSONL(blocks).Append(nil, f, result)
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(idleTimeout)) // every real connection can
+	if f.Err != nil {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusUnprocessableEntity)
+	} else if mask {
+		answer = append(bytes.TrimSuffix(answer, []byte("}\n")), `,"mask":"`...)
+		answer = base64.StdEncoding.AppendEncode(answer, maskfile.NewEncoder(result.Classes).Append(nil, f, result))
+		answer = append(answer, "\"}\n"...)
+	}
+	write(w, "application/json", answer)
+	return nil
+}
+
+// inspect reads a posted file into f, and passes its result on. If that is nil, f.Err says why.
+func (s *Server) inspect(f *pipeline.Frame, file []byte) *pipeline.Result {
+	labeller, result := s.options.Teacher.Labeller(), new(pipeline.Result)
+	f.Err = decode(file, s.options.Posting(labeller.Model()), f)
+	if f.Err == nil {
+		f.Err = labeller.Process(result, f)
+	}
+	if f.Err != nil {
+		s.show(s.feed(postedFeed), f, nil)
+		return nil
+	}
+	s.posting.Store(f, nil)
+	defer s.posting.Delete(f)
+	s.lastPosted.Store(&file)
+	s.show(s.feed(postedFeed), f, result)
+	s.options.Station.Post(f, result, file)
+	return result
+}
+
+func decode(file []byte, o media.Options, f *pipeline.Frame) error {
+	if err := media.DecodePicture(file, o, f); err != nil {
+		return err
+	}
+	return f.Preprocess(o.Preprocessing)
+}
+
+// decodePosted returns a posted file in colour, and otherwise as the model in use sees it.
+func (s *Server) decodePosted(file []byte) (*pipeline.Frame, error) {
+	o, f := s.options.Posting(s.options.Teacher.Labeller().Model()), new(pipeline.Frame)
+	o.Colour = true
+	return f, decode(file, o, f)
+}
