@@ -75,7 +75,7 @@ func (h *HeldOut) Lines() []string {
 		headline += fmt.Sprintf(", and %.1f%% of their blocks", h.Blocks)
 		unit = "blocks"
 	}
-	if h.ClassMeans {
+	if h.ClassMeans && h.IoU == nil {
 		headline += ", on average over the classes"
 	}
 	lines := []string{headline}
