@@ -12,6 +12,7 @@ type Codebook struct {
 	Lambda   float64      `json:"lambda"`
 	Locality float64      `json:"locality"`
 	Nearest  int          `json:"nearest"`
+	InChart  bool         `json:"in_chart,omitempty"`
 
 	Atoms []float64      `json:"-"`
 	Chart *riemann.Chart `json:"-"` // nil where neither the coder nor the classifiers need one

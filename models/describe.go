@@ -38,6 +38,8 @@ func (m *Model) String() string {
 		coding = fmt.Sprintf("by the lasso, λ = %g", book.Lambda)
 	case book.Rule != riemann.Affine:
 		coding = "by " + string(book.Rule)
+	case book.InChart:
+		coding = fmt.Sprintf("in the chart, over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
 	case book.Nearest > 0:
 		coding = fmt.Sprintf("over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
 	}

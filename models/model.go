@@ -74,7 +74,7 @@ func (m *Model) Dictionary() riemann.Dictionary {
 func (m *Model) Coding() riemann.Coding {
 	c := &m.Codebook
 	return riemann.Coding{
-		Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, Chart: c.Chart,
+		Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, InChart: c.InChart, Chart: c.Chart,
 		Pool: m.Descriptor.Samples(), KeepTangents: m.Kernel != nil,
 	}
 }

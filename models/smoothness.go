@@ -4,8 +4,8 @@ import "errors"
 
 // A Tone describes how much there is to see in a block, in grey levels.
 type Tone struct {
-	Contrast   uint8 // between its darkest and its brightest pixels, up to 2·Textured
-	Brightness uint8 // if Contrast is less than that
+	Contrast   uint8 // seven times its pixels' mean deviation, which is about their range
+	Brightness uint8 // their mean
 }
 
 // Textured is the contrast from which a block is never taken for featureless.

@@ -2,24 +2,31 @@ package pipeline
 
 import (
 	"image"
+	"math"
 
+	"streamcode/internal/simd"
 	"streamcode/models"
 	"streamcode/plugins"
 )
 
-// ToneOf measures block i of img, on a fifth of its pixels. It stops as soon as the block proves to be well textured.
-func ToneOf(img *plugins.Image, i int) models.Tone {
-	const step = 5 // which comes to every row and column, and falls in with no fine pattern
-	pix, stride, channels := img.Block(i), img.Stride(), img.Format.Channels()
-	darkest, brightest := 255, 0
-	for n := 0; n < plugins.BlockSize*plugins.BlockSize; n += step {
-		level := greyLevel(pix[n/plugins.BlockSize*stride+n%plugins.BlockSize*channels:], channels)
-		darkest, brightest = min(darkest, level), max(brightest, level)
-		if brightest-darkest >= 2*models.Textured {
-			break
-		}
-	}
-	return models.Tone{Contrast: uint8(min(brightest-darkest, 2*models.Textured)), Brightness: uint8((darkest + brightest) / 2)}
+// A ToneMeter measures how much there is to see in blocks. The zero value is ready for use.
+type ToneMeter struct {
+	plane, deviations [plugins.BlockSize * plugins.BlockSize]int16
+	stencil           simd.Stencil
+}
+
+var wholeBlock = simd.InteriorMask(plugins.BlockSize, 0)
+
+// Of measures block i of img, in green if it has colour.
+func (m *ToneMeter) Of(img *plugins.Image, i int) models.Tone {
+	const widthsPerDeviation = 7 // about the range of so many samples of noise, over their mean deviation
+	plane, channels, n := m.plane[:], img.Format.Channels(), int32(len(m.plane))
+	simd.LoadBlock(plane, img.Block(i), img.Stride(), channels, channels/2)
+	mean := (simd.Sum(plane) + n/2) / n
+	m.stencil = simd.Stencil{Offset: int16(-mean), Absolute: true}
+	simd.Filter(m.deviations[:], plane, plane, plane, &m.stencil, wholeBlock)
+	contrast := widthsPerDeviation * simd.Sum(m.deviations[:]) / n
+	return models.Tone{Contrast: uint8(min(contrast, math.MaxUint8)), Brightness: uint8(mean)}
 }
 
 func greyLevel(pixel []uint8, channels int) int {

@@ -15,12 +15,17 @@ import (
 type Describer struct {
 	extractors []plugins.Extractor
 	descriptor models.Descriptor
+	pointLen   int  // of a joined point
+	blockwise  bool // all extractors are
 	buffers    sync.Pool
 }
 
+// A blockwise extractor describes a block alike wherever it lies, and is cheap to call.
+type blockwise interface{ Blockwise() }
+
 type describerBuffers struct {
-	converted plugins.Image
-	points    []float32
+	band, converted plugins.Image
+	points          []float32
 }
 
 // NewDescriber joins extractors.
@@ -29,13 +34,22 @@ func NewDescriber(extractors ...plugins.Extractor) (*Describer, error) {
 	for i, e := range extractors {
 		specs[i] = e.Spec()
 	}
-	d := &Describer{extractors: extractors, descriptor: models.NewDescriptor(specs...)}
+	d := &Describer{extractors: extractors, descriptor: models.NewDescriptor(specs...), blockwise: true}
 	d.buffers.New = func() any { return new(describerBuffers) }
 	err := d.descriptor.Validate()
-	for i := 0; i < len(extractors) && err == nil; i++ {
-		d.descriptor[i].Probe, err = probe(extractors[i])
+	if err != nil {
+		return nil, err
 	}
-	return d, err
+	d.pointLen, _ = d.descriptor.Manifold().Dims()
+	for i, e := range extractors {
+		if _, ok := e.(blockwise); !ok {
+			d.blockwise = false
+		}
+		if d.descriptor[i].Probe, err = probe(e); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
 }
 
 // FindDescriber finds the extractors that a model was trained with.
@@ -89,32 +103,52 @@ func (d *Describer) Describe(dst []float32, img *plugins.Image) ([]float32, erro
 	}
 	buffers := d.buffers.Get().(*describerBuffers)
 	defer d.buffers.Put(buffers)
-
-	blocks, samples, size := img.Grid().Len(), d.descriptor.Samples(), 0
-	for _, e := range d.descriptor {
-		size += len(e.Scales) * e.PointLen()
+	grid := img.Grid()
+	dst = scratch.Resize(dst, grid.Len()*d.descriptor.Samples()*d.pointLen)
+	if !d.blockwise {
+		return dst, d.describe(dst, img, buffers)
 	}
-	dst = scratch.Resize(dst, blocks*samples*size)
-	images, offset := map[plugins.PixelFormat]*plugins.Image{}, 0
+	// One row of blocks stays in the cache while all extractors work on it.
+	rowLen, band := len(dst)/grid.Rows(), &buffers.band
+	for row := range grid.Rows() {
+		top := grid.Bounds(row * grid.Cols()).Min.Y
+		*band = plugins.Image{Format: img.Format, Width: img.Width, Height: plugins.BlockSize}
+		band.Pix = img.Pix[top*img.Stride():][:plugins.BlockSize*img.Stride()]
+		if err := d.describe(dst[row*rowLen:][:rowLen], band, buffers); err != nil {
+			return dst, err
+		}
+	}
+	band.Pix = nil // so that the pool holds no frame
+	return dst, nil
+}
+
+// describe fills dst with the joined points of img's blocks.
+func (d *Describer) describe(dst []float32, img *plugins.Image, buffers *describerBuffers) error {
+	var converted *plugins.Image // img in the other format, once an extractor has needed that
+	blocks, samples, offset := img.Grid().Len(), d.descriptor.Samples(), 0
 	for i, e := range d.descriptor {
-		if images[e.Pixels] == nil {
-			images[e.Pixels] = img.In(e.Pixels, &buffers.converted)
+		pixels := img
+		if e.Pixels != img.Format {
+			if converted == nil {
+				converted = img.In(e.Pixels, &buffers.converted)
+			}
+			pixels = converted
 		}
 		if len(d.extractors) == 1 {
-			return dst, d.extractors[0].Extract(dst, images[e.Pixels])
+			return d.extractors[0].Extract(dst, pixels)
 		}
 		buffers.points = scratch.Resize(buffers.points, blocks*e.BlockLen())
-		if err := d.extractors[i].Extract(buffers.points, images[e.Pixels]); err != nil {
-			return dst, err
+		if err := d.extractors[i].Extract(buffers.points, pixels); err != nil {
+			return err
 		}
 		length, repeats := len(e.Scales)*e.PointLen(), samples
 		if e.Pooled {
 			repeats = 1
 		}
 		for p := range blocks * samples {
-			copy(dst[p*size+offset:][:length], buffers.points[p/repeats*length:])
+			copy(dst[p*d.pointLen+offset:][:length], buffers.points[p/repeats*length:])
 		}
 		offset += length
 	}
-	return dst, nil
+	return nil
 }

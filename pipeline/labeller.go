@@ -112,14 +112,14 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
 	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
 	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
-	picture := l.picture(r, f)
+	picture, featureless := l.picture(r, f), float32(l.model.Novelty.Featureless)
 	for i, b := range r.Prediction.Blocks {
 		if f.transparent(i) || OnBar(r.Grid.Bounds(i), picture) {
 			r.Blocks[i] = Block{Label: Empty}
 			continue
 		}
-		if !l.model.Smoothness.Allows(b.Class, ToneOf(&f.Image, i)) {
-			b.Novelty = max(b.Novelty, float32(l.model.Novelty.Featureless))
+		if b.Novelty < featureless && !l.model.Smoothness.Allows(b.Class, r.tones.Of(&f.Image, i)) {
+			b.Novelty = featureless
 		}
 		r.Blocks[i] = Block{Label: Unknown}
 		r.shown = append(r.shown, b)
@@ -138,7 +138,7 @@ func (l *Labeller) picture(r *Result, f *Frame) image.Rectangle {
 		b, box := &r.Prediction.Blocks[i], r.Grid.Bounds(i)
 		blocksLeft = blocksLeft || !OnBar(box, picture)
 		inBar := !box.Overlaps(picture)
-		if inBar && l.model.Smoothness != nil && b.Novelty <= 1 && l.model.Smoothness.Allows(b.Class, ToneOf(&f.Image, i)) {
+		if inBar && l.model.Smoothness != nil && b.Novelty <= 1 && l.model.Smoothness.Allows(b.Class, r.tones.Of(&f.Image, i)) {
 			return whole
 		}
 	}

@@ -46,6 +46,7 @@ type Result struct {
 	shown    []models.Block // those of Prediction that are not Empty
 	findings anomaly.Findings
 	byCells  bool // Shares and the labels of Blocks are counted from Mask
+	tones    ToneMeter
 }
 
 // Block is what a model makes of one block.

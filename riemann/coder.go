@@ -30,9 +30,13 @@ type Coding struct {
 	Locality float64
 
 	// Nearest, if positive, restricts each code to that many atoms: the nearest
-	// in Chart. Their logarithms are the true ones, and a fixed number of ADMM
-	// steps comes within a few per cent of the optimum. Zero codes exactly.
+	// in Chart. A fixed number of ADMM steps comes within a few per cent of
+	// the optimum. Zero codes exactly.
 	Nearest int
+
+	// InChart, with Nearest, takes logₓ(a) to be the difference of a and x in Chart.
+	// A point then needs one logarithm, and not one more for each of its atoms.
+	InChart bool
 
 	// Chart is needed where Nearest is positive.
 	Chart *Chart

@@ -81,6 +81,21 @@ func TestLocalCodesAreNearlyOptimalOverTheNearestAtoms(t *testing.T) {
 	})
 }
 
+func TestCodesInTheChartAreThoseOfItsCoordinates(t *testing.T) {
+	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
+		_, dim := m.Dims()
+		atoms, points, flat := randomPoints(m, rng, 50, 1), randomPoints(m, rng, 21, 1), Euclidean(dim)
+		c := Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8, Chart: &Chart{Origin: origin(flat)}}
+		d, coordinates := Dictionary{flat, logs(m, origin(m), atoms)}, logs(m, origin(m), points)
+		want := encode(t, d, c, coordinates)
+		got := encode(t, Dictionary{m, atoms}, Coding{Lambda: 0.1, Locality: 0.05, Nearest: 8, InChart: true, Chart: &Chart{Origin: origin(m)}}, points)
+		for i := range want.Len() {
+			x := row(coordinates, i, dim)
+			assert.InEpsilon(t, c.Objective(d, x, want.At(i)), c.Objective(d, x, got.At(i)), 0.01)
+		}
+	})
+}
+
 func TestAPointOnAnAtomIsCodedByIt(t *testing.T) {
 	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
 		for _, atoms := range []int{1, 5} {

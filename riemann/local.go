@@ -7,59 +7,37 @@ import (
 
 // A localSolver codes eight points at a time, each over its own nearest atoms.
 type localSolver struct {
-	k       int
-	index   index       // the atoms in the chart
-	targets [][]float32 // for each part, atom by atom
-	chords  []*chords   // for each part; nil but for some spheres
-	search  search
-	admm    *admm
+	k      int
+	index  index // the atoms in the chart
+	search search
+	admm   *admm
+	grams  gramMaker
+	gram   []simd.Vec
+}
 
-	chosen, logs, gram, scratch []simd.Vec
-	squaredScale                simd.Vec
+// A gramMaker sets gram to the packed inner products of the logarithms from each
+// point of a batch, which has the given chart coordinates, to its chosen atoms.
+type gramMaker interface {
+	fill(gram []simd.Vec, b *batch, coordinates []simd.Vec, chosen []simd.Ints)
 }
 
 func newLocalSolvers(d Dictionary, c Coding) func() solver {
-	atoms := d.Len()
-	in := newIndex(c.Chart.AtomCoordinates(d), c.Chart.Dim(d.Manifold))
-
-	var targets [][]float32
-	for _, groups := range atomTargets(d) {
-		length := len(groups) / simd.Groups(atoms)
-		rows := make([]float32, atoms*length)
-		for j := range atoms {
-			simd.Lane(row(rows, j, length), row(groups, j/simd.Lanes, length), j)
-		}
-		targets = append(targets, rows)
+	atoms, dim, k := c.Chart.AtomCoordinates(d), c.Chart.Dim(d.Manifold), min(c.Nearest, d.Len())
+	in := newIndex(atoms, dim)
+	var newGrams func() gramMaker
+	if c.InChart {
+		newGrams = newChartGrams(atoms, dim, k)
+	} else {
+		newGrams = newTrueGrams(d)
 	}
-	tables := make([]*chordTable, len(targets))
-	for i, p := range newBatch(d.Manifold).parts {
-		if _, ok := p.geometry.(*sphereLanes); ok && atoms <= maxChordAtoms {
-			tables[i] = newChordTable(targets[i], p.point.length)
-		}
-	}
-	k := min(c.Nearest, atoms)
 	return func() solver {
-		s := &localSolver{
-			k: k, index: in, targets: targets, chords: make([]*chords, len(tables)), admm: newADMM(k, c),
-			scratch: make([]simd.Vec, k), gram: make([]simd.Vec, simd.Triangle(k)),
-		}
-		for i, table := range tables {
-			if table != nil {
-				s.chords[i] = table.newChords(len(targets[i])/atoms, k)
-			}
-		}
-		return s
+		return &localSolver{k: k, index: in, admm: newADMM(k, c), grams: newGrams(), gram: make([]simd.Vec, simd.Triangle(k))}
 	}
 }
 
 func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec) {
 	s.search.run(s.index, coordinates, s.k)
-	clear(s.gram)
-	for i := range b.parts {
-		if c := s.chords[i]; c == nil || !c.addGram(s.gram, b, &b.parts[i], s.search.nearest) {
-			s.addGram(&b.parts[i], s.targets[i])
-		}
-	}
+	s.grams.fill(s.gram, b, coordinates, s.search.nearest)
 	weights := s.admm.minimise(s.gram)
 	for lane := range n {
 		for j := range weights {
@@ -69,17 +47,67 @@ func (s *localSolver) solve(dst *Codes, b *batch, n int, coordinates []simd.Vec)
 	}
 }
 
-// addGram adds one part's share of the inner products of the chosen atoms' logarithms.
-func (s *localSolver) addGram(p *part, targets []float32) {
-	length, dim := len(p.asBase), p.tangent.length
-	s.chosen, s.logs = scratch.Resize(s.chosen, s.k*length), scratch.Resize(s.logs, s.k*dim)
-	for j, starts := range s.search.nearest {
-		for lane := range starts {
-			starts[lane] *= int32(length)
+// trueGrams takes the logarithms on the manifold.
+type trueGrams struct {
+	targets               [][]float32 // for each part, atom by atom
+	chosen, logs, scratch []simd.Vec
+	squaredScale          simd.Vec
+}
+
+func newTrueGrams(d Dictionary) func() gramMaker {
+	var targets [][]float32
+	for _, groups := range atomTargets(d) {
+		length := len(groups) / simd.Groups(d.Len())
+		rows := make([]float32, d.Len()*length)
+		for j := range d.Len() {
+			simd.Lane(row(rows, j, length), row(groups, j/simd.Lanes, length), j)
 		}
-		simd.Gather(row(s.chosen, j, length), targets, starts)
+		targets = append(targets, rows)
 	}
-	p.geometry.log(s.logs, dim, p.asBase, s.chosen)
-	s.squaredScale.Fill(p.scale[0] * p.scale[0])
-	simd.AddGram(s.gram, s.logs, s.scratch, s.k, dim, &s.squaredScale)
+	return func() gramMaker { return &trueGrams{targets: targets} }
+}
+
+func (g *trueGrams) fill(gram []simd.Vec, b *batch, _ []simd.Vec, chosen []simd.Ints) {
+	k := len(chosen)
+	g.scratch = scratch.Resize(g.scratch, k)
+	clear(gram)
+	for i := range b.parts {
+		p := &b.parts[i]
+		length, dim := len(p.asBase), p.tangent.length
+		g.chosen, g.logs = scratch.Resize(g.chosen, k*length), scratch.Resize(g.logs, k*dim)
+		for j, starts := range chosen {
+			for lane := range starts {
+				starts[lane] *= int32(length)
+			}
+			simd.Gather(row(g.chosen, j, length), g.targets[i], starts)
+		}
+		p.geometry.log(g.logs, dim, p.asBase, g.chosen)
+		g.squaredScale.Fill(p.scale[0] * p.scale[0])
+		simd.AddGram(gram, g.logs, g.scratch, k, dim, &g.squaredScale)
+	}
+}
+
+// chartGrams takes logₓ(a) to be a − x in the chart.
+type chartGrams struct {
+	atoms         []float32
+	logs, scratch []simd.Vec
+}
+
+func newChartGrams(atoms []float32, dim, k int) func() gramMaker {
+	return func() gramMaker {
+		return &chartGrams{atoms: atoms, logs: make([]simd.Vec, k*dim), scratch: make([]simd.Vec, k)}
+	}
+}
+
+func (g *chartGrams) fill(gram []simd.Vec, _ *batch, x []simd.Vec, chosen []simd.Ints) {
+	for j, starts := range chosen {
+		for lane := range starts {
+			starts[lane] *= int32(len(x))
+		}
+		log := row(g.logs, j, len(x))
+		simd.Gather(log, g.atoms, starts)
+		simd.AddScaled(log, &minusOne, x)
+	}
+	clear(gram)
+	simd.AddGram(gram, g.logs, g.scratch, len(chosen), len(x), &plusOne)
 }

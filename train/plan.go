@@ -52,7 +52,7 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 			Preset: o.Name, Classes: s.Classes, Preprocessing: o.Preprocessing,
 			Context:  o.Context && len(s.Classes) > 1 && s.Unit != models.OnPoints,
 			Card:     models.Card{Seed: o.Seed, Augmented: o.Augmentation == Full},
-			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest},
+			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, InChart: c.InChart},
 			Block:    models.BlockClassifier{SeesChart: o.SeesChart},
 		},
 		flatten:    flattenAtMean,

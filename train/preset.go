@@ -68,7 +68,7 @@ var (
 	Fast = Preset{
 		Name: "fast", Extractors: []Choice{{covariance.Name, plugins.Settings{"features": "1,I,|Ix|,|Iy|,|Ixx|,|Iyy|", "sigma": "1e-5"}}},
 		Augmentation: Camera, Blocks: 60000,
-		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8, InChart: true},
 		ChartDim: 24, SeesChart: true, Context: true,
 		AtomsPerClass: 32, MaxAtoms: 256,
 	}
@@ -84,7 +84,7 @@ var (
 		},
 		ColourExtractors: []Choice{relativeCovariance("1,GC,RG,BG", "4")},
 		Augmentation:     Camera, Blocks: 60000,
-		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8},
+		Coding:   riemann.Coding{Lambda: 0.1, Locality: 0.15, Nearest: 8, InChart: true},
 		ChartDim: 64, SeesChart: true, Context: true,
 		AtomsPerClass: 48, MaxAtoms: 400,
 	}

@@ -94,6 +94,9 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 
 func (e *extractor) Spec() plugins.Spec { return e.spec }
 
+// Blockwise tells the pipeline that it may hand a frame over in parts.
+func (*extractor) Blockwise() {}
+
 // scratch is the working memory for one frame.
 type scratch struct {
 	*planes

@@ -96,6 +96,9 @@ func parseHistogram(item string) (histogram, error) {
 
 func (e *extractor) Spec() plugins.Spec { return e.spec }
 
+// Blockwise tells the pipeline that it may hand a frame over in parts.
+func (*extractor) Blockwise() {}
+
 func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	w := e.workers.Get().(*worker)
 	defer e.workers.Put(w)

@@ -170,6 +170,7 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 		s.Unit = PartsOfPictures
 	}
 	var points []float32
+	var tones pipeline.ToneMeter
 	for number, p := range parts {
 		for picture, kind := range p.crops(q.least/len(parts), max(q.budget/len(parts), 1), a, rng) {
 			if points, err = d.Describe(points, &picture.Image); err != nil {
@@ -179,7 +180,7 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 			for block, shown := range picture.Shown() {
 				if shown {
 					kept = append(kept, points[block*s.blockLen:][:s.blockLen]...)
-					crop.Tones = append(crop.Tones, pipeline.ToneOf(&picture.Image, block))
+					crop.Tones = append(crop.Tones, tones.Of(&picture.Image, block))
 				}
 			}
 			if len(kept) > 0 {
