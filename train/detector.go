@@ -32,6 +32,7 @@ const maxGoodPictures = 1000
 // one sees each picture whole, as labelling will, with the novelty of its blocks.
 func withDetector(ctx context.Context, t *trained, data Dataset, o *Options) (*models.Model, error) {
 	m := t.model
+	m.Smoothness = nil // a rule for single blocks; the detector learns where a part is smooth
 	blocks, err := pipeline.NewLabeller(m, pipeline.Options{Find: o.Find})
 	if err != nil {
 		return nil, err

@@ -50,12 +50,6 @@ func (v *unseenView) scannable(p *Picture) (*anomaly.Picture, error) {
 		return nil, err
 	}
 	novelties := make([]float32, p.Image.Grid().Len())
-	var tones pipeline.ToneMeter
-	for i := range novelties {
-		if !v.model.Smoothness.Allows(0, tones.Of(&p.Image, i)) {
-			novelties[i] = float32(v.model.Novelty.Featureless)
-		}
-	}
 	var prediction models.Prediction
 	for _, predictor := range v.predictors {
 		predictor.Predict(&prediction, points)

@@ -13,7 +13,10 @@ import (
 // Marked defects teach which signals tell a flaw from the oddities of good
 // pictures. A logistic regression weighs them at each place, and that evidence
 // is averaged with the plain excess. So a flaw of another kind still counts.
-const evidenceShare = 0.5
+const (
+	evidenceShare = 0.5
+	leastEvidence = -1 // below which it says nothing, and would only disturb the map
+)
 
 // A Defect is the summary of a flawed picture.
 type Defect struct {
@@ -51,23 +54,36 @@ func markedCells(p *Picture, marks []uint8) (cells []image.Point) {
 	return cells
 }
 
-// features returns what the regression sees of a place: each excess, with the
-// large ones drawn in, and then 1.
-func (t table) features(dst []float64, place int) []float64 {
-	dst = dst[:0]
-	for i := place; i < len(t); i += numPlaces {
-		dst = append(dst, math.Asinh(float64(max(t[i], -2*baseline))/2))
+// featuresOf returns a function that gives what the regression sees of a place,
+// valid until its next call. That is each signal's excess, then the excess that
+// its value would have at an average place, and last 1. Large ones are drawn in.
+func (m *Model) featuresOf(excesses table) func(place int) []float64 {
+	n := m.numSignals()
+	levels, units := make([]float32, n), make([]float32, n)
+	for i, level := range m.Levels {
+		levels[i/numPlaces] += level / numPlaces
+		units[i/numPlaces] += m.Units[i] / numPlaces
 	}
-	return append(dst, 1)
+	drawIn := func(excess float32) float64 {
+		x := float64(max(excess, -2*baseline))
+		return x / (2 + math.Abs(x)/4) // from -2 to 4
+	}
+	features := slices.Repeat([]float64{1}, 2*n+1)
+	return func(place int) []float64 {
+		for signal := range n {
+			i := signal*numPlaces + place
+			value := excesses[i]*m.Units[i] + m.Levels[i]
+			features[signal], features[n+signal] = drawIn(excesses[i]), drawIn((value-levels[signal])/units[signal])
+		}
+		return features
+	}
 }
 
 // evidence returns the weighted sum of the features at every place.
 func (m *Model) evidence(excesses table) []float32 {
-	sums := make([]float32, numPlaces)
-	var features []float64
+	sums, features := make([]float32, numPlaces), m.featuresOf(excesses)
 	for place := range sums {
-		features = excesses.features(features, place)
-		for i, x := range features {
+		for i, x := range features(place) {
 			sums[place] += m.Evidence[i] * float32(x)
 		}
 	}
@@ -81,7 +97,7 @@ func (m *Model) worstExcess(excesses table) float32 {
 		return max(worst, slices.Max(excesses))
 	}
 	for place, evidence := range m.evidence(excesses) {
-		worst = max(worst, (1-evidenceShare)*excesses.worstAt(place)+evidenceShare*evidence)
+		worst = max(worst, (1-evidenceShare)*excesses.worstAt(place)+evidenceShare*max(evidence, leastEvidence))
 	}
 	return worst
 }
@@ -95,10 +111,10 @@ func (f *fitting) fitEvidence(defects []Defect) {
 	}
 	var flawed, sound [][]float64
 	for _, d := range defects {
-		flawed = append(flawed, worstFeatures(f.excesses(d.Summary), d.places, perDefect)...)
+		flawed = append(flawed, f.worstFeatures(f.excesses(d.Summary), d.places, perDefect)...)
 	}
 	for _, excesses := range f.heldOut {
-		sound = append(sound, worstFeatures(excesses, everywhere, perGood)...)
+		sound = append(sound, f.worstFeatures(excesses, everywhere, perGood)...)
 	}
 	f.Evidence = nil
 	for _, weight := range logisticRegression(flawed, sound) {
@@ -118,15 +134,16 @@ func (f *fitting) fitEvidence(defects []Defect) {
 }
 
 // worstFeatures returns the features of the worst of some places, at most count.
-func worstFeatures(excesses table, places []int, count int) (all [][]float64) {
+func (m *Model) worstFeatures(excesses table, places []int, count int) (all [][]float64) {
 	var worst [numPlaces]float32
 	for _, place := range places {
 		worst[place] = excesses.worstAt(place)
 	}
 	places = slices.Clone(places)
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(worst[b], worst[a]) })
+	features := m.featuresOf(excesses)
 	for _, place := range places[:min(count, len(places))] {
-		all = append(all, excesses.features(nil, place))
+		all = append(all, slices.Clone(features(place)))
 	}
 	return all
 }
@@ -135,7 +152,7 @@ func worstFeatures(excesses table, places []int, count int) (all [][]float64) {
 //
 //	mean over flawed of log(1+e^(−w·x)) + mean over sound of log(1+e^(w·x)) + ridge·‖w‖²/2.
 func logisticRegression(flawed, sound [][]float64) []float64 {
-	const steps, ridge = 12, 0.02
+	const steps, ridge = 12, 0.1
 	n := len(sound[0])
 	weights := mat.NewVecDense(n, nil)
 	for range steps {

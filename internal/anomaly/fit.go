@@ -134,7 +134,11 @@ func (f *fitting) standardiseByPlace(values [][]float32, t traits) []normal {
 // usualByPlace returns the distribution at each place, or nil without any data.
 // Each leans on that of the median place, which an edge or a margin cannot sway.
 func usualByPlace(places []moments, t traits) []normal {
-	const priorPictures = 10
+	const (
+		priorPictures = 10
+		borderLeeway  = 1.5 // as filters make up the pixels beyond the border
+		plainGap      = 5   // deviations
+	)
 	seen := slices.DeleteFunc(slices.Clone(places), func(m moments) bool { return m.weight < 1e-6 })
 	if len(seen) == 0 {
 		return nil
@@ -153,7 +157,15 @@ func usualByPlace(places []moments, t traits) []normal {
 
 	usual := make([]normal, len(places))
 	for i, m := range places {
-		usual[i] = m.normal(normal{mean, math.Sqrt(variance)}, priorPictures, priorPictures)
+		prior, meanWeight := normal{mean, max(math.Sqrt(variance), float64(t.leastDeviation))}, float64(priorPictures)
+		if x, y := i%placesPerSide, i/placesPerSide; min(x, y) == 0 || max(x, y) == placesPerSide-1 {
+			prior.deviation *= borderLeeway
+		}
+		if m.weight > 1 { // a place that is plainly different, time after time, keeps its own mean
+			gap := (m.sum/m.weight - mean) / (plainGap * prior.deviation)
+			meanWeight /= 1 + (m.weight-1)*gap*gap
+		}
+		usual[i] = m.normal(prior, meanWeight, priorPictures)
 		usual[i].deviation = max(usual[i].deviation, float64(t.leastDeviation))
 	}
 	return usual
@@ -166,7 +178,11 @@ func (f *fitting) standardiseByWorst(values [][]float32, t traits) normal {
 		// Few pictures lean on what is common. And where pictures hardly differ,
 		// four deviations above the mean must still be something rare.
 		const leastDeviation, leastRare = 0.3, 4
-		n := m.normal(normal{mean: 4, deviation: 0.8}, 1, 2)
+		prior := normal{mean: 4, deviation: 0.8}
+		if t.heavyTailed {
+			prior = normal{mean: 5, deviation: 1.5}
+		}
+		n := m.normal(prior, 1, 2)
 		n.deviation = max(n.deviation, leastDeviation)
 		n.mean = max(n.mean, leastRare-4*n.deviation) + float64(t.caution)*n.deviation
 		return n

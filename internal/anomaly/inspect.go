@@ -57,6 +57,8 @@ func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32,
 	s.load(p, m.Colour)
 	scores.Reset(s.size())
 	plane.Fill(scores.Pix, lowest)
+	fine := &s.tracer.fine
+	fine.Copy(scores)
 	s.summary = Summary{peaks: s.summary.peaks[:0]}
 	index := 0
 	s.measure(m, p, func(sig signal) {
@@ -64,13 +66,18 @@ func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32,
 		if summarise {
 			s.addPeaks(&s.summary, sig, centre, spread)
 		}
+		dst := fine
+		if sig.coarse {
+			dst = scores
+		}
 		gain := sig.sign / m.divisor(index, sig.traits, spread)
 		levels, units := m.Levels[index*numPlaces:], m.Units[index*numPlaces:]
-		s.raise(scores, sig.values, func(place int) (float32, float32) {
+		s.raise(dst, sig.values, func(place int) (float32, float32) {
 			return gain / units[place], -(gain*centre + levels[place]) / units[place]
 		})
 		index++
 	})
+	simd.Larger(scores.Pix, scores.Pix, fine.Pix)
 	if summarise {
 		excesses = m.excesses(&s.summary)
 	}
@@ -79,13 +86,13 @@ func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32,
 	if m.Evidence != nil {
 		share, evidence = evidenceShare, m.evidence(excesses)
 	}
-	s.cells.Reset(s.size())
-	plus := simd.Broadcast(1)
-	simd.Combine(simd.Vecs(s.cells.Pix), &plus, simd.Vecs(scores.Pix), &plus, simd.Vecs(s.hidden.Pix))
-	clear(scores.Pix)
-	s.raise(scores, &s.cells, func(place int) (float32, float32) {
-		return (1 - share) / (limit + baseline), Score(share*evidence[place], limit)
-	})
+	for _, p := range []*plane.Plane{scores, fine} {
+		s.cells.Add(p, &s.hidden)
+		clear(p.Pix)
+		s.raise(p, &s.cells, func(place int) (float32, float32) {
+			return (1 - share) / (limit + baseline), Score(share*max(evidence[place], leastEvidence), limit)
+		})
+	}
 	return excesses
 }
 

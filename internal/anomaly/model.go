@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"streamcode/internal/simd"
 )
 
 // A Model is what was learned from good pictures, and from examples of defects.
@@ -11,7 +13,7 @@ type Model struct {
 	Colour bool `json:"colour"` // whether it has the signals of colour
 	Cells  int  `json:"cells"`  // in a typical good picture
 
-	Patches []float32 `json:"-"` // a mixture of Gaussians for each level
+	Patches []float32 `json:"-"` // a Gaussian for each level
 	Spreads []float32 `json:"-"` // of each signal over a typical good picture
 
 	// A signal's excess is (value − level) / unit. These hold every place of
@@ -22,14 +24,14 @@ type Model struct {
 	// HeldOut holds the excess of good pictures that Levels and Units were not learned from, rising.
 	HeldOut []float32 `json:"-"`
 
-	// Evidence, if there were marked defects, holds a weight for each signal and a constant.
+	// Evidence, if there were marked defects, holds the weights of a regression on the signals.
 	Evidence []float32 `json:"-"`
 	Examples []Example `json:"examples,omitempty"`
 }
 
 // numSignals returns how many signals Scanner.measure emits.
 func (m *Model) numSignals() int {
-	const grey, colour = 30, 12
+	const grey, colour = 34, 12
 	if m.Colour {
 		return grey + colour
 	}
@@ -48,9 +50,9 @@ func (m *Model) Arrays() map[string]*[]float32 {
 func (m *Model) Validate() error {
 	n := m.numSignals()
 	switch {
-	case len(m.Patches) != numLevels*mixtureLen, len(m.Spreads) != n,
+	case len(m.Patches) != numLevels*simd.GaussianLen, len(m.Spreads) != n,
 		len(m.Levels) != n*numPlaces, len(m.Units) != n*numPlaces,
-		len(m.Evidence) != 0 && len(m.Evidence) != n+1,
+		len(m.Evidence) != 0 && len(m.Evidence) != 2*n+1,
 		slices.ContainsFunc(m.Examples, func(e Example) bool { return len(e.Profile) != n }):
 		return errors.New("the detector's arrays do not fit its signals")
 	case m.Cells < 1, len(m.HeldOut) == 0, !slices.IsSorted(m.HeldOut):
@@ -69,7 +71,7 @@ func (m *Model) Validate() error {
 // divisor returns what a signal is divided by, in a frame over which it has the
 // given spread. A large flaw widens that spread, and must not hide behind it.
 func (m *Model) divisor(signal int, t traits, spread float32) float32 {
-	const ownShare, most = 0.8, 2
+	const ownShare, most = 0.8, 4
 	if t.leastSpread == 0 {
 		return 1
 	}

@@ -14,7 +14,7 @@ import (
 // left out together. Those are outliers that a model of the rest then finds
 // far worse than any of so many good pictures should be.
 func Outliers(m Model, good []Good) []int {
-	const leastPictures, mostShare, chance, margin = 5, 0.2, 0.01, 1.25
+	const leastPictures, mostShare, chance, margin = 8, 0.2, 0.01, 1.25
 	if len(good) < leastPictures {
 		return nil
 	}

@@ -1,9 +1,7 @@
 package anomaly
 
 import (
-	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -12,14 +10,9 @@ import (
 	"streamcode/internal/simd"
 )
 
-// At each level of the pyramid, a mixture of Gaussians describes the 4×4 patches
-// of good pictures. A patch's surprise is its negative log-likelihood under the
-// Gaussian that fits it best.
-const (
-	patchSide    = 4
-	numGaussians = 4
-	mixtureLen   = numGaussians * simd.GaussianLen
-)
+// At each level of the pyramid, a Gaussian describes the 4×4 patches of good
+// pictures. A patch's surprise is its squared Mahalanobis distance from that.
+const patchSide = 4
 
 type patchOffsets = [simd.PatchDim + 1]int32
 
@@ -31,19 +24,23 @@ var patchTaps = func() (taps []plane.Tap) {
 	return taps
 }()
 
-// surprise sets dst to the surprise of each cell's patch at one level.
-func (s *Scanner) surprise(dst *plane.Plane, level int, mixture []float32) {
+// surprise sets dst to the surprise of each cell's patch at one level. A mirrored weave
+// is a surprise in itself, so a patch that juts out of the picture gives way to its neighbour.
+func (s *Scanner) surprise(dst *plane.Plane, level int, gaussian []float32) {
 	kernel := func(row, window []float32, offsets []int32) {
-		simd.Surprise(row, window, (*patchOffsets)(offsets), mixture)
+		simd.Surprise(row, window, (*patchOffsets)(offsets), gaussian)
 	}
 	switch {
 	case level == cellLevel:
 		s.work.Slide(dst, &s.levels[level], patchTaps, kernel)
+		dst.ExtendInterior(1, 2)
 	case level > cellLevel:
 		s.work.Slide(&s.blurred, &s.levels[level], patchTaps, kernel)
+		s.blurred.ExtendInterior(1, 2)
 		s.enlarge(dst, &s.blurred)
 	default:
 		s.work.SlideHalved(dst, &s.levels[level], patchTaps, kernel)
+		dst.ExtendInterior(1, 1)
 	}
 }
 
@@ -71,61 +68,20 @@ func (s *Scanner) SamplePatches(p *Picture, count int, rng *rand.Rand) (sample P
 	return sample
 }
 
-// LearnPatches returns the mixtures of some samples, for Model.Patches.
-func LearnPatches(samples []Patches) (mixtures []float32) {
+// LearnPatches returns the Gaussians of some samples, for Model.Patches.
+func LearnPatches(samples []Patches) (gaussians []float32) {
 	for level := range numLevels {
 		var patches []float32
 		for _, sample := range samples {
 			patches = append(patches, sample[level]...)
 		}
-		mixtures = append(mixtures, learnMixture(patches)...)
+		gaussians = append(gaussians, fitGaussian(patches)...)
 	}
-	return mixtures
+	return gaussians
 }
 
-// learnMixture alternates between fitting a Gaussian to each group of patches,
-// and moving each patch to the group that fits it best.
-func learnMixture(patches []float32) []float32 {
-	const rounds, leastGroup = 6, 10 * simd.PatchDim
-	total := len(patches) / simd.PatchDim
-	mixture := slices.Repeat(fitGaussian(patches, total), numGaussians)
-	gaussian := func(g int) []float32 { return mixture[g*simd.GaussianLen:][:simd.GaussianLen] }
-	for round := range rounds {
-		var groups [numGaussians][]float32
-		for patch := range slices.Chunk(patches, simd.PatchDim) {
-			best := quadrant(patch)
-			if round > 0 {
-				var costs [numGaussians]float32
-				for g := range costs {
-					costs[g] = simd.GaussianCost(gaussian(g), patch)
-				}
-				best = slices.Index(costs[:], slices.Min(costs[:]))
-			}
-			groups[best] = append(groups[best], patch...)
-		}
-		for g, group := range groups {
-			if len(group) >= leastGroup*simd.PatchDim {
-				copy(gaussian(g), fitGaussian(group, total))
-			}
-		}
-	}
-	return mixture
-}
-
-// quadrant gives a patch its first group, by the direction in which its middle gets brighter.
-func quadrant(patch []float32) int {
-	group := 0
-	if patch[5] > patch[10] {
-		group++
-	}
-	if patch[6] > patch[9] {
-		group += 2
-	}
-	return group
-}
-
-// fitGaussian returns the Gaussian of some of total patches, as simd.Surprise takes it.
-func fitGaussian(patches []float32, total int) []float32 {
+// fitGaussian returns the Gaussian of some patches, as simd.Surprise takes it.
+func fitGaussian(patches []float32) []float32 {
 	const dim, pixelNoise = simd.PatchDim, 2e-5 // a variance, which keeps a flat patch from being certain
 	count := float64(len(patches) / dim)
 	mean := mat.NewVecDense(dim, nil)
@@ -146,11 +102,10 @@ func fitGaussian(patches []float32, total int) []float32 {
 	cholesky.Factorize(covariance)
 	cholesky.LTo(&factor)
 	_ = whitening.InverseTri(&factor) // the noise bounds the condition number
-	whitening.ScaleTri(math.Sqrt(0.5), &whitening)
 	var shift mat.VecDense
 	shift.MulVec(&whitening, mean)
 
-	gaussian := []float32{float32(cholesky.LogDet()/2 - math.Log(count/float64(total)))}
+	gaussian := []float32{0} // the constant matters only between Gaussians
 	for i := range dim {
 		gaussian = append(gaussian, float32(-shift.AtVec(i)))
 	}

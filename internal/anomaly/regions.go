@@ -19,13 +19,15 @@ type Region struct {
 
 // A tracer finds the regions of a map of scores, one at a time.
 type tracer struct {
-	work    plane.Workspace
-	scores  *plane.Plane
-	bounds  image.Rectangle // of the picture
-	nearby  plane.Plane     // the highest score around each cell
-	taken   []bool
-	members []point // of the latest region
-	outline []point // those members that lie within its outline
+	work               plane.Workspace
+	scores             *plane.Plane
+	bounds             image.Rectangle // of the picture
+	fine               plane.Plane     // the scores without the coarse signals
+	nearby, fineNearby plane.Plane     // the highest of each around every cell
+	core               plane.Plane     // the lowest score around every cell
+	taken              []bool
+	members            []point // of the latest region
+	outline            []point // those members that lie within its outline
 }
 
 // A point is a cell's column and row.
@@ -53,23 +55,22 @@ func (t *tracer) regions(scores *plane.Plane, p *Picture, seed, edge float32) it
 }
 
 func (t *tracer) start(scores *plane.Plane, p *Picture) {
-	const reach = 8 // cells
+	const reach, coreReach = 8, 4 // cells
 	t.scores, t.bounds = scores, image.Rect(0, 0, p.Width, p.Height)
 	t.work.Dilate(&t.nearby, scores, reach)
+	t.work.Dilate(&t.fineNearby, &t.fine, reach)
+	t.work.Erode(&t.core, scores, coreReach)
 	t.taken = scratch.Resize(t.taken, len(scores.Pix))
 	clear(t.taken)
 }
 
 // grow returns the region of all cells above edge that touch the first one,
 // directly or through each other.
-//
-// A strong flaw raises the scores well beyond itself, as every signal is blurred.
-// The edge of a blurred step lies at half its height, so the outline holds the
-// cells that have half the highest score nearby.
 func (t *tracer) grow(first image.Point, edge float32) (region Region) {
 	scores, stride := t.scores.Pix, t.scores.Stride
 	t.taken[first.Y*stride+first.X] = true
-	t.members, t.outline = append(t.members[:0], point{int32(first.X), int32(first.Y)}), t.outline[:0]
+	t.members = append(t.members[:0], point{int32(first.X), int32(first.Y)})
+	var finePeak float32
 	for next := 0; next < len(t.members); next++ {
 		x, y := int(t.members[next].x), int(t.members[next].y)
 		left, right := max(x-1, 0), min(x+1, t.scores.Width-1)
@@ -81,16 +82,29 @@ func (t *tracer) grow(first image.Point, edge float32) (region Region) {
 				}
 			}
 		}
-		if scores[y*stride+x] > region.Score {
-			region.Score = scores[y*stride+x]
-		}
+		region.Score, finePeak = max(region.Score, scores[y*stride+x]), max(finePeak, t.fine.Pix[y*stride+x])
 	}
+	t.trace(&region, finePeak)
+	return region
+}
 
-	least := min(0.7*region.Score, 1) // a clear defect has no need of cells that would pass
+// trace sets the outline of the latest region, and its box and area.
+//
+// A strong flaw raises the scores well beyond itself, as every signal is blurred.
+// The edge of a blurred step lies at half its height, so the outline holds the
+// cells that have half the highest score nearby. Where the fine signals show the
+// flaw, the coarse ones only fill in its middle.
+func (t *tracer) trace(region *Region, finePeak float32) {
 	low, high := t.bounds.Max, image.Point{}
+	t.outline = t.outline[:0]
 	for _, cell := range t.members {
-		i := int(cell.y)*stride + int(cell.x)
-		if scores[i] < least || 2*scores[i] < min(t.nearby.Pix[i], region.Score) {
+		i := int(cell.y)*t.scores.Stride + int(cell.x)
+		byFine := finePeak > 1 && standsOut(t.fine.Pix[i], t.fineNearby.Pix[i], finePeak)
+		byCoarse := standsOut(t.scores.Pix[i], t.nearby.Pix[i], region.Score)
+		if finePeak > 1 {
+			byCoarse = t.core.Pix[i] > 1 && 2*t.core.Pix[i] >= t.nearby.Pix[i]
+		}
+		if !byFine && !byCoarse {
 			continue
 		}
 		t.outline = append(t.outline, cell)
@@ -100,7 +114,12 @@ func (t *tracer) grow(first image.Point, edge float32) (region Region) {
 		low, high = image.Pt(min(low.X, left), min(low.Y, top)), image.Pt(max(high.X, right), max(high.Y, bottom))
 	}
 	region.Box = image.Rectangle{Min: low, Max: high}
-	return region
+}
+
+// standsOut takes a cell's score, the highest nearby, and the highest of its region.
+func standsOut(score, nearby, peak float32) bool {
+	const weakShare = 0.7 // a clear defect has no need of cells that would pass, but a weak one has
+	return (score > 1 || score >= weakShare*peak) && (2*score >= nearby || 2*score >= peak)
 }
 
 // settle adds the latest region to dst if it is a defect. Where an example or

@@ -24,13 +24,23 @@ type traits struct {
 	leastDeviation float32
 	// caution is taken from the excess of a signal that light alone can raise.
 	caution float32
+	// heavyTailed says that its worst values vary widely, should there be too few pictures to tell.
+	heavyTailed bool
+	// coarse says that it reaches far beyond a small flaw, and so cannot outline one.
+	coarse bool
+}
+
+func (t traits) coarsened() traits {
+	t.coarse = true
+	return t
 }
 
 var (
-	novelty         = traits{leastDeviation: 0.1}
-	relativeNovelty = traits{centred: true, leastDeviation: 0.1}
+	novelty         = traits{leastDeviation: 0.1, coarse: true}
+	wideNovelty     = traits{leastDeviation: 0.2, coarse: true}
+	relativeNovelty = traits{centred: true, leastDeviation: 0.1, coarse: true}
 	contrast        = traits{centred: true, leastSpread: 0.002, leastDeviation: 0.5}
-	surprise        = traits{centred: true, leastSpread: 0.2, leastDeviation: 0.5}
+	surprise        = traits{centred: true, leastSpread: 0.4, leastDeviation: 0.5, heavyTailed: true}
 	brightness      = traits{centred: true, leastDeviation: 0.05, caution: 2}
 	relativeHue     = traits{centred: true, leastDeviation: 0.015}
 	hue             = traits{leastDeviation: 0.05, caution: 2}
@@ -40,10 +50,12 @@ var (
 var (
 	slightBlur, fineBlur, mediumBlur, wideBlur = plane.Blur(0.75), plane.Blur(1), plane.Blur(1.73), plane.Blur(3)
 
-	// Thin lines are 54 pixels long, and faint ones 180 or so.
+	neighbourBlocks = plane.Blur(1.5)
+
+	// Thin lines are 54 pixels long after two passes, and 270 after the third. Faint ones are about 160.
 	thinLines = [][][]plane.Tap{
-		{plane.Box(3, 1, 0), plane.Box(9, 3, 0)},
-		{plane.Box(3, 0, 1), plane.Box(9, 0, 3)},
+		{plane.Box(3, 1, 0), plane.Box(9, 3, 0), plane.Box(5, 27, 0)},
+		{plane.Box(3, 0, 1), plane.Box(9, 0, 3), plane.Box(5, 0, 27)},
 	}
 	faintLines = [][][]plane.Tap{
 		{plane.Box(5, 1, 0), plane.Box(9, 5, 0)},
@@ -53,10 +65,12 @@ var (
 	}
 )
 
+// smallSpots is the number of the signal for bright spots of a cell's size.
+const smallSpots = 10
+
 // measure calls emit with each signal of the loaded picture, always in the same
 // order. A signal's plane is overwritten by the next.
 func (s *Scanner) measure(m *Model, p *Picture, emit func(signal)) {
-	s.measureNovelty(p, emit)
 	s.measureFineContrast(emit)
 	s.measureContrast(emit)
 	s.measureSurprise(m.Patches, emit)
@@ -65,6 +79,7 @@ func (s *Scanner) measure(m *Model, p *Picture, emit func(signal)) {
 	if m.Colour {
 		s.measureColour(emit)
 	}
+	s.measureNovelty(p, emit)
 }
 
 func emitBothSigns(values *plane.Plane, t traits, emit func(signal)) {
@@ -86,27 +101,29 @@ func (s *Scanner) measureNovelty(p *Picture, emit func(signal)) {
 	s.enlarge(&s.cells, &s.band)
 	emit(signal{&s.cells, 1, novelty})
 	emit(signal{&s.cells, 1, relativeNovelty})
-	s.work.Filter(&s.band, &s.band, slightBlur...)
+	s.work.Filter(&s.band, &s.band, neighbourBlocks...)
 	s.enlarge(&s.cells, &s.band)
-	emit(signal{&s.cells, 1, novelty})
+	emit(signal{&s.cells, 1, wideNovelty})
 }
 
 // measureFineContrast finds spots and lines that are narrower than a cell.
 func (s *Scanner) measureFineContrast(emit func(signal)) {
-	emitExtremes := func(fine *plane.Plane) {
+	emitExtremes := func(fine *plane.Plane, t traits) {
 		s.work.Pool(&s.cells, fine, simd.Larger)
-		emit(signal{&s.cells, 1, contrast})
+		emit(signal{&s.cells, 1, t})
 		s.work.Pool(&s.cells, fine, simd.Smaller)
-		emit(signal{&s.cells, -1, contrast})
+		emit(signal{&s.cells, -1, t})
 	}
 	s.work.Filter(&s.band, &s.levels[0], slightBlur...)
 	s.work.Filter(&s.blurred, &s.band, mediumBlur...)
 	s.band.Subtract(&s.band, &s.blurred)
-	emitExtremes(&s.band)
+	emitExtremes(&s.band, contrast)
 	s.clip(&s.band)
 	for _, line := range thinLines {
-		s.work.Filter(&s.blurred, &s.band, line...)
-		emitExtremes(&s.blurred)
+		s.work.Filter(&s.blurred, &s.band, line[:2]...)
+		emitExtremes(&s.blurred, contrast)
+		s.work.Filter(&s.blurred, &s.blurred, line[2])
+		emitExtremes(&s.blurred, contrast.coarsened())
 	}
 }
 
@@ -124,7 +141,7 @@ func (s *Scanner) measureContrast(emit func(signal)) {
 	s.clip(&s.band)
 	for _, line := range faintLines {
 		s.work.Filter(&s.cells, &s.band, line...)
-		emitBothSigns(&s.cells, contrast, emit)
+		emitBothSigns(&s.cells, contrast.coarsened(), emit)
 	}
 }
 
@@ -132,12 +149,14 @@ func (s *Scanner) measureContrast(emit func(signal)) {
 // windows. Too little surprise over a wide window means that the pattern is missing.
 func (s *Scanner) measureSurprise(patches []float32, emit func(signal)) {
 	for level := range s.levels {
-		s.surprise(&s.band, level, patches[level*mixtureLen:][:mixtureLen])
+		s.surprise(&s.band, level, patches[level*simd.GaussianLen:][:simd.GaussianLen])
 		s.work.Filter(&s.cells, &s.band, fineBlur...)
-		emit(signal{&s.cells, 1, surprise})
+		narrow := surprise
+		narrow.coarse = level > cellLevel
+		emit(signal{&s.cells, 1, narrow})
 		s.clip(&s.band)
 		s.work.Filter(&s.cells, &s.band, wideBlur...)
-		emit(signal{&s.cells, 1, surprise})
+		emit(signal{&s.cells, 1, surprise.coarsened()})
 		if level == 0 {
 			cautious := surprise
 			cautious.caution = 1
@@ -154,8 +173,8 @@ func (s *Scanner) measureColour(emit func(signal)) {
 		s.work.Filter(&s.cells, &s.band, slightBlur...)
 		emitBothSigns(&s.cells, relativeHue, emit)
 		s.work.Filter(&s.cells, &s.band, wideBlur...)
-		emitBothSigns(&s.cells, relativeHue, emit)
-		emitBothSigns(&s.cells, hue, emit)
+		emitBothSigns(&s.cells, relativeHue.coarsened(), emit)
+		emitBothSigns(&s.cells, hue.coarsened(), emit)
 	}
 }
 

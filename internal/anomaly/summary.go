@@ -80,7 +80,7 @@ func (s *Scanner) addPeaks(dst *Summary, sig signal, centre, spread float32) {
 // summary does, as the frames of a belt that stands still do. Its small spots
 // then differ less between the two than between neighbouring places.
 func (s *Summary) Repeats(earlier *Summary) bool {
-	const smallSpots, ratio = 9, 0.5
+	const ratio = 0.5
 	var overTime, overPlaces []float32
 	now, before := s.peaksOf(smallSpots), earlier.peaksOf(smallSpots)
 	for place := 1; place < numPlaces; place++ {

@@ -65,15 +65,21 @@ func (w *Workspace) Filter(dst, src *Plane, passes ...[]Tap) {
 }
 
 // Dilate sets dst to the largest number of src within reach, across and down. dst may be src.
-func (w *Workspace) Dilate(dst, src *Plane, reach int) {
-	largest := func(row, window []float32, offsets []int32) {
-		simd.Larger(row, window[offsets[0]:], window[offsets[1]:])
-		simd.Larger(row, row, window[offsets[2]:])
+func (w *Workspace) Dilate(dst, src *Plane, reach int) { w.extreme(dst, src, reach, simd.Larger) }
+
+// Erode is like Dilate, for the smallest number.
+func (w *Workspace) Erode(dst, src *Plane, reach int) { w.extreme(dst, src, reach, simd.Smaller) }
+
+// extreme triples the width that it covers with each pass.
+func (w *Workspace) extreme(dst, src *Plane, reach int, pick func(dst, a, b []float32)) {
+	ofThree := func(row, window []float32, offsets []int32) {
+		pick(row, window[offsets[0]:], window[offsets[1]:])
+		pick(row, row, window[offsets[2]:])
 	}
 	for covered := 0; covered < reach; {
 		step := min(2*covered+1, reach-covered)
-		w.Slide(dst, src, Box(3, step, 0), largest)
-		w.Slide(dst, dst, Box(3, 0, step), largest)
+		w.Slide(dst, src, Box(3, step, 0), ofThree)
+		w.Slide(dst, dst, Box(3, 0, step), ofThree)
 		src = dst
 		covered += step
 	}

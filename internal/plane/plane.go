@@ -40,15 +40,41 @@ func Fill(values []float32, v float32) {
 	}
 }
 
+// Copy sets p to src.
+func (p *Plane) Copy(src *Plane) {
+	p.Reset(src.Width, src.Height)
+	copy(p.Pix, src.Pix)
+}
+
+// Add sets p to a + b. Either may be p.
+func (p *Plane) Add(a, b *Plane) { p.addScaled(a, 1, b) }
+
 // Subtract sets p to a − b. Either may be p.
-func (p *Plane) Subtract(a, b *Plane) {
-	plus, minus := simd.Broadcast(1), simd.Broadcast(-1)
+func (p *Plane) Subtract(a, b *Plane) { p.addScaled(a, -1, b) }
+
+func (p *Plane) addScaled(a *Plane, factor float32, b *Plane) {
+	one, scale := simd.Broadcast(1), simd.Broadcast(factor)
 	p.Reset(a.Width, a.Height)
-	simd.Combine(simd.Vecs(p.Pix), &plus, simd.Vecs(a.Pix), &minus, simd.Vecs(b.Pix))
+	simd.Combine(simd.Vecs(p.Pix), &one, simd.Vecs(a.Pix), &scale, simd.Vecs(b.Pix))
 }
 
 // Log replaces each number x by log₂(x+offset).
 func (p *Plane) Log(offset float32) { simd.Log2(simd.Vecs(p.Pix), offset) }
+
+// ExtendInterior replaces so many first and last rows and columns by the nearest other one.
+func (p *Plane) ExtendInterior(first, last int) {
+	for y := range p.Height {
+		row := p.Row(y)
+		Fill(row[:first], row[first])
+		Fill(row[len(row)-last:], row[len(row)-last-1])
+	}
+	for y := range first {
+		copy(p.Row(y), p.Row(first))
+	}
+	for y := p.Height - last; y < p.Height; y++ {
+		copy(p.Row(y), p.Row(p.Height-last-1))
+	}
+}
 
 // mirror returns the index in [0, n) whose mirror image lies at i.
 func mirror(i, n int) int {
