@@ -57,8 +57,12 @@ func TestPageTeachesByPainting(t *testing.T) {
 	p.name("-")
 	p.await("#toast", "lone dash cannot name a class")
 	const wall = "<img src=x>/../wall"
+	form := func() int { return p.MustEval(`() => document.querySelector("#naming").offsetTop`).Int() }
+	top := form()
 	p.name(wall)
 	p.await("#brushes", wall+" 1.K px")
+	p.await("#about", "This model knows only what you painted")
+	assert.Equal(t, top, form(), "the form stays under the pointer when a stroke is learned")
 	p.paint("mistake", onGravel)
 	p.paint("lawn", onGrass)
 	p.await("#legend", "mistake [1-9][0-9]% lawn [1-9][0-9]%")

@@ -38,15 +38,17 @@ type settingsFile struct {
 func (t *Teacher) settingsPath() string { return filepath.Join(t.folder.Path, "serve.json") }
 
 // loadSettings returns those of the last run, as far as they suit the model that is loaded now.
-func (t *Teacher) loadSettings() settings {
+// It also reports whether they name this model by its path alone, as the first release did.
+func (t *Teacher) loadSettings() (s settings, byPath bool) {
 	o, last := &t.options, settingsFile{UseTaught: true}
 	if data, err := os.ReadFile(t.settingsPath()); err == nil {
 		if err := json.Unmarshal(data, &last); err != nil {
 			t.folder.Skipped(t.settingsPath(), err)
 		}
 	}
-	samePath, sameModel := last.ModelPath == o.ModelPath, last.Fingerprint == t.fingerprint && (last.ModelPath == "") == (o.ModelPath == "")
-	s := settings{
+	samePath := last.ModelPath == o.ModelPath
+	sameModel := last.Fingerprint == t.fingerprint && (last.ModelPath == "") == (o.ModelPath == "")
+	s = settings{
 		UseTaught: last.UseTaught,
 		Corrects:  last.Corrects && (samePath || sameModel) && !models.IsDetector(o.Model.Classes),
 		Loaded:    tuning{o.Threshold, o.Model.Reviews()},
@@ -64,7 +66,7 @@ func (t *Teacher) loadSettings() settings {
 	case !samePath || last.Fingerprint != "" && o.ModelPath != "": // a newly loaded model is meant to run
 		s.UseTaught = o.ModelPath == ""
 	}
-	return s
+	return s, samePath && o.ModelPath != "" && last.Fingerprint == ""
 }
 
 func (t *Teacher) saveSettings() error {

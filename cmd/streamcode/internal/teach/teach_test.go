@@ -157,6 +157,8 @@ func TestALoadedModelRunsUntilTheUserSwitches(t *testing.T) {
 
 	require.NoError(t, l.Use(true))
 	assert.True(t, startWith(t, path, prod).Status().Taught)
+	require.NoError(t, writeFile(l.settingsPath(), []byte(`{"loaded_model":"prod.model","use_taught":true,"taught_threshold":1}`)))
+	assert.True(t, startWith(t, path, prod).Status().Taught, "as the first release saved it")
 	prod.Model = taughtModel(t, "brick", "grass")
 	l = startWith(t, path, prod)
 	assert.Equal(t, prod.Model.Classes, l.label().Classes, "a new file of the same name")

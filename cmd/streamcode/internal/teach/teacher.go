@@ -65,8 +65,12 @@ func New(ctx context.Context, folder *Folder, o Options) (t *Teacher, err error)
 	if t.now.examples, err = folder.load(ctx); err != nil {
 		return nil, err
 	}
-	t.now.settings = t.loadSettings()
-	t.now.UseTaught = t.now.UseTaught && len(t.now.examples) > 0
+	last, byPath := t.loadSettings()
+	last.UseTaught = last.UseTaught && len(t.now.examples) > 0
+	t.now.settings = last
+	if byPath { // or a later model of that name would pass for this one
+		t.failure = t.saveSettings()
+	}
 
 	stored, err := models.ReadPreprocessing(folder.Path)
 	if err != nil {
