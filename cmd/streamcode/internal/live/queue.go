@@ -47,7 +47,8 @@ func (q *queue) push(f *pipeline.Frame, now time.Time) {
 
 	f.Image.Pix = nil
 	if last := len(q.spare) - 1; last >= 0 {
-		f.Image.Pix, q.spare = q.spare[last], slices.Delete(q.spare, last, last+1)
+		f.Image.Pix = q.spare[last]
+		q.spare = slices.Delete(q.spare, last, last+1)
 	}
 }
 
