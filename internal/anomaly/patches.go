@@ -105,7 +105,7 @@ func fitGaussian(patches []float32) []float32 {
 	var shift mat.VecDense
 	shift.MulVec(&whitening, mean)
 
-	gaussian := []float32{0} // the constant matters only between Gaussians
+	var gaussian []float32
 	for i := range dim {
 		gaussian = append(gaussian, float32(-shift.AtVec(i)))
 	}

@@ -32,8 +32,8 @@ func Exceed(dst []Bits, pixels []int16, from int, offsets []int32, side int, thr
 	exceed(dst[:len(offsets)], pixels, from, offsets, groups, length/16/groups, threshold)
 }
 
-// exceedGo fills each group of four words from so many runs of 16 pixels. It
-// subtracts four pixels at once, and shifts the signs down their 16 bits.
+// exceedGo fills so many groups of four words from runs that have 16 pixels for each
+// group. It subtracts four pixels at once, and shifts the signs down their 16 bits.
 func exceedGo(dst []Bits, pixels []int16, from int, offsets []int32, groups, runs int, threshold int16) {
 	const each, signs = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
 	four := func(i int) uint64 {
@@ -45,7 +45,7 @@ func exceedGo(dst []Bits, pixels []int16, from int, offsets []int32, groups, run
 		for w := range 4 * groups {
 			var word uint64
 			for run := range runs {
-				i := from + 16*(w/4*runs+run) + 4*(w%4)
+				i := from + 4*(4*groups*run+w)
 				word = word>>1 | (four(i+int(offset))+bias-four(i))&signs
 			}
 			dst[k][w] = word

@@ -2,13 +2,9 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
-
-func init() {
-	accelerated = cpu.X86.HasAVX2 && cpu.X86.HasFMA || cpu.ARM64.HasASIMD
-	if !accelerated {
-		return
-	}
+// useKernels puts the kernels for AVX2 or NEON in the place of the twins.
+func useKernels() {
+	accelerated = true
 	project, dots, combine, gather, scatter = projectSIMD, dotsSIMD, combineSIMD, gatherSIMD, scatterSIMD
 	mixRows, addToRows, addGram8 = mixRowsSIMD, addToRowsSIMD, addGram8SIMD
 	dotsWith, mixWide, addOuterWide = dotsWithSIMD, mixWideSIMD, addOuterWideSIMD

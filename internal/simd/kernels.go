@@ -8,6 +8,9 @@ package simd
 func projectSIMD(dst []Vec, rows []float32, stride int, x []Vec)
 
 //go:noescape
+func projectAVX512(dst []Vec, rows []float32, stride int, x []Vec)
+
+//go:noescape
 func dotsSIMD(dst []Vec, rows []Vec, stride int, x []Vec)
 
 //go:noescape
@@ -149,40 +152,79 @@ func halveSIMD(dst []int16, src []int16, side int)
 func sumSIMD(run []int16) int32
 
 //go:noescape
+func sumAVX512(run []int16) int32
+
+//go:noescape
 func filterSIMD(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
+
+//go:noescape
+func filterAVX512(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
 
 //go:noescape
 func plainEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 
 //go:noescape
+func plainEdgesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
 func centredEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func centredEdgesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 
 //go:noescape
 func shapesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 
 //go:noescape
+func shapesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
 func derivativesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+
+//go:noescape
+func derivativesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 
 //go:noescape
 func moments2SIMD(dst []int32, runs []int16, length int)
 
 //go:noescape
+func moments2AVX512(dst []int32, runs []int16, length int)
+
+//go:noescape
 func moments3SIMD(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments3AVX512(dst []int32, runs []int16, length int)
 
 //go:noescape
 func moments4SIMD(dst []int32, runs []int16, length int)
 
 //go:noescape
+func moments4AVX512(dst []int32, runs []int16, length int)
+
+//go:noescape
 func moments5SIMD(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments5AVX512(dst []int32, runs []int16, length int)
 
 //go:noescape
 func moments6SIMD(dst []int32, runs []int16, length int)
 
 //go:noescape
+func moments6AVX512(dst []int32, runs []int16, length int)
+
+//go:noescape
 func moments7SIMD(dst []int32, runs []int16, length int)
 
 //go:noescape
+func moments7AVX512(dst []int32, runs []int16, length int)
+
+//go:noescape
 func moments8SIMD(dst []int32, runs []int16, length int)
+
+//go:noescape
+func moments8AVX512(dst []int32, runs []int16, length int)
 
 //go:noescape
 func addGram8SIMD(dst []Vec, rows []Vec, length int, scale *Vec)
@@ -191,10 +233,19 @@ func addGram8SIMD(dst []Vec, rows []Vec, length int, scale *Vec)
 func exceedSIMD(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
 
 //go:noescape
+func exceedAVX512(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
+
+//go:noescape
 func findArcsSIMD(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 
 //go:noescape
+func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+
+//go:noescape
 func intersectSIMD(dst []float32, pairs [][2]*Bits, groups int)
+
+//go:noescape
+func intersectAVX512(dst []float32, pairs [][2]*Bits, groups int)
 
 //go:noescape
 func cellGapsSIMD(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
@@ -212,6 +263,9 @@ func blurSIMD(dst []Vec, a []Vec, b []Vec, c []Vec)
 func weightedSumSIMD(dst []Vec, src []float32, offsets []int32, weights []float32)
 
 //go:noescape
+func weightedSumAVX512(dst []Vec, src []float32, offsets []int32, weights []float32)
+
+//go:noescape
 func deinterleaveSIMD(even []Vec, odd []float32, src []float32)
 
 //go:noescape
@@ -224,10 +278,16 @@ func smallerSIMD(dst []Vec, a []float32, b []float32)
 func raiseSIMD(dst []Vec, src []float32, gains []float32, offsets []float32)
 
 //go:noescape
-func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int)
+func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussian []float32)
+
+//go:noescape
+func surpriseAVX512(dst []Vec, src []float32, offsets []int32, gaussian []float32)
 
 //go:noescape
 func multiplySIMD(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
+
+//go:noescape
+func multiplyAVX512(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
 
 //go:noescape
 func leadersSIMD(rows []int32, leads []float32, scores []float32, count int, stride int)

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func projectSIMD(dst []Vec, rows []float32, stride int, x []Vec)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·projectSIMD(SB), $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
@@ -21,23 +21,23 @@ TEXT ·projectSIMD(SB), $0-80
 	JL   rest2
 
 group1:
-	MOVQ  CX, R11
-	MOVQ  x_base+56(FP), R12
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	VPXOR Y10, Y10, Y10
-	VPXOR Y11, Y11, Y11
-	MOVQ  x_len+64(FP), R13
-	CMPQ  R13, $+2
-	JL    rest4
+	MOVQ   CX, R11
+	MOVQ   x_base+56(FP), R12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   x_len+64(FP), R13
+	CMPQ   R13, $+2
+	JL     rest4
 
 group3:
 	VMOVUPS      (R12), Y12
@@ -129,23 +129,23 @@ rest2:
 	JMP  done9
 
 other10:
-	CMPQ  R10, $+5
-	JNE   other12
-	MOVQ  CX, R9
-	MOVQ  x_base+56(FP), R10
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  x_len+64(FP), R11
-	CMPQ  R11, $+2
-	JL    rest14
+	CMPQ   R10, $+5
+	JNE    other12
+	MOVQ   CX, R9
+	MOVQ   x_base+56(FP), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   x_len+64(FP), R11
+	CMPQ   R11, $+2
+	JL     rest14
 
 group13:
 	VMOVUPS      (R10), Y10
@@ -222,21 +222,21 @@ done15:
 	JMP     done11
 
 other12:
-	CMPQ  R10, $+4
-	JNE   other19
-	MOVQ  CX, R8
-	MOVQ  x_base+56(FP), R9
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  x_len+64(FP), R10
-	CMPQ  R10, $+2
-	JL    rest21
+	CMPQ   R10, $+4
+	JNE    other19
+	MOVQ   CX, R8
+	MOVQ   x_base+56(FP), R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_len+64(FP), R10
+	CMPQ   R10, $+2
+	JL     rest21
 
 group20:
 	VMOVUPS      (R9), Y8
@@ -305,19 +305,19 @@ done22:
 	JMP     done11
 
 other19:
-	CMPQ  R10, $+3
-	JNE   other26
-	MOVQ  CX, DI
-	MOVQ  x_base+56(FP), R8
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  x_len+64(FP), R9
-	CMPQ  R9, $+2
-	JL    rest28
+	CMPQ   R10, $+3
+	JNE    other26
+	MOVQ   CX, DI
+	MOVQ   x_base+56(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   x_len+64(FP), R9
+	CMPQ   R9, $+2
+	JL     rest28
 
 group27:
 	VMOVUPS      (R8), Y6
@@ -378,17 +378,17 @@ done29:
 	JMP     done11
 
 other26:
-	CMPQ  R10, $+2
-	JNE   other33
-	MOVQ  CX, SI
-	MOVQ  x_base+56(FP), DI
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  x_len+64(FP), R8
-	CMPQ  R8, $+2
-	JL    rest35
+	CMPQ   R10, $+2
+	JNE    other33
+	MOVQ   CX, SI
+	MOVQ   x_base+56(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   x_len+64(FP), R8
+	CMPQ   R8, $+2
+	JL     rest35
 
 group34:
 	VMOVUPS      (DI), Y4
@@ -441,15 +441,15 @@ done36:
 	JMP     done11
 
 other33:
-	CMPQ  R10, $+1
-	JNE   other40
-	MOVQ  CX, BX
-	MOVQ  x_base+56(FP), SI
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  x_len+64(FP), DI
-	CMPQ  DI, $+2
-	JL    rest42
+	CMPQ   R10, $+1
+	JNE    other40
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+2
+	JL     rest42
 
 group41:
 	VMOVUPS      (SI), Y2
@@ -499,8 +499,689 @@ done9:
 	VZEROUPPER
 	RET
 
+// func projectAVX512(dst []Vec, rows []float32, stride int, x []Vec)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·projectAVX512(SB), $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x02, DX
+	LEAQ (DX)(DX*1), BX
+	LEAQ (BX)(DX*1), SI
+	LEAQ (SI)(DX*1), DI
+	LEAQ (DI)(DX*1), R8
+	LEAQ (R8)(DX*1), R9
+	LEAQ (R9)(DX*1), R10
+	LEAQ (R10)(DX*1), R11
+	MOVQ dst_len+8(FP), R12
+	CMPQ R12, $+8
+	JL   rest48
+
+group47:
+	MOVQ   CX, R13
+	MOVQ   x_base+56(FP), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   x_len+64(FP), R15
+	CMPQ   R15, $+2
+	JL     rest50
+
+group49:
+	VMOVUPS      constants<>+32(SB), Z8
+	VPERMPS      (R14), Z8, Z8
+	VBROADCASTSD (R13), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSD (R13)(DX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSD (R13)(BX*1), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSD (R13)(SI*1), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSD (R13)(DI*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSD (R13)(R8*1), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSD (R13)(R9*1), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSD (R13)(R10*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $+64, R14
+	ADDQ         $+8, R13
+	ADDQ         $-2, R15
+	CMPQ         R15, $+2
+	JGE          group49
+
+rest50:
+	CMPQ R15, $+0
+	JNE  other52
+	JMP  done51
+
+other52:
+	CMPQ         R15, $+1
+	JNE          other54
+	VMOVUPS      (R14), Y8
+	VMOVUPS      constants<>+32(SB), Z9
+	VPERMPS      Z8, Z9, Z8
+	VBROADCASTSS (R13), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R13)(DX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R13)(BX*1), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R13)(SI*1), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R13)(DI*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS (R13)(R8*1), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS (R13)(R9*1), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS (R13)(R10*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $+64, R14
+	ADDQ         $+8, R13
+	JMP          done53
+
+other54:
+done53:
+done51:
+	VMOVUPS       constants<>+96(SB), Z8
+	VPERMPS       Z0, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, (AX)
+	VPERMPS       Z1, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 32(AX)
+	VPERMPS       Z2, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 64(AX)
+	VPERMPS       Z3, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 96(AX)
+	VPERMPS       Z4, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 128(AX)
+	VPERMPS       Z5, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 160(AX)
+	VPERMPS       Z6, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VADDPS        Z10, Z9, Z9
+	VMOVUPS       Y9, 192(AX)
+	VPERMPS       Z7, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 224(AX)
+	ADDQ          $+256, AX
+	LEAQ          (CX)(R11*1), CX
+	ADDQ          $-8, R12
+	CMPQ          R12, $+8
+	JGE           group47
+
+rest48:
+	CMPQ R12, $+0
+	JNE  other56
+	JMP  done55
+
+other56:
+	CMPQ   R12, $+7
+	JNE    other58
+	MOVQ   CX, R11
+	MOVQ   x_base+56(FP), R12
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   x_len+64(FP), R13
+	CMPQ   R13, $+2
+	JL     rest60
+
+group59:
+	VMOVUPS      constants<>+32(SB), Z7
+	VPERMPS      (R12), Z7, Z7
+	VBROADCASTSD (R11), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSD (R11)(DX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSD (R11)(BX*1), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSD (R11)(SI*1), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSD (R11)(DI*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSD (R11)(R8*1), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSD (R11)(R9*1), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $+64, R12
+	ADDQ         $+8, R11
+	ADDQ         $-2, R13
+	CMPQ         R13, $+2
+	JGE          group59
+
+rest60:
+	CMPQ R13, $+0
+	JNE  other62
+	JMP  done61
+
+other62:
+	CMPQ         R13, $+1
+	JNE          other64
+	VMOVUPS      (R12), Y7
+	VMOVUPS      constants<>+32(SB), Z8
+	VPERMPS      Z7, Z8, Z7
+	VBROADCASTSS (R11), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS (R11)(DX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R11)(BX*1), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS (R11)(SI*1), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R11)(DI*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS (R11)(R8*1), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS (R11)(R9*1), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $+64, R12
+	ADDQ         $+8, R11
+	JMP          done63
+
+other64:
+done63:
+done61:
+	VMOVUPS       constants<>+96(SB), Z7
+	VPERMPS       Z0, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, (AX)
+	VPERMPS       Z1, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 32(AX)
+	VPERMPS       Z2, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 64(AX)
+	VPERMPS       Z3, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 96(AX)
+	VPERMPS       Z4, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 128(AX)
+	VPERMPS       Z5, Z7, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPS        Z9, Z8, Z8
+	VMOVUPS       Y8, 160(AX)
+	VPERMPS       Z6, Z7, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, 192(AX)
+	ADDQ          $+224, AX
+	LEAQ          (CX)(R10*1), CX
+	JMP           done57
+
+other58:
+	CMPQ   R12, $+6
+	JNE    other65
+	MOVQ   CX, R10
+	MOVQ   x_base+56(FP), R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   x_len+64(FP), R12
+	CMPQ   R12, $+2
+	JL     rest67
+
+group66:
+	VMOVUPS      constants<>+32(SB), Z6
+	VPERMPS      (R11), Z6, Z6
+	VBROADCASTSD (R10), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSD (R10)(DX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSD (R10)(BX*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSD (R10)(SI*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSD (R10)(DI*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSD (R10)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $+64, R11
+	ADDQ         $+8, R10
+	ADDQ         $-2, R12
+	CMPQ         R12, $+2
+	JGE          group66
+
+rest67:
+	CMPQ R12, $+0
+	JNE  other69
+	JMP  done68
+
+other69:
+	CMPQ         R12, $+1
+	JNE          other71
+	VMOVUPS      (R11), Y6
+	VMOVUPS      constants<>+32(SB), Z7
+	VPERMPS      Z6, Z7, Z6
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R10)(DX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (R10)(BX*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R10)(SI*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (R10)(DI*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R10)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $+64, R11
+	ADDQ         $+8, R10
+	JMP          done70
+
+other71:
+done70:
+done68:
+	VMOVUPS       constants<>+96(SB), Z6
+	VPERMPS       Z0, Z6, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, (AX)
+	VPERMPS       Z1, Z6, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, 32(AX)
+	VPERMPS       Z2, Z6, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, 64(AX)
+	VPERMPS       Z3, Z6, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, 96(AX)
+	VPERMPS       Z4, Z6, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Z8, Z7, Z7
+	VMOVUPS       Y7, 128(AX)
+	VPERMPS       Z5, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VADDPS        Z7, Z6, Z6
+	VMOVUPS       Y6, 160(AX)
+	ADDQ          $+192, AX
+	LEAQ          (CX)(R9*1), CX
+	JMP           done57
+
+other65:
+	CMPQ   R12, $+5
+	JNE    other72
+	MOVQ   CX, R9
+	MOVQ   x_base+56(FP), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   x_len+64(FP), R11
+	CMPQ   R11, $+2
+	JL     rest74
+
+group73:
+	VMOVUPS      constants<>+32(SB), Z5
+	VPERMPS      (R10), Z5, Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSD (R9)(DX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSD (R9)(BX*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSD (R9)(SI*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSD (R9)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $+64, R10
+	ADDQ         $+8, R9
+	ADDQ         $-2, R11
+	CMPQ         R11, $+2
+	JGE          group73
+
+rest74:
+	CMPQ R11, $+0
+	JNE  other76
+	JMP  done75
+
+other76:
+	CMPQ         R11, $+1
+	JNE          other78
+	VMOVUPS      (R10), Y5
+	VMOVUPS      constants<>+32(SB), Z6
+	VPERMPS      Z5, Z6, Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R9)(BX*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (R9)(SI*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS (R9)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $+64, R10
+	ADDQ         $+8, R9
+	JMP          done77
+
+other78:
+done77:
+done75:
+	VMOVUPS       constants<>+96(SB), Z5
+	VPERMPS       Z0, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VADDPS        Z7, Z6, Z6
+	VMOVUPS       Y6, (AX)
+	VPERMPS       Z1, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VADDPS        Z7, Z6, Z6
+	VMOVUPS       Y6, 32(AX)
+	VPERMPS       Z2, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VADDPS        Z7, Z6, Z6
+	VMOVUPS       Y6, 64(AX)
+	VPERMPS       Z3, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VADDPS        Z7, Z6, Z6
+	VMOVUPS       Y6, 96(AX)
+	VPERMPS       Z4, Z5, Z5
+	VEXTRACTF64X4 $0x01, Z5, Y6
+	VADDPS        Z6, Z5, Z5
+	VMOVUPS       Y5, 128(AX)
+	ADDQ          $+160, AX
+	LEAQ          (CX)(R8*1), CX
+	JMP           done57
+
+other72:
+	CMPQ   R12, $+4
+	JNE    other79
+	MOVQ   CX, R8
+	MOVQ   x_base+56(FP), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   x_len+64(FP), R10
+	CMPQ   R10, $+2
+	JL     rest81
+
+group80:
+	VMOVUPS      constants<>+32(SB), Z4
+	VPERMPS      (R9), Z4, Z4
+	VBROADCASTSD (R8), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSD (R8)(DX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSD (R8)(BX*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSD (R8)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $+64, R9
+	ADDQ         $+8, R8
+	ADDQ         $-2, R10
+	CMPQ         R10, $+2
+	JGE          group80
+
+rest81:
+	CMPQ R10, $+0
+	JNE  other83
+	JMP  done82
+
+other83:
+	CMPQ         R10, $+1
+	JNE          other85
+	VMOVUPS      (R9), Y4
+	VMOVUPS      constants<>+32(SB), Z5
+	VPERMPS      Z4, Z5, Z4
+	VBROADCASTSS (R8), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R8)(DX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (R8)(BX*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R8)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $+64, R9
+	ADDQ         $+8, R8
+	JMP          done84
+
+other85:
+done84:
+done82:
+	VMOVUPS       constants<>+96(SB), Z4
+	VPERMPS       Z0, Z4, Z5
+	VEXTRACTF64X4 $0x01, Z5, Y6
+	VADDPS        Z6, Z5, Z5
+	VMOVUPS       Y5, (AX)
+	VPERMPS       Z1, Z4, Z5
+	VEXTRACTF64X4 $0x01, Z5, Y6
+	VADDPS        Z6, Z5, Z5
+	VMOVUPS       Y5, 32(AX)
+	VPERMPS       Z2, Z4, Z5
+	VEXTRACTF64X4 $0x01, Z5, Y6
+	VADDPS        Z6, Z5, Z5
+	VMOVUPS       Y5, 64(AX)
+	VPERMPS       Z3, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y5
+	VADDPS        Z5, Z4, Z4
+	VMOVUPS       Y4, 96(AX)
+	ADDQ          $+128, AX
+	LEAQ          (CX)(DI*1), CX
+	JMP           done57
+
+other79:
+	CMPQ   R12, $+3
+	JNE    other86
+	MOVQ   CX, DI
+	MOVQ   x_base+56(FP), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   x_len+64(FP), R9
+	CMPQ   R9, $+2
+	JL     rest88
+
+group87:
+	VMOVUPS      constants<>+32(SB), Z3
+	VPERMPS      (R8), Z3, Z3
+	VBROADCASTSD (DI), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSD (DI)(DX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSD (DI)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         $+64, R8
+	ADDQ         $+8, DI
+	ADDQ         $-2, R9
+	CMPQ         R9, $+2
+	JGE          group87
+
+rest88:
+	CMPQ R9, $+0
+	JNE  other90
+	JMP  done89
+
+other90:
+	CMPQ         R9, $+1
+	JNE          other92
+	VMOVUPS      (R8), Y3
+	VMOVUPS      constants<>+32(SB), Z4
+	VPERMPS      Z3, Z4, Z3
+	VBROADCASTSS (DI), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (DI)(DX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (DI)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         $+64, R8
+	ADDQ         $+8, DI
+	JMP          done91
+
+other92:
+done91:
+done89:
+	VMOVUPS       constants<>+96(SB), Z3
+	VPERMPS       Z0, Z3, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y5
+	VADDPS        Z5, Z4, Z4
+	VMOVUPS       Y4, (AX)
+	VPERMPS       Z1, Z3, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y5
+	VADDPS        Z5, Z4, Z4
+	VMOVUPS       Y4, 32(AX)
+	VPERMPS       Z2, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPS        Z4, Z3, Z3
+	VMOVUPS       Y3, 64(AX)
+	ADDQ          $+96, AX
+	LEAQ          (CX)(SI*1), CX
+	JMP           done57
+
+other86:
+	CMPQ   R12, $+2
+	JNE    other93
+	MOVQ   CX, SI
+	MOVQ   x_base+56(FP), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   x_len+64(FP), R8
+	CMPQ   R8, $+2
+	JL     rest95
+
+group94:
+	VMOVUPS      constants<>+32(SB), Z2
+	VPERMPS      (DI), Z2, Z2
+	VBROADCASTSD (SI), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSD (SI)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+2
+	JGE          group94
+
+rest95:
+	CMPQ R8, $+0
+	JNE  other97
+	JMP  done96
+
+other97:
+	CMPQ         R8, $+1
+	JNE          other99
+	VMOVUPS      (DI), Y2
+	VMOVUPS      constants<>+32(SB), Z3
+	VPERMPS      Z2, Z3, Z2
+	VBROADCASTSS (SI), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (SI)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
+	JMP          done98
+
+other99:
+done98:
+done96:
+	VMOVUPS       constants<>+96(SB), Z2
+	VPERMPS       Z0, Z2, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPS        Z4, Z3, Z3
+	VMOVUPS       Y3, (AX)
+	VPERMPS       Z1, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPS        Z3, Z2, Z2
+	VMOVUPS       Y2, 32(AX)
+	ADDQ          $+64, AX
+	LEAQ          (CX)(BX*1), CX
+	JMP           done57
+
+other93:
+	CMPQ   R12, $+1
+	JNE    other100
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+2
+	JL     rest102
+
+group101:
+	VMOVUPS      constants<>+32(SB), Z1
+	VPERMPS      (SI), Z1, Z1
+	VBROADCASTSD (BX), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+64, SI
+	ADDQ         $+8, BX
+	ADDQ         $-2, DI
+	CMPQ         DI, $+2
+	JGE          group101
+
+rest102:
+	CMPQ DI, $+0
+	JNE  other104
+	JMP  done103
+
+other104:
+	CMPQ         DI, $+1
+	JNE          other106
+	VMOVUPS      (SI), Y1
+	VMOVUPS      constants<>+32(SB), Z2
+	VPERMPS      Z1, Z2, Z1
+	VBROADCASTSS (BX), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+64, SI
+	ADDQ         $+8, BX
+	JMP          done105
+
+other106:
+done105:
+done103:
+	VMOVUPS       constants<>+96(SB), Z1
+	VPERMPS       Z0, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPS        Z2, Z1, Z1
+	VMOVUPS       Y1, (AX)
+	ADDQ          $+32, AX
+	LEAQ          (CX)(DX*1), CX
+	JMP           done57
+
+other100:
+done57:
+done55:
+	VZEROUPPER
+	RET
+
 // func dotsSIMD(dst []Vec, rows []Vec, stride int, x []Vec)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·dotsSIMD(SB), $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
@@ -508,30 +1189,30 @@ TEXT ·dotsSIMD(SB), $0-80
 	SHLQ $0x05, DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+8
-	JL   rest48
+	JL   rest108
 
-group47:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  CX, SI
-	LEAQ  (DX)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	LEAQ  (R9)(DX*1), R10
-	LEAQ  (R10)(DX*1), R11
-	LEAQ  (R11)(DX*1), R12
-	MOVQ  x_base+56(FP), R13
-	MOVQ  x_len+64(FP), R14
-	CMPQ  R14, $+1
-	JL    done50
+group107:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, SI
+	LEAQ   (DX)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	LEAQ   (R9)(DX*1), R10
+	LEAQ   (R10)(DX*1), R11
+	LEAQ   (R11)(DX*1), R12
+	MOVQ   x_base+56(FP), R13
+	MOVQ   x_len+64(FP), R14
+	CMPQ   R14, $+1
+	JL     done110
 
-loop49:
+loop109:
 	VMOVUPS     (R13), Y8
 	VMOVUPS     (SI), Y9
 	VFMADD231PS Y8, Y9, Y0
@@ -552,9 +1233,9 @@ loop49:
 	ADDQ        $+32, R13
 	ADDQ        $+32, SI
 	DECQ        R14
-	JNZ         loop49
+	JNZ         loop109
 
-done50:
+done110:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -567,35 +1248,35 @@ done50:
 	LEAQ    (CX)(DX*8), CX
 	ADDQ    $-8, BX
 	CMPQ    BX, $+8
-	JGE     group47
+	JGE     group107
 
-rest48:
+rest108:
 	CMPQ BX, $+0
-	JNE  other52
-	JMP  done51
+	JNE  other112
+	JMP  done111
 
-other52:
-	CMPQ  BX, $+7
-	JNE   other54
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	LEAQ  (R9)(DX*1), R10
-	MOVQ  x_base+56(FP), R11
-	MOVQ  x_len+64(FP), R12
-	CMPQ  R12, $+1
-	JL    done56
+other112:
+	CMPQ   BX, $+7
+	JNE    other114
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	LEAQ   (R9)(DX*1), R10
+	MOVQ   x_base+56(FP), R11
+	MOVQ   x_len+64(FP), R12
+	CMPQ   R12, $+1
+	JL     done116
 
-loop55:
+loop115:
 	VMOVUPS     (R11), Y7
 	VMOVUPS     (BX), Y8
 	VFMADD231PS Y7, Y8, Y0
@@ -614,9 +1295,9 @@ loop55:
 	ADDQ        $+32, R11
 	ADDQ        $+32, BX
 	DECQ        R12
-	JNZ         loop55
+	JNZ         loop115
 
-done56:
+done116:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -626,28 +1307,28 @@ done56:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $+224, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other54:
-	CMPQ  BX, $+6
-	JNE   other57
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	MOVQ  x_base+56(FP), R10
-	MOVQ  x_len+64(FP), R11
-	CMPQ  R11, $+1
-	JL    done59
+other114:
+	CMPQ   BX, $+6
+	JNE    other117
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	MOVQ   x_base+56(FP), R10
+	MOVQ   x_len+64(FP), R11
+	CMPQ   R11, $+1
+	JL     done119
 
-loop58:
+loop118:
 	VMOVUPS     (R10), Y6
 	VMOVUPS     (BX), Y7
 	VFMADD231PS Y6, Y7, Y0
@@ -664,9 +1345,9 @@ loop58:
 	ADDQ        $+32, R10
 	ADDQ        $+32, BX
 	DECQ        R11
-	JNZ         loop58
+	JNZ         loop118
 
-done59:
+done119:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -675,26 +1356,26 @@ done59:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $+192, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other57:
-	CMPQ  BX, $+5
-	JNE   other60
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	MOVQ  x_base+56(FP), R9
-	MOVQ  x_len+64(FP), R10
-	CMPQ  R10, $+1
-	JL    done62
+other117:
+	CMPQ   BX, $+5
+	JNE    other120
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	MOVQ   x_base+56(FP), R9
+	MOVQ   x_len+64(FP), R10
+	CMPQ   R10, $+1
+	JL     done122
 
-loop61:
+loop121:
 	VMOVUPS     (R9), Y5
 	VMOVUPS     (BX), Y6
 	VFMADD231PS Y5, Y6, Y0
@@ -709,9 +1390,9 @@ loop61:
 	ADDQ        $+32, R9
 	ADDQ        $+32, BX
 	DECQ        R10
-	JNZ         loop61
+	JNZ         loop121
 
-done62:
+done122:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -719,24 +1400,24 @@ done62:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $+160, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other60:
-	CMPQ  BX, $+4
-	JNE   other63
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	MOVQ  x_base+56(FP), R8
-	MOVQ  x_len+64(FP), R9
-	CMPQ  R9, $+1
-	JL    done65
+other120:
+	CMPQ   BX, $+4
+	JNE    other123
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	MOVQ   x_base+56(FP), R8
+	MOVQ   x_len+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done125
 
-loop64:
+loop124:
 	VMOVUPS     (R8), Y4
 	VMOVUPS     (BX), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -749,31 +1430,31 @@ loop64:
 	ADDQ        $+32, R8
 	ADDQ        $+32, BX
 	DECQ        R9
-	JNZ         loop64
+	JNZ         loop124
 
-done65:
+done125:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $+128, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other63:
-	CMPQ  BX, $+3
-	JNE   other66
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	MOVQ  x_base+56(FP), DI
-	MOVQ  x_len+64(FP), R8
-	CMPQ  R8, $+1
-	JL    done68
+other123:
+	CMPQ   BX, $+3
+	JNE    other126
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	MOVQ   x_base+56(FP), DI
+	MOVQ   x_len+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done128
 
-loop67:
+loop127:
 	VMOVUPS     (DI), Y3
 	VMOVUPS     (BX), Y4
 	VFMADD231PS Y3, Y4, Y0
@@ -784,28 +1465,28 @@ loop67:
 	ADDQ        $+32, DI
 	ADDQ        $+32, BX
 	DECQ        R8
-	JNZ         loop67
+	JNZ         loop127
 
-done68:
+done128:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other66:
-	CMPQ  BX, $+2
-	JNE   other69
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  CX, BX
-	MOVQ  x_base+56(FP), SI
-	MOVQ  x_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done71
+other126:
+	CMPQ   BX, $+2
+	JNE    other129
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done131
 
-loop70:
+loop130:
 	VMOVUPS     (SI), Y2
 	VMOVUPS     (BX), Y3
 	VFMADD231PS Y2, Y3, Y0
@@ -814,48 +1495,48 @@ loop70:
 	ADDQ        $+32, SI
 	ADDQ        $+32, BX
 	DECQ        DI
-	JNZ         loop70
+	JNZ         loop130
 
-done71:
+done131:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other69:
-	CMPQ  BX, $+1
-	JNE   other72
-	VPXOR Y0, Y0, Y0
-	MOVQ  CX, BX
-	MOVQ  x_base+56(FP), SI
-	MOVQ  x_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done74
+other129:
+	CMPQ   BX, $+1
+	JNE    other132
+	VXORPS Y0, Y0, Y0
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done134
 
-loop73:
+loop133:
 	VMOVUPS     (SI), Y1
 	VMOVUPS     (BX), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	ADDQ        $+32, BX
 	DECQ        DI
-	JNZ         loop73
+	JNZ         loop133
 
-done74:
+done134:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done53
+	JMP     done113
 
-other72:
-done53:
-done51:
+other132:
+done113:
+done111:
 	VZEROUPPER
 	RET
 
 // func dotsWithSIMD(dst []Vec, rows []Vec, stride int, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·dotsWithSIMD(SB), $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
@@ -863,30 +1544,30 @@ TEXT ·dotsWithSIMD(SB), $0-80
 	SHLQ $0x05, DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+8
-	JL   rest76
+	JL   rest136
 
-group75:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  CX, SI
-	LEAQ  (DX)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	LEAQ  (R9)(DX*1), R10
-	LEAQ  (R10)(DX*1), R11
-	LEAQ  (R11)(DX*1), R12
-	MOVQ  x_base+56(FP), R13
-	MOVQ  x_len+64(FP), R14
-	CMPQ  R14, $+1
-	JL    done78
+group135:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, SI
+	LEAQ   (DX)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	LEAQ   (R9)(DX*1), R10
+	LEAQ   (R10)(DX*1), R11
+	LEAQ   (R11)(DX*1), R12
+	MOVQ   x_base+56(FP), R13
+	MOVQ   x_len+64(FP), R14
+	CMPQ   R14, $+1
+	JL     done138
 
-loop77:
+loop137:
 	VBROADCASTSS (R13), Y8
 	VMOVUPS      (SI), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -907,9 +1588,9 @@ loop77:
 	ADDQ         $+4, R13
 	ADDQ         $+32, SI
 	DECQ         R14
-	JNZ          loop77
+	JNZ          loop137
 
-done78:
+done138:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -922,35 +1603,35 @@ done78:
 	LEAQ    (CX)(DX*8), CX
 	ADDQ    $-8, BX
 	CMPQ    BX, $+8
-	JGE     group75
+	JGE     group135
 
-rest76:
+rest136:
 	CMPQ BX, $+0
-	JNE  other80
-	JMP  done79
+	JNE  other140
+	JMP  done139
 
-other80:
-	CMPQ  BX, $+7
-	JNE   other82
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	LEAQ  (R9)(DX*1), R10
-	MOVQ  x_base+56(FP), R11
-	MOVQ  x_len+64(FP), R12
-	CMPQ  R12, $+1
-	JL    done84
+other140:
+	CMPQ   BX, $+7
+	JNE    other142
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	LEAQ   (R9)(DX*1), R10
+	MOVQ   x_base+56(FP), R11
+	MOVQ   x_len+64(FP), R12
+	CMPQ   R12, $+1
+	JL     done144
 
-loop83:
+loop143:
 	VBROADCASTSS (R11), Y7
 	VMOVUPS      (BX), Y8
 	VFMADD231PS  Y7, Y8, Y0
@@ -969,9 +1650,9 @@ loop83:
 	ADDQ         $+4, R11
 	ADDQ         $+32, BX
 	DECQ         R12
-	JNZ          loop83
+	JNZ          loop143
 
-done84:
+done144:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -981,28 +1662,28 @@ done84:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $+224, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other82:
-	CMPQ  BX, $+6
-	JNE   other85
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	LEAQ  (R8)(DX*1), R9
-	MOVQ  x_base+56(FP), R10
-	MOVQ  x_len+64(FP), R11
-	CMPQ  R11, $+1
-	JL    done87
+other142:
+	CMPQ   BX, $+6
+	JNE    other145
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	LEAQ   (R8)(DX*1), R9
+	MOVQ   x_base+56(FP), R10
+	MOVQ   x_len+64(FP), R11
+	CMPQ   R11, $+1
+	JL     done147
 
-loop86:
+loop146:
 	VBROADCASTSS (R10), Y6
 	VMOVUPS      (BX), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -1019,9 +1700,9 @@ loop86:
 	ADDQ         $+4, R10
 	ADDQ         $+32, BX
 	DECQ         R11
-	JNZ          loop86
+	JNZ          loop146
 
-done87:
+done147:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -1030,26 +1711,26 @@ done87:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $+192, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other85:
-	CMPQ  BX, $+5
-	JNE   other88
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	LEAQ  (DI)(DX*1), R8
-	MOVQ  x_base+56(FP), R9
-	MOVQ  x_len+64(FP), R10
-	CMPQ  R10, $+1
-	JL    done90
+other145:
+	CMPQ   BX, $+5
+	JNE    other148
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	LEAQ   (DI)(DX*1), R8
+	MOVQ   x_base+56(FP), R9
+	MOVQ   x_len+64(FP), R10
+	CMPQ   R10, $+1
+	JL     done150
 
-loop89:
+loop149:
 	VBROADCASTSS (R9), Y5
 	VMOVUPS      (BX), Y6
 	VFMADD231PS  Y5, Y6, Y0
@@ -1064,9 +1745,9 @@ loop89:
 	ADDQ         $+4, R9
 	ADDQ         $+32, BX
 	DECQ         R10
-	JNZ          loop89
+	JNZ          loop149
 
-done90:
+done150:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -1074,24 +1755,24 @@ done90:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $+160, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other88:
-	CMPQ  BX, $+4
-	JNE   other91
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	LEAQ  (SI)(DX*1), DI
-	MOVQ  x_base+56(FP), R8
-	MOVQ  x_len+64(FP), R9
-	CMPQ  R9, $+1
-	JL    done93
+other148:
+	CMPQ   BX, $+4
+	JNE    other151
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	LEAQ   (SI)(DX*1), DI
+	MOVQ   x_base+56(FP), R8
+	MOVQ   x_len+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done153
 
-loop92:
+loop152:
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (BX), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -1104,31 +1785,31 @@ loop92:
 	ADDQ         $+4, R8
 	ADDQ         $+32, BX
 	DECQ         R9
-	JNZ          loop92
+	JNZ          loop152
 
-done93:
+done153:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $+128, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other91:
-	CMPQ  BX, $+3
-	JNE   other94
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  CX, BX
-	LEAQ  (DX)(DX*1), SI
-	MOVQ  x_base+56(FP), DI
-	MOVQ  x_len+64(FP), R8
-	CMPQ  R8, $+1
-	JL    done96
+other151:
+	CMPQ   BX, $+3
+	JNE    other154
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   CX, BX
+	LEAQ   (DX)(DX*1), SI
+	MOVQ   x_base+56(FP), DI
+	MOVQ   x_len+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done156
 
-loop95:
+loop155:
 	VBROADCASTSS (DI), Y3
 	VMOVUPS      (BX), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -1139,28 +1820,28 @@ loop95:
 	ADDQ         $+4, DI
 	ADDQ         $+32, BX
 	DECQ         R8
-	JNZ          loop95
+	JNZ          loop155
 
-done96:
+done156:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other94:
-	CMPQ  BX, $+2
-	JNE   other97
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  CX, BX
-	MOVQ  x_base+56(FP), SI
-	MOVQ  x_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done99
+other154:
+	CMPQ   BX, $+2
+	JNE    other157
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done159
 
-loop98:
+loop158:
 	VBROADCASTSS (SI), Y2
 	VMOVUPS      (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -1169,43 +1850,43 @@ loop98:
 	ADDQ         $+4, SI
 	ADDQ         $+32, BX
 	DECQ         DI
-	JNZ          loop98
+	JNZ          loop158
 
-done99:
+done159:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other97:
-	CMPQ  BX, $+1
-	JNE   other100
-	VPXOR Y0, Y0, Y0
-	MOVQ  CX, BX
-	MOVQ  x_base+56(FP), SI
-	MOVQ  x_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done102
+other157:
+	CMPQ   BX, $+1
+	JNE    other160
+	VXORPS Y0, Y0, Y0
+	MOVQ   CX, BX
+	MOVQ   x_base+56(FP), SI
+	MOVQ   x_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done162
 
-loop101:
+loop161:
 	VBROADCASTSS (SI), Y1
 	VMOVUPS      (BX), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         $+4, SI
 	ADDQ         $+32, BX
 	DECQ         DI
-	JNZ          loop101
+	JNZ          loop161
 
-done102:
+done162:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	LEAQ    (CX)(DX*8), CX
-	JMP     done81
+	JMP     done141
 
-other100:
-done81:
-done79:
+other160:
+done141:
+done139:
 	VZEROUPPER
 	RET
 
@@ -1221,9 +1902,9 @@ TEXT ·combineSIMD(SB), $0-88
 	VMOVUPS (BX), Y1
 	MOVQ    dst_len+8(FP), BX
 	CMPQ    BX, $+4
-	JL      rest104
+	JL      rest164
 
-group103:
+group163:
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1241,16 +1922,16 @@ group103:
 	ADDQ        $+128, DX
 	ADDQ        $-4, BX
 	CMPQ        BX, $+4
-	JGE         group103
+	JGE         group163
 
-rest104:
+rest164:
 	CMPQ BX, $+0
-	JNE  other106
-	JMP  done105
+	JNE  other166
+	JMP  done165
 
-other106:
+other166:
 	CMPQ        BX, $+3
-	JNE         other108
+	JNE         other168
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1263,11 +1944,11 @@ other106:
 	ADDQ        $+96, AX
 	ADDQ        $+96, CX
 	ADDQ        $+96, DX
-	JMP         done107
+	JMP         done167
 
-other108:
+other168:
 	CMPQ        BX, $+2
-	JNE         other109
+	JNE         other169
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
@@ -1277,22 +1958,22 @@ other108:
 	ADDQ        $+64, AX
 	ADDQ        $+64, CX
 	ADDQ        $+64, DX
-	JMP         done107
+	JMP         done167
 
-other109:
+other169:
 	CMPQ        BX, $+1
-	JNE         other110
+	JNE         other170
 	VMULPS      (CX), Y0, Y2
 	VFMADD231PS (DX), Y1, Y2
 	VMOVUPS     Y2, (AX)
 	ADDQ        $+32, AX
 	ADDQ        $+32, CX
 	ADDQ        $+32, DX
-	JMP         done107
+	JMP         done167
 
-other110:
-done107:
-done105:
+other170:
+done167:
+done165:
 	VZEROUPPER
 	RET
 
@@ -1311,9 +1992,9 @@ TEXT ·gatherSIMD(SB), $0-80
 	MOVLQSX starts_7+76(FP), R11
 	MOVQ    dst_len+8(FP), R12
 	CMPQ    R12, $+4
-	JL      rest112
+	JL      rest172
 
-group111:
+group171:
 	VMOVUPS     (CX)(DX*4), X0
 	VINSERTF128 $0x01, (CX)(R8*4), Y0, Y0
 	VMOVUPS     (CX)(BX*4), X1
@@ -1338,16 +2019,16 @@ group111:
 	ADDQ        $+16, CX
 	ADDQ        $-4, R12
 	CMPQ        R12, $+4
-	JGE         group111
+	JGE         group171
 
-rest112:
+rest172:
 	CMPQ R12, $+0
-	JNE  other114
-	JMP  done113
+	JNE  other174
+	JMP  done173
 
-other114:
+other174:
 	CMPQ        R12, $+3
-	JNE         other116
+	JNE         other176
 	ADDQ        $-32, AX
 	ADDQ        $-4, CX
 	VMOVUPS     (CX)(DX*4), X0
@@ -1372,11 +2053,11 @@ other114:
 	VMOVUPS     Y0, 96(AX)
 	ADDQ        $+128, AX
 	ADDQ        $+16, CX
-	JMP         done115
+	JMP         done175
 
-other116:
+other176:
 	CMPQ        R12, $+2
-	JNE         other117
+	JNE         other177
 	ADDQ        $-64, AX
 	ADDQ        $-8, CX
 	VMOVUPS     (CX)(DX*4), X0
@@ -1401,11 +2082,11 @@ other116:
 	VMOVUPS     Y0, 96(AX)
 	ADDQ        $+128, AX
 	ADDQ        $+16, CX
-	JMP         done115
+	JMP         done175
 
-other117:
+other177:
 	CMPQ        R12, $+1
-	JNE         other118
+	JNE         other178
 	ADDQ        $-96, AX
 	ADDQ        $-12, CX
 	VMOVUPS     (CX)(DX*4), X0
@@ -1430,11 +2111,11 @@ other117:
 	VMOVUPS     Y0, 96(AX)
 	ADDQ        $+128, AX
 	ADDQ        $+16, CX
-	JMP         done115
+	JMP         done175
 
-other118:
-done115:
-done113:
+other178:
+done175:
+done173:
 	VZEROUPPER
 	RET
 
@@ -1453,9 +2134,9 @@ TEXT ·scatterSIMD(SB), $0-48
 	LEAQ (R9)(DX*1), R10
 	MOVQ src_len+32(FP), R11
 	CMPQ R11, $+4
-	JL   rest120
+	JL   rest180
 
-group119:
+group179:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      64(CX), Y1
 	VUNPCKLPS    Y1, Y0, Y2
@@ -1480,16 +2161,16 @@ group119:
 	ADDQ         $+16, AX
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group119
+	JGE          group179
 
-rest120:
+rest180:
 	CMPQ R11, $+0
-	JNE  other122
-	JMP  done121
+	JNE  other182
+	JMP  done181
 
-other122:
+other182:
 	CMPQ         R11, $+3
-	JNE          other124
+	JNE          other184
 	ADDQ         $-32, CX
 	ADDQ         $-4, AX
 	VMOVUPS      (CX), Y0
@@ -1514,11 +2195,11 @@ other122:
 	VEXTRACTF128 $0x01, Y0, (AX)(R10*1)
 	ADDQ         $+128, CX
 	ADDQ         $+16, AX
-	JMP          done123
+	JMP          done183
 
-other124:
+other184:
 	CMPQ         R11, $+2
-	JNE          other125
+	JNE          other185
 	ADDQ         $-64, CX
 	ADDQ         $-8, AX
 	VMOVUPS      (CX), Y0
@@ -1543,11 +2224,11 @@ other124:
 	VEXTRACTF128 $0x01, Y0, (AX)(R10*1)
 	ADDQ         $+128, CX
 	ADDQ         $+16, AX
-	JMP          done123
+	JMP          done183
 
-other125:
+other185:
 	CMPQ         R11, $+1
-	JNE          other126
+	JNE          other186
 	ADDQ         $-96, CX
 	ADDQ         $-12, AX
 	VMOVUPS      (CX), Y0
@@ -1572,11 +2253,11 @@ other125:
 	VEXTRACTF128 $0x01, Y0, (AX)(R10*1)
 	ADDQ         $+128, CX
 	ADDQ         $+16, AX
-	JMP          done123
+	JMP          done183
 
-other126:
-done123:
-done121:
+other186:
+done183:
+done181:
 	VZEROUPPER
 	RET
 
@@ -1589,9 +2270,9 @@ TEXT ·mixRowsSIMD(SB), $0-96
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 	CMPQ CX, $+8
-	JL   rest128
+	JL   rest188
 
-group127:
+group187:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1604,9 +2285,9 @@ group127:
 	MOVQ    weights_base+72(FP), DI
 	MOVQ    rows_len+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done130
+	JL      done190
 
-loop129:
+loop189:
 	MOVLQSX      (SI), R9
 	IMULQ        AX, R9
 	VBROADCASTSS (DI), Y8
@@ -1621,9 +2302,9 @@ loop129:
 	ADDQ         $+4, SI
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          loop129
+	JNZ          loop189
 
-done130:
+done190:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1636,16 +2317,16 @@ done130:
 	ADDQ    $+256, BX
 	ADDQ    $-8, CX
 	CMPQ    CX, $+8
-	JGE     group127
+	JGE     group187
 
-rest128:
+rest188:
 	CMPQ CX, $+0
-	JNE  other132
-	JMP  done131
+	JNE  other192
+	JMP  done191
 
-other132:
+other192:
 	CMPQ    CX, $+7
-	JNE     other134
+	JNE     other194
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1657,9 +2338,9 @@ other132:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done136
+	JL      done196
 
-loop135:
+loop195:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y7
@@ -1673,9 +2354,9 @@ loop135:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop135
+	JNZ          loop195
 
-done136:
+done196:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1685,11 +2366,11 @@ done136:
 	VMOVUPS Y6, 192(DX)
 	ADDQ    $+224, DX
 	ADDQ    $+224, BX
-	JMP     done133
+	JMP     done193
 
-other134:
+other194:
 	CMPQ    CX, $+6
-	JNE     other137
+	JNE     other197
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1700,9 +2381,9 @@ other134:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done139
+	JL      done199
 
-loop138:
+loop198:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y6
@@ -1715,9 +2396,9 @@ loop138:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop138
+	JNZ          loop198
 
-done139:
+done199:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1726,11 +2407,11 @@ done139:
 	VMOVUPS Y5, 160(DX)
 	ADDQ    $+192, DX
 	ADDQ    $+192, BX
-	JMP     done133
+	JMP     done193
 
-other137:
+other197:
 	CMPQ    CX, $+5
-	JNE     other140
+	JNE     other200
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1740,9 +2421,9 @@ other137:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done142
+	JL      done202
 
-loop141:
+loop201:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y5
@@ -1754,9 +2435,9 @@ loop141:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop141
+	JNZ          loop201
 
-done142:
+done202:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1764,11 +2445,11 @@ done142:
 	VMOVUPS Y4, 128(DX)
 	ADDQ    $+160, DX
 	ADDQ    $+160, BX
-	JMP     done133
+	JMP     done193
 
-other140:
+other200:
 	CMPQ    CX, $+4
-	JNE     other143
+	JNE     other203
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1777,9 +2458,9 @@ other140:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done145
+	JL      done205
 
-loop144:
+loop204:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y4
@@ -1790,20 +2471,20 @@ loop144:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop144
+	JNZ          loop204
 
-done145:
+done205:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	VMOVUPS Y3, 96(DX)
 	ADDQ    $+128, DX
 	ADDQ    $+128, BX
-	JMP     done133
+	JMP     done193
 
-other143:
+other203:
 	CMPQ    CX, $+3
-	JNE     other146
+	JNE     other206
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1811,9 +2492,9 @@ other143:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done148
+	JL      done208
 
-loop147:
+loop207:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y3
@@ -1823,28 +2504,28 @@ loop147:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop147
+	JNZ          loop207
 
-done148:
+done208:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	ADDQ    $+96, DX
 	ADDQ    $+96, BX
-	JMP     done133
+	JMP     done193
 
-other146:
+other206:
 	CMPQ    CX, $+2
-	JNE     other149
+	JNE     other209
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done151
+	JL      done211
 
-loop150:
+loop210:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y2
@@ -1853,26 +2534,26 @@ loop150:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop150
+	JNZ          loop210
 
-done151:
+done211:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    $+64, DX
 	ADDQ    $+64, BX
-	JMP     done133
+	JMP     done193
 
-other149:
+other209:
 	CMPQ    CX, $+1
-	JNE     other152
+	JNE     other212
 	VMOVUPS (DX), Y0
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done154
+	JL      done214
 
-loop153:
+loop213:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y1
@@ -1880,17 +2561,17 @@ loop153:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop153
+	JNZ          loop213
 
-done154:
+done214:
 	VMOVUPS Y0, (DX)
 	ADDQ    $+32, DX
 	ADDQ    $+32, BX
-	JMP     done133
+	JMP     done193
 
-other152:
-done133:
-done131:
+other212:
+done193:
+done191:
 	VZEROUPPER
 	RET
 
@@ -1903,9 +2584,9 @@ TEXT ·addToRowsSIMD(SB), $0-96
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 	CMPQ CX, $+8
-	JL   rest156
+	JL   rest216
 
-group155:
+group215:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1918,9 +2599,9 @@ group155:
 	MOVQ    weights_base+72(FP), DI
 	MOVQ    rows_len+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done158
+	JL      done218
 
-loop157:
+loop217:
 	MOVLQSX      (SI), R9
 	IMULQ        AX, R9
 	VBROADCASTSS (DI), Y8
@@ -1950,23 +2631,23 @@ loop157:
 	ADDQ         $+4, SI
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          loop157
+	JNZ          loop217
 
-done158:
+done218:
 	ADDQ $+256, DX
 	ADDQ $+256, BX
 	ADDQ $-8, CX
 	CMPQ CX, $+8
-	JGE  group155
+	JGE  group215
 
-rest156:
+rest216:
 	CMPQ CX, $+0
-	JNE  other160
-	JMP  done159
+	JNE  other220
+	JMP  done219
 
-other160:
+other220:
 	CMPQ    CX, $+7
-	JNE     other162
+	JNE     other222
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1978,9 +2659,9 @@ other160:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done164
+	JL      done224
 
-loop163:
+loop223:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y7
@@ -2007,16 +2688,16 @@ loop163:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop163
+	JNZ          loop223
 
-done164:
+done224:
 	ADDQ $+224, DX
 	ADDQ $+224, BX
-	JMP  done161
+	JMP  done221
 
-other162:
+other222:
 	CMPQ    CX, $+6
-	JNE     other165
+	JNE     other225
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2027,9 +2708,9 @@ other162:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done167
+	JL      done227
 
-loop166:
+loop226:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y6
@@ -2053,16 +2734,16 @@ loop166:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop166
+	JNZ          loop226
 
-done167:
+done227:
 	ADDQ $+192, DX
 	ADDQ $+192, BX
-	JMP  done161
+	JMP  done221
 
-other165:
+other225:
 	CMPQ    CX, $+5
-	JNE     other168
+	JNE     other228
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2072,9 +2753,9 @@ other165:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done170
+	JL      done230
 
-loop169:
+loop229:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y5
@@ -2095,16 +2776,16 @@ loop169:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop169
+	JNZ          loop229
 
-done170:
+done230:
 	ADDQ $+160, DX
 	ADDQ $+160, BX
-	JMP  done161
+	JMP  done221
 
-other168:
+other228:
 	CMPQ    CX, $+4
-	JNE     other171
+	JNE     other231
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2113,9 +2794,9 @@ other168:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done173
+	JL      done233
 
-loop172:
+loop232:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y4
@@ -2133,16 +2814,16 @@ loop172:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop172
+	JNZ          loop232
 
-done173:
+done233:
 	ADDQ $+128, DX
 	ADDQ $+128, BX
-	JMP  done161
+	JMP  done221
 
-other171:
+other231:
 	CMPQ    CX, $+3
-	JNE     other174
+	JNE     other234
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2150,9 +2831,9 @@ other171:
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done176
+	JL      done236
 
-loop175:
+loop235:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y3
@@ -2167,25 +2848,25 @@ loop175:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop175
+	JNZ          loop235
 
-done176:
+done236:
 	ADDQ $+96, DX
 	ADDQ $+96, BX
-	JMP  done161
+	JMP  done221
 
-other174:
+other234:
 	CMPQ    CX, $+2
-	JNE     other177
+	JNE     other237
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done179
+	JL      done239
 
-loop178:
+loop238:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y2
@@ -2197,24 +2878,24 @@ loop178:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop178
+	JNZ          loop238
 
-done179:
+done239:
 	ADDQ $+64, DX
 	ADDQ $+64, BX
-	JMP  done161
+	JMP  done221
 
-other177:
+other237:
 	CMPQ    CX, $+1
-	JNE     other180
+	JNE     other240
 	VMOVUPS (DX), Y0
 	MOVQ    rows_base+48(FP), CX
 	MOVQ    weights_base+72(FP), SI
 	MOVQ    rows_len+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done182
+	JL      done242
 
-loop181:
+loop241:
 	MOVLQSX      (CX), R8
 	IMULQ        AX, R8
 	VBROADCASTSS (SI), Y1
@@ -2223,21 +2904,21 @@ loop181:
 	ADDQ         $+4, CX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop181
+	JNZ          loop241
 
-done182:
+done242:
 	ADDQ $+32, DX
 	ADDQ $+32, BX
-	JMP  done161
+	JMP  done221
 
-other180:
-done161:
-done159:
+other240:
+done221:
+done219:
 	VZEROUPPER
 	RET
 
 // func mixWideSIMD(v []float64, table []float64, stride int, weights []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·mixWideSIMD(SB), $0-80
 	MOVQ stride+48(FP), AX
 	MOVQ v_len+8(FP), CX
@@ -2245,24 +2926,24 @@ TEXT ·mixWideSIMD(SB), $0-80
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 	CMPQ CX, $+8
-	JL   rest184
+	JL   rest244
 
-group183:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  BX, SI
-	MOVQ  weights_base+56(FP), DI
-	MOVQ  weights_len+64(FP), R8
-	CMPQ  R8, $+1
-	JL    done186
+group243:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   BX, SI
+	MOVQ   weights_base+56(FP), DI
+	MOVQ   weights_len+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done246
 
-loop185:
+loop245:
 	VBROADCASTSD (DI), Y8
 	VFMADD231PD  (SI), Y8, Y0
 	VFMADD231PD  32(SI), Y8, Y1
@@ -2275,9 +2956,9 @@ loop185:
 	LEAQ         (SI)(AX*8), SI
 	ADDQ         $+8, DI
 	DECQ         R8
-	JNZ          loop185
+	JNZ          loop245
 
-done186:
+done246:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2290,30 +2971,30 @@ done186:
 	ADDQ    $+256, BX
 	ADDQ    $-8, CX
 	CMPQ    CX, $+8
-	JGE     group183
+	JGE     group243
 
-rest184:
+rest244:
 	CMPQ CX, $+0
-	JNE  other188
-	JMP  done187
+	JNE  other248
+	JMP  done247
 
-other188:
-	CMPQ  CX, $+7
-	JNE   other190
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done192
+other248:
+	CMPQ   CX, $+7
+	JNE    other250
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done252
 
-loop191:
+loop251:
 	VBROADCASTSD (SI), Y7
 	VFMADD231PD  (CX), Y7, Y0
 	VFMADD231PD  32(CX), Y7, Y1
@@ -2325,9 +3006,9 @@ loop191:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop191
+	JNZ          loop251
 
-done192:
+done252:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2337,24 +3018,24 @@ done192:
 	VMOVUPS Y6, 192(DX)
 	ADDQ    $+224, DX
 	ADDQ    $+224, BX
-	JMP     done189
+	JMP     done249
 
-other190:
-	CMPQ  CX, $+6
-	JNE   other193
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done195
+other250:
+	CMPQ   CX, $+6
+	JNE    other253
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done255
 
-loop194:
+loop254:
 	VBROADCASTSD (SI), Y6
 	VFMADD231PD  (CX), Y6, Y0
 	VFMADD231PD  32(CX), Y6, Y1
@@ -2365,9 +3046,9 @@ loop194:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop194
+	JNZ          loop254
 
-done195:
+done255:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2376,23 +3057,23 @@ done195:
 	VMOVUPS Y5, 160(DX)
 	ADDQ    $+192, DX
 	ADDQ    $+192, BX
-	JMP     done189
+	JMP     done249
 
-other193:
-	CMPQ  CX, $+5
-	JNE   other196
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done198
+other253:
+	CMPQ   CX, $+5
+	JNE    other256
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done258
 
-loop197:
+loop257:
 	VBROADCASTSD (SI), Y5
 	VFMADD231PD  (CX), Y5, Y0
 	VFMADD231PD  32(CX), Y5, Y1
@@ -2402,9 +3083,9 @@ loop197:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop197
+	JNZ          loop257
 
-done198:
+done258:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2412,22 +3093,22 @@ done198:
 	VMOVUPS Y4, 128(DX)
 	ADDQ    $+160, DX
 	ADDQ    $+160, BX
-	JMP     done189
+	JMP     done249
 
-other196:
-	CMPQ  CX, $+4
-	JNE   other199
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done201
+other256:
+	CMPQ   CX, $+4
+	JNE    other259
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done261
 
-loop200:
+loop260:
 	VBROADCASTSD (SI), Y4
 	VFMADD231PD  (CX), Y4, Y0
 	VFMADD231PD  32(CX), Y4, Y1
@@ -2436,30 +3117,30 @@ loop200:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop200
+	JNZ          loop260
 
-done201:
+done261:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	VMOVUPS Y3, 96(DX)
 	ADDQ    $+128, DX
 	ADDQ    $+128, BX
-	JMP     done189
+	JMP     done249
 
-other199:
-	CMPQ  CX, $+3
-	JNE   other202
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done204
+other259:
+	CMPQ   CX, $+3
+	JNE    other262
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done264
 
-loop203:
+loop263:
 	VBROADCASTSD (SI), Y3
 	VFMADD231PD  (CX), Y3, Y0
 	VFMADD231PD  32(CX), Y3, Y1
@@ -2467,70 +3148,70 @@ loop203:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop203
+	JNZ          loop263
 
-done204:
+done264:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	ADDQ    $+96, DX
 	ADDQ    $+96, BX
-	JMP     done189
+	JMP     done249
 
-other202:
-	CMPQ  CX, $+2
-	JNE   other205
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done207
+other262:
+	CMPQ   CX, $+2
+	JNE    other265
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done267
 
-loop206:
+loop266:
 	VBROADCASTSD (SI), Y2
 	VFMADD231PD  (CX), Y2, Y0
 	VFMADD231PD  32(CX), Y2, Y1
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop206
+	JNZ          loop266
 
-done207:
+done267:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    $+64, DX
 	ADDQ    $+64, BX
-	JMP     done189
+	JMP     done249
 
-other205:
-	CMPQ  CX, $+1
-	JNE   other208
-	VPXOR Y0, Y0, Y0
-	MOVQ  BX, CX
-	MOVQ  weights_base+56(FP), SI
-	MOVQ  weights_len+64(FP), DI
-	CMPQ  DI, $+1
-	JL    done210
+other265:
+	CMPQ   CX, $+1
+	JNE    other268
+	VXORPS Y0, Y0, Y0
+	MOVQ   BX, CX
+	MOVQ   weights_base+56(FP), SI
+	MOVQ   weights_len+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done270
 
-loop209:
+loop269:
 	VBROADCASTSD (SI), Y1
 	VFMADD231PD  (CX), Y1, Y0
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop209
+	JNZ          loop269
 
-done210:
+done270:
 	VMOVUPS Y0, (DX)
 	ADDQ    $+32, DX
 	ADDQ    $+32, BX
-	JMP     done189
+	JMP     done249
 
-other208:
-done189:
-done187:
+other268:
+done249:
+done247:
 	VZEROUPPER
 	RET
 
@@ -2543,9 +3224,9 @@ TEXT ·addOuterWideSIMD(SB), $0-80
 	MOVQ v_base+0(FP), DX
 	MOVQ table_base+24(FP), BX
 	CMPQ CX, $+8
-	JL   rest212
+	JL   rest272
 
-group211:
+group271:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2558,9 +3239,9 @@ group211:
 	MOVQ    weights_base+56(FP), DI
 	MOVQ    weights_len+64(FP), R8
 	CMPQ    R8, $+1
-	JL      done214
+	JL      done274
 
-loop213:
+loop273:
 	VBROADCASTSD (DI), Y8
 	VMOVUPS      (SI), Y9
 	VFMADD231PD  Y8, Y0, Y9
@@ -2588,23 +3269,23 @@ loop213:
 	LEAQ         (SI)(AX*8), SI
 	ADDQ         $+8, DI
 	DECQ         R8
-	JNZ          loop213
+	JNZ          loop273
 
-done214:
+done274:
 	ADDQ $+256, DX
 	ADDQ $+256, BX
 	ADDQ $-8, CX
 	CMPQ CX, $+8
-	JGE  group211
+	JGE  group271
 
-rest212:
+rest272:
 	CMPQ CX, $+0
-	JNE  other216
-	JMP  done215
+	JNE  other276
+	JMP  done275
 
-other216:
+other276:
 	CMPQ    CX, $+7
-	JNE     other218
+	JNE     other278
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2616,9 +3297,9 @@ other216:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done220
+	JL      done280
 
-loop219:
+loop279:
 	VBROADCASTSD (SI), Y7
 	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y0, Y8
@@ -2643,16 +3324,16 @@ loop219:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop219
+	JNZ          loop279
 
-done220:
+done280:
 	ADDQ $+224, DX
 	ADDQ $+224, BX
-	JMP  done217
+	JMP  done277
 
-other218:
+other278:
 	CMPQ    CX, $+6
-	JNE     other221
+	JNE     other281
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2663,9 +3344,9 @@ other218:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done223
+	JL      done283
 
-loop222:
+loop282:
 	VBROADCASTSD (SI), Y6
 	VMOVUPS      (CX), Y7
 	VFMADD231PD  Y6, Y0, Y7
@@ -2687,16 +3368,16 @@ loop222:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop222
+	JNZ          loop282
 
-done223:
+done283:
 	ADDQ $+192, DX
 	ADDQ $+192, BX
-	JMP  done217
+	JMP  done277
 
-other221:
+other281:
 	CMPQ    CX, $+5
-	JNE     other224
+	JNE     other284
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2706,9 +3387,9 @@ other221:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done226
+	JL      done286
 
-loop225:
+loop285:
 	VBROADCASTSD (SI), Y5
 	VMOVUPS      (CX), Y6
 	VFMADD231PD  Y5, Y0, Y6
@@ -2727,16 +3408,16 @@ loop225:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop225
+	JNZ          loop285
 
-done226:
+done286:
 	ADDQ $+160, DX
 	ADDQ $+160, BX
-	JMP  done217
+	JMP  done277
 
-other224:
+other284:
 	CMPQ    CX, $+4
-	JNE     other227
+	JNE     other287
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2745,9 +3426,9 @@ other224:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done229
+	JL      done289
 
-loop228:
+loop288:
 	VBROADCASTSD (SI), Y4
 	VMOVUPS      (CX), Y5
 	VFMADD231PD  Y4, Y0, Y5
@@ -2763,16 +3444,16 @@ loop228:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop228
+	JNZ          loop288
 
-done229:
+done289:
 	ADDQ $+128, DX
 	ADDQ $+128, BX
-	JMP  done217
+	JMP  done277
 
-other227:
+other287:
 	CMPQ    CX, $+3
-	JNE     other230
+	JNE     other290
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -2780,9 +3461,9 @@ other227:
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done232
+	JL      done292
 
-loop231:
+loop291:
 	VBROADCASTSD (SI), Y3
 	VMOVUPS      (CX), Y4
 	VFMADD231PD  Y3, Y0, Y4
@@ -2795,25 +3476,25 @@ loop231:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop231
+	JNZ          loop291
 
-done232:
+done292:
 	ADDQ $+96, DX
 	ADDQ $+96, BX
-	JMP  done217
+	JMP  done277
 
-other230:
+other290:
 	CMPQ    CX, $+2
-	JNE     other233
+	JNE     other293
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	MOVQ    BX, CX
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done235
+	JL      done295
 
-loop234:
+loop294:
 	VBROADCASTSD (SI), Y2
 	VMOVUPS      (CX), Y3
 	VFMADD231PD  Y2, Y0, Y3
@@ -2823,40 +3504,40 @@ loop234:
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop234
+	JNZ          loop294
 
-done235:
+done295:
 	ADDQ $+64, DX
 	ADDQ $+64, BX
-	JMP  done217
+	JMP  done277
 
-other233:
+other293:
 	CMPQ    CX, $+1
-	JNE     other236
+	JNE     other296
 	VMOVUPS (DX), Y0
 	MOVQ    BX, CX
 	MOVQ    weights_base+56(FP), SI
 	MOVQ    weights_len+64(FP), DI
 	CMPQ    DI, $+1
-	JL      done238
+	JL      done298
 
-loop237:
+loop297:
 	VBROADCASTSD (SI), Y1
 	VFMADD213PD  (CX), Y0, Y1
 	VMOVUPS      Y1, (CX)
 	LEAQ         (CX)(AX*8), CX
 	ADDQ         $+8, SI
 	DECQ         DI
-	JNZ          loop237
+	JNZ          loop297
 
-done238:
+done298:
 	ADDQ $+32, DX
 	ADDQ $+32, BX
-	JMP  done217
+	JMP  done277
 
-other236:
-done217:
-done215:
+other296:
+done277:
+done275:
 	VZEROUPPER
 	RET
 
@@ -2866,25 +3547,25 @@ TEXT ·smallestAboveSIMD(SB), $0-40
 	MOVQ    values_base+8(FP), AX
 	MOVQ    floor+32(FP), CX
 	VMOVUPS (CX), Y0
-	VPXOR   Y1, Y1, Y1
-	VMOVUPS constants<>+32(SB), Y2
-	VMOVUPS constants<>+32(SB), Y3
-	VMOVUPS constants<>+32(SB), Y4
-	VMOVUPS constants<>+32(SB), Y5
-	VMOVUPS constants<>+32(SB), Y6
-	VMOVUPS constants<>+32(SB), Y7
-	VMOVUPS constants<>+32(SB), Y8
-	VMOVUPS constants<>+32(SB), Y9
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS constants<>+160(SB), Y2
+	VMOVUPS constants<>+160(SB), Y3
+	VMOVUPS constants<>+160(SB), Y4
+	VMOVUPS constants<>+160(SB), Y5
+	VMOVUPS constants<>+160(SB), Y6
+	VMOVUPS constants<>+160(SB), Y7
+	VMOVUPS constants<>+160(SB), Y8
+	VMOVUPS constants<>+160(SB), Y9
 	MOVQ    values_len+16(FP), CX
 	CMPQ    CX, $+1
-	JL      done240
+	JL      done300
 
-loop239:
-	VMOVUPS  constants<>+64(SB), Y10
-	VPAND    (AX), Y10, Y10
-	VPOR     Y1, Y10, Y10
+loop299:
+	VMOVUPS  constants<>+192(SB), Y10
+	VANDPS   (AX), Y10, Y10
+	VORPS    Y1, Y10, Y10
 	VPCMPGTD Y0, Y10, Y11
-	VPANDN   constants<>+32(SB), Y11, Y11
+	VANDNPS  constants<>+160(SB), Y11, Y11
 	VPMAXSD  Y11, Y10, Y10
 	VPMAXSD  Y10, Y8, Y11
 	VPMINSD  Y11, Y9, Y9
@@ -2901,12 +3582,12 @@ loop239:
 	VPMAXSD  Y10, Y2, Y11
 	VPMINSD  Y11, Y3, Y3
 	VPMINSD  Y10, Y2, Y2
-	VPADDD   constants<>+96(SB), Y1, Y1
+	VPADDD   constants<>+224(SB), Y1, Y1
 	ADDQ     $+32, AX
 	DECQ     CX
-	JNZ      loop239
+	JNZ      loop299
 
-done240:
+done300:
 	MOVQ    dst+0(FP), AX
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y3, 32(AX)
@@ -2923,36 +3604,36 @@ done240:
 // Requires: AVX, AVX2
 TEXT ·twoLargestSIMD(SB), $0-32
 	MOVQ    values_base+0(FP), AX
-	VMOVUPS constants<>+128(SB), Y0
-	VMOVUPS constants<>+128(SB), Y1
+	VMOVUPS constants<>+256(SB), Y0
+	VMOVUPS constants<>+256(SB), Y1
 	MOVQ    values_len+8(FP), CX
 	CMPQ    CX, $+1
-	JL      done242
+	JL      done302
 
-loop241:
+loop301:
 	VMOVUPS (AX), Y2
 	VMINPS  Y2, Y0, Y3
 	VMAXPS  Y3, Y1, Y1
 	VMAXPS  Y2, Y0, Y0
 	ADDQ    $+32, AX
 	DECQ    CX
-	JNZ     loop241
+	JNZ     loop301
 
-done242:
+done302:
 	VPERM2I128 $0x31, Y1, Y1, Y2
 	VMAXPS     Y2, Y1, Y1
 	VPERM2I128 $0x31, Y0, Y0, Y2
 	VMINPS     Y2, Y0, Y3
 	VMAXPS     Y3, Y1, Y1
 	VMAXPS     Y2, Y0, Y0
-	VMOVUPS    constants<>+160(SB), Y2
+	VMOVUPS    constants<>+288(SB), Y2
 	VPSHUFB    Y2, Y1, Y3
 	VMAXPS     Y3, Y1, Y1
 	VPSHUFB    Y2, Y0, Y2
 	VMINPS     Y2, Y0, Y3
 	VMAXPS     Y3, Y1, Y1
 	VMAXPS     Y2, Y0, Y0
-	VMOVUPS    constants<>+192(SB), Y2
+	VMOVUPS    constants<>+320(SB), Y2
 	VPSHUFB    Y2, Y1, Y3
 	VMAXPS     Y3, Y1, Y1
 	VPSHUFB    Y2, Y0, Y2
@@ -2971,33 +3652,33 @@ TEXT ·mostExceedingSIMD(SB), $0-84
 	MOVQ         bounds_base+24(FP), CX
 	MOVQ         weights_base+48(FP), DX
 	VBROADCASTSS offset+72(FP), Y0
-	VMOVUPS      constants<>+224(SB), Y1
-	VPXOR        Y2, Y2, Y2
+	VMOVUPS      constants<>+352(SB), Y1
+	VXORPS       Y2, Y2, Y2
 	MOVQ         values_len+8(FP), BX
 	CMPQ         BX, $+1
-	JL           done244
+	JL           done304
 
-loop243:
+loop303:
 	VADDPS  (AX), Y0, Y3
-	VPAND   constants<>+32(SB), Y3, Y3
+	VANDPS  constants<>+160(SB), Y3, Y3
 	VSUBPS  (CX), Y3, Y3
 	VMULPS  (DX), Y3, Y3
-	VPAND   constants<>+256(SB), Y3, Y3
-	VPOR    Y1, Y3, Y3
+	VANDPS  constants<>+384(SB), Y3, Y3
+	VORPS   Y1, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
-	VPADDD  constants<>+288(SB), Y1, Y1
+	VPADDD  constants<>+416(SB), Y1, Y1
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop243
+	JNZ     loop303
 
-done244:
+done304:
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPMAXSD    Y3, Y2, Y3
-	VPSHUFB    constants<>+160(SB), Y3, Y4
+	VPSHUFB    constants<>+288(SB), Y3, Y4
 	VPMAXSD    Y4, Y3, Y3
-	VPSHUFB    constants<>+192(SB), Y3, Y4
+	VPSHUFB    constants<>+320(SB), Y3, Y4
 	VPMAXSD    Y4, Y3, Y3
 	VMOVSS     X3, ret+80(FP)
 	VZEROUPPER
@@ -3011,12 +3692,12 @@ TEXT ·factor2SIMD(SB), $0-24
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done246
+	JL   done306
 
-loop245:
+loop305:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3042,9 +3723,9 @@ loop245:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop245
+	JNZ          loop305
 
-done246:
+done306:
 	VZEROUPPER
 	RET
 
@@ -3070,7 +3751,7 @@ TEXT ·relate2SIMD(SB), $0-40
 	VMULPS       Y0, Y0, Y7
 	VFMADD231PS  Y2, Y2, Y7
 	VFMADD231PS  Y7, Y7, Y4
-	VMOVUPS      constants<>+352(SB), Y8
+	VMOVUPS      constants<>+480(SB), Y8
 	VDIVPS       Y1, Y8, Y1
 	VDIVPS       Y2, Y8, Y2
 	VMOVUPS      constants<>+0(SB), Y9
@@ -3085,33 +3766,33 @@ TEXT ·relate2SIMD(SB), $0-40
 	VMULPS       Y2, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y10
 	VFMADD231PS  Y7, Y2, Y1
-	VMOVUPS      constants<>+384(SB), Y2
+	VMOVUPS      constants<>+512(SB), Y2
 	VFMADD231PS  Y2, Y6, Y4
 	VFMADD231PS  Y2, Y0, Y10
 	VPSUBD       Y4, Y10, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y4, Y4
 	VSQRTPS      Y10, Y6
 	VMULPS       Y6, Y4, Y4
-	VMULPS       constants<>+448(SB), Y4, Y4
+	VMULPS       constants<>+576(SB), Y4, Y4
 	VMOVUPS      Y4, (DX)
 	VMOVUPS      Y1, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y1
-	VPOR         Y8, Y1, Y1
-	VPAND        constants<>+512(SB), Y0, Y4
+	VANDPS       constants<>+608(SB), Y0, Y1
+	VORPS        Y8, Y1, Y1
+	VANDPS       constants<>+640(SB), Y0, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMOVUPS      constants<>+544(SB), Y6
+	VMOVUPS      constants<>+672(SB), Y6
 	VSUBPS       Y6, Y1, Y8
 	VADDPS       Y6, Y1, Y1
 	VDIVPS       Y1, Y8, Y1
 	VMULPS       Y1, Y1, Y6
-	VMOVUPS      constants<>+608(SB), Y8
-	VFMADD231PS  constants<>+640(SB), Y6, Y8
-	VFMADD213PS  constants<>+576(SB), Y6, Y8
+	VMOVUPS      constants<>+736(SB), Y8
+	VFMADD231PS  constants<>+768(SB), Y6, Y8
+	VFMADD213PS  constants<>+704(SB), Y6, Y8
 	VFMADD231PS  Y6, Y8, Y2
-	VSUBPS       constants<>+672(SB), Y4, Y4
-	VMULPS       constants<>+704(SB), Y4, Y4
+	VSUBPS       constants<>+800(SB), Y4, Y4
+	VMULPS       constants<>+832(SB), Y4, Y4
 	VFMADD231PS  Y1, Y2, Y4
 	VSUBPS       Y4, Y9, Y1
 	VMULPS       Y0, Y3, Y2
@@ -3127,20 +3808,20 @@ TEXT ·relate2SIMD(SB), $0-40
 	RET
 
 // func addInverses2SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·addInverses2SIMD(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done248
+	JL   done308
 
-loop247:
+loop307:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y2
+	VMOVUPS      constants<>+480(SB), Y2
 	VDIVPS       Y1, Y2, Y1
 	VMOVUPS      32(CX), Y3
 	VMULPS       Y3, Y1, Y4
@@ -3154,7 +3835,7 @@ loop247:
 	VADDPS       (AX), Y5, Y6
 	VFMADD231PS  Y3, Y1, Y6
 	VMOVUPS      Y6, (AX)
-	VPXOR        constants<>+736(SB), Y2, Y1
+	VXORPS       constants<>+864(SB), Y2, Y1
 	VFMADD213PS  32(AX), Y1, Y4
 	VMOVUPS      Y4, 32(AX)
 	VADDPS       64(AX), Y5, Y1
@@ -3162,9 +3843,9 @@ loop247:
 	VMOVUPS      Y1, 64(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop247
+	JNZ          loop307
 
-done248:
+done308:
 	VZEROUPPER
 	RET
 
@@ -3176,12 +3857,12 @@ TEXT ·factor3SIMD(SB), $0-24
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done250
+	JL   done310
 
-loop249:
+loop309:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3235,15 +3916,15 @@ loop249:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop249
+	JNZ          loop309
 
-done250:
+done310:
 	VZEROUPPER
 	RET
 
 // func relate3SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate3SIMD(SB), $96-40
+TEXT ·relate3SIMD(SB), $128-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -3282,12 +3963,12 @@ TEXT ·relate3SIMD(SB), $96-40
 	VFMADD231PS  Y3, Y3, Y14
 	VFMADD231PS  Y5, Y5, Y14
 	VFMADD231PS  Y14, Y14, Y7
-	VMOVUPS      constants<>+352(SB), Y15
+	VMOVUPS      constants<>+480(SB), Y15
 	VDIVPS       Y1, Y15, Y1
 	VDIVPS       Y4, Y15, Y4
 	VDIVPS       Y5, Y15, Y5
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
 	VMOVUPS      Y12, (BX)
 	VMOVUPS      constants<>+0(SB), Y12
 	VFNMADD213PS Y12, Y1, Y2
@@ -3318,34 +3999,34 @@ TEXT ·relate3SIMD(SB), $96-40
 	VFMADD231PS  Y3, Y3, Y11
 	VFMADD231PS  Y14, Y3, Y1
 	VADDPS       Y13, Y9, Y3
-	VMOVUPS      constants<>+384(SB), Y4
+	VMOVUPS      constants<>+512(SB), Y4
 	VFMADD231PS  Y4, Y3, Y7
 	VADDPS       Y0, Y2, Y0
 	VFMADD231PS  Y4, Y0, Y11
 	VPSUBD       Y7, Y11, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y7, Y2
 	VSQRTPS      Y11, Y3
 	VMULPS       Y3, Y2, Y2
-	VMULPS       constants<>+448(SB), Y2, Y2
+	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y1
-	VPOR         Y15, Y1, Y1
-	VPAND        constants<>+512(SB), Y0, Y2
+	VANDPS       constants<>+608(SB), Y0, Y1
+	VORPS        Y15, Y1, Y1
+	VANDPS       constants<>+640(SB), Y0, Y2
 	VCVTDQ2PS    Y2, Y2
-	VMOVUPS      constants<>+544(SB), Y3
+	VMOVUPS      constants<>+672(SB), Y3
 	VSUBPS       Y3, Y1, Y5
 	VADDPS       Y3, Y1, Y1
 	VDIVPS       Y1, Y5, Y1
 	VMULPS       Y1, Y1, Y3
-	VMOVUPS      constants<>+608(SB), Y5
-	VFMADD231PS  constants<>+640(SB), Y3, Y5
-	VFMADD213PS  constants<>+576(SB), Y3, Y5
+	VMOVUPS      constants<>+736(SB), Y5
+	VFMADD231PS  constants<>+768(SB), Y3, Y5
+	VFMADD213PS  constants<>+704(SB), Y3, Y5
 	VFMADD231PS  Y3, Y5, Y4
-	VSUBPS       constants<>+672(SB), Y2, Y2
-	VMULPS       constants<>+704(SB), Y2, Y2
+	VSUBPS       constants<>+800(SB), Y2, Y2
+	VMULPS       constants<>+832(SB), Y2, Y2
 	VFMADD231PS  Y1, Y4, Y2
 	VSUBPS       Y2, Y12, Y1
 	VMULPS       Y0, Y6, Y2
@@ -3370,21 +4051,21 @@ TEXT ·relate3SIMD(SB), $96-40
 	RET
 
 // func addInverses3SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·addInverses3SIMD(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done252
+	JL   done312
 
-loop251:
+loop311:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y3
+	VMOVUPS      constants<>+480(SB), Y3
 	VDIVPS       Y1, Y3, Y1
 	VMOVUPS      32(CX), Y4
 	VMULPS       Y4, Y1, Y5
@@ -3409,12 +4090,12 @@ loop251:
 	VADDPS       (AX), Y7, Y9
 	VFMADD231PS  Y5, Y1, Y9
 	VMOVUPS      Y9, (AX)
-	VMOVUPS      constants<>+736(SB), Y1
-	VPXOR        Y1, Y3, Y3
+	VMOVUPS      constants<>+864(SB), Y1
+	VXORPS       Y1, Y3, Y3
 	VFMADD231PS  Y4, Y8, Y3
 	VFMADD213PS  32(AX), Y6, Y3
 	VMOVUPS      Y3, 32(AX)
-	VPXOR        Y1, Y4, Y3
+	VXORPS       Y1, Y4, Y3
 	VFMADD213PS  96(AX), Y6, Y3
 	VMOVUPS      Y3, 96(AX)
 	VMULPS       Y0, Y8, Y3
@@ -3422,7 +4103,7 @@ loop251:
 	VADDPS       64(AX), Y7, Y4
 	VFMADD231PS  Y5, Y2, Y4
 	VMOVUPS      Y4, 64(AX)
-	VPXOR        Y1, Y3, Y1
+	VXORPS       Y1, Y3, Y1
 	VFMADD213PS  128(AX), Y1, Y6
 	VMOVUPS      Y6, 128(AX)
 	VADDPS       160(AX), Y7, Y1
@@ -3430,9 +4111,9 @@ loop251:
 	VMOVUPS      Y1, 160(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop251
+	JNZ          loop311
 
-done252:
+done312:
 	VZEROUPPER
 	RET
 
@@ -3444,12 +4125,12 @@ TEXT ·factor4SIMD(SB), $0-24
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done254
+	JL   done314
 
-loop253:
+loop313:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3543,15 +4224,15 @@ loop253:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop253
+	JNZ          loop313
 
-done254:
+done314:
 	VZEROUPPER
 	RET
 
 // func relate4SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate4SIMD(SB), $288-40
+TEXT ·relate4SIMD(SB), $320-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -3599,8 +4280,8 @@ TEXT ·relate4SIMD(SB), $288-40
 	VFMADD231PS  Y14, Y14, Y11
 	VMULPS       Y1, Y6, Y15
 	VFMADD231PS  Y15, Y15, Y13
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
 	VMOVUPS      Y15, (BX)
 	VMULPS       Y2, Y6, Y15
 	VFMADD231PS  Y4, Y7, Y15
@@ -3630,7 +4311,7 @@ TEXT ·relate4SIMD(SB), $288-40
 	VFMADD231PS  Y8, Y8, Y12
 	VFMADD231PS  Y12, Y12, Y11
 	VMOVUPS      Y11, 224(BX)
-	VMOVUPS      constants<>+352(SB), Y11
+	VMOVUPS      constants<>+480(SB), Y11
 	VDIVPS       Y1, Y11, Y1
 	VDIVPS       Y4, Y11, Y4
 	VDIVPS       Y9, Y11, Y9
@@ -3688,35 +4369,35 @@ TEXT ·relate4SIMD(SB), $288-40
 	VFMADD231PS  Y0, Y0, Y11
 	VFMADD231PS  Y12, Y0, Y1
 	VADDPS       Y15, Y13, Y0
-	VMOVUPS      constants<>+384(SB), Y3
+	VMOVUPS      constants<>+512(SB), Y3
 	VMOVUPS      224(BX), Y5
 	VFMADD231PS  Y3, Y0, Y5
 	VADDPS       Y4, Y2, Y0
 	VFMADD231PS  Y3, Y0, Y11
 	VPSUBD       Y5, Y11, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y5, Y2
 	VSQRTPS      Y11, Y4
 	VMULPS       Y4, Y2, Y2
-	VMULPS       constants<>+448(SB), Y2, Y2
+	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y1
-	VPOR         constants<>+352(SB), Y1, Y1
-	VPAND        constants<>+512(SB), Y0, Y2
+	VANDPS       constants<>+608(SB), Y0, Y1
+	VORPS        constants<>+480(SB), Y1, Y1
+	VANDPS       constants<>+640(SB), Y0, Y2
 	VCVTDQ2PS    Y2, Y2
-	VMOVUPS      constants<>+544(SB), Y4
+	VMOVUPS      constants<>+672(SB), Y4
 	VSUBPS       Y4, Y1, Y5
 	VADDPS       Y4, Y1, Y1
 	VDIVPS       Y1, Y5, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      constants<>+608(SB), Y5
-	VFMADD231PS  constants<>+640(SB), Y4, Y5
-	VFMADD213PS  constants<>+576(SB), Y4, Y5
+	VMOVUPS      constants<>+736(SB), Y5
+	VFMADD231PS  constants<>+768(SB), Y4, Y5
+	VFMADD213PS  constants<>+704(SB), Y4, Y5
 	VFMADD231PS  Y4, Y5, Y3
-	VSUBPS       constants<>+672(SB), Y2, Y2
-	VMULPS       constants<>+704(SB), Y2, Y2
+	VSUBPS       constants<>+800(SB), Y2, Y2
+	VMULPS       constants<>+832(SB), Y2, Y2
 	VFMADD231PS  Y1, Y3, Y2
 	VMOVUPS      constants<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
@@ -3754,22 +4435,22 @@ TEXT ·relate4SIMD(SB), $288-40
 	RET
 
 // func addInverses4SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·addInverses4SIMD(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done256
+	JL   done316
 
-loop255:
+loop315:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y3
 	VADDPS       288(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y4
+	VMOVUPS      constants<>+480(SB), Y4
 	VDIVPS       Y1, Y4, Y1
 	VMOVUPS      32(CX), Y5
 	VMULPS       Y5, Y1, Y6
@@ -3812,17 +4493,17 @@ loop255:
 	VADDPS       (AX), Y10, Y11
 	VFMADD231PS  Y6, Y1, Y11
 	VMOVUPS      Y11, (AX)
-	VMOVUPS      constants<>+736(SB), Y1
-	VPXOR        Y1, Y4, Y4
+	VMOVUPS      constants<>+864(SB), Y1
+	VXORPS       Y1, Y4, Y4
 	VFMADD231PS  Y5, Y12, Y4
 	VFMADD231PS  Y9, Y13, Y4
 	VFMADD213PS  32(AX), Y8, Y4
 	VMOVUPS      Y4, 32(AX)
-	VPXOR        Y1, Y5, Y4
+	VXORPS       Y1, Y5, Y4
 	VFMADD231PS  Y9, Y7, Y4
 	VFMADD213PS  96(AX), Y8, Y4
 	VMOVUPS      Y4, 96(AX)
-	VPXOR        Y1, Y9, Y4
+	VXORPS       Y1, Y9, Y4
 	VFMADD213PS  192(AX), Y8, Y4
 	VMOVUPS      Y4, 192(AX)
 	VMULPS       Y3, Y12, Y4
@@ -3832,11 +4513,11 @@ loop255:
 	VADDPS       64(AX), Y10, Y9
 	VFMADD231PS  Y6, Y2, Y9
 	VMOVUPS      Y9, 64(AX)
-	VPXOR        Y1, Y4, Y2
+	VXORPS       Y1, Y4, Y2
 	VFMADD231PS  Y5, Y7, Y2
 	VFMADD213PS  128(AX), Y8, Y2
 	VMOVUPS      Y2, 128(AX)
-	VPXOR        Y1, Y5, Y2
+	VXORPS       Y1, Y5, Y2
 	VFMADD213PS  224(AX), Y8, Y2
 	VMOVUPS      Y2, 224(AX)
 	VMULPS       Y0, Y7, Y2
@@ -3844,7 +4525,7 @@ loop255:
 	VADDPS       160(AX), Y10, Y4
 	VFMADD231PS  Y6, Y3, Y4
 	VMOVUPS      Y4, 160(AX)
-	VPXOR        Y1, Y2, Y1
+	VXORPS       Y1, Y2, Y1
 	VFMADD213PS  256(AX), Y1, Y8
 	VMOVUPS      Y8, 256(AX)
 	VADDPS       288(AX), Y10, Y1
@@ -3852,26 +4533,26 @@ loop255:
 	VMOVUPS      Y1, 288(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop255
+	JNZ          loop315
 
-done256:
+done316:
 	VZEROUPPER
 	RET
 
 // func factor5SIMD(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
-TEXT ·factor5SIMD(SB), $64-24
+TEXT ·factor5SIMD(SB), $96-24
 	MOVQ root+0(FP), AX
 	MOVQ w+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done258
+	JL   done318
 
-loop257:
+loop317:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -3960,8 +4641,8 @@ loop257:
 	VMOVUPS      constants<>+0(SB), Y15
 	VFNMADD213PD Y15, Y2, Y0
 	VMULPD       Y4, Y0, Y0
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y1, (SI)
 	VCVTPD2PSY   Y0, X1
 	VMOVUPS      X1, 32(CX)
@@ -4024,15 +4705,15 @@ loop257:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop257
+	JNZ          loop317
 
-done258:
+done318:
 	VZEROUPPER
 	RET
 
 // func relate5SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate5SIMD(SB), $864-40
+TEXT ·relate5SIMD(SB), $896-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -4063,8 +4744,8 @@ TEXT ·relate5SIMD(SB), $864-40
 	VMOVUPS      256(BX), Y14
 	VFMADD231PS  Y14, Y8, Y12
 	VMOVUPS      192(SI), Y15
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      288(BX), Y9
 	VFMADD231PS  Y9, Y15, Y12
@@ -4180,7 +4861,7 @@ TEXT ·relate5SIMD(SB), $864-40
 	VFMADD231PS  Y15, Y15, Y9
 	VFMADD231PS  Y9, Y9, Y10
 	VMOVUPS      Y10, 768(DI)
-	VMOVUPS      constants<>+352(SB), Y10
+	VMOVUPS      constants<>+480(SB), Y10
 	VDIVPS       Y1, Y10, Y1
 	VDIVPS       Y4, Y10, Y4
 	VDIVPS       Y13, Y10, Y13
@@ -4279,35 +4960,35 @@ TEXT ·relate5SIMD(SB), $864-40
 	VFMADD231PS  Y3, Y0, Y1
 	VMOVUPS      736(DI), Y0
 	VADDPS       672(DI), Y0, Y0
-	VMOVUPS      constants<>+384(SB), Y5
+	VMOVUPS      constants<>+512(SB), Y5
 	VMOVUPS      768(DI), Y6
 	VFMADD231PS  Y5, Y0, Y6
 	VADDPS       Y4, Y2, Y0
 	VFMADD231PS  Y5, Y0, Y10
 	VPSUBD       Y6, Y10, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y6, Y2
 	VSQRTPS      Y10, Y4
 	VMULPS       Y4, Y2, Y2
-	VMULPS       constants<>+448(SB), Y2, Y2
+	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y1
-	VPOR         constants<>+352(SB), Y1, Y1
-	VPAND        constants<>+512(SB), Y0, Y2
+	VANDPS       constants<>+608(SB), Y0, Y1
+	VORPS        constants<>+480(SB), Y1, Y1
+	VANDPS       constants<>+640(SB), Y0, Y2
 	VCVTDQ2PS    Y2, Y2
-	VMOVUPS      constants<>+544(SB), Y4
+	VMOVUPS      constants<>+672(SB), Y4
 	VSUBPS       Y4, Y1, Y6
 	VADDPS       Y4, Y1, Y1
 	VDIVPS       Y1, Y6, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      constants<>+608(SB), Y6
-	VFMADD231PS  constants<>+640(SB), Y4, Y6
-	VFMADD213PS  constants<>+576(SB), Y4, Y6
+	VMOVUPS      constants<>+736(SB), Y6
+	VFMADD231PS  constants<>+768(SB), Y4, Y6
+	VFMADD213PS  constants<>+704(SB), Y4, Y6
 	VFMADD231PS  Y4, Y6, Y5
-	VSUBPS       constants<>+672(SB), Y2, Y2
-	VMULPS       constants<>+704(SB), Y2, Y2
+	VSUBPS       constants<>+800(SB), Y2, Y2
+	VMULPS       constants<>+832(SB), Y2, Y2
 	VFMADD231PS  Y1, Y5, Y2
 	VMOVUPS      constants<>+0(SB), Y1
 	VSUBPS       Y2, Y1, Y2
@@ -4360,23 +5041,23 @@ TEXT ·relate5SIMD(SB), $864-40
 	RET
 
 // func addInverses5SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addInverses5SIMD(SB), $256-40
+// Requires: AVX, FMA3
+TEXT ·addInverses5SIMD(SB), $288-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done260
+	JL   done320
 
-loop259:
+loop319:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
 	VADDPS       160(CX), Y0, Y3
 	VADDPS       288(CX), Y0, Y4
 	VADDPS       448(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y5
+	VMOVUPS      constants<>+480(SB), Y5
 	VDIVPS       Y1, Y5, Y1
 	VMOVUPS      32(CX), Y6
 	VMULPS       Y6, Y1, Y7
@@ -4394,8 +5075,8 @@ loop259:
 	VFNMADD231PS Y7, Y10, Y14
 	VMOVUPS      352(CX), Y15
 	VFNMADD231PS Y7, Y12, Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y1, (SI)
 	VMULPS       Y2, Y6, Y1
 	VMOVUPS      Y0, 32(SI)
@@ -4458,23 +5139,23 @@ loop259:
 	VADDPS       (AX), Y13, Y13
 	VFMADD231PS  Y9, Y7, Y13
 	VMOVUPS      Y13, (AX)
-	VMOVUPS      constants<>+736(SB), Y7
-	VPXOR        Y7, Y8, Y8
+	VMOVUPS      constants<>+864(SB), Y7
+	VXORPS       Y7, Y8, Y8
 	VFMADD231PS  Y15, Y1, Y8
 	VFMADD231PS  Y6, Y0, Y8
 	VFMADD231PS  Y5, Y14, Y8
 	VFMADD213PS  32(AX), Y11, Y8
 	VMOVUPS      Y8, 32(AX)
-	VPXOR        Y7, Y15, Y8
+	VXORPS       Y7, Y15, Y8
 	VFMADD231PS  Y6, Y2, Y8
 	VFMADD231PS  Y5, Y3, Y8
 	VFMADD213PS  96(AX), Y11, Y8
 	VMOVUPS      Y8, 96(AX)
-	VPXOR        Y7, Y6, Y6
+	VXORPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y10, Y6
 	VFMADD213PS  192(AX), Y11, Y6
 	VMOVUPS      Y6, 192(AX)
-	VPXOR        Y7, Y5, Y5
+	VXORPS       Y7, Y5, Y5
 	VFMADD213PS  320(AX), Y11, Y5
 	VMOVUPS      Y5, 320(AX)
 	VMULPS       Y12, Y1, Y5
@@ -4489,16 +5170,16 @@ loop259:
 	VADDPS       Y14, Y0, Y0
 	VFMADD231PS  Y9, Y1, Y0
 	VMOVUPS      Y0, 64(AX)
-	VPXOR        Y7, Y5, Y0
+	VXORPS       Y7, Y5, Y0
 	VFMADD231PS  Y6, Y2, Y0
 	VFMADD231PS  Y13, Y3, Y0
 	VFMADD213PS  128(AX), Y11, Y0
 	VMOVUPS      Y0, 128(AX)
-	VPXOR        Y7, Y6, Y0
+	VXORPS       Y7, Y6, Y0
 	VFMADD231PS  Y13, Y10, Y0
 	VFMADD213PS  224(AX), Y11, Y0
 	VMOVUPS      Y0, 224(AX)
-	VPXOR        Y7, Y13, Y0
+	VXORPS       Y7, Y13, Y0
 	VFMADD213PS  352(AX), Y11, Y0
 	VMOVUPS      Y0, 352(AX)
 	VMULPS       Y4, Y2, Y0
@@ -4508,11 +5189,11 @@ loop259:
 	VADDPS       160(AX), Y14, Y2
 	VFMADD231PS  Y9, Y12, Y2
 	VMOVUPS      Y2, 160(AX)
-	VPXOR        Y7, Y0, Y0
+	VXORPS       Y7, Y0, Y0
 	VFMADD231PS  Y1, Y10, Y0
 	VFMADD213PS  256(AX), Y11, Y0
 	VMOVUPS      Y0, 256(AX)
-	VPXOR        Y7, Y1, Y0
+	VXORPS       Y7, Y1, Y0
 	VFMADD213PS  384(AX), Y11, Y0
 	VMOVUPS      Y0, 384(AX)
 	VMULPS       Y8, Y10, Y0
@@ -4520,7 +5201,7 @@ loop259:
 	VADDPS       288(AX), Y14, Y1
 	VFMADD231PS  Y9, Y4, Y1
 	VMOVUPS      Y1, 288(AX)
-	VPXOR        Y7, Y0, Y0
+	VXORPS       Y7, Y0, Y0
 	VFMADD213PS  416(AX), Y0, Y11
 	VMOVUPS      Y11, 416(AX)
 	VADDPS       448(AX), Y14, Y0
@@ -4528,26 +5209,26 @@ loop259:
 	VMOVUPS      Y0, 448(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop259
+	JNZ          loop319
 
-done260:
+done320:
 	VZEROUPPER
 	RET
 
 // func factor6SIMD(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
-TEXT ·factor6SIMD(SB), $416-24
+TEXT ·factor6SIMD(SB), $448-24
 	MOVQ root+0(FP), AX
 	MOVQ w+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done262
+	JL   done322
 
-loop261:
+loop321:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -4633,8 +5314,8 @@ loop261:
 	VMOVUPS      X15, 448(AX)
 	VCVTPS2PD    960(DX), Y15
 	VMULPD       Y2, Y15, Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y2, (SI)
 	VCVTPD2PSY   Y15, X2
 	VMOVUPS      X2, 480(AX)
@@ -4676,7 +5357,7 @@ loop261:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      constants<>+320(SB), Y11
+	VMOVUPS      constants<>+448(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -4795,15 +5476,15 @@ loop261:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop261
+	JNZ          loop321
 
-done262:
+done322:
 	VZEROUPPER
 	RET
 
 // func relate6SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate6SIMD(SB), $1792-40
+TEXT ·relate6SIMD(SB), $1824-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -4834,8 +5515,8 @@ TEXT ·relate6SIMD(SB), $1792-40
 	VMOVUPS      256(BX), Y14
 	VFMADD231PS  Y14, Y8, Y12
 	VMOVUPS      192(SI), Y15
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      288(BX), Y9
 	VFMADD231PS  Y9, Y15, Y12
@@ -5040,7 +5721,7 @@ TEXT ·relate6SIMD(SB), $1792-40
 	VFMADD231PS  Y11, Y11, Y1
 	VFMADD231PS  Y1, Y1, Y8
 	VMOVUPS      Y8, 1344(DI)
-	VMOVUPS      constants<>+352(SB), Y8
+	VMOVUPS      constants<>+480(SB), Y8
 	VMOVUPS      Y1, 1376(DI)
 	VDIVPS       288(DI), Y8, Y1
 	VDIVPS       Y13, Y8, Y13
@@ -5223,35 +5904,35 @@ TEXT ·relate6SIMD(SB), $1792-40
 	VFMADD231PS  Y1, Y0, Y12
 	VMOVUPS      1248(DI), Y0
 	VADDPS       1312(DI), Y0, Y0
-	VMOVUPS      constants<>+384(SB), Y3
+	VMOVUPS      constants<>+512(SB), Y3
 	VMOVUPS      1344(DI), Y6
 	VFMADD231PS  Y3, Y0, Y6
 	VADDPS       Y4, Y5, Y0
 	VFMADD231PS  Y3, Y0, Y2
 	VPSUBD       Y6, Y2, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y6, Y4
 	VSQRTPS      Y2, Y2
 	VMULPS       Y2, Y4, Y2
-	VMULPS       constants<>+448(SB), Y2, Y2
+	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y12, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y2
-	VPOR         constants<>+352(SB), Y2, Y2
-	VPAND        constants<>+512(SB), Y0, Y4
+	VANDPS       constants<>+608(SB), Y0, Y2
+	VORPS        constants<>+480(SB), Y2, Y2
+	VANDPS       constants<>+640(SB), Y0, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMOVUPS      constants<>+544(SB), Y5
+	VMOVUPS      constants<>+672(SB), Y5
 	VSUBPS       Y5, Y2, Y6
 	VADDPS       Y5, Y2, Y2
 	VDIVPS       Y2, Y6, Y2
 	VMULPS       Y2, Y2, Y5
-	VMOVUPS      constants<>+608(SB), Y6
-	VFMADD231PS  constants<>+640(SB), Y5, Y6
-	VFMADD213PS  constants<>+576(SB), Y5, Y6
+	VMOVUPS      constants<>+736(SB), Y6
+	VFMADD231PS  constants<>+768(SB), Y5, Y6
+	VFMADD213PS  constants<>+704(SB), Y5, Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VSUBPS       constants<>+672(SB), Y4, Y4
-	VMULPS       constants<>+704(SB), Y4, Y4
+	VSUBPS       constants<>+800(SB), Y4, Y4
+	VMULPS       constants<>+832(SB), Y4, Y4
 	VFMADD231PS  Y2, Y3, Y4
 	VMOVUPS      constants<>+0(SB), Y2
 	VSUBPS       Y4, Y2, Y3
@@ -5322,16 +6003,16 @@ TEXT ·relate6SIMD(SB), $1792-40
 	RET
 
 // func addInverses6SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addInverses6SIMD(SB), $800-40
+// Requires: AVX, FMA3
+TEXT ·addInverses6SIMD(SB), $832-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done264
+	JL   done324
 
-loop263:
+loop323:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -5339,7 +6020,7 @@ loop263:
 	VADDPS       288(CX), Y0, Y4
 	VADDPS       448(CX), Y0, Y5
 	VADDPS       640(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y6
+	VMOVUPS      constants<>+480(SB), Y6
 	VDIVPS       Y1, Y6, Y1
 	VMOVUPS      32(CX), Y7
 	VMULPS       Y7, Y1, Y8
@@ -5350,8 +6031,8 @@ loop263:
 	VMOVUPS      320(CX), Y13
 	VMULPS       Y13, Y1, Y14
 	VMOVUPS      480(CX), Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y1, (SI)
 	VMULPS       Y15, Y1, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -5487,34 +6168,34 @@ loop263:
 	VADDPS       (AX), Y10, Y12
 	VFMADD231PS  Y0, Y8, Y12
 	VMOVUPS      Y12, (AX)
-	VMOVUPS      constants<>+736(SB), Y8
-	VPXOR        Y8, Y1, Y1
+	VMOVUPS      constants<>+864(SB), Y8
+	VXORPS       Y8, Y1, Y1
 	VFMADD231PS  Y9, Y14, Y1
 	VFMADD231PS  Y11, Y3, Y1
 	VFMADD231PS  Y7, Y13, Y1
 	VFMADD231PS  Y4, Y15, Y1
 	VFMADD213PS  32(AX), Y2, Y1
 	VMOVUPS      Y1, 32(AX)
-	VPXOR        Y8, Y9, Y1
+	VXORPS       Y8, Y9, Y1
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y7, Y6, Y1
 	VMOVUPS      704(SI), Y9
 	VFMADD231PS  Y9, Y4, Y1
 	VFMADD213PS  96(AX), Y2, Y1
 	VMOVUPS      Y1, 96(AX)
-	VPXOR        Y8, Y11, Y1
+	VXORPS       Y8, Y11, Y1
 	VMOVUPS      576(SI), Y11
 	VFMADD231PS  Y11, Y7, Y1
 	VMOVUPS      672(SI), Y12
 	VFMADD231PS  Y12, Y4, Y1
 	VFMADD213PS  192(AX), Y2, Y1
 	VMOVUPS      Y1, 192(AX)
-	VPXOR        Y8, Y7, Y1
+	VXORPS       Y8, Y7, Y1
 	VMOVUPS      640(SI), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD213PS  320(AX), Y2, Y1
 	VMOVUPS      Y1, 320(AX)
-	VPXOR        Y8, Y4, Y1
+	VXORPS       Y8, Y4, Y1
 	VFMADD213PS  480(AX), Y2, Y1
 	VMOVUPS      Y1, 480(AX)
 	VMOVUPS      352(SI), Y1
@@ -5530,24 +6211,24 @@ loop263:
 	VADDPS       64(AX), Y10, Y3
 	VFMADD231PS  Y0, Y14, Y3
 	VMOVUPS      Y3, 64(AX)
-	VPXOR        Y8, Y4, Y3
+	VXORPS       Y8, Y4, Y3
 	VFMADD231PS  Y1, Y5, Y3
 	VFMADD231PS  Y7, Y6, Y3
 	VFMADD231PS  Y12, Y9, Y3
 	VFMADD213PS  128(AX), Y2, Y3
 	VMOVUPS      Y3, 128(AX)
-	VPXOR        Y8, Y1, Y1
+	VXORPS       Y8, Y1, Y1
 	VFMADD231PS  Y7, Y11, Y1
 	VMOVUPS      672(SI), Y3
 	VFMADD231PS  Y3, Y12, Y1
 	VFMADD213PS  224(AX), Y2, Y1
 	VMOVUPS      Y1, 224(AX)
-	VPXOR        Y8, Y7, Y1
+	VXORPS       Y8, Y7, Y1
 	VMOVUPS      640(SI), Y4
 	VFMADD231PS  Y4, Y12, Y1
 	VFMADD213PS  352(AX), Y2, Y1
 	VMOVUPS      Y1, 352(AX)
-	VPXOR        Y8, Y12, Y1
+	VXORPS       Y8, Y12, Y1
 	VFMADD213PS  512(AX), Y2, Y1
 	VMOVUPS      Y1, 512(AX)
 	VMOVUPS      448(SI), Y1
@@ -5562,16 +6243,16 @@ loop263:
 	VADDPS       160(AX), Y10, Y6
 	VFMADD231PS  Y0, Y5, Y6
 	VMOVUPS      Y6, 160(AX)
-	VPXOR        Y8, Y7, Y5
+	VXORPS       Y8, Y7, Y5
 	VFMADD231PS  Y13, Y11, Y5
 	VFMADD231PS  Y15, Y3, Y5
 	VFMADD213PS  256(AX), Y2, Y5
 	VMOVUPS      Y5, 256(AX)
-	VPXOR        Y8, Y13, Y5
+	VXORPS       Y8, Y13, Y5
 	VFMADD231PS  Y15, Y4, Y5
 	VFMADD213PS  384(AX), Y2, Y5
 	VMOVUPS      Y5, 384(AX)
-	VPXOR        Y8, Y15, Y5
+	VXORPS       Y8, Y15, Y5
 	VFMADD213PS  544(AX), Y2, Y5
 	VMOVUPS      Y5, 544(AX)
 	VMULPS       Y12, Y11, Y5
@@ -5581,11 +6262,11 @@ loop263:
 	VADDPS       288(AX), Y10, Y3
 	VFMADD231PS  Y0, Y1, Y3
 	VMOVUPS      Y3, 288(AX)
-	VPXOR        Y8, Y5, Y1
+	VXORPS       Y8, Y5, Y1
 	VFMADD231PS  Y6, Y4, Y1
 	VFMADD213PS  416(AX), Y2, Y1
 	VMOVUPS      Y1, 416(AX)
-	VPXOR        Y8, Y6, Y1
+	VXORPS       Y8, Y6, Y1
 	VFMADD213PS  576(AX), Y2, Y1
 	VMOVUPS      Y1, 576(AX)
 	VMULPS       Y14, Y4, Y1
@@ -5593,7 +6274,7 @@ loop263:
 	VADDPS       448(AX), Y10, Y3
 	VFMADD231PS  Y0, Y12, Y3
 	VMOVUPS      Y3, 448(AX)
-	VPXOR        Y8, Y1, Y1
+	VXORPS       Y8, Y1, Y1
 	VFMADD213PS  608(AX), Y1, Y2
 	VMOVUPS      Y2, 608(AX)
 	VADDPS       640(AX), Y10, Y1
@@ -5601,26 +6282,26 @@ loop263:
 	VMOVUPS      Y1, 640(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop263
+	JNZ          loop323
 
-done264:
+done324:
 	VZEROUPPER
 	RET
 
 // func factor7SIMD(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
-TEXT ·factor7SIMD(SB), $992-24
+TEXT ·factor7SIMD(SB), $1024-24
 	MOVQ root+0(FP), AX
 	MOVQ w+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done266
+	JL   done326
 
-loop265:
+loop325:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -5706,8 +6387,8 @@ loop265:
 	VMOVUPS      X15, 448(AX)
 	VCVTPS2PD    1120(DX), Y15
 	VMULPD       Y2, Y15, Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y2, (SI)
 	VCVTPD2PSY   Y15, X2
 	VMOVUPS      X2, 480(AX)
@@ -5749,7 +6430,7 @@ loop265:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      constants<>+320(SB), Y11
+	VMOVUPS      constants<>+448(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -5807,7 +6488,7 @@ loop265:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      constants<>+320(SB), Y14
+	VMOVUPS      constants<>+448(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -5999,15 +6680,15 @@ loop265:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop265
+	JNZ          loop325
 
-done266:
+done326:
 	VZEROUPPER
 	RET
 
 // func relate7SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate7SIMD(SB), $2688-40
+TEXT ·relate7SIMD(SB), $2720-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -6038,8 +6719,8 @@ TEXT ·relate7SIMD(SB), $2688-40
 	VMOVUPS      256(BX), Y14
 	VFMADD231PS  Y14, Y8, Y12
 	VMOVUPS      192(SI), Y15
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      288(BX), Y9
 	VFMADD231PS  Y9, Y15, Y12
@@ -6352,7 +7033,7 @@ TEXT ·relate7SIMD(SB), $2688-40
 	VMOVUPS      1568(DI), Y5
 	VFMADD231PS  Y7, Y7, Y5
 	VMOVUPS      Y5, 1856(DI)
-	VMOVUPS      constants<>+352(SB), Y5
+	VMOVUPS      constants<>+480(SB), Y5
 	VMOVUPS      Y7, 1888(DI)
 	VDIVPS       288(DI), Y5, Y7
 	VDIVPS       224(DI), Y5, Y4
@@ -6648,35 +7329,35 @@ TEXT ·relate7SIMD(SB), $2688-40
 	VFMADD231PS  Y1, Y0, Y13
 	VMOVUPS      1824(DI), Y0
 	VADDPS       1760(DI), Y0, Y0
-	VMOVUPS      constants<>+384(SB), Y5
+	VMOVUPS      constants<>+512(SB), Y5
 	VMOVUPS      1856(DI), Y6
 	VFMADD231PS  Y5, Y0, Y6
 	VADDPS       Y2, Y14, Y0
 	VFMADD231PS  Y5, Y0, Y4
 	VPSUBD       Y6, Y4, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y6, Y2
 	VSQRTPS      Y4, Y4
 	VMULPS       Y4, Y2, Y2
-	VMULPS       constants<>+448(SB), Y2, Y2
+	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y13, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y2
-	VPOR         constants<>+352(SB), Y2, Y2
-	VPAND        constants<>+512(SB), Y0, Y4
+	VANDPS       constants<>+608(SB), Y0, Y2
+	VORPS        constants<>+480(SB), Y2, Y2
+	VANDPS       constants<>+640(SB), Y0, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMOVUPS      constants<>+544(SB), Y6
+	VMOVUPS      constants<>+672(SB), Y6
 	VSUBPS       Y6, Y2, Y7
 	VADDPS       Y6, Y2, Y2
 	VDIVPS       Y2, Y7, Y2
 	VMULPS       Y2, Y2, Y6
-	VMOVUPS      constants<>+608(SB), Y7
-	VFMADD231PS  constants<>+640(SB), Y6, Y7
-	VFMADD213PS  constants<>+576(SB), Y6, Y7
+	VMOVUPS      constants<>+736(SB), Y7
+	VFMADD231PS  constants<>+768(SB), Y6, Y7
+	VFMADD213PS  constants<>+704(SB), Y6, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	VSUBPS       constants<>+672(SB), Y4, Y4
-	VMULPS       constants<>+704(SB), Y4, Y4
+	VSUBPS       constants<>+800(SB), Y4, Y4
+	VMULPS       constants<>+832(SB), Y4, Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VMOVUPS      constants<>+0(SB), Y2
 	VSUBPS       Y4, Y2, Y4
@@ -6768,16 +7449,16 @@ TEXT ·relate7SIMD(SB), $2688-40
 	RET
 
 // func addInverses7SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addInverses7SIMD(SB), $1472-40
+// Requires: AVX, FMA3
+TEXT ·addInverses7SIMD(SB), $1504-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done268
+	JL   done328
 
-loop267:
+loop327:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -6786,7 +7467,7 @@ loop267:
 	VADDPS       448(CX), Y0, Y5
 	VADDPS       640(CX), Y0, Y6
 	VADDPS       864(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y7
+	VMOVUPS      constants<>+480(SB), Y7
 	VDIVPS       Y1, Y7, Y1
 	VMOVUPS      32(CX), Y8
 	VMULPS       Y8, Y1, Y9
@@ -6796,8 +7477,8 @@ loop267:
 	VMULPS       Y12, Y1, Y13
 	VMOVUPS      320(CX), Y14
 	VMULPS       Y14, Y1, Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      480(CX), Y0
 	VMOVUPS      Y6, 32(SI)
@@ -6939,7 +7620,7 @@ loop267:
 	VMOVUPS      832(SI), Y10
 	VFNMADD231PS 736(SI), Y10, Y5
 	VFNMADD231PS Y2, Y8, Y5
-	VMOVUPS      constants<>+352(SB), Y8
+	VMOVUPS      constants<>+480(SB), Y8
 	VDIVPS       Y5, Y8, Y5
 	VMOVUPS      672(CX), Y8
 	VMOVUPS      832(CX), Y4
@@ -6977,7 +7658,7 @@ loop267:
 	VMOVUPS      960(SI), Y14
 	VFNMADD231PS Y14, Y7, Y10
 	VFNMADD231PS Y5, Y4, Y10
-	VMOVUPS      constants<>+352(SB), Y4
+	VMOVUPS      constants<>+480(SB), Y4
 	VDIVPS       Y10, Y4, Y4
 	VFNMADD231PS Y3, Y8, Y2
 	VFNMADD231PS Y11, Y15, Y2
@@ -7020,8 +7701,8 @@ loop267:
 	VADDPS       (AX), Y9, Y11
 	VFMADD231PS  Y2, Y3, Y11
 	VMOVUPS      Y11, (AX)
-	VMOVUPS      constants<>+736(SB), Y3
-	VPXOR        Y3, Y5, Y5
+	VMOVUPS      constants<>+864(SB), Y3
+	VXORPS       Y3, Y5, Y5
 	VFMADD231PS  Y14, Y1, Y5
 	VFMADD231PS  Y0, Y12, Y5
 	VFMADD231PS  Y15, Y7, Y5
@@ -7030,7 +7711,7 @@ loop267:
 	VFMADD231PS  Y11, Y4, Y5
 	VFMADD213PS  32(AX), Y6, Y5
 	VMOVUPS      Y5, 32(AX)
-	VPXOR        Y3, Y14, Y5
+	VXORPS       Y3, Y14, Y5
 	VMOVUPS      864(SI), Y13
 	VFMADD231PS  Y13, Y0, Y5
 	VMOVUPS      1024(SI), Y14
@@ -7039,25 +7720,25 @@ loop267:
 	VFMADD231PS  1344(SI), Y4, Y5
 	VFMADD213PS  96(AX), Y6, Y5
 	VMOVUPS      Y5, 96(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VMOVUPS      992(SI), Y5
 	VFMADD231PS  Y5, Y15, Y0
 	VFMADD231PS  1120(SI), Y8, Y0
 	VFMADD231PS  1312(SI), Y4, Y0
 	VFMADD213PS  192(AX), Y6, Y0
 	VMOVUPS      Y0, 192(AX)
-	VPXOR        Y3, Y15, Y0
+	VXORPS       Y3, Y15, Y0
 	VMOVUPS      1088(SI), Y15
 	VFMADD231PS  Y15, Y8, Y0
 	VFMADD231PS  1280(SI), Y4, Y0
 	VFMADD213PS  320(AX), Y6, Y0
 	VMOVUPS      Y0, 320(AX)
-	VPXOR        Y3, Y8, Y0
+	VXORPS       Y3, Y8, Y0
 	VMOVUPS      1248(SI), Y8
 	VFMADD231PS  Y8, Y4, Y0
 	VFMADD213PS  480(AX), Y6, Y0
 	VMOVUPS      Y0, 480(AX)
-	VPXOR        Y3, Y4, Y0
+	VXORPS       Y3, Y4, Y0
 	VFMADD213PS  672(AX), Y6, Y0
 	VMOVUPS      Y0, 672(AX)
 	VMOVUPS      544(SI), Y0
@@ -7075,7 +7756,7 @@ loop267:
 	VADDPS       64(AX), Y9, Y7
 	VFMADD231PS  Y2, Y1, Y7
 	VMOVUPS      Y7, 64(AX)
-	VPXOR        Y3, Y4, Y1
+	VXORPS       Y3, Y4, Y1
 	VFMADD231PS  Y0, Y13, Y1
 	VFMADD231PS  Y8, Y14, Y1
 	VMOVUPS      1152(SI), Y4
@@ -7084,7 +7765,7 @@ loop267:
 	VFMADD231PS  Y7, Y5, Y1
 	VFMADD213PS  128(AX), Y6, Y1
 	VMOVUPS      Y1, 128(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VMOVUPS      992(SI), Y1
 	VFMADD231PS  Y1, Y8, Y0
 	VMOVUPS      1120(SI), Y10
@@ -7093,19 +7774,19 @@ loop267:
 	VFMADD231PS  Y11, Y5, Y0
 	VFMADD213PS  224(AX), Y6, Y0
 	VMOVUPS      Y0, 224(AX)
-	VPXOR        Y3, Y8, Y0
+	VXORPS       Y3, Y8, Y0
 	VMOVUPS      1088(SI), Y8
 	VFMADD231PS  Y8, Y15, Y0
 	VMOVUPS      1280(SI), Y12
 	VFMADD231PS  Y12, Y5, Y0
 	VFMADD213PS  352(AX), Y6, Y0
 	VMOVUPS      Y0, 352(AX)
-	VPXOR        Y3, Y15, Y0
+	VXORPS       Y3, Y15, Y0
 	VMOVUPS      1248(SI), Y15
 	VFMADD231PS  Y15, Y5, Y0
 	VFMADD213PS  512(AX), Y6, Y0
 	VMOVUPS      Y0, 512(AX)
-	VPXOR        Y3, Y5, Y0
+	VXORPS       Y3, Y5, Y0
 	VFMADD213PS  704(AX), Y6, Y0
 	VMOVUPS      Y0, 704(AX)
 	VMOVUPS      768(SI), Y0
@@ -7121,24 +7802,24 @@ loop267:
 	VADDPS       160(AX), Y9, Y4
 	VFMADD231PS  Y2, Y13, Y4
 	VMOVUPS      Y4, 160(AX)
-	VPXOR        Y3, Y5, Y4
+	VXORPS       Y3, Y5, Y4
 	VFMADD231PS  Y0, Y1, Y4
 	VFMADD231PS  Y15, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y4
 	VFMADD213PS  256(AX), Y6, Y4
 	VMOVUPS      Y4, 256(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VFMADD231PS  Y15, Y8, Y0
 	VMOVUPS      1280(SI), Y4
 	VFMADD231PS  Y4, Y12, Y0
 	VFMADD213PS  384(AX), Y6, Y0
 	VMOVUPS      Y0, 384(AX)
-	VPXOR        Y3, Y15, Y0
+	VXORPS       Y3, Y15, Y0
 	VMOVUPS      1248(SI), Y5
 	VFMADD231PS  Y5, Y12, Y0
 	VFMADD213PS  544(AX), Y6, Y0
 	VMOVUPS      Y0, 544(AX)
-	VPXOR        Y3, Y12, Y0
+	VXORPS       Y3, Y12, Y0
 	VFMADD213PS  736(AX), Y6, Y0
 	VMOVUPS      Y0, 736(AX)
 	VMOVUPS      928(SI), Y0
@@ -7153,16 +7834,16 @@ loop267:
 	VADDPS       288(AX), Y9, Y10
 	VFMADD231PS  Y2, Y1, Y10
 	VMOVUPS      Y10, 288(AX)
-	VPXOR        Y3, Y7, Y1
+	VXORPS       Y3, Y7, Y1
 	VFMADD231PS  Y13, Y8, Y1
 	VFMADD231PS  Y15, Y4, Y1
 	VFMADD213PS  416(AX), Y6, Y1
 	VMOVUPS      Y1, 416(AX)
-	VPXOR        Y3, Y13, Y1
+	VXORPS       Y3, Y13, Y1
 	VFMADD231PS  Y15, Y5, Y1
 	VFMADD213PS  576(AX), Y6, Y1
 	VMOVUPS      Y1, 576(AX)
-	VPXOR        Y3, Y15, Y1
+	VXORPS       Y3, Y15, Y1
 	VFMADD213PS  768(AX), Y6, Y1
 	VMOVUPS      Y1, 768(AX)
 	VMULPS       Y12, Y8, Y1
@@ -7172,11 +7853,11 @@ loop267:
 	VADDPS       448(AX), Y9, Y4
 	VFMADD231PS  Y2, Y0, Y4
 	VMOVUPS      Y4, 448(AX)
-	VPXOR        Y3, Y1, Y0
+	VXORPS       Y3, Y1, Y0
 	VFMADD231PS  Y7, Y5, Y0
 	VFMADD213PS  608(AX), Y6, Y0
 	VMOVUPS      Y0, 608(AX)
-	VPXOR        Y3, Y7, Y0
+	VXORPS       Y3, Y7, Y0
 	VFMADD213PS  800(AX), Y6, Y0
 	VMOVUPS      Y0, 800(AX)
 	VMULPS       Y14, Y5, Y0
@@ -7184,7 +7865,7 @@ loop267:
 	VADDPS       640(AX), Y9, Y1
 	VFMADD231PS  Y2, Y12, Y1
 	VMOVUPS      Y1, 640(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VFMADD213PS  832(AX), Y0, Y6
 	VMOVUPS      Y6, 832(AX)
 	VADDPS       864(AX), Y9, Y0
@@ -7192,26 +7873,26 @@ loop267:
 	VMOVUPS      Y0, 864(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop267
+	JNZ          loop327
 
-done268:
+done328:
 	VZEROUPPER
 	RET
 
 // func factor8SIMD(root *Vec, w *Vec, x *Vec)
 // Requires: AVX, FMA3
-TEXT ·factor8SIMD(SB), $1536-24
+TEXT ·factor8SIMD(SB), $1568-24
 	MOVQ root+0(FP), AX
 	MOVQ w+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done270
+	JL   done330
 
-loop269:
+loop329:
 	VCVTPS2PD    (DX), Y0
 	VSQRTPD      Y0, Y0
-	VMOVUPS      constants<>+320(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y1
 	VDIVPD       Y0, Y1, Y2
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
@@ -7297,8 +7978,8 @@ loop269:
 	VMOVUPS      X15, 448(AX)
 	VCVTPS2PD    1280(DX), Y15
 	VMULPD       Y2, Y15, Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y2, (SI)
 	VCVTPD2PSY   Y15, X2
 	VMOVUPS      X2, 480(AX)
@@ -7340,7 +8021,7 @@ loop269:
 	VFNMADD231PD Y11, Y11, Y1
 	VSQRTPD      Y1, Y1
 	VMOVUPS      Y11, 160(SI)
-	VMOVUPS      constants<>+320(SB), Y11
+	VMOVUPS      constants<>+448(SB), Y11
 	VDIVPD       Y1, Y11, Y11
 	VCVTPD2PSY   Y1, X1
 	VMOVUPS      X1, 640(AX)
@@ -7398,7 +8079,7 @@ loop269:
 	VFNMADD231PD Y14, Y14, Y7
 	VSQRTPD      Y7, Y7
 	VMOVUPS      Y14, 384(SI)
-	VMOVUPS      constants<>+320(SB), Y14
+	VMOVUPS      constants<>+448(SB), Y14
 	VDIVPD       Y7, Y14, Y14
 	VCVTPD2PSY   Y7, X7
 	VMOVUPS      X7, 864(AX)
@@ -7468,7 +8149,7 @@ loop269:
 	VFNMADD231PD Y4, Y4, Y5
 	VSQRTPD      Y5, Y5
 	VMOVUPS      Y4, 640(SI)
-	VMOVUPS      constants<>+320(SB), Y4
+	VMOVUPS      constants<>+448(SB), Y4
 	VDIVPD       Y5, Y4, Y4
 	VCVTPD2PSY   Y5, X5
 	VMOVUPS      X5, 1120(AX)
@@ -7748,15 +8429,15 @@ loop269:
 	ADDQ         $+16, CX
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop269
+	JNZ          loop329
 
-done270:
+done330:
 	VZEROUPPER
 	RET
 
 // func relate8SIMD(dst *Vec, m *Vec, w *Vec, root *Vec, r *relation)
 // Requires: AVX, AVX2, FMA3
-TEXT ·relate8SIMD(SB), $3680-40
+TEXT ·relate8SIMD(SB), $3712-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         r+32(FP), DX
@@ -7787,8 +8468,8 @@ TEXT ·relate8SIMD(SB), $3680-40
 	VMOVUPS      256(BX), Y14
 	VFMADD231PS  Y14, Y8, Y12
 	VMOVUPS      192(SI), Y15
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      288(BX), Y9
 	VFMADD231PS  Y9, Y15, Y12
@@ -8233,7 +8914,7 @@ TEXT ·relate8SIMD(SB), $3680-40
 	VMOVUPS      2080(DI), Y15
 	VFMADD231PS  Y8, Y8, Y15
 	VMOVUPS      Y15, 2400(DI)
-	VMOVUPS      constants<>+352(SB), Y15
+	VMOVUPS      constants<>+480(SB), Y15
 	VMOVUPS      Y8, 2432(DI)
 	VDIVPS       288(DI), Y15, Y8
 	VDIVPS       224(DI), Y15, Y11
@@ -8673,35 +9354,35 @@ TEXT ·relate8SIMD(SB), $3680-40
 	VFMADD231PS  Y2, Y1, Y8
 	VMOVUPS      2304(DI), Y1
 	VADDPS       2368(DI), Y1, Y1
-	VMOVUPS      constants<>+384(SB), Y3
+	VMOVUPS      constants<>+512(SB), Y3
 	VMOVUPS      2400(DI), Y5
 	VFMADD231PS  Y3, Y1, Y5
 	VADDPS       Y6, Y0, Y0
 	VFMADD231PS  Y3, Y0, Y4
 	VPSUBD       Y5, Y4, Y0
 	VPSRAD       $0x02, Y0, Y0
-	VPADDD       constants<>+416(SB), Y0, Y0
+	VPADDD       constants<>+544(SB), Y0, Y0
 	VSQRTPS      Y5, Y1
 	VSQRTPS      Y4, Y4
 	VMULPS       Y4, Y1, Y1
-	VMULPS       constants<>+448(SB), Y1, Y1
+	VMULPS       constants<>+576(SB), Y1, Y1
 	VMOVUPS      Y1, (DX)
 	VMOVUPS      Y8, 32(DX)
-	VPAND        constants<>+480(SB), Y0, Y1
-	VPOR         constants<>+352(SB), Y1, Y1
-	VPAND        constants<>+512(SB), Y0, Y4
+	VANDPS       constants<>+608(SB), Y0, Y1
+	VORPS        constants<>+480(SB), Y1, Y1
+	VANDPS       constants<>+640(SB), Y0, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMOVUPS      constants<>+544(SB), Y5
+	VMOVUPS      constants<>+672(SB), Y5
 	VSUBPS       Y5, Y1, Y6
 	VADDPS       Y5, Y1, Y1
 	VDIVPS       Y1, Y6, Y1
 	VMULPS       Y1, Y1, Y5
-	VMOVUPS      constants<>+608(SB), Y6
-	VFMADD231PS  constants<>+640(SB), Y5, Y6
-	VFMADD213PS  constants<>+576(SB), Y5, Y6
+	VMOVUPS      constants<>+736(SB), Y6
+	VFMADD231PS  constants<>+768(SB), Y5, Y6
+	VFMADD213PS  constants<>+704(SB), Y5, Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VSUBPS       constants<>+672(SB), Y4, Y4
-	VMULPS       constants<>+704(SB), Y4, Y4
+	VSUBPS       constants<>+800(SB), Y4, Y4
+	VMULPS       constants<>+832(SB), Y4, Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VMOVUPS      constants<>+0(SB), Y1
 	VSUBPS       Y4, Y1, Y3
@@ -8817,16 +9498,16 @@ TEXT ·relate8SIMD(SB), $3680-40
 	RET
 
 // func addInverses8SIMD(dst *Vec, m *Vec, shifts []shift)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addInverses8SIMD(SB), $2176-40
+// Requires: AVX, FMA3
+TEXT ·addInverses8SIMD(SB), $2208-40
 	MOVQ dst+0(FP), AX
 	MOVQ m+8(FP), CX
 	MOVQ shifts_base+16(FP), DX
 	MOVQ shifts_len+24(FP), BX
 	CMPQ BX, $+1
-	JL   done272
+	JL   done332
 
-loop271:
+loop331:
 	VBROADCASTSS (DX), Y0
 	VADDPS       (CX), Y0, Y1
 	VADDPS       64(CX), Y0, Y2
@@ -8836,7 +9517,7 @@ loop271:
 	VADDPS       640(CX), Y0, Y6
 	VADDPS       864(CX), Y0, Y7
 	VADDPS       1120(CX), Y0, Y0
-	VMOVUPS      constants<>+352(SB), Y8
+	VMOVUPS      constants<>+480(SB), Y8
 	VDIVPS       Y1, Y8, Y1
 	VMOVUPS      32(CX), Y9
 	VMULPS       Y9, Y1, Y10
@@ -8845,8 +9526,8 @@ loop271:
 	VMOVUPS      192(CX), Y13
 	VMULPS       Y13, Y1, Y14
 	VMOVUPS      320(CX), Y15
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
 	VMOVUPS      Y0, (SI)
 	VMULPS       Y15, Y1, Y0
 	VMOVUPS      Y7, 32(SI)
@@ -9021,7 +9702,7 @@ loop271:
 	VMOVUPS      992(SI), Y5
 	VFNMADD231PS 960(SI), Y5, Y14
 	VFNMADD231PS Y4, Y9, Y14
-	VMOVUPS      constants<>+352(SB), Y9
+	VMOVUPS      constants<>+480(SB), Y9
 	VDIVPS       Y14, Y9, Y14
 	VMOVUPS      672(CX), Y9
 	VMOVUPS      832(CX), Y6
@@ -9069,7 +9750,7 @@ loop271:
 	VMOVUPS      1312(SI), Y15
 	VFNMADD231PS 1216(SI), Y15, Y5
 	VFNMADD231PS Y2, Y6, Y5
-	VMOVUPS      constants<>+352(SB), Y6
+	VMOVUPS      constants<>+480(SB), Y6
 	VDIVPS       Y5, Y6, Y5
 	VMOVUPS      896(CX), Y6
 	VMOVUPS      Y13, 1664(SI)
@@ -9116,7 +9797,7 @@ loop271:
 	VMOVUPS      1472(SI), Y1
 	VFNMADD231PS Y1, Y9, Y15
 	VFNMADD231PS Y5, Y13, Y15
-	VMOVUPS      constants<>+352(SB), Y9
+	VMOVUPS      constants<>+480(SB), Y9
 	VDIVPS       Y15, Y9, Y9
 	VFNMADD231PS Y3, Y6, Y2
 	VFNMADD231PS Y12, Y7, Y2
@@ -9168,8 +9849,8 @@ loop271:
 	VADDPS       (AX), Y4, Y8
 	VFMADD231PS  Y0, Y3, Y8
 	VMOVUPS      Y8, (AX)
-	VMOVUPS      constants<>+736(SB), Y3
-	VPXOR        Y3, Y5, Y5
+	VMOVUPS      constants<>+864(SB), Y3
+	VXORPS       Y3, Y5, Y5
 	VFMADD231PS  Y1, Y13, Y5
 	VFMADD231PS  Y11, Y15, Y5
 	VMOVUPS      1632(SI), Y8
@@ -9183,7 +9864,7 @@ loop271:
 	VFMADD231PS  Y0, Y9, Y5
 	VFMADD213PS  32(AX), Y2, Y5
 	VMOVUPS      Y5, 32(AX)
-	VPXOR        Y3, Y1, Y1
+	VXORPS       Y3, Y1, Y1
 	VMOVUPS      1120(SI), Y5
 	VFMADD231PS  Y5, Y11, Y1
 	VFMADD231PS  1376(SI), Y14, Y1
@@ -9192,7 +9873,7 @@ loop271:
 	VFMADD231PS  2016(SI), Y9, Y1
 	VFMADD213PS  96(AX), Y2, Y1
 	VMOVUPS      Y1, 96(AX)
-	VPXOR        Y3, Y11, Y1
+	VXORPS       Y3, Y11, Y1
 	VMOVUPS      1344(SI), Y11
 	VFMADD231PS  Y11, Y14, Y1
 	VFMADD231PS  1536(SI), Y7, Y1
@@ -9200,25 +9881,25 @@ loop271:
 	VFMADD231PS  1984(SI), Y9, Y1
 	VFMADD213PS  192(AX), Y2, Y1
 	VMOVUPS      Y1, 192(AX)
-	VPXOR        Y3, Y14, Y1
+	VXORPS       Y3, Y14, Y1
 	VMOVUPS      1504(SI), Y14
 	VFMADD231PS  Y14, Y7, Y1
 	VFMADD231PS  1760(SI), Y6, Y1
 	VFMADD231PS  1952(SI), Y9, Y1
 	VFMADD213PS  320(AX), Y2, Y1
 	VMOVUPS      Y1, 320(AX)
-	VPXOR        Y3, Y7, Y1
+	VXORPS       Y3, Y7, Y1
 	VMOVUPS      1728(SI), Y7
 	VFMADD231PS  Y7, Y6, Y1
 	VFMADD231PS  1920(SI), Y9, Y1
 	VFMADD213PS  480(AX), Y2, Y1
 	VMOVUPS      Y1, 480(AX)
-	VPXOR        Y3, Y6, Y1
+	VXORPS       Y3, Y6, Y1
 	VMOVUPS      1888(SI), Y6
 	VFMADD231PS  Y6, Y9, Y1
 	VFMADD213PS  672(AX), Y2, Y1
 	VMOVUPS      Y1, 672(AX)
-	VPXOR        Y3, Y9, Y1
+	VXORPS       Y3, Y9, Y1
 	VFMADD213PS  896(AX), Y2, Y1
 	VMOVUPS      Y1, 896(AX)
 	VMOVUPS      736(SI), Y1
@@ -9239,7 +9920,7 @@ loop271:
 	VMOVUPS      2112(SI), Y8
 	VFMADD231PS  Y8, Y13, Y0
 	VMOVUPS      Y0, 64(AX)
-	VPXOR        Y3, Y9, Y0
+	VXORPS       Y3, Y9, Y0
 	VFMADD231PS  Y1, Y5, Y0
 	VMOVUPS      1376(SI), Y9
 	VFMADD231PS  Y9, Y6, Y0
@@ -9251,7 +9932,7 @@ loop271:
 	VFMADD231PS  Y13, Y11, Y0
 	VFMADD213PS  128(AX), Y2, Y0
 	VMOVUPS      Y0, 128(AX)
-	VPXOR        Y3, Y1, Y0
+	VXORPS       Y3, Y1, Y0
 	VMOVUPS      1344(SI), Y1
 	VFMADD231PS  Y1, Y6, Y0
 	VMOVUPS      1536(SI), Y15
@@ -9260,25 +9941,25 @@ loop271:
 	VFMADD231PS  1984(SI), Y11, Y0
 	VFMADD213PS  224(AX), Y2, Y0
 	VMOVUPS      Y0, 224(AX)
-	VPXOR        Y3, Y6, Y0
+	VXORPS       Y3, Y6, Y0
 	VMOVUPS      1504(SI), Y6
 	VFMADD231PS  Y6, Y7, Y0
 	VFMADD231PS  1760(SI), Y14, Y0
 	VFMADD231PS  1952(SI), Y11, Y0
 	VFMADD213PS  352(AX), Y2, Y0
 	VMOVUPS      Y0, 352(AX)
-	VPXOR        Y3, Y7, Y0
+	VXORPS       Y3, Y7, Y0
 	VMOVUPS      1728(SI), Y7
 	VFMADD231PS  Y7, Y14, Y0
 	VFMADD231PS  1920(SI), Y11, Y0
 	VFMADD213PS  512(AX), Y2, Y0
 	VMOVUPS      Y0, 512(AX)
-	VPXOR        Y3, Y14, Y0
+	VXORPS       Y3, Y14, Y0
 	VMOVUPS      1888(SI), Y14
 	VFMADD231PS  Y14, Y11, Y0
 	VFMADD213PS  704(AX), Y2, Y0
 	VMOVUPS      Y0, 704(AX)
-	VPXOR        Y3, Y11, Y0
+	VXORPS       Y3, Y11, Y0
 	VFMADD213PS  928(AX), Y2, Y0
 	VMOVUPS      Y0, 928(AX)
 	VMOVUPS      1024(SI), Y0
@@ -9296,7 +9977,7 @@ loop271:
 	VADDPS       160(AX), Y4, Y9
 	VFMADD231PS  Y8, Y5, Y9
 	VMOVUPS      Y9, 160(AX)
-	VPXOR        Y3, Y11, Y5
+	VXORPS       Y3, Y11, Y5
 	VFMADD231PS  Y0, Y1, Y5
 	VFMADD231PS  Y14, Y15, Y5
 	VMOVUPS      1792(SI), Y9
@@ -9305,7 +9986,7 @@ loop271:
 	VFMADD231PS  Y10, Y6, Y5
 	VFMADD213PS  256(AX), Y2, Y5
 	VMOVUPS      Y5, 256(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VMOVUPS      1504(SI), Y5
 	VFMADD231PS  Y5, Y14, Y0
 	VMOVUPS      1760(SI), Y11
@@ -9314,19 +9995,19 @@ loop271:
 	VFMADD231PS  Y12, Y6, Y0
 	VFMADD213PS  384(AX), Y2, Y0
 	VMOVUPS      Y0, 384(AX)
-	VPXOR        Y3, Y14, Y0
+	VXORPS       Y3, Y14, Y0
 	VMOVUPS      1728(SI), Y13
 	VFMADD231PS  Y13, Y7, Y0
 	VMOVUPS      1920(SI), Y14
 	VFMADD231PS  Y14, Y6, Y0
 	VFMADD213PS  544(AX), Y2, Y0
 	VMOVUPS      Y0, 544(AX)
-	VPXOR        Y3, Y7, Y0
+	VXORPS       Y3, Y7, Y0
 	VMOVUPS      1888(SI), Y7
 	VFMADD231PS  Y7, Y6, Y0
 	VFMADD213PS  736(AX), Y2, Y0
 	VMOVUPS      Y0, 736(AX)
-	VPXOR        Y3, Y6, Y0
+	VXORPS       Y3, Y6, Y0
 	VFMADD213PS  960(AX), Y2, Y0
 	VMOVUPS      Y0, 960(AX)
 	VMOVUPS      1248(SI), Y0
@@ -9342,24 +10023,24 @@ loop271:
 	VADDPS       288(AX), Y4, Y9
 	VFMADD231PS  Y8, Y1, Y9
 	VMOVUPS      Y9, 288(AX)
-	VPXOR        Y3, Y6, Y1
+	VXORPS       Y3, Y6, Y1
 	VFMADD231PS  Y0, Y5, Y1
 	VFMADD231PS  Y7, Y11, Y1
 	VFMADD231PS  Y14, Y12, Y1
 	VFMADD213PS  416(AX), Y2, Y1
 	VMOVUPS      Y1, 416(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VFMADD231PS  Y7, Y13, Y0
 	VMOVUPS      1920(SI), Y1
 	VFMADD231PS  Y1, Y14, Y0
 	VFMADD213PS  576(AX), Y2, Y0
 	VMOVUPS      Y0, 576(AX)
-	VPXOR        Y3, Y7, Y0
+	VXORPS       Y3, Y7, Y0
 	VMOVUPS      1888(SI), Y6
 	VFMADD231PS  Y6, Y14, Y0
 	VFMADD213PS  768(AX), Y2, Y0
 	VMOVUPS      Y0, 768(AX)
-	VPXOR        Y3, Y14, Y0
+	VXORPS       Y3, Y14, Y0
 	VFMADD213PS  992(AX), Y2, Y0
 	VMOVUPS      Y0, 992(AX)
 	VMOVUPS      1440(SI), Y0
@@ -9374,16 +10055,16 @@ loop271:
 	VADDPS       448(AX), Y4, Y11
 	VFMADD231PS  Y8, Y5, Y11
 	VMOVUPS      Y11, 448(AX)
-	VPXOR        Y3, Y7, Y5
+	VXORPS       Y3, Y7, Y5
 	VFMADD231PS  Y10, Y13, Y5
 	VFMADD231PS  Y15, Y1, Y5
 	VFMADD213PS  608(AX), Y2, Y5
 	VMOVUPS      Y5, 608(AX)
-	VPXOR        Y3, Y10, Y5
+	VXORPS       Y3, Y10, Y5
 	VFMADD231PS  Y15, Y6, Y5
 	VFMADD213PS  800(AX), Y2, Y5
 	VMOVUPS      Y5, 800(AX)
-	VPXOR        Y3, Y15, Y5
+	VXORPS       Y3, Y15, Y5
 	VFMADD213PS  1024(AX), Y2, Y5
 	VMOVUPS      Y5, 1024(AX)
 	VMULPS       Y9, Y13, Y5
@@ -9393,11 +10074,11 @@ loop271:
 	VADDPS       640(AX), Y4, Y1
 	VFMADD231PS  Y8, Y0, Y1
 	VMOVUPS      Y1, 640(AX)
-	VPXOR        Y3, Y5, Y0
+	VXORPS       Y3, Y5, Y0
 	VFMADD231PS  Y7, Y6, Y0
 	VFMADD213PS  832(AX), Y2, Y0
 	VMOVUPS      Y0, 832(AX)
-	VPXOR        Y3, Y7, Y0
+	VXORPS       Y3, Y7, Y0
 	VFMADD213PS  1056(AX), Y2, Y0
 	VMOVUPS      Y0, 1056(AX)
 	VMULPS       Y14, Y6, Y0
@@ -9405,7 +10086,7 @@ loop271:
 	VADDPS       864(AX), Y4, Y1
 	VFMADD231PS  Y8, Y9, Y1
 	VMOVUPS      Y1, 864(AX)
-	VPXOR        Y3, Y0, Y0
+	VXORPS       Y3, Y0, Y0
 	VFMADD213PS  1088(AX), Y0, Y2
 	VMOVUPS      Y2, 1088(AX)
 	VADDPS       1120(AX), Y4, Y0
@@ -9413,28 +10094,28 @@ loop271:
 	VMOVUPS      Y0, 1120(AX)
 	ADDQ         $+16, DX
 	DECQ         BX
-	JNZ          loop271
+	JNZ          loop331
 
-done272:
+done332:
 	VZEROUPPER
 	RET
 
 // func rotateSIMD(p []wide, q []wide, cosines *wide)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·rotateSIMD(SB), $0-56
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  p_base+0(FP), AX
-	MOVQ  q_base+24(FP), CX
-	MOVQ  p_len+8(FP), DX
-	CMPQ  DX, $+1
-	JL    done274
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   p_base+0(FP), AX
+	MOVQ   q_base+24(FP), CX
+	MOVQ   p_len+8(FP), DX
+	CMPQ   DX, $+1
+	JL     done334
 
-loop273:
+loop333:
 	VMOVUPS     (AX), Y6
 	VMOVUPS     (CX), Y7
 	VFMADD231PD Y6, Y6, Y0
@@ -9448,9 +10129,9 @@ loop273:
 	ADDQ        $+64, AX
 	ADDQ        $+64, CX
 	DECQ        DX
-	JNZ         loop273
+	JNZ         loop333
 
-done274:
+done334:
 	MOVQ    cosines+48(FP), AX
 	VMULPD  Y4, Y4, Y10
 	VMULPD  Y2, Y0, Y11
@@ -9458,20 +10139,20 @@ done274:
 	VADDPD  (AX), Y11, Y11
 	VMOVUPS Y11, (AX)
 	VSUBPD  Y0, Y2, Y11
-	VMOVUPS constants<>+768(SB), Y12
+	VMOVUPS constants<>+896(SB), Y12
 	VMULPD  Y12, Y11, Y11
 	VMULPD  Y11, Y11, Y13
-	VMOVUPS constants<>+800(SB), Y14
+	VMOVUPS constants<>+928(SB), Y14
 	VADDPD  Y14, Y10, Y10
 	VADDPD  Y10, Y13, Y10
 	VSQRTPD Y10, Y10
-	VMOVUPS constants<>+832(SB), Y13
-	VPAND   Y13, Y11, Y15
-	VPOR    Y15, Y10, Y10
+	VMOVUPS constants<>+960(SB), Y13
+	VANDPS  Y13, Y11, Y15
+	VORPS   Y15, Y10, Y10
 	VADDPD  Y10, Y11, Y10
 	VDIVPD  Y10, Y4, Y6
 	VMULPD  Y6, Y6, Y10
-	VMOVUPS constants<>+320(SB), Y11
+	VMOVUPS constants<>+448(SB), Y11
 	VADDPD  Y11, Y10, Y10
 	VSQRTPD Y10, Y10
 	VDIVPD  Y10, Y11, Y7
@@ -9486,8 +10167,8 @@ done274:
 	VADDPD  Y14, Y10, Y10
 	VADDPD  Y10, Y15, Y10
 	VSQRTPD Y10, Y10
-	VPAND   Y13, Y12, Y13
-	VPOR    Y13, Y10, Y10
+	VANDPS  Y13, Y12, Y13
+	VORPS   Y13, Y10, Y10
 	VADDPD  Y10, Y12, Y10
 	VDIVPD  Y10, Y5, Y8
 	VMULPD  Y8, Y8, Y10
@@ -9498,9 +10179,9 @@ done274:
 	MOVQ    q_base+24(FP), CX
 	MOVQ    p_len+8(FP), DX
 	CMPQ    DX, $+1
-	JL      done276
+	JL      done336
 
-loop275:
+loop335:
 	VMOVUPS      (CX), Y10
 	VMOVUPS      (AX), Y11
 	VFNMADD231PD Y10, Y6, Y11
@@ -9520,9 +10201,9 @@ loop275:
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          loop275
+	JNZ          loop335
 
-done276:
+done336:
 	VZEROUPPER
 	RET
 
@@ -9536,75 +10217,75 @@ TEXT ·sweepSIMD(SB), $0-52
 	MOVQ AX, SI
 	MOVQ CX, DI
 	CMPQ DX, $+1
-	JL   done278
+	JL   done338
 
-loop277:
+loop337:
 	MOVQ SI, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
 	SHLQ $0x05, R10
 	MOVQ BX, R11
 	CMPQ R11, $+1
-	JL   done280
+	JL   done340
 
-loop279:
+loop339:
 	VMOVUPS (R8), Y0
 	VMOVUPS Y0, (R9)
 	ADDQ    $+32, R8
 	ADDQ    $+32, R9
 	DECQ    R11
-	JNZ     loop279
+	JNZ     loop339
 
-done280:
+done340:
 	MOVQ DX, R11
 	CMPQ R11, $+1
-	JL   done282
+	JL   done342
 
-loop281:
+loop341:
 	VMOVUPS (R8), Y0
 	VMOVUPS Y0, (R9)
 	ADDQ    $+32, R10
 	LEAQ    (R8)(R10*1), R8
 	ADDQ    $+32, R9
 	DECQ    R11
-	JNZ     loop281
+	JNZ     loop341
 
-done282:
+done342:
 	VBROADCASTSS beta+48(FP), Y1
 	VADDPS       (DI), Y1, Y1
-	VMOVUPS      constants<>+352(SB), Y2
+	VMOVUPS      constants<>+480(SB), Y2
 	VDIVPS       Y1, Y2, Y0
 	MOVQ         AX, R8
 	MOVQ         CX, R9
 	MOVQ         $+1, R10
 	MOVQ         column_len+32(FP), R11
 	CMPQ         R11, $+1
-	JL           done284
+	JL           done344
 
-loop283:
+loop343:
 	VMULPS (R9), Y0, Y1
 	MOVQ   $+0, R12
 	MOVQ   R10, R13
 	CMPQ   R13, $+1
-	JL     done286
+	JL     done346
 
-loop285:
+loop345:
 	VMOVUPS      (R8)(R12*1), Y2
 	VFNMADD231PS (CX)(R12*1), Y1, Y2
 	VMOVUPS      Y2, (R8)(R12*1)
 	ADDQ         $+32, R12
 	DECQ         R13
-	JNZ          loop285
+	JNZ          loop345
 
-done286:
+done346:
 	LEAQ (R8)(R12*1), R8
 	ADDQ $+32, R9
 	ADDQ $+1, R10
 	DECQ R11
-	JNZ  loop283
+	JNZ  loop343
 
-done284:
-	VMOVUPS constants<>+864(SB), Y1
+done344:
+	VMOVUPS constants<>+992(SB), Y1
 	VMOVUPS Y1, (DI)
 	MOVQ    SI, R8
 	MOVQ    CX, R9
@@ -9612,40 +10293,40 @@ done284:
 	SHLQ    $0x05, R10
 	MOVQ    BX, R11
 	CMPQ    R11, $+1
-	JL      done288
+	JL      done348
 
-loop287:
+loop347:
 	VMULPS  (R9), Y0, Y1
 	VMOVUPS Y1, (R8)
 	ADDQ    $+32, R8
 	ADDQ    $+32, R9
 	DECQ    R11
-	JNZ     loop287
+	JNZ     loop347
 
-done288:
+done348:
 	MOVQ DX, R11
 	CMPQ R11, $+1
-	JL   done290
+	JL   done350
 
-loop289:
+loop349:
 	VMULPS  (R9), Y0, Y1
 	VMOVUPS Y1, (R8)
 	ADDQ    $+32, R10
 	LEAQ    (R8)(R10*1), R8
 	ADDQ    $+32, R9
 	DECQ    R11
-	JNZ     loop289
+	JNZ     loop349
 
-done290:
+done350:
 	ADDQ $+1, BX
 	MOVQ BX, R8
 	SHLQ $0x05, R8
 	LEAQ (SI)(R8*1), SI
 	ADDQ $+32, DI
 	DECQ DX
-	JNZ  loop277
+	JNZ  loop337
 
-done278:
+done338:
 	VZEROUPPER
 	RET
 
@@ -9656,24 +10337,24 @@ TEXT ·arcSIMD(SB), $0-48
 	MOVQ cos_base+24(FP), CX
 	MOVQ cos_len+32(FP), DX
 	CMPQ DX, $+1
-	JL   done292
+	JL   done352
 
-loop291:
-	VMOVUPS     constants<>+896(SB), Y0
+loop351:
+	VMOVUPS     constants<>+1024(SB), Y0
 	VMOVUPS     Y0, Y1
 	VFMADD231PS (CX), Y0, Y1
 	VSQRTPS     Y1, Y1
 	VMOVUPS     Y0, Y2
 	VFMADD231PS Y0, Y1, Y2
 	VSQRTPS     Y2, Y0
-	VMOVUPS     constants<>+352(SB), Y2
+	VMOVUPS     constants<>+480(SB), Y2
 	VSUBPS      Y0, Y2, Y3
-	VMOVUPS     constants<>+1056(SB), Y4
-	VFMADD231PS constants<>+1088(SB), Y3, Y4
-	VFMADD213PS constants<>+1024(SB), Y3, Y4
-	VFMADD213PS constants<>+992(SB), Y3, Y4
-	VFMADD213PS constants<>+960(SB), Y3, Y4
-	VFMADD213PS constants<>+928(SB), Y3, Y4
+	VMOVUPS     constants<>+1184(SB), Y4
+	VFMADD231PS constants<>+1216(SB), Y3, Y4
+	VFMADD213PS constants<>+1152(SB), Y3, Y4
+	VFMADD213PS constants<>+1120(SB), Y3, Y4
+	VFMADD213PS constants<>+1088(SB), Y3, Y4
+	VFMADD213PS constants<>+1056(SB), Y3, Y4
 	VFMADD231PS Y3, Y4, Y2
 	VMULPS      Y0, Y1, Y0
 	VDIVPS      Y0, Y2, Y0
@@ -9681,9 +10362,9 @@ loop291:
 	ADDQ        $+32, AX
 	ADDQ        $+32, CX
 	DECQ        DX
-	JNZ         loop291
+	JNZ         loop351
 
-done292:
+done352:
 	VZEROUPPER
 	RET
 
@@ -9695,18 +10376,18 @@ TEXT ·rootsSIMD(SB), $0-32
 	VBROADCASTSS scale+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
 	CMPQ         CX, $+1
-	JL           done294
+	JL           done354
 
-loop293:
+loop353:
 	VADDPS  (AX), Y0, Y2
 	VMULPS  Y2, Y1, Y2
 	VSQRTPS Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ    $+32, AX
 	DECQ    CX
-	JNZ     loop293
+	JNZ     loop353
 
-done294:
+done354:
 	VZEROUPPER
 	RET
 
@@ -9718,13 +10399,13 @@ TEXT ·shrinkSIMD(SB), $0-72
 	MOVQ state_base+48(FP), DX
 	MOVQ state_len+56(FP), BX
 	CMPQ BX, $+1
-	JL   done296
+	JL   done356
 
-loop295:
-	VMOVUPS      constants<>+1120(SB), Y0
+loop355:
+	VMOVUPS      constants<>+1248(SB), Y0
 	VMOVUPS      32(DX), Y1
 	VFNMADD231PS (DX), Y0, Y1
-	VMOVUPS      constants<>+1152(SB), Y0
+	VMOVUPS      constants<>+1280(SB), Y0
 	VFMADD231PS  (CX), Y0, Y1
 	VMAXPS       96(DX), Y1, Y0
 	VMINPS       128(DX), Y0, Y0
@@ -9738,9 +10419,9 @@ loop295:
 	ADDQ         $+32, CX
 	ADDQ         $+160, DX
 	DECQ         BX
-	JNZ          loop295
+	JNZ          loop355
 
-done296:
+done356:
 	VZEROUPPER
 	RET
 
@@ -9749,16 +10430,16 @@ done296:
 TEXT ·expandLumaSIMD(SB), $0-48
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1184(SB), Y0
-	VMOVUPS constants<>+1216(SB), Y1
-	VMOVUPS constants<>+1248(SB), Y2
-	VMOVUPS constants<>+1280(SB), Y3
+	VMOVUPS constants<>+1312(SB), Y0
+	VMOVUPS constants<>+1344(SB), Y1
+	VMOVUPS constants<>+1376(SB), Y2
+	VMOVUPS constants<>+1408(SB), Y3
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x05, DX
 	CMPQ    DX, $+1
-	JL      done298
+	JL      done358
 
-loop297:
+loop357:
 	VMOVUPS   (CX), Y4
 	VPSUBUSB  Y0, Y4, Y4
 	VPSHUFB   Y2, Y4, Y5
@@ -9771,9 +10452,9 @@ loop297:
 	ADDQ      $+32, AX
 	ADDQ      $+32, CX
 	DECQ      DX
-	JNZ       loop297
+	JNZ       loop357
 
-done298:
+done358:
 	VZEROUPPER
 	RET
 
@@ -9782,17 +10463,17 @@ done298:
 TEXT ·greyFromBGRSIMD(SB), $0-48
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1312(SB), Y0
-	VMOVUPS constants<>+1344(SB), Y1
-	VMOVUPS constants<>+1376(SB), Y2
-	VMOVUPS constants<>+1408(SB), Y3
-	VMOVUPS constants<>+1440(SB), Y4
+	VMOVUPS constants<>+1440(SB), Y0
+	VMOVUPS constants<>+1472(SB), Y1
+	VMOVUPS constants<>+1504(SB), Y2
+	VMOVUPS constants<>+1536(SB), Y3
+	VMOVUPS constants<>+1568(SB), Y4
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x05, DX
 	CMPQ    DX, $+1
-	JL      done300
+	JL      done360
 
-loop299:
+loop359:
 	VMOVUPS     (CX), X5
 	VINSERTF128 $0x01, 48(CX), Y5, Y5
 	VPSHUFB     Y0, Y5, Y6
@@ -9836,9 +10517,9 @@ loop299:
 	ADDQ        $+32, AX
 	ADDQ        $+96, CX
 	DECQ        DX
-	JNZ         loop299
+	JNZ         loop359
 
-done300:
+done360:
 	VZEROUPPER
 	RET
 
@@ -9851,9 +10532,9 @@ TEXT ·addBytesSIMD(SB), $0-52
 	MOVQ         sums_len+8(FP), DX
 	SARQ         $0x03, DX
 	CMPQ         DX, $+2
-	JL           rest302
+	JL           rest362
 
-group301:
+group361:
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
@@ -9866,27 +10547,27 @@ group301:
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
-	JGE         group301
+	JGE         group361
 
-rest302:
+rest362:
 	CMPQ DX, $+0
-	JNE  other304
-	JMP  done303
+	JNE  other364
+	JMP  done363
 
-other304:
+other364:
 	CMPQ        DX, $+1
-	JNE         other306
+	JNE         other366
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
 	VMOVUPS     Y1, (AX)
 	ADDQ        $+8, CX
 	ADDQ        $+32, AX
-	JMP         done305
+	JMP         done365
 
-other306:
-done305:
-done303:
+other366:
+done365:
+done363:
 	VZEROUPPER
 	RET
 
@@ -9898,9 +10579,9 @@ TEXT ·roundToBytesSIMD(SB), $0-48
 	MOVQ src_len+32(FP), DX
 	SARQ $0x03, DX
 	CMPQ DX, $+1
-	JL   done308
+	JL   done368
 
-loop307:
+loop367:
 	VCVTPS2DQ  (CX), Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPACKSSDW  Y1, Y0, Y0
@@ -9909,18 +10590,18 @@ loop307:
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
 	DECQ       DX
-	JNZ        loop307
+	JNZ        loop367
 
-done308:
+done368:
 	VZEROUPPER
 	RET
 
 // func resampleSIMD(dst []Vec, src []Vec, channels int, firsts []int32, shares []float32, taps int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·resampleSIMD(SB), $0-112
 	MOVQ channels+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other310
+	JNE  other370
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -9928,36 +10609,36 @@ TEXT ·resampleSIMD(SB), $0-112
 	MOVQ $+32, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done312
+	JL   done372
 
-loop311:
-	VPXOR   Y0, Y0, Y0
+loop371:
+	VXORPS  Y0, Y0, Y0
 	MOVLQSX (DX), R8
 	IMULQ   SI, R8
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done314
+	JL      done374
 
-loop313:
+loop373:
 	VBROADCASTSS (BX), Y1
 	VFMADD231PS  (R8), Y1, Y0
 	ADDQ         $+32, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop313
+	JNZ          loop373
 
-done314:
+done374:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop311
+	JNZ     loop371
 
-done312:
-	JMP done309
+done372:
+	JMP done369
 
-other310:
+other370:
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -9965,20 +10646,20 @@ other310:
 	MOVQ $+96, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done316
+	JL   done376
 
-loop315:
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
+loop375:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
 	MOVLQSX (DX), R8
 	IMULQ   SI, R8
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done318
+	JL      done378
 
-loop317:
+loop377:
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  (R8), Y3, Y0
 	VFMADD231PS  32(R8), Y3, Y1
@@ -9986,19 +10667,19 @@ loop317:
 	ADDQ         $+96, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop317
+	JNZ          loop377
 
-done318:
+done378:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop315
+	JNZ     loop375
 
-done316:
-done309:
+done376:
+done369:
 	VZEROUPPER
 	RET
 
@@ -10010,9 +10691,9 @@ TEXT ·loadGreySIMD(SB), $0-56
 	MOVQ stride+48(FP), DX
 	MOVQ $+32, BX
 	CMPQ BX, $+1
-	JL   done320
+	JL   done380
 
-loop319:
+loop379:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVUPS    Y0, (AX)
@@ -10021,9 +10702,9 @@ loop319:
 	ADDQ       $+64, AX
 	LEAQ       (CX)(DX*1), CX
 	DECQ       BX
-	JNZ        loop319
+	JNZ        loop379
 
-done320:
+done380:
 	VZEROUPPER
 	RET
 
@@ -10031,16 +10712,16 @@ done320:
 // Requires: AVX, AVX2, MMX+
 TEXT ·loadChannelSIMD(SB), $0-58
 	VPBROADCASTW channel+56(FP), Y2
-	VPADDW       constants<>+1472(SB), Y2, Y0
-	VPADDW       constants<>+1504(SB), Y2, Y1
+	VPADDW       constants<>+1600(SB), Y2, Y0
+	VPADDW       constants<>+1632(SB), Y2, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $+32, BX
 	CMPQ         BX, $+1
-	JL           done322
+	JL           done382
 
-loop321:
+loop381:
 	PREFETCHT0  192(CX)
 	VMOVUPS     (CX), X2
 	VINSERTF128 $0x01, 24(CX), Y2, Y2
@@ -10048,7 +10729,7 @@ loop321:
 	VMOVUPS     8(CX), X3
 	VINSERTF128 $0x01, 32(CX), Y3, Y3
 	VPSHUFB     Y1, Y3, Y3
-	VPOR        Y3, Y2, Y2
+	VORPS       Y3, Y2, Y2
 	VMOVUPS     Y2, (AX)
 	VMOVUPS     48(CX), X2
 	VINSERTF128 $0x01, 72(CX), Y2, Y2
@@ -10056,14 +10737,14 @@ loop321:
 	VMOVUPS     56(CX), X3
 	VINSERTF128 $0x01, 80(CX), Y3, Y3
 	VPSHUFB     Y1, Y3, Y3
-	VPOR        Y3, Y2, Y2
+	VORPS       Y3, Y2, Y2
 	VMOVUPS     Y2, 32(AX)
 	ADDQ        $+64, AX
 	LEAQ        (CX)(DX*1), CX
 	DECQ        BX
-	JNZ         loop321
+	JNZ         loop381
 
-done322:
+done382:
 	VZEROUPPER
 	RET
 
@@ -10072,19 +10753,19 @@ done322:
 TEXT ·halveSIMD(SB), $0-56
 	MOVQ    side+48(FP), AX
 	CMPQ    AX, $+32
-	JNE     other324
+	JNE     other384
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1536(SB), Y0
+	VMOVUPS constants<>+1664(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done326
+	JL      done386
 
-loop325:
+loop385:
 	VMOVUPS   64(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+1568(SB), Y2
+	VMOVUPS   constants<>+1696(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    32(CX), Y3, Y3
@@ -10096,24 +10777,24 @@ loop325:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop325
+	JNZ       loop385
 
-done326:
-	JMP done323
+done386:
+	JMP done383
 
-other324:
+other384:
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1600(SB), Y0
+	VMOVUPS constants<>+1728(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done328
+	JL      done388
 
-loop327:
+loop387:
 	VMOVUPS   32(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+1568(SB), Y2
+	VMOVUPS   constants<>+1696(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    64(CX), Y3, Y3
@@ -10125,27 +10806,29 @@ loop327:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop327
+	JNZ       loop387
 
-done328:
-done323:
+done388:
+done383:
 	VZEROUPPER
 	RET
 
 // func sumSIMD(run []int16) int32
 // Requires: AVX, AVX2
 TEXT ·sumSIMD(SB), $0-28
-	MOVQ  run_base+0(FP), AX
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  run_len+8(FP), CX
-	SARQ  $0x04, CX
-	CMPQ  CX, $+4
-	JL    rest330
+	MOVQ   run_len+8(FP), AX
+	SHLQ   $0x01, AX
+	MOVQ   run_base+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   run_len+8(FP), CX
+	SARQ   $0x04, CX
+	CMPQ   CX, $+4
+	JL     rest390
 
-group329:
+group389:
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1568(SB), Y3
+	VMOVUPS  constants<>+1696(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10157,18 +10840,18 @@ group329:
 	ADDQ     $+128, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group329
+	JGE      group389
 
-rest330:
+rest390:
 	CMPQ CX, $+0
-	JNE  other332
-	JMP  done331
+	JNE  other392
+	JMP  done391
 
-other332:
+other392:
 	CMPQ     CX, $+3
-	JNE      other334
+	JNE      other394
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1568(SB), Y3
+	VMOVUPS  constants<>+1696(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10176,46 +10859,216 @@ other332:
 	VPMADDWD 64(AX), Y3, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+96, AX
-	JMP      done333
+	JMP      done393
 
-other334:
+other394:
 	CMPQ     CX, $+2
-	JNE      other335
+	JNE      other395
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1568(SB), Y3
+	VMOVUPS  constants<>+1696(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
 	VPADDD   Y2, Y1, Y1
 	ADDQ     $+64, AX
-	JMP      done333
+	JMP      done393
 
-other335:
+other395:
 	CMPQ     CX, $+1
-	JNE      other336
+	JNE      other396
 	VMOVUPS  (AX), Y2
-	VPMADDWD constants<>+1568(SB), Y2, Y2
+	VPMADDWD constants<>+1696(SB), Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+32, AX
-	JMP      done333
+	JMP      done393
 
-other336:
-done333:
-done331:
+other396:
+done393:
+done391:
 	VPADDD     Y1, Y0, Y2
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPADDD     Y3, Y2, Y2
-	VPSHUFB    constants<>+160(SB), Y2, Y3
+	VPSHUFB    constants<>+288(SB), Y2, Y3
 	VPADDD     Y3, Y2, Y2
-	VPSHUFB    constants<>+192(SB), Y2, Y3
+	VPSHUFB    constants<>+320(SB), Y2, Y3
 	VPADDD     Y3, Y2, Y2
 	VMOVSS     X2, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func sumAVX512(run []int16) int32
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sumAVX512(SB), $0-28
+	MOVQ   run_len+8(FP), AX
+	SHLQ   $0x01, AX
+	ANDQ   $0x20, AX
+	CMPQ   AX, $+0
+	JNE    other398
+	MOVQ   run_base+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   run_len+8(FP), CX
+	SARQ   $0x05, CX
+	CMPQ   CX, $+4
+	JL     rest400
+
+group399:
+	VMOVUPS  (AX), Z2
+	VMOVUPS  constants<>+1760(SB), Z3
+	VPMADDWD Z3, Z2, Z2
+	VPADDD   Z2, Z0, Z0
+	VPMADDWD 64(AX), Z3, Z2
+	VPADDD   Z2, Z1, Z1
+	VPMADDWD 128(AX), Z3, Z2
+	VPADDD   Z2, Z0, Z0
+	VPMADDWD 192(AX), Z3, Z2
+	VPADDD   Z2, Z1, Z1
+	ADDQ     $+256, AX
+	ADDQ     $-4, CX
+	CMPQ     CX, $+4
+	JGE      group399
+
+rest400:
+	CMPQ CX, $+0
+	JNE  other402
+	JMP  done401
+
+other402:
+	CMPQ     CX, $+3
+	JNE      other404
+	VMOVUPS  (AX), Z2
+	VMOVUPS  constants<>+1760(SB), Z3
+	VPMADDWD Z3, Z2, Z2
+	VPADDD   Z2, Z0, Z0
+	VPMADDWD 64(AX), Z3, Z2
+	VPADDD   Z2, Z1, Z1
+	VPMADDWD 128(AX), Z3, Z2
+	VPADDD   Z2, Z0, Z0
+	ADDQ     $+192, AX
+	JMP      done403
+
+other404:
+	CMPQ     CX, $+2
+	JNE      other405
+	VMOVUPS  (AX), Z2
+	VMOVUPS  constants<>+1760(SB), Z3
+	VPMADDWD Z3, Z2, Z2
+	VPADDD   Z2, Z0, Z0
+	VPMADDWD 64(AX), Z3, Z2
+	VPADDD   Z2, Z1, Z1
+	ADDQ     $+128, AX
+	JMP      done403
+
+other405:
+	CMPQ     CX, $+1
+	JNE      other406
+	VMOVUPS  (AX), Z2
+	VPMADDWD constants<>+1760(SB), Z2, Z2
+	VPADDD   Z2, Z0, Z0
+	ADDQ     $+64, AX
+	JMP      done403
+
+other406:
+done403:
+done401:
+	VPADDD        Z1, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VPADDD        Z3, Z2, Z2
+	VSHUFF64X2    $0x03, Y2, Y2, Y3
+	VPADDD        Z3, Z2, Z2
+	VPSHUFB       constants<>+1824(SB), Z2, Z3
+	VPADDD        Z3, Z2, Z2
+	VPSHUFB       constants<>+1888(SB), Z2, Z3
+	VPADDD        Z3, Z2, Z2
+	VMOVSS        X2, ret+24(FP)
+	JMP           done397
+
+other398:
+	MOVQ   run_base+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   run_len+8(FP), CX
+	SARQ   $0x04, CX
+	CMPQ   CX, $+4
+	JL     rest408
+
+group407:
+	VMOVUPS  (AX), Y2
+	VMOVUPS  constants<>+1696(SB), Y3
+	VPMADDWD Y3, Y2, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y3, Y2
+	VPADDD   Y2, Y1, Y1
+	VPMADDWD 64(AX), Y3, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 96(AX), Y3, Y2
+	VPADDD   Y2, Y1, Y1
+	ADDQ     $+128, AX
+	ADDQ     $-4, CX
+	CMPQ     CX, $+4
+	JGE      group407
+
+rest408:
+	CMPQ CX, $+0
+	JNE  other410
+	JMP  done409
+
+other410:
+	CMPQ     CX, $+3
+	JNE      other412
+	VMOVUPS  (AX), Y2
+	VMOVUPS  constants<>+1696(SB), Y3
+	VPMADDWD Y3, Y2, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y3, Y2
+	VPADDD   Y2, Y1, Y1
+	VPMADDWD 64(AX), Y3, Y2
+	VPADDD   Y2, Y0, Y0
+	ADDQ     $+96, AX
+	JMP      done411
+
+other412:
+	CMPQ     CX, $+2
+	JNE      other413
+	VMOVUPS  (AX), Y2
+	VMOVUPS  constants<>+1696(SB), Y3
+	VPMADDWD Y3, Y2, Y2
+	VPADDD   Y2, Y0, Y0
+	VPMADDWD 32(AX), Y3, Y2
+	VPADDD   Y2, Y1, Y1
+	ADDQ     $+64, AX
+	JMP      done411
+
+other413:
+	CMPQ     CX, $+1
+	JNE      other414
+	VMOVUPS  (AX), Y2
+	VPMADDWD constants<>+1696(SB), Y2, Y2
+	VPADDD   Y2, Y0, Y0
+	ADDQ     $+32, AX
+	JMP      done411
+
+other414:
+done411:
+done409:
+	VPADDD     Y1, Y0, Y2
+	VPERM2I128 $0x31, Y2, Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSHUFB    constants<>+288(SB), Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSHUFB    constants<>+320(SB), Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VMOVSS     X2, ret+24(FP)
+
+done397:
 	VZEROUPPER
 	RET
 
 // func filterSIMD(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
 // Requires: AVX, AVX2
 TEXT ·filterSIMD(SB), $0-112
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x01, AX
 	MOVQ         s+96(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
@@ -10229,865 +11082,865 @@ TEXT ·filterSIMD(SB), $0-112
 	VPBROADCASTW 4(AX), Y4
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other338
+	JNE          other416
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other340
+	JNE          other418
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x04, SI
 	CMPQ         SI, $+4
-	JL           rest342
+	JL           rest420
 
-group341:
+group419:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPSUBW  96(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group341
+	JGE     group419
 
-rest342:
+rest420:
 	CMPQ SI, $+0
-	JNE  other344
-	JMP  done343
+	JNE  other422
+	JMP  done421
 
-other344:
+other422:
 	CMPQ    SI, $+3
-	JNE     other346
+	JNE     other424
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done345
+	JMP     done423
 
-other346:
+other424:
 	CMPQ    SI, $+2
-	JNE     other347
+	JNE     other425
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done345
+	JMP     done423
 
-other347:
+other425:
 	CMPQ    SI, $+1
-	JNE     other348
+	JNE     other426
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done345
+	JMP     done423
 
-other348:
-done345:
-done343:
-	JMP done339
+other426:
+done423:
+done421:
+	JMP done417
 
-other340:
+other418:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest350
+	JL   rest428
 
-group349:
+group427:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPSUBW  64(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPSUBW  96(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group349
+	JGE     group427
 
-rest350:
+rest428:
 	CMPQ SI, $+0
-	JNE  other352
-	JMP  done351
+	JNE  other430
+	JMP  done429
 
-other352:
+other430:
 	CMPQ    SI, $+3
-	JNE     other354
+	JNE     other432
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPSUBW  64(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done353
+	JMP     done431
 
-other354:
+other432:
 	CMPQ    SI, $+2
-	JNE     other355
+	JNE     other433
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPSUBW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done353
+	JMP     done431
 
-other355:
+other433:
 	CMPQ    SI, $+1
-	JNE     other356
+	JNE     other434
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done353
+	JMP     done431
 
-other356:
-done353:
-done351:
-done339:
-	JMP done337
+other434:
+done431:
+done429:
+done417:
+	JMP done415
 
-other338:
+other416:
 	CMPQ    DI, $+1
-	JNE     other357
+	JNE     other435
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other359
+	JNE     other437
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x04, SI
 	CMPQ    SI, $+4
-	JL      rest361
+	JL      rest439
 
-group360:
+group438:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPADDW  96(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group360
+	JGE     group438
 
-rest361:
+rest439:
 	CMPQ SI, $+0
-	JNE  other363
-	JMP  done362
+	JNE  other441
+	JMP  done440
 
-other363:
+other441:
 	CMPQ    SI, $+3
-	JNE     other365
+	JNE     other443
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done364
+	JMP     done442
 
-other365:
+other443:
 	CMPQ    SI, $+2
-	JNE     other366
+	JNE     other444
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done364
+	JMP     done442
 
-other366:
+other444:
 	CMPQ    SI, $+1
-	JNE     other367
+	JNE     other445
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done364
+	JMP     done442
 
-other367:
-done364:
-done362:
-	JMP done358
+other445:
+done442:
+done440:
+	JMP done436
 
-other359:
+other437:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest369
+	JL   rest447
 
-group368:
+group446:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPADDW  96(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group368
+	JGE     group446
 
-rest369:
+rest447:
 	CMPQ SI, $+0
-	JNE  other371
-	JMP  done370
+	JNE  other449
+	JMP  done448
 
-other371:
+other449:
 	CMPQ    SI, $+3
-	JNE     other373
+	JNE     other451
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done372
+	JMP     done450
 
-other373:
+other451:
 	CMPQ    SI, $+2
-	JNE     other374
+	JNE     other452
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done372
+	JMP     done450
 
-other374:
+other452:
 	CMPQ    SI, $+1
-	JNE     other375
+	JNE     other453
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done372
+	JMP     done450
 
-other375:
-done372:
-done370:
-done358:
-	JMP done337
+other453:
+done450:
+done448:
+done436:
+	JMP done415
 
-other357:
+other435:
 	CMPQ    DI, $+0
-	JNE     other376
+	JNE     other454
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other378
+	JNE     other456
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x04, BX
 	CMPQ    BX, $+4
-	JL      rest380
+	JL      rest458
 
-group379:
+group457:
 	VPADDW  (DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group379
+	JGE     group457
 
-rest380:
+rest458:
 	CMPQ BX, $+0
-	JNE  other382
-	JMP  done381
+	JNE  other460
+	JMP  done459
 
-other382:
+other460:
 	CMPQ    BX, $+3
-	JNE     other384
+	JNE     other462
 	VPADDW  (DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done383
+	JMP     done461
 
-other384:
+other462:
 	CMPQ    BX, $+2
-	JNE     other385
+	JNE     other463
 	VPADDW  (DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done383
+	JMP     done461
 
-other385:
+other463:
 	CMPQ    BX, $+1
-	JNE     other386
+	JNE     other464
 	VPADDW  (DX)(AX*1), Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done383
+	JMP     done461
 
-other386:
-done383:
-done381:
-	JMP done377
+other464:
+done461:
+done459:
+	JMP done455
 
-other378:
+other456:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x04, BX
 	CMPQ BX, $+4
-	JL   rest388
+	JL   rest466
 
-group387:
+group465:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group387
+	JGE     group465
 
-rest388:
+rest466:
 	CMPQ BX, $+0
-	JNE  other390
-	JMP  done389
+	JNE  other468
+	JMP  done467
 
-other390:
+other468:
 	CMPQ    BX, $+3
-	JNE     other392
+	JNE     other470
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done391
+	JMP     done469
 
-other392:
+other470:
 	CMPQ    BX, $+2
-	JNE     other393
+	JNE     other471
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done391
+	JMP     done469
 
-other393:
+other471:
 	CMPQ    BX, $+1
-	JNE     other394
+	JNE     other472
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done391
+	JMP     done469
 
-other394:
-done391:
-done389:
-done377:
-	JMP done337
+other472:
+done469:
+done467:
+done455:
+	JMP done415
 
-other376:
+other454:
 	CMPQ    DI, $-131071
-	JNE     other395
+	JNE     other473
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other397
+	JNE     other475
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest399
+	JL      rest477
 
-group398:
+group476:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPADDW  96(BX)(AX*1), Y5, Y5
 	VPMULLW 96(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group398
+	JGE     group476
 
-rest399:
+rest477:
 	CMPQ DI, $+0
-	JNE  other401
-	JMP  done400
+	JNE  other479
+	JMP  done478
 
-other401:
+other479:
 	CMPQ    DI, $+3
-	JNE     other403
+	JNE     other481
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done402
+	JMP     done480
 
-other403:
+other481:
 	CMPQ    DI, $+2
-	JNE     other404
+	JNE     other482
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done402
+	JMP     done480
 
-other404:
+other482:
 	CMPQ    DI, $+1
-	JNE     other405
+	JNE     other483
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done402
+	JMP     done480
 
-other405:
-done402:
-done400:
-	JMP done396
+other483:
+done480:
+done478:
+	JMP done474
 
-other397:
+other475:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest407
+	JL   rest485
 
-group406:
+group484:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPADDW  96(BX)(AX*1), Y5, Y5
 	VPMULLW 96(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group406
+	JGE     group484
 
-rest407:
+rest485:
 	CMPQ DI, $+0
-	JNE  other409
-	JMP  done408
+	JNE  other487
+	JMP  done486
 
-other409:
+other487:
 	CMPQ    DI, $+3
-	JNE     other411
+	JNE     other489
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPADDW  64(BX)(AX*1), Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done410
+	JMP     done488
 
-other411:
+other489:
 	CMPQ    DI, $+2
-	JNE     other412
+	JNE     other490
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPADDW  32(BX)(AX*1), Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done410
+	JMP     done488
 
-other412:
+other490:
 	CMPQ    DI, $+1
-	JNE     other413
+	JNE     other491
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done410
+	JMP     done488
 
-other413:
-done410:
-done408:
-done396:
-	JMP done337
+other491:
+done488:
+done486:
+done474:
+	JMP done415
 
-other395:
+other473:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other415
+	JNE     other493
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest417
+	JL      rest495
 
-group416:
+group494:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPMULLW 64(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPMULLW 96(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 96(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group416
+	JGE     group494
 
-rest417:
+rest495:
 	CMPQ DI, $+0
-	JNE  other419
-	JMP  done418
+	JNE  other497
+	JMP  done496
 
-other419:
+other497:
 	CMPQ    DI, $+3
-	JNE     other421
+	JNE     other499
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPMULLW 64(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done420
+	JMP     done498
 
-other421:
+other499:
 	CMPQ    DI, $+2
-	JNE     other422
+	JNE     other500
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done420
+	JMP     done498
 
-other422:
+other500:
 	CMPQ    DI, $+1
-	JNE     other423
+	JNE     other501
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done420
+	JMP     done498
 
-other423:
-done420:
-done418:
-	JMP done414
+other501:
+done498:
+done496:
+	JMP done492
 
-other415:
+other493:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest425
+	JL   rest503
 
-group424:
+group502:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
@@ -11095,7 +11948,7 @@ group424:
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPMULLW 64(BX)(AX*1), Y2, Y6
@@ -11103,7 +11956,7 @@ group424:
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	VPADDW  96(DX)(AX*1), Y4, Y5
 	VPMULLW 96(BX)(AX*1), Y2, Y6
@@ -11111,28 +11964,28 @@ group424:
 	VPMULLW 96(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 96(CX)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group424
+	JGE     group502
 
-rest425:
+rest503:
 	CMPQ DI, $+0
-	JNE  other427
-	JMP  done426
+	JNE  other505
+	JMP  done504
 
-other427:
+other505:
 	CMPQ    DI, $+3
-	JNE     other429
+	JNE     other507
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
@@ -11140,7 +11993,7 @@ other427:
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	VPADDW  64(DX)(AX*1), Y4, Y5
 	VPMULLW 64(BX)(AX*1), Y2, Y6
@@ -11148,21 +12001,21 @@ other427:
 	VPMULLW 64(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, 64(CX)(AX*1)
 	ADDQ    $+96, AX
-	JMP     done428
+	JMP     done506
 
-other429:
+other507:
 	CMPQ    DI, $+2
-	JNE     other430
+	JNE     other508
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	VPADDW  32(DX)(AX*1), Y4, Y5
 	VPMULLW 32(BX)(AX*1), Y2, Y6
@@ -11170,36 +12023,2008 @@ other429:
 	VPMULLW 32(SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(CX)(AX*1)
 	ADDQ    $+64, AX
-	JMP     done428
+	JMP     done506
 
-other430:
+other508:
 	CMPQ    DI, $+1
-	JNE     other431
+	JNE     other509
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
 	VPADDW  Y6, Y5, Y5
 	VPABSW  Y5, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
 	ADDQ    $+32, AX
-	JMP     done428
+	JMP     done506
 
-other431:
-done428:
-done426:
-done414:
-done337:
+other509:
+done506:
+done504:
+done492:
+done415:
+	VZEROUPPER
+	RET
+
+// func filterAVX512(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·filterAVX512(SB), $0-112
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x01, AX
+	ANDQ         $0x20, AX
+	CMPQ         AX, $+0
+	JNE          other511
+	MOVQ         s+96(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	MOVQ         c_base+72(FP), SI
+	MOVQ         mask+104(FP), DI
+	VMOVUPS      (DI), Z0
+	VPBROADCASTW (AX), Z1
+	VPBROADCASTW 2(AX), Z2
+	VPBROADCASTW 4(AX), Z3
+	MOVLQSX      (AX), DI
+	CMPQ         DI, $+65535
+	JNE          other513
+	MOVBQSX      6(AX), AX
+	CMPQ         AX, $+0
+	JNE          other515
+	MOVQ         $+0, AX
+	MOVQ         dst_len+8(FP), SI
+	SARQ         $0x05, SI
+	CMPQ         SI, $+4
+	JL           rest517
+
+group516:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPSUBW  192(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group516
+
+rest517:
+	CMPQ SI, $+0
+	JNE  other519
+	JMP  done518
+
+other519:
+	CMPQ    SI, $+3
+	JNE     other521
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done520
+
+other521:
+	CMPQ    SI, $+2
+	JNE     other522
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done520
+
+other522:
+	CMPQ    SI, $+1
+	JNE     other523
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done520
+
+other523:
+done520:
+done518:
+	JMP done514
+
+other515:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), SI
+	SARQ $0x05, SI
+	CMPQ SI, $+4
+	JL   rest525
+
+group524:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPSUBW  192(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group524
+
+rest525:
+	CMPQ SI, $+0
+	JNE  other527
+	JMP  done526
+
+other527:
+	CMPQ    SI, $+3
+	JNE     other529
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done528
+
+other529:
+	CMPQ    SI, $+2
+	JNE     other530
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done528
+
+other530:
+	CMPQ    SI, $+1
+	JNE     other531
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done528
+
+other531:
+done528:
+done526:
+done514:
+	JMP done512
+
+other513:
+	CMPQ    DI, $+1
+	JNE     other532
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other534
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), SI
+	SARQ    $0x05, SI
+	CMPQ    SI, $+4
+	JL      rest536
+
+group535:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPADDW  192(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group535
+
+rest536:
+	CMPQ SI, $+0
+	JNE  other538
+	JMP  done537
+
+other538:
+	CMPQ    SI, $+3
+	JNE     other540
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done539
+
+other540:
+	CMPQ    SI, $+2
+	JNE     other541
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done539
+
+other541:
+	CMPQ    SI, $+1
+	JNE     other542
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done539
+
+other542:
+done539:
+done537:
+	JMP done533
+
+other534:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), SI
+	SARQ $0x05, SI
+	CMPQ SI, $+4
+	JL   rest544
+
+group543:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPADDW  192(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group543
+
+rest544:
+	CMPQ SI, $+0
+	JNE  other546
+	JMP  done545
+
+other546:
+	CMPQ    SI, $+3
+	JNE     other548
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done547
+
+other548:
+	CMPQ    SI, $+2
+	JNE     other549
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done547
+
+other549:
+	CMPQ    SI, $+1
+	JNE     other550
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done547
+
+other550:
+done547:
+done545:
+done533:
+	JMP done512
+
+other532:
+	CMPQ    DI, $+0
+	JNE     other551
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other553
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), BX
+	SARQ    $0x05, BX
+	CMPQ    BX, $+4
+	JL      rest555
+
+group554:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     group554
+
+rest555:
+	CMPQ BX, $+0
+	JNE  other557
+	JMP  done556
+
+other557:
+	CMPQ    BX, $+3
+	JNE     other559
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done558
+
+other559:
+	CMPQ    BX, $+2
+	JNE     other560
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done558
+
+other560:
+	CMPQ    BX, $+1
+	JNE     other561
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done558
+
+other561:
+done558:
+done556:
+	JMP done552
+
+other553:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), BX
+	SARQ $0x05, BX
+	CMPQ BX, $+4
+	JL   rest563
+
+group562:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     group562
+
+rest563:
+	CMPQ BX, $+0
+	JNE  other565
+	JMP  done564
+
+other565:
+	CMPQ    BX, $+3
+	JNE     other567
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done566
+
+other567:
+	CMPQ    BX, $+2
+	JNE     other568
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done566
+
+other568:
+	CMPQ    BX, $+1
+	JNE     other569
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done566
+
+other569:
+done566:
+done564:
+done552:
+	JMP done512
+
+other551:
+	CMPQ    DI, $-131071
+	JNE     other570
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other572
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), DI
+	SARQ    $0x05, DI
+	CMPQ    DI, $+4
+	JL      rest574
+
+group573:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPADDW  192(BX)(AX*1), Z4, Z4
+	VPMULLW 192(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group573
+
+rest574:
+	CMPQ DI, $+0
+	JNE  other576
+	JMP  done575
+
+other576:
+	CMPQ    DI, $+3
+	JNE     other578
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done577
+
+other578:
+	CMPQ    DI, $+2
+	JNE     other579
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done577
+
+other579:
+	CMPQ    DI, $+1
+	JNE     other580
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done577
+
+other580:
+done577:
+done575:
+	JMP done571
+
+other572:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), DI
+	SARQ $0x05, DI
+	CMPQ DI, $+4
+	JL   rest582
+
+group581:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPADDW  192(BX)(AX*1), Z4, Z4
+	VPMULLW 192(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group581
+
+rest582:
+	CMPQ DI, $+0
+	JNE  other584
+	JMP  done583
+
+other584:
+	CMPQ    DI, $+3
+	JNE     other586
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done585
+
+other586:
+	CMPQ    DI, $+2
+	JNE     other587
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done585
+
+other587:
+	CMPQ    DI, $+1
+	JNE     other588
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done585
+
+other588:
+done585:
+done583:
+done571:
+	JMP done512
+
+other570:
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other590
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), DI
+	SARQ    $0x05, DI
+	CMPQ    DI, $+4
+	JL      rest592
+
+group591:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPMULLW 192(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 192(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group591
+
+rest592:
+	CMPQ DI, $+0
+	JNE  other594
+	JMP  done593
+
+other594:
+	CMPQ    DI, $+3
+	JNE     other596
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done595
+
+other596:
+	CMPQ    DI, $+2
+	JNE     other597
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done595
+
+other597:
+	CMPQ    DI, $+1
+	JNE     other598
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done595
+
+other598:
+done595:
+done593:
+	JMP done589
+
+other590:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), DI
+	SARQ $0x05, DI
+	CMPQ DI, $+4
+	JL   rest600
+
+group599:
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	VPADDW  192(DX)(AX*1), Z3, Z4
+	VPMULLW 192(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 192(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 192(CX)(AX*1)
+	ADDQ    $+256, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group599
+
+rest600:
+	CMPQ DI, $+0
+	JNE  other602
+	JMP  done601
+
+other602:
+	CMPQ    DI, $+3
+	JNE     other604
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done603
+
+other604:
+	CMPQ    DI, $+2
+	JNE     other605
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done603
+
+other605:
+	CMPQ    DI, $+1
+	JNE     other606
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done603
+
+other606:
+done603:
+done601:
+done589:
+done512:
+	JMP done510
+
+other511:
+	MOVQ         s+96(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	MOVQ         c_base+72(FP), SI
+	MOVQ         mask+104(FP), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VPBROADCASTW (AX), Y2
+	VPBROADCASTW 2(AX), Y3
+	VPBROADCASTW 4(AX), Y4
+	MOVLQSX      (AX), DI
+	CMPQ         DI, $+65535
+	JNE          other608
+	MOVBQSX      6(AX), AX
+	CMPQ         AX, $+0
+	JNE          other610
+	MOVQ         $+0, AX
+	MOVQ         dst_len+8(FP), SI
+	SARQ         $0x04, SI
+	CMPQ         SI, $+4
+	JL           rest612
+
+group611:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPSUBW  96(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group611
+
+rest612:
+	CMPQ SI, $+0
+	JNE  other614
+	JMP  done613
+
+other614:
+	CMPQ    SI, $+3
+	JNE     other616
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done615
+
+other616:
+	CMPQ    SI, $+2
+	JNE     other617
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done615
+
+other617:
+	CMPQ    SI, $+1
+	JNE     other618
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done615
+
+other618:
+done615:
+done613:
+	JMP done609
+
+other610:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), SI
+	SARQ $0x04, SI
+	CMPQ SI, $+4
+	JL   rest620
+
+group619:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPSUBW  96(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group619
+
+rest620:
+	CMPQ SI, $+0
+	JNE  other622
+	JMP  done621
+
+other622:
+	CMPQ    SI, $+3
+	JNE     other624
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done623
+
+other624:
+	CMPQ    SI, $+2
+	JNE     other625
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done623
+
+other625:
+	CMPQ    SI, $+1
+	JNE     other626
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done623
+
+other626:
+done623:
+done621:
+done609:
+	JMP done607
+
+other608:
+	CMPQ    DI, $+1
+	JNE     other627
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other629
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), SI
+	SARQ    $0x04, SI
+	CMPQ    SI, $+4
+	JL      rest631
+
+group630:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPADDW  96(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group630
+
+rest631:
+	CMPQ SI, $+0
+	JNE  other633
+	JMP  done632
+
+other633:
+	CMPQ    SI, $+3
+	JNE     other635
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done634
+
+other635:
+	CMPQ    SI, $+2
+	JNE     other636
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done634
+
+other636:
+	CMPQ    SI, $+1
+	JNE     other637
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done634
+
+other637:
+done634:
+done632:
+	JMP done628
+
+other629:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), SI
+	SARQ $0x04, SI
+	CMPQ SI, $+4
+	JL   rest639
+
+group638:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPADDW  96(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     group638
+
+rest639:
+	CMPQ SI, $+0
+	JNE  other641
+	JMP  done640
+
+other641:
+	CMPQ    SI, $+3
+	JNE     other643
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done642
+
+other643:
+	CMPQ    SI, $+2
+	JNE     other644
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done642
+
+other644:
+	CMPQ    SI, $+1
+	JNE     other645
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done642
+
+other645:
+done642:
+done640:
+done628:
+	JMP done607
+
+other627:
+	CMPQ    DI, $+0
+	JNE     other646
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other648
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), BX
+	SARQ    $0x04, BX
+	CMPQ    BX, $+4
+	JL      rest650
+
+group649:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     group649
+
+rest650:
+	CMPQ BX, $+0
+	JNE  other652
+	JMP  done651
+
+other652:
+	CMPQ    BX, $+3
+	JNE     other654
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done653
+
+other654:
+	CMPQ    BX, $+2
+	JNE     other655
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done653
+
+other655:
+	CMPQ    BX, $+1
+	JNE     other656
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done653
+
+other656:
+done653:
+done651:
+	JMP done647
+
+other648:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), BX
+	SARQ $0x04, BX
+	CMPQ BX, $+4
+	JL   rest658
+
+group657:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     group657
+
+rest658:
+	CMPQ BX, $+0
+	JNE  other660
+	JMP  done659
+
+other660:
+	CMPQ    BX, $+3
+	JNE     other662
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done661
+
+other662:
+	CMPQ    BX, $+2
+	JNE     other663
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done661
+
+other663:
+	CMPQ    BX, $+1
+	JNE     other664
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done661
+
+other664:
+done661:
+done659:
+done647:
+	JMP done607
+
+other646:
+	CMPQ    DI, $-131071
+	JNE     other665
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other667
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), DI
+	SARQ    $0x04, DI
+	CMPQ    DI, $+4
+	JL      rest669
+
+group668:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPADDW  96(BX)(AX*1), Y5, Y5
+	VPMULLW 96(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group668
+
+rest669:
+	CMPQ DI, $+0
+	JNE  other671
+	JMP  done670
+
+other671:
+	CMPQ    DI, $+3
+	JNE     other673
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done672
+
+other673:
+	CMPQ    DI, $+2
+	JNE     other674
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done672
+
+other674:
+	CMPQ    DI, $+1
+	JNE     other675
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done672
+
+other675:
+done672:
+done670:
+	JMP done666
+
+other667:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), DI
+	SARQ $0x04, DI
+	CMPQ DI, $+4
+	JL   rest677
+
+group676:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPADDW  96(BX)(AX*1), Y5, Y5
+	VPMULLW 96(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group676
+
+rest677:
+	CMPQ DI, $+0
+	JNE  other679
+	JMP  done678
+
+other679:
+	CMPQ    DI, $+3
+	JNE     other681
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done680
+
+other681:
+	CMPQ    DI, $+2
+	JNE     other682
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done680
+
+other682:
+	CMPQ    DI, $+1
+	JNE     other683
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done680
+
+other683:
+done680:
+done678:
+done666:
+	JMP done607
+
+other665:
+	MOVBQSX 6(AX), AX
+	CMPQ    AX, $+0
+	JNE     other685
+	MOVQ    $+0, AX
+	MOVQ    dst_len+8(FP), DI
+	SARQ    $0x04, DI
+	CMPQ    DI, $+4
+	JL      rest687
+
+group686:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPMULLW 96(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 96(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group686
+
+rest687:
+	CMPQ DI, $+0
+	JNE  other689
+	JMP  done688
+
+other689:
+	CMPQ    DI, $+3
+	JNE     other691
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done690
+
+other691:
+	CMPQ    DI, $+2
+	JNE     other692
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done690
+
+other692:
+	CMPQ    DI, $+1
+	JNE     other693
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done690
+
+other693:
+done690:
+done688:
+	JMP done684
+
+other685:
+	MOVQ $+0, AX
+	MOVQ dst_len+8(FP), DI
+	SARQ $0x04, DI
+	CMPQ DI, $+4
+	JL   rest695
+
+group694:
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	VPADDW  96(DX)(AX*1), Y4, Y5
+	VPMULLW 96(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 96(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 96(CX)(AX*1)
+	ADDQ    $+128, AX
+	ADDQ    $-4, DI
+	CMPQ    DI, $+4
+	JGE     group694
+
+rest695:
+	CMPQ DI, $+0
+	JNE  other697
+	JMP  done696
+
+other697:
+	CMPQ    DI, $+3
+	JNE     other699
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done698
+
+other699:
+	CMPQ    DI, $+2
+	JNE     other700
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done698
+
+other700:
+	CMPQ    DI, $+1
+	JNE     other701
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done698
+
+other701:
+done698:
+done696:
+done684:
+done607:
+done510:
 	VZEROUPPER
 	RET
 
 // func plainEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 // Requires: AVX, AVX2
 TEXT ·plainEdgesSIMD(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -11220,114 +14045,314 @@ TEXT ·plainEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest433
+	JL           rest703
 
-group432:
+group702:
 	VMOVUPS (DI), Y3
-	VPAND   Y3, Y0, Y4
+	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (DI)(R9*2), Y6
 	VMOVUPS (DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	VMOVUPS 32(DI), Y3
-	VPAND   Y3, Y1, Y4
+	VANDPS  Y3, Y1, Y4
 	VMOVUPS Y4, 32(AX)
 	VMOVUPS 34(DI), Y4
 	VMOVUPS 30(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y1, Y6, Y6
+	VANDPS  Y1, Y6, Y6
 	VMOVUPS Y6, 32(AX)(CX*1)
 	VMOVUPS 32(DI)(R9*2), Y6
 	VMOVUPS 32(DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y1, Y8, Y8
+	VANDPS  Y1, Y8, Y8
 	VMOVUPS Y8, 32(AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y1, Y3, Y3
+	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, 32(AX)(SI*1)
 	ADDQ    $+64, AX
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group432
+	JGE     group702
 
-rest433:
+rest703:
 	CMPQ R10, $+0
-	JNE  other435
-	JMP  done434
+	JNE  other705
+	JMP  done704
 
-other435:
+other705:
 	CMPQ    R10, $+1
-	JNE     other437
+	JNE     other707
 	VMOVUPS (DI), Y3
-	VPAND   Y3, Y0, Y4
+	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (DI)(R9*2), Y6
 	VMOVUPS (DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done436
+	JMP     done706
 
-other437:
-done436:
-done434:
+other707:
+done706:
+done704:
+	VZEROUPPER
+	RET
+
+// func plainEdgesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·plainEdgesAVX512(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
+	ANDQ         $0x20, AX
+	CMPQ         AX, $+0
+	JNE          other709
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Z0
+	VPBROADCASTW mean+72(FP), Z1
+	MOVQ         length+56(FP), R10
+	SARQ         $0x05, R10
+	CMPQ         R10, $+1
+	JL           rest711
+
+group710:
+	VMOVUPS (DI), Z2
+	VANDPS  Z2, Z0, Z3
+	VMOVUPS Z3, (AX)
+	VMOVUPS 2(DI), Z3
+	VMOVUPS -2(DI), Z4
+	VPSUBW  Z4, Z3, Z5
+	VPABSW  Z5, Z5
+	VANDPS  Z0, Z5, Z5
+	VMOVUPS Z5, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Z5
+	VMOVUPS (DI)(R8*2), Z6
+	VPSUBW  Z6, Z5, Z7
+	VPABSW  Z7, Z7
+	VANDPS  Z0, Z7, Z7
+	VMOVUPS Z7, (AX)(DX*1)
+	VPADDW  Z4, Z3, Z3
+	VPADDW  Z2, Z2, Z2
+	VPSUBW  Z2, Z3, Z3
+	VPABSW  Z3, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)(BX*1)
+	VPADDW  Z6, Z5, Z3
+	VPSUBW  Z2, Z3, Z2
+	VPABSW  Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
+	JGE     group710
+
+rest711:
+	CMPQ R10, $+0
+	JNE  other713
+	JMP  done712
+
+other713:
+done712:
+	JMP done708
+
+other709:
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VPBROADCASTW mean+72(FP), Y2
+	MOVQ         length+56(FP), R10
+	SARQ         $0x04, R10
+	CMPQ         R10, $+2
+	JL           rest716
+
+group715:
+	VMOVUPS (DI), Y3
+	VANDPS  Y3, Y0, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Y6
+	VMOVUPS (DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	VMOVUPS 32(DI), Y3
+	VANDPS  Y3, Y1, Y4
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS 34(DI), Y4
+	VMOVUPS 30(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y1, Y6, Y6
+	VMOVUPS Y6, 32(AX)(CX*1)
+	VMOVUPS 32(DI)(R9*2), Y6
+	VMOVUPS 32(DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y1, Y8, Y8
+	VMOVUPS Y8, 32(AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, 32(AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-2, R10
+	CMPQ    R10, $+2
+	JGE     group715
+
+rest716:
+	CMPQ R10, $+0
+	JNE  other718
+	JMP  done717
+
+other718:
+	CMPQ    R10, $+1
+	JNE     other720
+	VMOVUPS (DI), Y3
+	VANDPS  Y3, Y0, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Y6
+	VMOVUPS (DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	ADDQ    $+32, AX
+	ADDQ    $+32, DI
+	JMP     done719
+
+other720:
+done719:
+done717:
+done708:
 	VZEROUPPER
 	RET
 
 // func centredEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 // Requires: AVX, AVX2
 TEXT ·centredEdgesSIMD(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -11348,117 +14373,321 @@ TEXT ·centredEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest439
+	JL           rest722
 
-group438:
+group721:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (DI)(R9*2), Y6
 	VMOVUPS (DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	VMOVUPS 32(DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)
 	VMOVUPS 34(DI), Y4
 	VMOVUPS 30(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y1, Y6, Y6
+	VANDPS  Y1, Y6, Y6
 	VMOVUPS Y6, 32(AX)(CX*1)
 	VMOVUPS 32(DI)(R9*2), Y6
 	VMOVUPS 32(DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y1, Y8, Y8
+	VANDPS  Y1, Y8, Y8
 	VMOVUPS Y8, 32(AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y1, Y3, Y3
+	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, 32(AX)(SI*1)
 	ADDQ    $+64, AX
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group438
+	JGE     group721
 
-rest439:
+rest722:
 	CMPQ R10, $+0
-	JNE  other441
-	JMP  done440
+	JNE  other724
+	JMP  done723
 
-other441:
+other724:
 	CMPQ    R10, $+1
-	JNE     other443
+	JNE     other726
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
 	VPSUBW  Y5, Y4, Y6
 	VPABSW  Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (DI)(R9*2), Y6
 	VMOVUPS (DI)(R8*2), Y7
 	VPSUBW  Y7, Y6, Y8
 	VPABSW  Y8, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done442
+	JMP     done725
 
-other443:
-done442:
-done440:
+other726:
+done725:
+done723:
+	VZEROUPPER
+	RET
+
+// func centredEdgesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·centredEdgesAVX512(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
+	ANDQ         $0x20, AX
+	CMPQ         AX, $+0
+	JNE          other728
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Z0
+	VPBROADCASTW mean+72(FP), Z1
+	MOVQ         length+56(FP), R10
+	SARQ         $0x05, R10
+	CMPQ         R10, $+1
+	JL           rest730
+
+group729:
+	VMOVUPS (DI), Z2
+	VPSUBW  Z1, Z2, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)
+	VMOVUPS 2(DI), Z3
+	VMOVUPS -2(DI), Z4
+	VPSUBW  Z4, Z3, Z5
+	VPABSW  Z5, Z5
+	VANDPS  Z0, Z5, Z5
+	VMOVUPS Z5, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Z5
+	VMOVUPS (DI)(R8*2), Z6
+	VPSUBW  Z6, Z5, Z7
+	VPABSW  Z7, Z7
+	VANDPS  Z0, Z7, Z7
+	VMOVUPS Z7, (AX)(DX*1)
+	VPADDW  Z4, Z3, Z3
+	VPADDW  Z2, Z2, Z2
+	VPSUBW  Z2, Z3, Z3
+	VPABSW  Z3, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)(BX*1)
+	VPADDW  Z6, Z5, Z3
+	VPSUBW  Z2, Z3, Z2
+	VPABSW  Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
+	JGE     group729
+
+rest730:
+	CMPQ R10, $+0
+	JNE  other732
+	JMP  done731
+
+other732:
+done731:
+	JMP done727
+
+other728:
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VPBROADCASTW mean+72(FP), Y2
+	MOVQ         length+56(FP), R10
+	SARQ         $0x04, R10
+	CMPQ         R10, $+2
+	JL           rest735
+
+group734:
+	VMOVUPS (DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Y6
+	VMOVUPS (DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	VMOVUPS 32(DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS 34(DI), Y4
+	VMOVUPS 30(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y1, Y6, Y6
+	VMOVUPS Y6, 32(AX)(CX*1)
+	VMOVUPS 32(DI)(R9*2), Y6
+	VMOVUPS 32(DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y1, Y8, Y8
+	VMOVUPS Y8, 32(AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, 32(AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-2, R10
+	CMPQ    R10, $+2
+	JGE     group734
+
+rest735:
+	CMPQ R10, $+0
+	JNE  other737
+	JMP  done736
+
+other737:
+	CMPQ    R10, $+1
+	JNE     other739
+	VMOVUPS (DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (DI)(R9*2), Y6
+	VMOVUPS (DI)(R8*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VPABSW  Y8, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	ADDQ    $+32, AX
+	ADDQ    $+32, DI
+	JMP     done738
+
+other739:
+done738:
+done736:
+done727:
 	VZEROUPPER
 	RET
 
 // func shapesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 // Requires: AVX, AVX2
 TEXT ·shapesSIMD(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -11479,15 +14708,15 @@ TEXT ·shapesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest445
+	JL           rest741
 
-group444:
+group740:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y5
+	VANDPS  Y0, Y4, Y5
 	VMOVUPS Y5, (AX)
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(CX*1)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
@@ -11498,7 +14727,7 @@ group444:
 	VPSUBW  Y8, Y7, Y9
 	VPABSW  Y9, Y9
 	VPADDW  Y9, Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
@@ -11506,18 +14735,18 @@ group444:
 	VPADDW  Y8, Y7, Y5
 	VPSUBW  Y3, Y5, Y3
 	VPADDW  Y3, Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (AX)(BX*1)
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	VMOVUPS 32(DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y1, Y4, Y5
+	VANDPS  Y1, Y4, Y5
 	VMOVUPS Y5, 32(AX)
 	VPABSW  Y4, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)(CX*1)
 	VMOVUPS 34(DI), Y4
 	VMOVUPS 30(DI), Y5
@@ -11528,7 +14757,7 @@ group444:
 	VPSUBW  Y8, Y7, Y9
 	VPABSW  Y9, Y9
 	VPADDW  Y9, Y6, Y6
-	VPAND   Y1, Y6, Y6
+	VANDPS  Y1, Y6, Y6
 	VMOVUPS Y6, 32(AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
@@ -11536,32 +14765,32 @@ group444:
 	VPADDW  Y8, Y7, Y5
 	VPSUBW  Y3, Y5, Y3
 	VPADDW  Y3, Y4, Y5
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VMOVUPS Y5, 32(AX)(BX*1)
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y1, Y3, Y3
+	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, 32(AX)(SI*1)
 	ADDQ    $+64, AX
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group444
+	JGE     group740
 
-rest445:
+rest741:
 	CMPQ R10, $+0
-	JNE  other447
-	JMP  done446
+	JNE  other743
+	JMP  done742
 
-other447:
+other743:
 	CMPQ    R10, $+1
-	JNE     other449
+	JNE     other745
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y5
+	VANDPS  Y0, Y4, Y5
 	VMOVUPS Y5, (AX)
 	VPABSW  Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(CX*1)
 	VMOVUPS 2(DI), Y4
 	VMOVUPS -2(DI), Y5
@@ -11572,7 +14801,7 @@ other447:
 	VPSUBW  Y8, Y7, Y9
 	VPABSW  Y9, Y9
 	VPADDW  Y9, Y6, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
@@ -11580,25 +14809,241 @@ other447:
 	VPADDW  Y8, Y7, Y5
 	VPSUBW  Y3, Y5, Y3
 	VPADDW  Y3, Y4, Y5
-	VPAND   Y0, Y5, Y5
+	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (AX)(BX*1)
 	VPSUBW  Y3, Y4, Y3
 	VPABSW  Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done448
+	JMP     done744
 
-other449:
-done448:
-done446:
+other745:
+done744:
+done742:
+	VZEROUPPER
+	RET
+
+// func shapesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·shapesAVX512(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
+	ANDQ         $0x20, AX
+	CMPQ         AX, $+0
+	JNE          other747
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Z0
+	VPBROADCASTW mean+72(FP), Z1
+	MOVQ         length+56(FP), R10
+	SARQ         $0x05, R10
+	CMPQ         R10, $+1
+	JL           rest749
+
+group748:
+	VMOVUPS (DI), Z2
+	VPSUBW  Z1, Z2, Z3
+	VANDPS  Z0, Z3, Z4
+	VMOVUPS Z4, (AX)
+	VPABSW  Z3, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)(CX*1)
+	VMOVUPS 2(DI), Z3
+	VMOVUPS -2(DI), Z4
+	VPSUBW  Z4, Z3, Z5
+	VPABSW  Z5, Z5
+	VMOVUPS (DI)(R9*2), Z6
+	VMOVUPS (DI)(R8*2), Z7
+	VPSUBW  Z7, Z6, Z8
+	VPABSW  Z8, Z8
+	VPADDW  Z8, Z5, Z5
+	VANDPS  Z0, Z5, Z5
+	VMOVUPS Z5, (AX)(DX*1)
+	VPADDW  Z4, Z3, Z3
+	VPADDW  Z2, Z2, Z2
+	VPSUBW  Z2, Z3, Z3
+	VPADDW  Z7, Z6, Z4
+	VPSUBW  Z2, Z4, Z2
+	VPADDW  Z2, Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (AX)(BX*1)
+	VPSUBW  Z2, Z3, Z2
+	VPABSW  Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
+	JGE     group748
+
+rest749:
+	CMPQ R10, $+0
+	JNE  other751
+	JMP  done750
+
+other751:
+done750:
+	JMP done746
+
+other747:
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	MOVQ         plane_base+24(FP), DI
+	MOVQ         from+48(FP), R8
+	LEAQ         (DI)(R8*2), DI
+	MOVQ         $-1, R8
+	MOVQ         side+64(FP), R9
+	IMULQ        R9, R8
+	MOVQ         side+64(FP), R9
+	MOVQ         mask+80(FP), R10
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VPBROADCASTW mean+72(FP), Y2
+	MOVQ         length+56(FP), R10
+	SARQ         $0x04, R10
+	CMPQ         R10, $+2
+	JL           rest754
+
+group753:
+	VMOVUPS (DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y5
+	VMOVUPS Y5, (AX)
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(CX*1)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VMOVUPS (DI)(R9*2), Y7
+	VMOVUPS (DI)(R8*2), Y8
+	VPSUBW  Y8, Y7, Y9
+	VPABSW  Y9, Y9
+	VPADDW  Y9, Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPADDW  Y8, Y7, Y5
+	VPSUBW  Y3, Y5, Y3
+	VPADDW  Y3, Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	VMOVUPS 32(DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y1, Y4, Y5
+	VMOVUPS Y5, 32(AX)
+	VPABSW  Y4, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)(CX*1)
+	VMOVUPS 34(DI), Y4
+	VMOVUPS 30(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VMOVUPS 32(DI)(R9*2), Y7
+	VMOVUPS 32(DI)(R8*2), Y8
+	VPSUBW  Y8, Y7, Y9
+	VPABSW  Y9, Y9
+	VPADDW  Y9, Y6, Y6
+	VANDPS  Y1, Y6, Y6
+	VMOVUPS Y6, 32(AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPADDW  Y8, Y7, Y5
+	VPSUBW  Y3, Y5, Y3
+	VPADDW  Y3, Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(AX)(BX*1)
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, 32(AX)(SI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DI
+	ADDQ    $-2, R10
+	CMPQ    R10, $+2
+	JGE     group753
+
+rest754:
+	CMPQ R10, $+0
+	JNE  other756
+	JMP  done755
+
+other756:
+	CMPQ    R10, $+1
+	JNE     other758
+	VMOVUPS (DI), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y5
+	VMOVUPS Y5, (AX)
+	VPABSW  Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(CX*1)
+	VMOVUPS 2(DI), Y4
+	VMOVUPS -2(DI), Y5
+	VPSUBW  Y5, Y4, Y6
+	VPABSW  Y6, Y6
+	VMOVUPS (DI)(R9*2), Y7
+	VMOVUPS (DI)(R8*2), Y8
+	VPSUBW  Y8, Y7, Y9
+	VPABSW  Y9, Y9
+	VPADDW  Y9, Y6, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VPADDW  Y8, Y7, Y5
+	VPSUBW  Y3, Y5, Y3
+	VPADDW  Y3, Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	VPSUBW  Y3, Y4, Y3
+	VPABSW  Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	ADDQ    $+32, AX
+	ADDQ    $+32, DI
+	JMP     done757
+
+other758:
+done757:
+done755:
+done746:
 	VZEROUPPER
 	RET
 
 // func derivativesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 // Requires: AVX, AVX2
 TEXT ·derivativesSIMD(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -11620,142 +15065,360 @@ TEXT ·derivativesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R11
 	SARQ         $0x04, R11
 	CMPQ         R11, $+2
-	JL           rest451
+	JL           rest760
 
-group450:
+group759:
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(R8), Y4
 	VMOVUPS -2(R8), Y5
 	VPSUBW  Y5, Y4, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (R8)(R10*2), Y6
 	VMOVUPS (R8)(R9*2), Y7
 	VPSUBW  Y7, Y6, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	VMOVUPS -2(R8)(R9*2), Y3
 	VPADDW  2(R8)(R10*2), Y3, Y3
 	VMOVUPS 2(R8)(R9*2), Y4
 	VPADDW  -2(R8)(R10*2), Y4, Y4
 	VPSUBW  Y4, Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(DI*1)
 	VMOVUPS 32(R8), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)
 	VMOVUPS 34(R8), Y4
 	VMOVUPS 30(R8), Y5
 	VPSUBW  Y5, Y4, Y6
-	VPAND   Y1, Y6, Y6
+	VANDPS  Y1, Y6, Y6
 	VMOVUPS Y6, 32(AX)(CX*1)
 	VMOVUPS 32(R8)(R10*2), Y6
 	VMOVUPS 32(R8)(R9*2), Y7
 	VPSUBW  Y7, Y6, Y8
-	VPAND   Y1, Y8, Y8
+	VANDPS  Y1, Y8, Y8
 	VMOVUPS Y8, 32(AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
-	VPAND   Y1, Y4, Y4
+	VANDPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
-	VPAND   Y1, Y3, Y3
+	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, 32(AX)(SI*1)
 	VMOVUPS 30(R8)(R9*2), Y3
 	VPADDW  34(R8)(R10*2), Y3, Y3
 	VMOVUPS 34(R8)(R9*2), Y4
 	VPADDW  30(R8)(R10*2), Y4, Y4
 	VPSUBW  Y4, Y3, Y3
-	VPAND   Y1, Y3, Y3
+	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, 32(AX)(DI*1)
 	ADDQ    $+64, AX
 	ADDQ    $+64, R8
 	ADDQ    $-2, R11
 	CMPQ    R11, $+2
-	JGE     group450
+	JGE     group759
 
-rest451:
+rest760:
 	CMPQ R11, $+0
-	JNE  other453
-	JMP  done452
+	JNE  other762
+	JMP  done761
 
-other453:
+other762:
 	CMPQ    R11, $+1
-	JNE     other455
+	JNE     other764
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)
 	VMOVUPS 2(R8), Y4
 	VMOVUPS -2(R8), Y5
 	VPSUBW  Y5, Y4, Y6
-	VPAND   Y0, Y6, Y6
+	VANDPS  Y0, Y6, Y6
 	VMOVUPS Y6, (AX)(CX*1)
 	VMOVUPS (R8)(R10*2), Y6
 	VMOVUPS (R8)(R9*2), Y7
 	VPSUBW  Y7, Y6, Y8
-	VPAND   Y0, Y8, Y8
+	VANDPS  Y0, Y8, Y8
 	VMOVUPS Y8, (AX)(DX*1)
 	VPADDW  Y5, Y4, Y4
 	VPADDW  Y3, Y3, Y3
 	VPSUBW  Y3, Y4, Y4
-	VPAND   Y0, Y4, Y4
+	VANDPS  Y0, Y4, Y4
 	VMOVUPS Y4, (AX)(BX*1)
 	VPADDW  Y7, Y6, Y4
 	VPSUBW  Y3, Y4, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(SI*1)
 	VMOVUPS -2(R8)(R9*2), Y3
 	VPADDW  2(R8)(R10*2), Y3, Y3
 	VMOVUPS 2(R8)(R9*2), Y4
 	VPADDW  -2(R8)(R10*2), Y4, Y4
 	VPSUBW  Y4, Y3, Y3
-	VPAND   Y0, Y3, Y3
+	VANDPS  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(DI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, R8
-	JMP     done454
+	JMP     done763
 
-other455:
-done454:
-done452:
+other764:
+done763:
+done761:
+	VZEROUPPER
+	RET
+
+// func derivativesAVX512(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·derivativesAVX512(SB), $0-88
+	MOVQ         length+56(FP), AX
+	SHLQ         $0x01, AX
+	ANDQ         $0x20, AX
+	CMPQ         AX, $+0
+	JNE          other766
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	LEAQ         (SI)(CX*1), DI
+	MOVQ         plane_base+24(FP), R8
+	MOVQ         from+48(FP), R9
+	LEAQ         (R8)(R9*2), R8
+	MOVQ         $-1, R9
+	MOVQ         side+64(FP), R10
+	IMULQ        R10, R9
+	MOVQ         side+64(FP), R10
+	MOVQ         mask+80(FP), R11
+	VMOVUPS      (R11), Z0
+	VPBROADCASTW mean+72(FP), Z1
+	MOVQ         length+56(FP), R11
+	SARQ         $0x05, R11
+	CMPQ         R11, $+1
+	JL           rest768
+
+group767:
+	VMOVUPS (R8), Z2
+	VPSUBW  Z1, Z2, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)
+	VMOVUPS 2(R8), Z3
+	VMOVUPS -2(R8), Z4
+	VPSUBW  Z4, Z3, Z5
+	VANDPS  Z0, Z5, Z5
+	VMOVUPS Z5, (AX)(CX*1)
+	VMOVUPS (R8)(R10*2), Z5
+	VMOVUPS (R8)(R9*2), Z6
+	VPSUBW  Z6, Z5, Z7
+	VANDPS  Z0, Z7, Z7
+	VMOVUPS Z7, (AX)(DX*1)
+	VPADDW  Z4, Z3, Z3
+	VPADDW  Z2, Z2, Z2
+	VPSUBW  Z2, Z3, Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS Z3, (AX)(BX*1)
+	VPADDW  Z6, Z5, Z3
+	VPSUBW  Z2, Z3, Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	VMOVUPS -2(R8)(R9*2), Z2
+	VPADDW  2(R8)(R10*2), Z2, Z2
+	VMOVUPS 2(R8)(R9*2), Z3
+	VPADDW  -2(R8)(R10*2), Z3, Z3
+	VPSUBW  Z3, Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(DI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, R8
+	ADDQ    $-1, R11
+	CMPQ    R11, $+1
+	JGE     group767
+
+rest768:
+	CMPQ R11, $+0
+	JNE  other770
+	JMP  done769
+
+other770:
+done769:
+	JMP done765
+
+other766:
+	MOVQ         runs_base+0(FP), AX
+	MOVQ         length+56(FP), CX
+	SHLQ         $0x01, CX
+	LEAQ         (CX)(CX*1), DX
+	LEAQ         (DX)(CX*1), BX
+	LEAQ         (BX)(CX*1), SI
+	LEAQ         (SI)(CX*1), DI
+	MOVQ         plane_base+24(FP), R8
+	MOVQ         from+48(FP), R9
+	LEAQ         (R8)(R9*2), R8
+	MOVQ         $-1, R9
+	MOVQ         side+64(FP), R10
+	IMULQ        R10, R9
+	MOVQ         side+64(FP), R10
+	MOVQ         mask+80(FP), R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VPBROADCASTW mean+72(FP), Y2
+	MOVQ         length+56(FP), R11
+	SARQ         $0x04, R11
+	CMPQ         R11, $+2
+	JL           rest773
+
+group772:
+	VMOVUPS (R8), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(R8), Y4
+	VMOVUPS -2(R8), Y5
+	VPSUBW  Y5, Y4, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (R8)(R10*2), Y6
+	VMOVUPS (R8)(R9*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	VMOVUPS -2(R8)(R9*2), Y3
+	VPADDW  2(R8)(R10*2), Y3, Y3
+	VMOVUPS 2(R8)(R9*2), Y4
+	VPADDW  -2(R8)(R10*2), Y4, Y4
+	VPSUBW  Y4, Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(DI*1)
+	VMOVUPS 32(R8), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS 34(R8), Y4
+	VMOVUPS 30(R8), Y5
+	VPSUBW  Y5, Y4, Y6
+	VANDPS  Y1, Y6, Y6
+	VMOVUPS Y6, 32(AX)(CX*1)
+	VMOVUPS 32(R8)(R10*2), Y6
+	VMOVUPS 32(R8)(R9*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VANDPS  Y1, Y8, Y8
+	VMOVUPS Y8, 32(AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS Y4, 32(AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, 32(AX)(SI*1)
+	VMOVUPS 30(R8)(R9*2), Y3
+	VPADDW  34(R8)(R10*2), Y3, Y3
+	VMOVUPS 34(R8)(R9*2), Y4
+	VPADDW  30(R8)(R10*2), Y4, Y4
+	VPSUBW  Y4, Y3, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, 32(AX)(DI*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, R8
+	ADDQ    $-2, R11
+	CMPQ    R11, $+2
+	JGE     group772
+
+rest773:
+	CMPQ R11, $+0
+	JNE  other775
+	JMP  done774
+
+other775:
+	CMPQ    R11, $+1
+	JNE     other777
+	VMOVUPS (R8), Y3
+	VPSUBW  Y2, Y3, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 2(R8), Y4
+	VMOVUPS -2(R8), Y5
+	VPSUBW  Y5, Y4, Y6
+	VANDPS  Y0, Y6, Y6
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS (R8)(R10*2), Y6
+	VMOVUPS (R8)(R9*2), Y7
+	VPSUBW  Y7, Y6, Y8
+	VANDPS  Y0, Y8, Y8
+	VMOVUPS Y8, (AX)(DX*1)
+	VPADDW  Y5, Y4, Y4
+	VPADDW  Y3, Y3, Y3
+	VPSUBW  Y3, Y4, Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VPADDW  Y7, Y6, Y4
+	VPSUBW  Y3, Y4, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(SI*1)
+	VMOVUPS -2(R8)(R9*2), Y3
+	VPADDW  2(R8)(R10*2), Y3, Y3
+	VMOVUPS 2(R8)(R9*2), Y4
+	VPADDW  -2(R8)(R10*2), Y4, Y4
+	VPSUBW  Y4, Y3, Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(DI*1)
+	ADDQ    $+32, AX
+	ADDQ    $+32, R8
+	JMP     done776
+
+other777:
+done776:
+done774:
+done765:
 	VZEROUPPER
 	RET
 
 // func moments2SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments2SIMD(SB), $128-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  BX, BX
-	CMPQ  BX, $+1
-	JL    done457
+TEXT ·moments2SIMD(SB), $160-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done779
 
-loop456:
+loop778:
 	VMOVUPS  (DX)(SI*1), Y3
 	VPMADDWD Y3, Y3, Y4
 	VPADDD   Y4, Y2, Y2
@@ -11766,9 +15429,9 @@ loop456:
 	VPADDD   Y3, Y1, Y1
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop456
+	JNZ      loop778
 
-done457:
+done779:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -11789,29 +15452,125 @@ done457:
 	VZEROUPPER
 	RET
 
+// func moments2AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments2AVX512(SB), $160-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other781
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done783
+
+loop782:
+	VMOVUPS  (DX)(SI*1), Z3
+	VPDPWSSD Z3, Z3, Z2
+	VMOVUPS  (DX), Z4
+	VPDPWSSD Z4, Z4, Z0
+	VPDPWSSD Z4, Z3, Z1
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop782
+
+done783:
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VPADDD        Z3, Z0, Z3
+	VMOVUPS       Y3, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VPADDD        Z3, Z1, Z3
+	VMOVUPS       Y3, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VPADDD        Z3, Z2, Z3
+	VMOVUPS       Y3, 64(CX)
+	JMP           done780
+
+other781:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done785
+
+loop784:
+	VMOVUPS  (DX)(SI*1), Y3
+	VPMADDWD Y3, Y3, Y4
+	VPADDD   Y4, Y2, Y2
+	VMOVUPS  (DX), Y4
+	VPMADDWD Y4, Y4, Y5
+	VPADDD   Y5, Y0, Y0
+	VPMADDWD Y4, Y3, Y3
+	VPADDD   Y3, Y1, Y1
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop784
+
+done785:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+
+done780:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    64(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    64(CX), Y1, Y1
+	VMOVUPS    64(CX), Y2
+	VPHADDD    64(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func moments3SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments3SIMD(SB), $224-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  BX, BX
-	CMPQ  BX, $+1
-	JL    done459
+TEXT ·moments3SIMD(SB), $256-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done787
 
-loop458:
+loop786:
 	VMOVUPS  (DX)(DI*1), Y6
 	VPMADDWD Y6, Y6, Y7
 	VPADDD   Y7, Y5, Y5
@@ -11829,9 +15588,9 @@ loop458:
 	VPADDD   Y6, Y3, Y3
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop458
+	JNZ      loop786
 
-done459:
+done787:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -11855,34 +15614,161 @@ done459:
 	VZEROUPPER
 	RET
 
+// func moments3AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments3AVX512(SB), $256-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other789
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done791
+
+loop790:
+	VMOVUPS  (DX)(DI*1), Z6
+	VPDPWSSD Z6, Z6, Z5
+	VMOVUPS  (DX)(SI*1), Z7
+	VPDPWSSD Z7, Z7, Z2
+	VPDPWSSD Z7, Z6, Z4
+	VMOVUPS  (DX), Z8
+	VPDPWSSD Z8, Z8, Z0
+	VPDPWSSD Z8, Z7, Z1
+	VPDPWSSD Z8, Z6, Z3
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop790
+
+done791:
+	VEXTRACTF64X4 $0x01, Z0, Y6
+	VPADDD        Z6, Z0, Z6
+	VMOVUPS       Y6, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y6
+	VPADDD        Z6, Z1, Z6
+	VMOVUPS       Y6, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VPADDD        Z6, Z2, Z6
+	VMOVUPS       Y6, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y6
+	VPADDD        Z6, Z3, Z6
+	VMOVUPS       Y6, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y6
+	VPADDD        Z6, Z4, Z6
+	VMOVUPS       Y6, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y6
+	VPADDD        Z6, Z5, Z6
+	VMOVUPS       Y6, 160(CX)
+	JMP           done788
+
+other789:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done793
+
+loop792:
+	VMOVUPS  (DX)(DI*1), Y6
+	VPMADDWD Y6, Y6, Y7
+	VPADDD   Y7, Y5, Y5
+	VMOVUPS  (DX)(SI*1), Y7
+	VPMADDWD Y7, Y7, Y8
+	VPADDD   Y8, Y2, Y2
+	VPMADDWD Y7, Y6, Y8
+	VPADDD   Y8, Y4, Y4
+	VMOVUPS  (DX), Y8
+	VPMADDWD Y8, Y8, Y9
+	VPADDD   Y9, Y0, Y0
+	VPMADDWD Y8, Y7, Y7
+	VPADDD   Y7, Y1, Y1
+	VPMADDWD Y8, Y6, Y6
+	VPADDD   Y6, Y3, Y3
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop792
+
+done793:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+
+done788:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    160(CX), Y2
+	VPHADDD    160(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func moments4SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments4SIMD(SB), $352-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  BX, BX
-	CMPQ  BX, $+1
-	JL    done461
+TEXT ·moments4SIMD(SB), $384-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done795
 
-loop460:
+loop794:
 	VMOVUPS  (DX)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -11909,9 +15795,9 @@ loop460:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop460
+	JNZ      loop794
 
-done461:
+done795:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -11953,36 +15839,217 @@ done461:
 	VZEROUPPER
 	RET
 
+// func moments4AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments4AVX512(SB), $384-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other797
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done799
+
+loop798:
+	VMOVUPS  (DX)(R8*1), Z10
+	VPDPWSSD Z10, Z10, Z9
+	VMOVUPS  (DX)(DI*1), Z11
+	VPDPWSSD Z11, Z11, Z5
+	VPDPWSSD Z11, Z10, Z8
+	VMOVUPS  (DX)(SI*1), Z12
+	VPDPWSSD Z12, Z12, Z2
+	VPDPWSSD Z12, Z11, Z4
+	VPDPWSSD Z12, Z10, Z7
+	VMOVUPS  (DX), Z13
+	VPDPWSSD Z13, Z13, Z0
+	VPDPWSSD Z13, Z12, Z1
+	VPDPWSSD Z13, Z11, Z3
+	VPDPWSSD Z13, Z10, Z6
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop798
+
+done799:
+	VEXTRACTF64X4 $0x01, Z0, Y10
+	VPADDD        Z10, Z0, Z10
+	VMOVUPS       Y10, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y10
+	VPADDD        Z10, Z1, Z10
+	VMOVUPS       Y10, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y10
+	VPADDD        Z10, Z2, Z10
+	VMOVUPS       Y10, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y10
+	VPADDD        Z10, Z3, Z10
+	VMOVUPS       Y10, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y10
+	VPADDD        Z10, Z4, Z10
+	VMOVUPS       Y10, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y10
+	VPADDD        Z10, Z5, Z10
+	VMOVUPS       Y10, 160(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y10
+	VPADDD        Z10, Z6, Z10
+	VMOVUPS       Y10, 192(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y10
+	VPADDD        Z10, Z7, Z10
+	VMOVUPS       Y10, 224(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y10
+	VPADDD        Z10, Z8, Z10
+	VMOVUPS       Y10, 256(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y10
+	VPADDD        Z10, Z9, Z10
+	VMOVUPS       Y10, 288(CX)
+	JMP           done796
+
+other797:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done801
+
+loop800:
+	VMOVUPS  (DX)(R8*1), Y10
+	VPMADDWD Y10, Y10, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  (DX)(DI*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD Y11, Y10, Y12
+	VPADDD   Y12, Y8, Y8
+	VMOVUPS  (DX)(SI*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y2, Y2
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y10, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (DX), Y13
+	VPMADDWD Y13, Y13, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y1, Y1
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y3, Y3
+	VPMADDWD Y13, Y10, Y10
+	VPADDD   Y10, Y6, Y6
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop800
+
+done801:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	VMOVUPS Y8, 256(CX)
+	VMOVUPS Y9, 288(CX)
+
+done796:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    192(CX), Y2
+	VPHADDD    224(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    256(CX), Y0
+	VPHADDD    288(CX), Y0, Y0
+	VMOVUPS    288(CX), Y1
+	VPHADDD    288(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    288(CX), Y1
+	VPHADDD    288(CX), Y1, Y1
+	VMOVUPS    288(CX), Y2
+	VPHADDD    288(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 32(AX)
+	VZEROUPPER
+	RET
+
 // func moments5SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments5SIMD(SB), $512-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	LEAQ  (R8)(SI*1), R9
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R10
-	MOVQ  BX, R11
-	CMPQ  R11, $+1
-	JL    done463
+TEXT ·moments5SIMD(SB), $544-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R10
+	MOVQ   BX, R11
+	CMPQ   R11, $+1
+	JL     done803
 
-loop462:
+loop802:
 	VMOVUPS  (R10)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -12009,9 +16076,9 @@ loop462:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R10
 	DECQ     R11
-	JNZ      loop462
+	JNZ      loop802
 
-done463:
+done803:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -12022,16 +16089,16 @@ done463:
 	VMOVUPS Y7, 224(CX)
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done465
+	JL      done805
 
-loop464:
+loop804:
 	VMOVUPS  (DX)(R9*1), Y5
 	VPMADDWD Y5, Y5, Y6
 	VPADDD   Y6, Y4, Y4
@@ -12049,9 +16116,9 @@ loop464:
 	VPADDD   Y5, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop464
+	JNZ      loop804
 
-done465:
+done805:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -12088,37 +16155,282 @@ done465:
 	VZEROUPPER
 	RET
 
+// func moments5AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments5AVX512(SB), $544-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other807
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done809
+
+loop808:
+	VMOVUPS  (DX)(R9*1), Z15
+	VPDPWSSD Z15, Z15, Z14
+	VMOVUPS  (DX)(R8*1), Z16
+	VPDPWSSD Z16, Z16, Z9
+	VPDPWSSD Z16, Z15, Z13
+	VMOVUPS  (DX)(DI*1), Z17
+	VPDPWSSD Z17, Z17, Z5
+	VPDPWSSD Z17, Z16, Z8
+	VPDPWSSD Z17, Z15, Z12
+	VMOVUPS  (DX)(SI*1), Z18
+	VPDPWSSD Z18, Z18, Z2
+	VPDPWSSD Z18, Z17, Z4
+	VPDPWSSD Z18, Z16, Z7
+	VPDPWSSD Z18, Z15, Z11
+	VMOVUPS  (DX), Z19
+	VPDPWSSD Z19, Z19, Z0
+	VPDPWSSD Z19, Z18, Z1
+	VPDPWSSD Z19, Z17, Z3
+	VPDPWSSD Z19, Z16, Z6
+	VPDPWSSD Z19, Z15, Z10
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop808
+
+done809:
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VPADDD        Z15, Z0, Z15
+	VMOVUPS       Y15, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y15
+	VPADDD        Z15, Z1, Z15
+	VMOVUPS       Y15, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y15
+	VPADDD        Z15, Z2, Z15
+	VMOVUPS       Y15, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y15
+	VPADDD        Z15, Z3, Z15
+	VMOVUPS       Y15, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y15
+	VPADDD        Z15, Z4, Z15
+	VMOVUPS       Y15, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y15
+	VPADDD        Z15, Z5, Z15
+	VMOVUPS       Y15, 160(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y15
+	VPADDD        Z15, Z6, Z15
+	VMOVUPS       Y15, 192(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y15
+	VPADDD        Z15, Z7, Z15
+	VMOVUPS       Y15, 224(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y15
+	VPADDD        Z15, Z8, Z15
+	VMOVUPS       Y15, 256(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y15
+	VPADDD        Z15, Z9, Z15
+	VMOVUPS       Y15, 288(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y15
+	VPADDD        Z15, Z10, Z15
+	VMOVUPS       Y15, 320(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y15
+	VPADDD        Z15, Z11, Z15
+	VMOVUPS       Y15, 352(CX)
+	VEXTRACTF64X4 $0x01, Z12, Y15
+	VPADDD        Z15, Z12, Z15
+	VMOVUPS       Y15, 384(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y15
+	VPADDD        Z15, Z13, Z15
+	VMOVUPS       Y15, 416(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y15
+	VPADDD        Z15, Z14, Z15
+	VMOVUPS       Y15, 448(CX)
+	JMP           done806
+
+other807:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R10
+	MOVQ   BX, R11
+	CMPQ   R11, $+1
+	JL     done811
+
+loop810:
+	VMOVUPS  (R10)(R8*1), Y10
+	VPMADDWD Y10, Y10, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  (R10)(DI*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD Y11, Y10, Y12
+	VPADDD   Y12, Y8, Y8
+	VMOVUPS  (R10)(SI*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y2, Y2
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y10, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R10), Y13
+	VPMADDWD Y13, Y13, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y1, Y1
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y3, Y3
+	VPMADDWD Y13, Y10, Y10
+	VPADDD   Y10, Y6, Y6
+	ADDQ     $+32, R10
+	DECQ     R11
+	JNZ      loop810
+
+done811:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	VMOVUPS Y8, 256(CX)
+	VMOVUPS Y9, 288(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    BX, BX
+	CMPQ    BX, $+1
+	JL      done813
+
+loop812:
+	VMOVUPS  (DX)(R9*1), Y5
+	VPMADDWD Y5, Y5, Y6
+	VPADDD   Y6, Y4, Y4
+	VMOVUPS  (DX)(R8*1), Y6
+	VPMADDWD Y6, Y5, Y6
+	VPADDD   Y6, Y3, Y3
+	VMOVUPS  (DX)(DI*1), Y6
+	VPMADDWD Y6, Y5, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  (DX)(SI*1), Y6
+	VPMADDWD Y6, Y5, Y6
+	VPADDD   Y6, Y1, Y1
+	VMOVUPS  (DX), Y6
+	VPMADDWD Y6, Y5, Y5
+	VPADDD   Y5, Y0, Y0
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop812
+
+done813:
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y1, 352(CX)
+	VMOVUPS Y2, 384(CX)
+	VMOVUPS Y3, 416(CX)
+	VMOVUPS Y4, 448(CX)
+
+done806:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    192(CX), Y2
+	VPHADDD    224(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    256(CX), Y0
+	VPHADDD    288(CX), Y0, Y0
+	VMOVUPS    320(CX), Y1
+	VPHADDD    352(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    384(CX), Y1
+	VPHADDD    416(CX), Y1, Y1
+	VMOVUPS    448(CX), Y2
+	VPHADDD    448(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 32(AX)
+	VZEROUPPER
+	RET
+
 // func moments6SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments6SIMD(SB), $704-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	LEAQ  (R8)(SI*1), R9
-	LEAQ  (R9)(SI*1), R10
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R11
-	MOVQ  BX, R12
-	CMPQ  R12, $+1
-	JL    done467
+TEXT ·moments6SIMD(SB), $736-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R11
+	MOVQ   BX, R12
+	CMPQ   R12, $+1
+	JL     done815
 
-loop466:
+loop814:
 	VMOVUPS  (R11)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -12145,9 +16457,9 @@ loop466:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R11
 	DECQ     R12
-	JNZ      loop466
+	JNZ      loop814
 
-done467:
+done815:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -12158,22 +16470,22 @@ done467:
 	VMOVUPS Y7, 224(CX)
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	VPXOR   Y8, Y8, Y8
-	VPXOR   Y9, Y9, Y9
-	VPXOR   Y10, Y10, Y10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done469
+	JL      done817
 
-loop468:
+loop816:
 	VMOVUPS  (DX)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -12204,9 +16516,9 @@ loop468:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop468
+	JNZ      loop816
 
-done469:
+done817:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -12263,38 +16575,355 @@ done469:
 	VZEROUPPER
 	RET
 
+// func moments6AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments6AVX512(SB), $736-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other819
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	MOVQ   BX, BX
+	CMPQ   BX, $+1
+	JL     done821
+
+loop820:
+	VMOVUPS  (DX)(R10*1), Z21
+	VPDPWSSD Z21, Z21, Z20
+	VMOVUPS  (DX)(R9*1), Z22
+	VPDPWSSD Z22, Z22, Z14
+	VPDPWSSD Z22, Z21, Z19
+	VMOVUPS  (DX)(R8*1), Z23
+	VPDPWSSD Z23, Z23, Z9
+	VPDPWSSD Z23, Z22, Z13
+	VPDPWSSD Z23, Z21, Z18
+	VMOVUPS  (DX)(DI*1), Z24
+	VPDPWSSD Z24, Z24, Z5
+	VPDPWSSD Z24, Z23, Z8
+	VPDPWSSD Z24, Z22, Z12
+	VPDPWSSD Z24, Z21, Z17
+	VMOVUPS  (DX)(SI*1), Z25
+	VPDPWSSD Z25, Z25, Z2
+	VPDPWSSD Z25, Z24, Z4
+	VPDPWSSD Z25, Z23, Z7
+	VPDPWSSD Z25, Z22, Z11
+	VPDPWSSD Z25, Z21, Z16
+	VMOVUPS  (DX), Z26
+	VPDPWSSD Z26, Z26, Z0
+	VPDPWSSD Z26, Z25, Z1
+	VPDPWSSD Z26, Z24, Z3
+	VPDPWSSD Z26, Z23, Z6
+	VPDPWSSD Z26, Z22, Z10
+	VPDPWSSD Z26, Z21, Z15
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop820
+
+done821:
+	VEXTRACTF64X4 $0x01, Z0, Y21
+	VPADDD        Z21, Z0, Z21
+	VMOVUPS       Y21, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y21
+	VPADDD        Z21, Z1, Z21
+	VMOVUPS       Y21, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y21
+	VPADDD        Z21, Z2, Z21
+	VMOVUPS       Y21, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y21
+	VPADDD        Z21, Z3, Z21
+	VMOVUPS       Y21, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y21
+	VPADDD        Z21, Z4, Z21
+	VMOVUPS       Y21, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y21
+	VPADDD        Z21, Z5, Z21
+	VMOVUPS       Y21, 160(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y21
+	VPADDD        Z21, Z6, Z21
+	VMOVUPS       Y21, 192(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y21
+	VPADDD        Z21, Z7, Z21
+	VMOVUPS       Y21, 224(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y21
+	VPADDD        Z21, Z8, Z21
+	VMOVUPS       Y21, 256(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y21
+	VPADDD        Z21, Z9, Z21
+	VMOVUPS       Y21, 288(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y21
+	VPADDD        Z21, Z10, Z21
+	VMOVUPS       Y21, 320(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y21
+	VPADDD        Z21, Z11, Z21
+	VMOVUPS       Y21, 352(CX)
+	VEXTRACTF64X4 $0x01, Z12, Y21
+	VPADDD        Z21, Z12, Z21
+	VMOVUPS       Y21, 384(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y21
+	VPADDD        Z21, Z13, Z21
+	VMOVUPS       Y21, 416(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y21
+	VPADDD        Z21, Z14, Z21
+	VMOVUPS       Y21, 448(CX)
+	VEXTRACTF64X4 $0x01, Z15, Y21
+	VPADDD        Z21, Z15, Z21
+	VMOVUPS       Y21, 480(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y21
+	VPADDD        Z21, Z16, Z21
+	VMOVUPS       Y21, 512(CX)
+	VEXTRACTF64X4 $0x01, Z17, Y21
+	VPADDD        Z21, Z17, Z21
+	VMOVUPS       Y21, 544(CX)
+	VEXTRACTF64X4 $0x01, Z18, Y21
+	VPADDD        Z21, Z18, Z21
+	VMOVUPS       Y21, 576(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y21
+	VPADDD        Z21, Z19, Z21
+	VMOVUPS       Y21, 608(CX)
+	VEXTRACTF64X4 $0x01, Z20, Y21
+	VPADDD        Z21, Z20, Z21
+	VMOVUPS       Y21, 640(CX)
+	JMP           done818
+
+other819:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R11
+	MOVQ   BX, R12
+	CMPQ   R12, $+1
+	JL     done823
+
+loop822:
+	VMOVUPS  (R11)(R8*1), Y10
+	VPMADDWD Y10, Y10, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  (R11)(DI*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD Y11, Y10, Y12
+	VPADDD   Y12, Y8, Y8
+	VMOVUPS  (R11)(SI*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y2, Y2
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y10, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R11), Y13
+	VPMADDWD Y13, Y13, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y1, Y1
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y3, Y3
+	VPMADDWD Y13, Y10, Y10
+	VPADDD   Y10, Y6, Y6
+	ADDQ     $+32, R11
+	DECQ     R12
+	JNZ      loop822
+
+done823:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	VMOVUPS Y8, 256(CX)
+	VMOVUPS Y9, 288(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	MOVQ    BX, BX
+	CMPQ    BX, $+1
+	JL      done825
+
+loop824:
+	VMOVUPS  (DX)(R10*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y10, Y10
+	VMOVUPS  (DX)(R9*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y9, Y9
+	VMOVUPS  (DX)(R8*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y8, Y8
+	VMOVUPS  (DX)(DI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (DX)(SI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y6, Y6
+	VMOVUPS  (DX), Y13
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y0, Y0
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y5, Y5
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop824
+
+done825:
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y1, 352(CX)
+	VMOVUPS Y2, 384(CX)
+	VMOVUPS Y3, 416(CX)
+	VMOVUPS Y4, 448(CX)
+	VMOVUPS Y5, 480(CX)
+	VMOVUPS Y6, 512(CX)
+	VMOVUPS Y7, 544(CX)
+	VMOVUPS Y8, 576(CX)
+	VMOVUPS Y9, 608(CX)
+	VMOVUPS Y10, 640(CX)
+
+done818:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    192(CX), Y2
+	VPHADDD    224(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    256(CX), Y0
+	VPHADDD    288(CX), Y0, Y0
+	VMOVUPS    320(CX), Y1
+	VPHADDD    352(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    384(CX), Y1
+	VPHADDD    416(CX), Y1, Y1
+	VMOVUPS    448(CX), Y2
+	VPHADDD    480(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 32(AX)
+	VMOVUPS    512(CX), Y0
+	VPHADDD    544(CX), Y0, Y0
+	VMOVUPS    576(CX), Y1
+	VPHADDD    608(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    640(CX), Y1
+	VPHADDD    640(CX), Y1, Y1
+	VMOVUPS    640(CX), Y2
+	VPHADDD    640(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 64(AX)
+	VZEROUPPER
+	RET
+
 // func moments7SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments7SIMD(SB), $928-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	LEAQ  (R8)(SI*1), R9
-	LEAQ  (R9)(SI*1), R10
-	LEAQ  (R10)(SI*1), R11
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R12
-	MOVQ  BX, R13
-	CMPQ  R13, $+1
-	JL    done471
+TEXT ·moments7SIMD(SB), $960-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R12
+	MOVQ   BX, R13
+	CMPQ   R13, $+1
+	JL     done827
 
-loop470:
+loop826:
 	VMOVUPS  (R12)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -12321,9 +16950,9 @@ loop470:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop470
+	JNZ      loop826
 
-done471:
+done827:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -12334,23 +16963,23 @@ done471:
 	VMOVUPS Y7, 224(CX)
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	VPXOR   Y8, Y8, Y8
-	VPXOR   Y9, Y9, Y9
-	VPXOR   Y10, Y10, Y10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	MOVQ    DX, R12
 	MOVQ    BX, R13
 	CMPQ    R13, $+1
-	JL      done473
+	JL      done829
 
-loop472:
+loop828:
 	VMOVUPS  (R12)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -12381,9 +17010,9 @@ loop472:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop472
+	JNZ      loop828
 
-done473:
+done829:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -12395,18 +17024,18 @@ done473:
 	VMOVUPS Y8, 576(CX)
 	VMOVUPS Y9, 608(CX)
 	VMOVUPS Y10, 640(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done475
+	JL      done831
 
-loop474:
+loop830:
 	VMOVUPS  (DX)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -12430,9 +17059,9 @@ loop474:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop474
+	JNZ      loop830
 
-done475:
+done831:
 	VMOVUPS    Y0, 672(CX)
 	VMOVUPS    Y1, 704(CX)
 	VMOVUPS    Y2, 736(CX)
@@ -12499,39 +17128,471 @@ done475:
 	VZEROUPPER
 	RET
 
+// func moments7AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments7AVX512(SB), $960-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other833
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	MOVQ   DX, R12
+	MOVQ   BX, R13
+	CMPQ   R13, $+1
+	JL     done835
+
+loop834:
+	VMOVUPS  (R12)(R10*1), Z21
+	VPDPWSSD Z21, Z21, Z20
+	VMOVUPS  (R12)(R9*1), Z22
+	VPDPWSSD Z22, Z22, Z14
+	VPDPWSSD Z22, Z21, Z19
+	VMOVUPS  (R12)(R8*1), Z23
+	VPDPWSSD Z23, Z23, Z9
+	VPDPWSSD Z23, Z22, Z13
+	VPDPWSSD Z23, Z21, Z18
+	VMOVUPS  (R12)(DI*1), Z24
+	VPDPWSSD Z24, Z24, Z5
+	VPDPWSSD Z24, Z23, Z8
+	VPDPWSSD Z24, Z22, Z12
+	VPDPWSSD Z24, Z21, Z17
+	VMOVUPS  (R12)(SI*1), Z25
+	VPDPWSSD Z25, Z25, Z2
+	VPDPWSSD Z25, Z24, Z4
+	VPDPWSSD Z25, Z23, Z7
+	VPDPWSSD Z25, Z22, Z11
+	VPDPWSSD Z25, Z21, Z16
+	VMOVUPS  (R12), Z26
+	VPDPWSSD Z26, Z26, Z0
+	VPDPWSSD Z26, Z25, Z1
+	VPDPWSSD Z26, Z24, Z3
+	VPDPWSSD Z26, Z23, Z6
+	VPDPWSSD Z26, Z22, Z10
+	VPDPWSSD Z26, Z21, Z15
+	ADDQ     $+64, R12
+	DECQ     R13
+	JNZ      loop834
+
+done835:
+	VEXTRACTF64X4 $0x01, Z0, Y21
+	VPADDD        Z21, Z0, Z21
+	VMOVUPS       Y21, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y21
+	VPADDD        Z21, Z1, Z21
+	VMOVUPS       Y21, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y21
+	VPADDD        Z21, Z2, Z21
+	VMOVUPS       Y21, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y21
+	VPADDD        Z21, Z3, Z21
+	VMOVUPS       Y21, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y21
+	VPADDD        Z21, Z4, Z21
+	VMOVUPS       Y21, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y21
+	VPADDD        Z21, Z5, Z21
+	VMOVUPS       Y21, 160(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y21
+	VPADDD        Z21, Z6, Z21
+	VMOVUPS       Y21, 192(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y21
+	VPADDD        Z21, Z7, Z21
+	VMOVUPS       Y21, 224(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y21
+	VPADDD        Z21, Z8, Z21
+	VMOVUPS       Y21, 256(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y21
+	VPADDD        Z21, Z9, Z21
+	VMOVUPS       Y21, 288(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y21
+	VPADDD        Z21, Z10, Z21
+	VMOVUPS       Y21, 320(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y21
+	VPADDD        Z21, Z11, Z21
+	VMOVUPS       Y21, 352(CX)
+	VEXTRACTF64X4 $0x01, Z12, Y21
+	VPADDD        Z21, Z12, Z21
+	VMOVUPS       Y21, 384(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y21
+	VPADDD        Z21, Z13, Z21
+	VMOVUPS       Y21, 416(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y21
+	VPADDD        Z21, Z14, Z21
+	VMOVUPS       Y21, 448(CX)
+	VEXTRACTF64X4 $0x01, Z15, Y21
+	VPADDD        Z21, Z15, Z21
+	VMOVUPS       Y21, 480(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y21
+	VPADDD        Z21, Z16, Z21
+	VMOVUPS       Y21, 512(CX)
+	VEXTRACTF64X4 $0x01, Z17, Y21
+	VPADDD        Z21, Z17, Z21
+	VMOVUPS       Y21, 544(CX)
+	VEXTRACTF64X4 $0x01, Z18, Y21
+	VPADDD        Z21, Z18, Z21
+	VMOVUPS       Y21, 576(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y21
+	VPADDD        Z21, Z19, Z21
+	VMOVUPS       Y21, 608(CX)
+	VEXTRACTF64X4 $0x01, Z20, Y21
+	VPADDD        Z21, Z20, Z21
+	VMOVUPS       Y21, 640(CX)
+	VXORPS        Z0, Z0, Z0
+	VXORPS        Z1, Z1, Z1
+	VXORPS        Z2, Z2, Z2
+	VXORPS        Z3, Z3, Z3
+	VXORPS        Z4, Z4, Z4
+	VXORPS        Z5, Z5, Z5
+	VXORPS        Z6, Z6, Z6
+	MOVQ          BX, BX
+	CMPQ          BX, $+1
+	JL            done837
+
+loop836:
+	VMOVUPS  (DX)(R11*1), Z7
+	VPDPWSSD Z7, Z7, Z6
+	VMOVUPS  (DX)(R10*1), Z8
+	VPDPWSSD Z8, Z7, Z5
+	VMOVUPS  (DX)(R9*1), Z8
+	VPDPWSSD Z8, Z7, Z4
+	VMOVUPS  (DX)(R8*1), Z8
+	VPDPWSSD Z8, Z7, Z3
+	VMOVUPS  (DX)(DI*1), Z8
+	VPDPWSSD Z8, Z7, Z2
+	VMOVUPS  (DX)(SI*1), Z8
+	VPDPWSSD Z8, Z7, Z1
+	VMOVUPS  (DX), Z8
+	VPDPWSSD Z8, Z7, Z0
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop836
+
+done837:
+	VEXTRACTF64X4 $0x01, Z0, Y7
+	VPADDD        Z7, Z0, Z7
+	VMOVUPS       Y7, 672(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y7
+	VPADDD        Z7, Z1, Z7
+	VMOVUPS       Y7, 704(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y7
+	VPADDD        Z7, Z2, Z7
+	VMOVUPS       Y7, 736(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y7
+	VPADDD        Z7, Z3, Z7
+	VMOVUPS       Y7, 768(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y7
+	VPADDD        Z7, Z4, Z7
+	VMOVUPS       Y7, 800(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y7
+	VPADDD        Z7, Z5, Z7
+	VMOVUPS       Y7, 832(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VPADDD        Z7, Z6, Z7
+	VMOVUPS       Y7, 864(CX)
+	JMP           done832
+
+other833:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R12
+	MOVQ   BX, R13
+	CMPQ   R13, $+1
+	JL     done839
+
+loop838:
+	VMOVUPS  (R12)(R8*1), Y10
+	VPMADDWD Y10, Y10, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  (R12)(DI*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD Y11, Y10, Y12
+	VPADDD   Y12, Y8, Y8
+	VMOVUPS  (R12)(SI*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y2, Y2
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y10, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R12), Y13
+	VPMADDWD Y13, Y13, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y1, Y1
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y3, Y3
+	VPMADDWD Y13, Y10, Y10
+	VPADDD   Y10, Y6, Y6
+	ADDQ     $+32, R12
+	DECQ     R13
+	JNZ      loop838
+
+done839:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	VMOVUPS Y8, 256(CX)
+	VMOVUPS Y9, 288(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	CMPQ    R13, $+1
+	JL      done841
+
+loop840:
+	VMOVUPS  (R12)(R10*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y10, Y10
+	VMOVUPS  (R12)(R9*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y9, Y9
+	VMOVUPS  (R12)(R8*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y8, Y8
+	VMOVUPS  (R12)(DI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R12)(SI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y6, Y6
+	VMOVUPS  (R12), Y13
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y0, Y0
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y5, Y5
+	ADDQ     $+32, R12
+	DECQ     R13
+	JNZ      loop840
+
+done841:
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y1, 352(CX)
+	VMOVUPS Y2, 384(CX)
+	VMOVUPS Y3, 416(CX)
+	VMOVUPS Y4, 448(CX)
+	VMOVUPS Y5, 480(CX)
+	VMOVUPS Y6, 512(CX)
+	VMOVUPS Y7, 544(CX)
+	VMOVUPS Y8, 576(CX)
+	VMOVUPS Y9, 608(CX)
+	VMOVUPS Y10, 640(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    BX, BX
+	CMPQ    BX, $+1
+	JL      done843
+
+loop842:
+	VMOVUPS  (DX)(R11*1), Y7
+	VPMADDWD Y7, Y7, Y8
+	VPADDD   Y8, Y6, Y6
+	VMOVUPS  (DX)(R10*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y5, Y5
+	VMOVUPS  (DX)(R9*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y4, Y4
+	VMOVUPS  (DX)(R8*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y3, Y3
+	VMOVUPS  (DX)(DI*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y2, Y2
+	VMOVUPS  (DX)(SI*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y1, Y1
+	VMOVUPS  (DX), Y8
+	VPMADDWD Y8, Y7, Y7
+	VPADDD   Y7, Y0, Y0
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop842
+
+done843:
+	VMOVUPS Y0, 672(CX)
+	VMOVUPS Y1, 704(CX)
+	VMOVUPS Y2, 736(CX)
+	VMOVUPS Y3, 768(CX)
+	VMOVUPS Y4, 800(CX)
+	VMOVUPS Y5, 832(CX)
+	VMOVUPS Y6, 864(CX)
+
+done832:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    192(CX), Y2
+	VPHADDD    224(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    256(CX), Y0
+	VPHADDD    288(CX), Y0, Y0
+	VMOVUPS    320(CX), Y1
+	VPHADDD    352(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    384(CX), Y1
+	VPHADDD    416(CX), Y1, Y1
+	VMOVUPS    448(CX), Y2
+	VPHADDD    480(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 32(AX)
+	VMOVUPS    512(CX), Y0
+	VPHADDD    544(CX), Y0, Y0
+	VMOVUPS    576(CX), Y1
+	VPHADDD    608(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    640(CX), Y1
+	VPHADDD    672(CX), Y1, Y1
+	VMOVUPS    704(CX), Y2
+	VPHADDD    736(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 64(AX)
+	VMOVUPS    768(CX), Y0
+	VPHADDD    800(CX), Y0, Y0
+	VMOVUPS    832(CX), Y1
+	VPHADDD    864(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    864(CX), Y1
+	VPHADDD    864(CX), Y1, Y1
+	VMOVUPS    864(CX), Y2
+	VPHADDD    864(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 96(AX)
+	VZEROUPPER
+	RET
+
 // func moments8SIMD(dst []int32, runs []int16, length int)
 // Requires: AVX, AVX2
-TEXT ·moments8SIMD(SB), $1184-56
-	MOVQ  dst_base+0(FP), AX
-	LEAQ  31(SP), CX
-	ANDQ  $-32, CX
-	MOVQ  runs_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	SARQ  $0x04, BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	LEAQ  (R8)(SI*1), R9
-	LEAQ  (R9)(SI*1), R10
-	LEAQ  (R10)(SI*1), R11
-	LEAQ  (R11)(SI*1), R12
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R13
-	MOVQ  BX, R14
-	CMPQ  R14, $+1
-	JL    done477
+TEXT ·moments8SIMD(SB), $1216-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	LEAQ   (R11)(SI*1), R12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R13
+	MOVQ   BX, R14
+	CMPQ   R14, $+1
+	JL     done845
 
-loop476:
+loop844:
 	VMOVUPS  (R13)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -12558,9 +17619,9 @@ loop476:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop476
+	JNZ      loop844
 
-done477:
+done845:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -12571,23 +17632,23 @@ done477:
 	VMOVUPS Y7, 224(CX)
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	VPXOR   Y8, Y8, Y8
-	VPXOR   Y9, Y9, Y9
-	VPXOR   Y10, Y10, Y10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done479
+	JL      done847
 
-loop478:
+loop846:
 	VMOVUPS  (R13)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -12618,9 +17679,9 @@ loop478:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop478
+	JNZ      loop846
 
-done479:
+done847:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -12632,19 +17693,19 @@ done479:
 	VMOVUPS Y8, 576(CX)
 	VMOVUPS Y9, 608(CX)
 	VMOVUPS Y10, 640(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done481
+	JL      done849
 
-loop480:
+loop848:
 	VMOVUPS  (R13)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -12668,9 +17729,9 @@ loop480:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop480
+	JNZ      loop848
 
-done481:
+done849:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -12678,19 +17739,19 @@ done481:
 	VMOVUPS Y4, 800(CX)
 	VMOVUPS Y5, 832(CX)
 	VMOVUPS Y6, 864(CX)
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done483
+	JL      done851
 
-loop482:
+loop850:
 	VMOVUPS  (DX)(R12*1), Y8
 	VPMADDWD Y8, Y8, Y9
 	VPADDD   Y9, Y7, Y7
@@ -12717,9 +17778,9 @@ loop482:
 	VPADDD   Y8, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop482
+	JNZ      loop850
 
-done483:
+done851:
 	VMOVUPS    Y0, 896(CX)
 	VMOVUPS    Y1, 928(CX)
 	VMOVUPS    Y2, 960(CX)
@@ -12801,37 +17862,575 @@ done483:
 	VZEROUPPER
 	RET
 
-// func addGram8SIMD(dst []Vec, rows []Vec, length int, scale *Vec)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addGram8SIMD(SB), $0-64
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  scale+56(FP), CX
-	MOVQ  rows_base+24(FP), DX
-	MOVQ  length+48(FP), BX
-	MOVQ  BX, SI
-	SHLQ  $0x05, SI
-	LEAQ  (SI)(SI*1), DI
-	LEAQ  (DI)(SI*1), R8
-	LEAQ  (R8)(SI*1), R9
-	LEAQ  (R9)(SI*1), R10
-	LEAQ  (R10)(SI*1), R11
-	LEAQ  (R11)(SI*1), R12
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R13
-	MOVQ  BX, R14
-	CMPQ  R14, $+1
-	JL    done485
+// func moments8AVX512(dst []int32, runs []int16, length int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·moments8AVX512(SB), $1216-56
+	MOVQ   dst_base+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   length+48(FP), DX
+	SHLQ   $0x01, DX
+	ANDQ   $0x20, DX
+	CMPQ   DX, $+0
+	JNE    other853
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x05, BX
+	MOVQ   BX, SI
+	SHLQ   $0x06, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	LEAQ   (R11)(SI*1), R12
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	MOVQ   DX, R13
+	MOVQ   BX, R14
+	CMPQ   R14, $+1
+	JL     done855
 
-loop484:
+loop854:
+	VMOVUPS  (R13)(R10*1), Z21
+	VPDPWSSD Z21, Z21, Z20
+	VMOVUPS  (R13)(R9*1), Z22
+	VPDPWSSD Z22, Z22, Z14
+	VPDPWSSD Z22, Z21, Z19
+	VMOVUPS  (R13)(R8*1), Z23
+	VPDPWSSD Z23, Z23, Z9
+	VPDPWSSD Z23, Z22, Z13
+	VPDPWSSD Z23, Z21, Z18
+	VMOVUPS  (R13)(DI*1), Z24
+	VPDPWSSD Z24, Z24, Z5
+	VPDPWSSD Z24, Z23, Z8
+	VPDPWSSD Z24, Z22, Z12
+	VPDPWSSD Z24, Z21, Z17
+	VMOVUPS  (R13)(SI*1), Z25
+	VPDPWSSD Z25, Z25, Z2
+	VPDPWSSD Z25, Z24, Z4
+	VPDPWSSD Z25, Z23, Z7
+	VPDPWSSD Z25, Z22, Z11
+	VPDPWSSD Z25, Z21, Z16
+	VMOVUPS  (R13), Z26
+	VPDPWSSD Z26, Z26, Z0
+	VPDPWSSD Z26, Z25, Z1
+	VPDPWSSD Z26, Z24, Z3
+	VPDPWSSD Z26, Z23, Z6
+	VPDPWSSD Z26, Z22, Z10
+	VPDPWSSD Z26, Z21, Z15
+	ADDQ     $+64, R13
+	DECQ     R14
+	JNZ      loop854
+
+done855:
+	VEXTRACTF64X4 $0x01, Z0, Y21
+	VPADDD        Z21, Z0, Z21
+	VMOVUPS       Y21, (CX)
+	VEXTRACTF64X4 $0x01, Z1, Y21
+	VPADDD        Z21, Z1, Z21
+	VMOVUPS       Y21, 32(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y21
+	VPADDD        Z21, Z2, Z21
+	VMOVUPS       Y21, 64(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y21
+	VPADDD        Z21, Z3, Z21
+	VMOVUPS       Y21, 96(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y21
+	VPADDD        Z21, Z4, Z21
+	VMOVUPS       Y21, 128(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y21
+	VPADDD        Z21, Z5, Z21
+	VMOVUPS       Y21, 160(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y21
+	VPADDD        Z21, Z6, Z21
+	VMOVUPS       Y21, 192(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y21
+	VPADDD        Z21, Z7, Z21
+	VMOVUPS       Y21, 224(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y21
+	VPADDD        Z21, Z8, Z21
+	VMOVUPS       Y21, 256(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y21
+	VPADDD        Z21, Z9, Z21
+	VMOVUPS       Y21, 288(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y21
+	VPADDD        Z21, Z10, Z21
+	VMOVUPS       Y21, 320(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y21
+	VPADDD        Z21, Z11, Z21
+	VMOVUPS       Y21, 352(CX)
+	VEXTRACTF64X4 $0x01, Z12, Y21
+	VPADDD        Z21, Z12, Z21
+	VMOVUPS       Y21, 384(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y21
+	VPADDD        Z21, Z13, Z21
+	VMOVUPS       Y21, 416(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y21
+	VPADDD        Z21, Z14, Z21
+	VMOVUPS       Y21, 448(CX)
+	VEXTRACTF64X4 $0x01, Z15, Y21
+	VPADDD        Z21, Z15, Z21
+	VMOVUPS       Y21, 480(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y21
+	VPADDD        Z21, Z16, Z21
+	VMOVUPS       Y21, 512(CX)
+	VEXTRACTF64X4 $0x01, Z17, Y21
+	VPADDD        Z21, Z17, Z21
+	VMOVUPS       Y21, 544(CX)
+	VEXTRACTF64X4 $0x01, Z18, Y21
+	VPADDD        Z21, Z18, Z21
+	VMOVUPS       Y21, 576(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y21
+	VPADDD        Z21, Z19, Z21
+	VMOVUPS       Y21, 608(CX)
+	VEXTRACTF64X4 $0x01, Z20, Y21
+	VPADDD        Z21, Z20, Z21
+	VMOVUPS       Y21, 640(CX)
+	VXORPS        Z0, Z0, Z0
+	VXORPS        Z1, Z1, Z1
+	VXORPS        Z2, Z2, Z2
+	VXORPS        Z3, Z3, Z3
+	VXORPS        Z4, Z4, Z4
+	VXORPS        Z5, Z5, Z5
+	VXORPS        Z6, Z6, Z6
+	VXORPS        Z7, Z7, Z7
+	VXORPS        Z8, Z8, Z8
+	VXORPS        Z9, Z9, Z9
+	VXORPS        Z10, Z10, Z10
+	VXORPS        Z11, Z11, Z11
+	VXORPS        Z12, Z12, Z12
+	VXORPS        Z13, Z13, Z13
+	VXORPS        Z14, Z14, Z14
+	MOVQ          BX, BX
+	CMPQ          BX, $+1
+	JL            done857
+
+loop856:
+	VMOVUPS  (DX)(R12*1), Z15
+	VPDPWSSD Z15, Z15, Z14
+	VMOVUPS  (DX)(R11*1), Z16
+	VPDPWSSD Z16, Z16, Z6
+	VPDPWSSD Z16, Z15, Z13
+	VMOVUPS  (DX)(R10*1), Z17
+	VPDPWSSD Z17, Z16, Z5
+	VPDPWSSD Z17, Z15, Z12
+	VMOVUPS  (DX)(R9*1), Z17
+	VPDPWSSD Z17, Z16, Z4
+	VPDPWSSD Z17, Z15, Z11
+	VMOVUPS  (DX)(R8*1), Z17
+	VPDPWSSD Z17, Z16, Z3
+	VPDPWSSD Z17, Z15, Z10
+	VMOVUPS  (DX)(DI*1), Z17
+	VPDPWSSD Z17, Z16, Z2
+	VPDPWSSD Z17, Z15, Z9
+	VMOVUPS  (DX)(SI*1), Z17
+	VPDPWSSD Z17, Z16, Z1
+	VPDPWSSD Z17, Z15, Z8
+	VMOVUPS  (DX), Z17
+	VPDPWSSD Z17, Z16, Z0
+	VPDPWSSD Z17, Z15, Z7
+	ADDQ     $+64, DX
+	DECQ     BX
+	JNZ      loop856
+
+done857:
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VPADDD        Z15, Z0, Z15
+	VMOVUPS       Y15, 672(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y15
+	VPADDD        Z15, Z1, Z15
+	VMOVUPS       Y15, 704(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y15
+	VPADDD        Z15, Z2, Z15
+	VMOVUPS       Y15, 736(CX)
+	VEXTRACTF64X4 $0x01, Z3, Y15
+	VPADDD        Z15, Z3, Z15
+	VMOVUPS       Y15, 768(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y15
+	VPADDD        Z15, Z4, Z15
+	VMOVUPS       Y15, 800(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y15
+	VPADDD        Z15, Z5, Z15
+	VMOVUPS       Y15, 832(CX)
+	VEXTRACTF64X4 $0x01, Z6, Y15
+	VPADDD        Z15, Z6, Z15
+	VMOVUPS       Y15, 864(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y15
+	VPADDD        Z15, Z7, Z15
+	VMOVUPS       Y15, 896(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y15
+	VPADDD        Z15, Z8, Z15
+	VMOVUPS       Y15, 928(CX)
+	VEXTRACTF64X4 $0x01, Z9, Y15
+	VPADDD        Z15, Z9, Z15
+	VMOVUPS       Y15, 960(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y15
+	VPADDD        Z15, Z10, Z15
+	VMOVUPS       Y15, 992(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y15
+	VPADDD        Z15, Z11, Z15
+	VMOVUPS       Y15, 1024(CX)
+	VEXTRACTF64X4 $0x01, Z12, Y15
+	VPADDD        Z15, Z12, Z15
+	VMOVUPS       Y15, 1056(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y15
+	VPADDD        Z15, Z13, Z15
+	VMOVUPS       Y15, 1088(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y15
+	VPADDD        Z15, Z14, Z15
+	VMOVUPS       Y15, 1120(CX)
+	JMP           done852
+
+other853:
+	MOVQ   runs_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	SARQ   $0x04, BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	LEAQ   (R11)(SI*1), R12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R13
+	MOVQ   BX, R14
+	CMPQ   R14, $+1
+	JL     done859
+
+loop858:
+	VMOVUPS  (R13)(R8*1), Y10
+	VPMADDWD Y10, Y10, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  (R13)(DI*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD Y11, Y10, Y12
+	VPADDD   Y12, Y8, Y8
+	VMOVUPS  (R13)(SI*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y2, Y2
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y10, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R13), Y13
+	VPMADDWD Y13, Y13, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y1, Y1
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y3, Y3
+	VPMADDWD Y13, Y10, Y10
+	VPADDD   Y10, Y6, Y6
+	ADDQ     $+32, R13
+	DECQ     R14
+	JNZ      loop858
+
+done859:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	VMOVUPS Y8, 256(CX)
+	VMOVUPS Y9, 288(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	MOVQ    DX, R13
+	MOVQ    BX, R14
+	CMPQ    R14, $+1
+	JL      done861
+
+loop860:
+	VMOVUPS  (R13)(R10*1), Y11
+	VPMADDWD Y11, Y11, Y12
+	VPADDD   Y12, Y10, Y10
+	VMOVUPS  (R13)(R9*1), Y12
+	VPMADDWD Y12, Y12, Y13
+	VPADDD   Y13, Y4, Y4
+	VPMADDWD Y12, Y11, Y13
+	VPADDD   Y13, Y9, Y9
+	VMOVUPS  (R13)(R8*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y8, Y8
+	VMOVUPS  (R13)(DI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y7, Y7
+	VMOVUPS  (R13)(SI*1), Y13
+	VPMADDWD Y13, Y12, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y13, Y11, Y13
+	VPADDD   Y13, Y6, Y6
+	VMOVUPS  (R13), Y13
+	VPMADDWD Y13, Y12, Y12
+	VPADDD   Y12, Y0, Y0
+	VPMADDWD Y13, Y11, Y11
+	VPADDD   Y11, Y5, Y5
+	ADDQ     $+32, R13
+	DECQ     R14
+	JNZ      loop860
+
+done861:
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y1, 352(CX)
+	VMOVUPS Y2, 384(CX)
+	VMOVUPS Y3, 416(CX)
+	VMOVUPS Y4, 448(CX)
+	VMOVUPS Y5, 480(CX)
+	VMOVUPS Y6, 512(CX)
+	VMOVUPS Y7, 544(CX)
+	VMOVUPS Y8, 576(CX)
+	VMOVUPS Y9, 608(CX)
+	VMOVUPS Y10, 640(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    DX, R13
+	MOVQ    BX, R14
+	CMPQ    R14, $+1
+	JL      done863
+
+loop862:
+	VMOVUPS  (R13)(R11*1), Y7
+	VPMADDWD Y7, Y7, Y8
+	VPADDD   Y8, Y6, Y6
+	VMOVUPS  (R13)(R10*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y5, Y5
+	VMOVUPS  (R13)(R9*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y4, Y4
+	VMOVUPS  (R13)(R8*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y3, Y3
+	VMOVUPS  (R13)(DI*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y2, Y2
+	VMOVUPS  (R13)(SI*1), Y8
+	VPMADDWD Y8, Y7, Y8
+	VPADDD   Y8, Y1, Y1
+	VMOVUPS  (R13), Y8
+	VPMADDWD Y8, Y7, Y7
+	VPADDD   Y7, Y0, Y0
+	ADDQ     $+32, R13
+	DECQ     R14
+	JNZ      loop862
+
+done863:
+	VMOVUPS Y0, 672(CX)
+	VMOVUPS Y1, 704(CX)
+	VMOVUPS Y2, 736(CX)
+	VMOVUPS Y3, 768(CX)
+	VMOVUPS Y4, 800(CX)
+	VMOVUPS Y5, 832(CX)
+	VMOVUPS Y6, 864(CX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    BX, BX
+	CMPQ    BX, $+1
+	JL      done865
+
+loop864:
+	VMOVUPS  (DX)(R12*1), Y8
+	VPMADDWD Y8, Y8, Y9
+	VPADDD   Y9, Y7, Y7
+	VMOVUPS  (DX)(R11*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y6, Y6
+	VMOVUPS  (DX)(R10*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y5, Y5
+	VMOVUPS  (DX)(R9*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y4, Y4
+	VMOVUPS  (DX)(R8*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y3, Y3
+	VMOVUPS  (DX)(DI*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y2, Y2
+	VMOVUPS  (DX)(SI*1), Y9
+	VPMADDWD Y9, Y8, Y9
+	VPADDD   Y9, Y1, Y1
+	VMOVUPS  (DX), Y9
+	VPMADDWD Y9, Y8, Y8
+	VPADDD   Y8, Y0, Y0
+	ADDQ     $+32, DX
+	DECQ     BX
+	JNZ      loop864
+
+done865:
+	VMOVUPS Y0, 896(CX)
+	VMOVUPS Y1, 928(CX)
+	VMOVUPS Y2, 960(CX)
+	VMOVUPS Y3, 992(CX)
+	VMOVUPS Y4, 1024(CX)
+	VMOVUPS Y5, 1056(CX)
+	VMOVUPS Y6, 1088(CX)
+	VMOVUPS Y7, 1120(CX)
+
+done852:
+	VMOVUPS    (CX), Y0
+	VPHADDD    32(CX), Y0, Y0
+	VMOVUPS    64(CX), Y1
+	VPHADDD    96(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    128(CX), Y1
+	VPHADDD    160(CX), Y1, Y1
+	VMOVUPS    192(CX), Y2
+	VPHADDD    224(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    256(CX), Y0
+	VPHADDD    288(CX), Y0, Y0
+	VMOVUPS    320(CX), Y1
+	VPHADDD    352(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    384(CX), Y1
+	VPHADDD    416(CX), Y1, Y1
+	VMOVUPS    448(CX), Y2
+	VPHADDD    480(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 32(AX)
+	VMOVUPS    512(CX), Y0
+	VPHADDD    544(CX), Y0, Y0
+	VMOVUPS    576(CX), Y1
+	VPHADDD    608(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    640(CX), Y1
+	VPHADDD    672(CX), Y1, Y1
+	VMOVUPS    704(CX), Y2
+	VPHADDD    736(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 64(AX)
+	VMOVUPS    768(CX), Y0
+	VPHADDD    800(CX), Y0, Y0
+	VMOVUPS    832(CX), Y1
+	VPHADDD    864(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    896(CX), Y1
+	VPHADDD    928(CX), Y1, Y1
+	VMOVUPS    960(CX), Y2
+	VPHADDD    992(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 96(AX)
+	VMOVUPS    1024(CX), Y0
+	VPHADDD    1056(CX), Y0, Y0
+	VMOVUPS    1088(CX), Y1
+	VPHADDD    1120(CX), Y1, Y1
+	VPHADDD    Y1, Y0, Y0
+	VMOVUPS    1120(CX), Y1
+	VPHADDD    1120(CX), Y1, Y1
+	VMOVUPS    1120(CX), Y2
+	VPHADDD    1120(CX), Y2, Y2
+	VPHADDD    Y2, Y1, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VPADDD     Y0, Y2, Y0
+	VMOVUPS    Y0, 128(AX)
+	VZEROUPPER
+	RET
+
+// func addGram8SIMD(dst []Vec, rows []Vec, length int, scale *Vec)
+// Requires: AVX, FMA3
+TEXT ·addGram8SIMD(SB), $0-64
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   scale+56(FP), CX
+	MOVQ   rows_base+24(FP), DX
+	MOVQ   length+48(FP), BX
+	MOVQ   BX, SI
+	SHLQ   $0x05, SI
+	LEAQ   (SI)(SI*1), DI
+	LEAQ   (DI)(SI*1), R8
+	LEAQ   (R8)(SI*1), R9
+	LEAQ   (R9)(SI*1), R10
+	LEAQ   (R10)(SI*1), R11
+	LEAQ   (R11)(SI*1), R12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, R13
+	MOVQ   BX, R14
+	CMPQ   R14, $+1
+	JL     done867
+
+loop866:
 	VMOVUPS     (R13)(R8*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (R13)(DI*1), Y11
@@ -12848,9 +18447,9 @@ loop484:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop484
+	JNZ         loop866
 
-done485:
+done867:
 	VMOVUPS     (CX), Y10
 	VMOVUPS     (AX), Y11
 	VFMADD231PS Y10, Y0, Y11
@@ -12881,23 +18480,23 @@ done485:
 	VMOVUPS     Y11, 256(AX)
 	VFMADD213PS 288(AX), Y9, Y10
 	VMOVUPS     Y10, 288(AX)
-	VPXOR       Y0, Y0, Y0
-	VPXOR       Y1, Y1, Y1
-	VPXOR       Y2, Y2, Y2
-	VPXOR       Y3, Y3, Y3
-	VPXOR       Y4, Y4, Y4
-	VPXOR       Y5, Y5, Y5
-	VPXOR       Y6, Y6, Y6
-	VPXOR       Y7, Y7, Y7
-	VPXOR       Y8, Y8, Y8
-	VPXOR       Y9, Y9, Y9
-	VPXOR       Y10, Y10, Y10
+	VXORPS      Y0, Y0, Y0
+	VXORPS      Y1, Y1, Y1
+	VXORPS      Y2, Y2, Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VXORPS      Y7, Y7, Y7
+	VXORPS      Y8, Y8, Y8
+	VXORPS      Y9, Y9, Y9
+	VXORPS      Y10, Y10, Y10
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done487
+	JL          done869
 
-loop486:
+loop868:
 	VMOVUPS     (R13)(R10*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R13)(R9*1), Y12
@@ -12917,9 +18516,9 @@ loop486:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop486
+	JNZ         loop868
 
-done487:
+done869:
 	VMOVUPS     (CX), Y11
 	VMOVUPS     320(AX), Y12
 	VFMADD231PS Y11, Y0, Y12
@@ -12953,19 +18552,19 @@ done487:
 	VMOVUPS     Y12, 608(AX)
 	VFMADD213PS 640(AX), Y10, Y11
 	VMOVUPS     Y11, 640(AX)
-	VPXOR       Y0, Y0, Y0
-	VPXOR       Y1, Y1, Y1
-	VPXOR       Y2, Y2, Y2
-	VPXOR       Y3, Y3, Y3
-	VPXOR       Y4, Y4, Y4
-	VPXOR       Y5, Y5, Y5
-	VPXOR       Y6, Y6, Y6
+	VXORPS      Y0, Y0, Y0
+	VXORPS      Y1, Y1, Y1
+	VXORPS      Y2, Y2, Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done489
+	JL          done871
 
-loop488:
+loop870:
 	VMOVUPS     (R13)(R11*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R13)(R10*1), Y8
@@ -12982,9 +18581,9 @@ loop488:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop488
+	JNZ         loop870
 
-done489:
+done871:
 	VMOVUPS     (CX), Y7
 	VMOVUPS     672(AX), Y8
 	VFMADD231PS Y7, Y0, Y8
@@ -13006,19 +18605,19 @@ done489:
 	VMOVUPS     Y8, 832(AX)
 	VFMADD213PS 864(AX), Y6, Y7
 	VMOVUPS     Y7, 864(AX)
-	VPXOR       Y0, Y0, Y0
-	VPXOR       Y1, Y1, Y1
-	VPXOR       Y2, Y2, Y2
-	VPXOR       Y3, Y3, Y3
-	VPXOR       Y4, Y4, Y4
-	VPXOR       Y5, Y5, Y5
-	VPXOR       Y6, Y6, Y6
-	VPXOR       Y7, Y7, Y7
+	VXORPS      Y0, Y0, Y0
+	VXORPS      Y1, Y1, Y1
+	VXORPS      Y2, Y2, Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VXORPS      Y7, Y7, Y7
 	MOVQ        BX, BX
 	CMPQ        BX, $+1
-	JL          done491
+	JL          done873
 
-loop490:
+loop872:
 	VMOVUPS     (DX)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (DX)(R11*1), Y9
@@ -13037,9 +18636,9 @@ loop490:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, DX
 	DECQ        BX
-	JNZ         loop490
+	JNZ         loop872
 
-done491:
+done873:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     896(AX), Y9
 	VFMADD231PS Y8, Y0, Y9
@@ -13070,6 +18669,9 @@ done491:
 // func exceedSIMD(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
 // Requires: AVX, AVX2
 TEXT ·exceedSIMD(SB), $0-98
+	MOVQ         groups+80(FP), AX
+	CMPQ         AX, $+1
+	JNE          other875
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -13077,69 +18679,70 @@ TEXT ·exceedSIMD(SB), $0-98
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other493
-	JMP          done492
+	JNE          other877
+	JMP          done876
 
-other493:
+other877:
 	CMPQ    DX, $+8
-	JNE     other495
+	JNE     other879
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
-	MOVLQSX 8(DX), DI
-	MOVLQSX 12(DX), R8
-	MOVLQSX 16(DX), R9
-	MOVLQSX 20(DX), R10
-	MOVLQSX 24(DX), R11
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), R12
 	MOVLQSX 28(DX), DX
-	MOVQ    groups+80(FP), R12
-	CMPQ    R12, $+1
-	JL      done497
+	MOVQ    $+1, R13
+	CMPQ    R13, $+1
+	JL      done881
 
-loop496:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	MOVQ  runs+88(FP), R13
-	CMPQ  R13, $+1
-	JL    done499
+loop880:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   runs+88(FP), R14
+	CMPQ   R14, $+1
+	JL     done883
 
-loop498:
-	VPADDW   (CX), Y0, Y9
-	VMOVUPS  (CX)(BX*2), Y10
+loop882:
+	VPADDW   (BX), Y0, Y9
+	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y10
+	VMOVUPS  (BX)(DI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y2, Y2
-	VMOVUPS  (CX)(DI*2), Y10
+	VMOVUPS  (BX)(R8*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y3, Y3
-	VMOVUPS  (CX)(R8*2), Y10
+	VMOVUPS  (BX)(R9*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y4, Y4
-	VMOVUPS  (CX)(R9*2), Y10
+	VMOVUPS  (BX)(R10*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y5, Y5
-	VMOVUPS  (CX)(R10*2), Y10
+	VMOVUPS  (BX)(R11*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y6, Y6
-	VMOVUPS  (CX)(R11*2), Y10
+	VMOVUPS  (BX)(R12*2), Y10
 	VPCMPGTW Y9, Y10, Y10
 	VPAVGW   Y10, Y7, Y7
-	VMOVUPS  (CX)(DX*2), Y10
+	VMOVUPS  (BX)(DX*2), Y10
 	VPCMPGTW Y9, Y10, Y9
 	VPAVGW   Y9, Y8, Y8
-	ADDQ     $+32, CX
-	DECQ     R13
-	JNZ      loop498
+	ADDQ     $+32, BX
+	DECQ     R14
+	JNZ      loop882
 
-done499:
+done883:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -13149,67 +18752,70 @@ done499:
 	VMOVUPS Y7, 768(AX)
 	VMOVUPS Y8, 896(AX)
 	ADDQ    $+32, AX
-	DECQ    R12
-	JNZ     loop496
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R13
+	JNZ     loop880
 
-done497:
-	JMP done494
+done881:
+	JMP done878
 
-other495:
+other879:
 	CMPQ    DX, $+7
-	JNE     other500
+	JNE     other884
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
-	MOVLQSX 8(DX), DI
-	MOVLQSX 12(DX), R8
-	MOVLQSX 16(DX), R9
-	MOVLQSX 20(DX), R10
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
 	MOVLQSX 24(DX), DX
-	MOVQ    groups+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done502
+	MOVQ    $+1, R12
+	CMPQ    R12, $+1
+	JL      done886
 
-loop501:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  runs+88(FP), R12
-	CMPQ  R12, $+1
-	JL    done504
+loop885:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   runs+88(FP), R13
+	CMPQ   R13, $+1
+	JL     done888
 
-loop503:
-	VPADDW   (CX), Y0, Y8
-	VMOVUPS  (CX)(BX*2), Y9
+loop887:
+	VPADDW   (BX), Y0, Y8
+	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y9
+	VMOVUPS  (BX)(DI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y2, Y2
-	VMOVUPS  (CX)(DI*2), Y9
+	VMOVUPS  (BX)(R8*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y3, Y3
-	VMOVUPS  (CX)(R8*2), Y9
+	VMOVUPS  (BX)(R9*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y4, Y4
-	VMOVUPS  (CX)(R9*2), Y9
+	VMOVUPS  (BX)(R10*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y5, Y5
-	VMOVUPS  (CX)(R10*2), Y9
+	VMOVUPS  (BX)(R11*2), Y9
 	VPCMPGTW Y8, Y9, Y9
 	VPAVGW   Y9, Y6, Y6
-	VMOVUPS  (CX)(DX*2), Y9
+	VMOVUPS  (BX)(DX*2), Y9
 	VPCMPGTW Y8, Y9, Y8
 	VPAVGW   Y8, Y7, Y7
-	ADDQ     $+32, CX
-	DECQ     R12
-	JNZ      loop503
+	ADDQ     $+32, BX
+	DECQ     R13
+	JNZ      loop887
 
-done504:
+done888:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -13218,62 +18824,65 @@ done504:
 	VMOVUPS Y6, 640(AX)
 	VMOVUPS Y7, 768(AX)
 	ADDQ    $+32, AX
-	DECQ    R11
-	JNZ     loop501
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R12
+	JNZ     loop885
 
-done502:
-	JMP done494
+done886:
+	JMP done878
 
-other500:
+other884:
 	CMPQ    DX, $+6
-	JNE     other505
+	JNE     other889
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
-	MOVLQSX 8(DX), DI
-	MOVLQSX 12(DX), R8
-	MOVLQSX 16(DX), R9
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
 	MOVLQSX 20(DX), DX
-	MOVQ    groups+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done507
+	MOVQ    $+1, R11
+	CMPQ    R11, $+1
+	JL      done891
 
-loop506:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  runs+88(FP), R11
-	CMPQ  R11, $+1
-	JL    done509
+loop890:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   runs+88(FP), R12
+	CMPQ   R12, $+1
+	JL     done893
 
-loop508:
-	VPADDW   (CX), Y0, Y7
-	VMOVUPS  (CX)(BX*2), Y8
+loop892:
+	VPADDW   (BX), Y0, Y7
+	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
 	VPAVGW   Y8, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y8
+	VMOVUPS  (BX)(DI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
 	VPAVGW   Y8, Y2, Y2
-	VMOVUPS  (CX)(DI*2), Y8
+	VMOVUPS  (BX)(R8*2), Y8
 	VPCMPGTW Y7, Y8, Y8
 	VPAVGW   Y8, Y3, Y3
-	VMOVUPS  (CX)(R8*2), Y8
+	VMOVUPS  (BX)(R9*2), Y8
 	VPCMPGTW Y7, Y8, Y8
 	VPAVGW   Y8, Y4, Y4
-	VMOVUPS  (CX)(R9*2), Y8
+	VMOVUPS  (BX)(R10*2), Y8
 	VPCMPGTW Y7, Y8, Y8
 	VPAVGW   Y8, Y5, Y5
-	VMOVUPS  (CX)(DX*2), Y8
+	VMOVUPS  (BX)(DX*2), Y8
 	VPCMPGTW Y7, Y8, Y7
 	VPAVGW   Y7, Y6, Y6
-	ADDQ     $+32, CX
-	DECQ     R11
-	JNZ      loop508
+	ADDQ     $+32, BX
+	DECQ     R12
+	JNZ      loop892
 
-done509:
+done893:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -13281,395 +18890,2339 @@ done509:
 	VMOVUPS Y5, 512(AX)
 	VMOVUPS Y6, 640(AX)
 	ADDQ    $+32, AX
-	DECQ    R10
-	JNZ     loop506
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R11
+	JNZ     loop890
 
-done507:
-	JMP done494
+done891:
+	JMP done878
 
-other505:
+other889:
 	CMPQ    DX, $+5
-	JNE     other510
+	JNE     other894
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
-	MOVLQSX 8(DX), DI
-	MOVLQSX 12(DX), R8
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
 	MOVLQSX 16(DX), DX
-	MOVQ    groups+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done512
+	MOVQ    $+1, R10
+	CMPQ    R10, $+1
+	JL      done896
 
-loop511:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  runs+88(FP), R10
-	CMPQ  R10, $+1
-	JL    done514
+loop895:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   runs+88(FP), R11
+	CMPQ   R11, $+1
+	JL     done898
 
-loop513:
-	VPADDW   (CX), Y0, Y6
-	VMOVUPS  (CX)(BX*2), Y7
+loop897:
+	VPADDW   (BX), Y0, Y6
+	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
 	VPAVGW   Y7, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y7
+	VMOVUPS  (BX)(DI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
 	VPAVGW   Y7, Y2, Y2
-	VMOVUPS  (CX)(DI*2), Y7
+	VMOVUPS  (BX)(R8*2), Y7
 	VPCMPGTW Y6, Y7, Y7
 	VPAVGW   Y7, Y3, Y3
-	VMOVUPS  (CX)(R8*2), Y7
+	VMOVUPS  (BX)(R9*2), Y7
 	VPCMPGTW Y6, Y7, Y7
 	VPAVGW   Y7, Y4, Y4
-	VMOVUPS  (CX)(DX*2), Y7
+	VMOVUPS  (BX)(DX*2), Y7
 	VPCMPGTW Y6, Y7, Y6
 	VPAVGW   Y6, Y5, Y5
-	ADDQ     $+32, CX
-	DECQ     R10
-	JNZ      loop513
+	ADDQ     $+32, BX
+	DECQ     R11
+	JNZ      loop897
 
-done514:
+done898:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
 	VMOVUPS Y4, 384(AX)
 	VMOVUPS Y5, 512(AX)
 	ADDQ    $+32, AX
-	DECQ    R9
-	JNZ     loop511
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R10
+	JNZ     loop895
 
-done512:
-	JMP done494
+done896:
+	JMP done878
 
-other510:
+other894:
 	CMPQ    DX, $+4
-	JNE     other515
+	JNE     other899
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
-	MOVLQSX 8(DX), DI
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
 	MOVLQSX 12(DX), DX
-	MOVQ    groups+80(FP), R8
-	CMPQ    R8, $+1
-	JL      done517
+	MOVQ    $+1, R9
+	CMPQ    R9, $+1
+	JL      done901
 
-loop516:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  runs+88(FP), R9
-	CMPQ  R9, $+1
-	JL    done519
+loop900:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   runs+88(FP), R10
+	CMPQ   R10, $+1
+	JL     done903
 
-loop518:
-	VPADDW   (CX), Y0, Y5
-	VMOVUPS  (CX)(BX*2), Y6
+loop902:
+	VPADDW   (BX), Y0, Y5
+	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
 	VPAVGW   Y6, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y6
+	VMOVUPS  (BX)(DI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
 	VPAVGW   Y6, Y2, Y2
-	VMOVUPS  (CX)(DI*2), Y6
+	VMOVUPS  (BX)(R8*2), Y6
 	VPCMPGTW Y5, Y6, Y6
 	VPAVGW   Y6, Y3, Y3
-	VMOVUPS  (CX)(DX*2), Y6
+	VMOVUPS  (BX)(DX*2), Y6
 	VPCMPGTW Y5, Y6, Y5
 	VPAVGW   Y5, Y4, Y4
-	ADDQ     $+32, CX
-	DECQ     R9
-	JNZ      loop518
+	ADDQ     $+32, BX
+	DECQ     R10
+	JNZ      loop902
 
-done519:
+done903:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
 	VMOVUPS Y4, 384(AX)
 	ADDQ    $+32, AX
-	DECQ    R8
-	JNZ     loop516
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R9
+	JNZ     loop900
 
-done517:
-	JMP done494
+done901:
+	JMP done878
 
-other515:
+other899:
 	CMPQ    DX, $+3
-	JNE     other520
+	JNE     other904
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), SI
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
 	MOVLQSX 8(DX), DX
-	MOVQ    groups+80(FP), DI
-	CMPQ    DI, $+1
-	JL      done522
+	MOVQ    $+1, R8
+	CMPQ    R8, $+1
+	JL      done906
 
-loop521:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  runs+88(FP), R8
-	CMPQ  R8, $+1
-	JL    done524
+loop905:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   runs+88(FP), R9
+	CMPQ   R9, $+1
+	JL     done908
 
-loop523:
-	VPADDW   (CX), Y0, Y4
-	VMOVUPS  (CX)(BX*2), Y5
+loop907:
+	VPADDW   (BX), Y0, Y4
+	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
 	VPAVGW   Y5, Y1, Y1
-	VMOVUPS  (CX)(SI*2), Y5
+	VMOVUPS  (BX)(DI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
 	VPAVGW   Y5, Y2, Y2
-	VMOVUPS  (CX)(DX*2), Y5
+	VMOVUPS  (BX)(DX*2), Y5
 	VPCMPGTW Y4, Y5, Y4
 	VPAVGW   Y4, Y3, Y3
-	ADDQ     $+32, CX
-	DECQ     R8
-	JNZ      loop523
+	ADDQ     $+32, BX
+	DECQ     R9
+	JNZ      loop907
 
-done524:
+done908:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
 	ADDQ    $+32, AX
-	DECQ    DI
-	JNZ     loop521
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R8
+	JNZ     loop905
 
-done522:
-	JMP done494
+done906:
+	JMP done878
 
-other520:
+other904:
 	CMPQ    DX, $+2
-	JNE     other525
+	JNE     other909
 	MOVQ    offsets_base+56(FP), DX
-	MOVLQSX (DX), BX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
-	MOVQ    groups+80(FP), SI
-	CMPQ    SI, $+1
-	JL      done527
+	MOVQ    $+1, DI
+	CMPQ    DI, $+1
+	JL      done911
 
-loop526:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  runs+88(FP), DI
-	CMPQ  DI, $+1
-	JL    done529
+loop910:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   runs+88(FP), R8
+	CMPQ   R8, $+1
+	JL     done913
 
-loop528:
-	VPADDW   (CX), Y0, Y3
-	VMOVUPS  (CX)(BX*2), Y4
+loop912:
+	VPADDW   (BX), Y0, Y3
+	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
 	VPAVGW   Y4, Y1, Y1
-	VMOVUPS  (CX)(DX*2), Y4
+	VMOVUPS  (BX)(DX*2), Y4
 	VPCMPGTW Y3, Y4, Y3
 	VPAVGW   Y3, Y2, Y2
-	ADDQ     $+32, CX
-	DECQ     DI
-	JNZ      loop528
+	ADDQ     $+32, BX
+	DECQ     R8
+	JNZ      loop912
 
-done529:
+done913:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
-	DECQ    SI
-	JNZ     loop526
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    DI
+	JNZ     loop910
 
-done527:
-	JMP done494
+done911:
+	JMP done878
 
-other525:
+other909:
 	CMPQ    DX, $+1
-	JNE     other530
+	JNE     other914
 	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
 	MOVLQSX (DX), DX
-	MOVQ    groups+80(FP), BX
-	CMPQ    BX, $+1
-	JL      done532
+	MOVQ    $+1, SI
+	CMPQ    SI, $+1
+	JL      done916
 
-loop531:
-	VPXOR Y1, Y1, Y1
-	MOVQ  runs+88(FP), SI
-	CMPQ  SI, $+1
-	JL    done534
+loop915:
+	VXORPS Y1, Y1, Y1
+	MOVQ   runs+88(FP), DI
+	CMPQ   DI, $+1
+	JL     done918
 
-loop533:
-	VPADDW   (CX), Y0, Y2
-	VMOVUPS  (CX)(DX*2), Y3
+loop917:
+	VPADDW   (BX), Y0, Y2
+	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
-	ADDQ     $+32, CX
-	DECQ     SI
-	JNZ      loop533
+	ADDQ     $+32, BX
+	DECQ     DI
+	JNZ      loop917
 
-done534:
+done918:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
-	DECQ    BX
-	JNZ     loop531
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    SI
+	JNZ     loop915
 
-done532:
-	JMP done494
+done916:
+	JMP done878
 
-other530:
-done494:
-done492:
+other914:
+done878:
+done876:
+	JMP done874
+
+other875:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         pixels_base+24(FP), CX
+	VPBROADCASTW threshold+96(FP), Y0
+	MOVQ         from+48(FP), DX
+	LEAQ         (CX)(DX*2), CX
+	MOVQ         offsets_len+64(FP), DX
+	CMPQ         DX, $+0
+	JNE          other920
+	JMP          done919
+
+other920:
+	CMPQ    DX, $+8
+	JNE     other922
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), R12
+	MOVLQSX 28(DX), DX
+	MOVQ    $+4, R13
+	CMPQ    R13, $+1
+	JL      done924
+
+loop923:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   runs+88(FP), R14
+	CMPQ   R14, $+1
+	JL     done926
+
+loop925:
+	VPADDW   (BX), Y0, Y9
+	VMOVUPS  (BX)(SI*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y5, Y5
+	VMOVUPS  (BX)(R11*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y6, Y6
+	VMOVUPS  (BX)(R12*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y7, Y7
+	VMOVUPS  (BX)(DX*2), Y10
+	VPCMPGTW Y9, Y10, Y9
+	VPAVGW   Y9, Y8, Y8
+	ADDQ     $+128, BX
+	DECQ     R14
+	JNZ      loop925
+
+done926:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	VMOVUPS Y7, 768(AX)
+	VMOVUPS Y8, 896(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R13
+	JNZ     loop923
+
+done924:
+	JMP done921
+
+other922:
+	CMPQ    DX, $+7
+	JNE     other927
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), DX
+	MOVQ    $+4, R12
+	CMPQ    R12, $+1
+	JL      done929
+
+loop928:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   runs+88(FP), R13
+	CMPQ   R13, $+1
+	JL     done931
+
+loop930:
+	VPADDW   (BX), Y0, Y8
+	VMOVUPS  (BX)(SI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y5, Y5
+	VMOVUPS  (BX)(R11*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y6, Y6
+	VMOVUPS  (BX)(DX*2), Y9
+	VPCMPGTW Y8, Y9, Y8
+	VPAVGW   Y8, Y7, Y7
+	ADDQ     $+128, BX
+	DECQ     R13
+	JNZ      loop930
+
+done931:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	VMOVUPS Y7, 768(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R12
+	JNZ     loop928
+
+done929:
+	JMP done921
+
+other927:
+	CMPQ    DX, $+6
+	JNE     other932
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), DX
+	MOVQ    $+4, R11
+	CMPQ    R11, $+1
+	JL      done934
+
+loop933:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   runs+88(FP), R12
+	CMPQ   R12, $+1
+	JL     done936
+
+loop935:
+	VPADDW   (BX), Y0, Y7
+	VMOVUPS  (BX)(SI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y5, Y5
+	VMOVUPS  (BX)(DX*2), Y8
+	VPCMPGTW Y7, Y8, Y7
+	VPAVGW   Y7, Y6, Y6
+	ADDQ     $+128, BX
+	DECQ     R12
+	JNZ      loop935
+
+done936:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R11
+	JNZ     loop933
+
+done934:
+	JMP done921
+
+other932:
+	CMPQ    DX, $+5
+	JNE     other937
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), DX
+	MOVQ    $+4, R10
+	CMPQ    R10, $+1
+	JL      done939
+
+loop938:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   runs+88(FP), R11
+	CMPQ   R11, $+1
+	JL     done941
+
+loop940:
+	VPADDW   (BX), Y0, Y6
+	VMOVUPS  (BX)(SI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y4, Y4
+	VMOVUPS  (BX)(DX*2), Y7
+	VPCMPGTW Y6, Y7, Y6
+	VPAVGW   Y6, Y5, Y5
+	ADDQ     $+128, BX
+	DECQ     R11
+	JNZ      loop940
+
+done941:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R10
+	JNZ     loop938
+
+done939:
+	JMP done921
+
+other937:
+	CMPQ    DX, $+4
+	JNE     other942
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), DX
+	MOVQ    $+4, R9
+	CMPQ    R9, $+1
+	JL      done944
+
+loop943:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   runs+88(FP), R10
+	CMPQ   R10, $+1
+	JL     done946
+
+loop945:
+	VPADDW   (BX), Y0, Y5
+	VMOVUPS  (BX)(SI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y3, Y3
+	VMOVUPS  (BX)(DX*2), Y6
+	VPCMPGTW Y5, Y6, Y5
+	VPAVGW   Y5, Y4, Y4
+	ADDQ     $+128, BX
+	DECQ     R10
+	JNZ      loop945
+
+done946:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R9
+	JNZ     loop943
+
+done944:
+	JMP done921
+
+other942:
+	CMPQ    DX, $+3
+	JNE     other947
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), DX
+	MOVQ    $+4, R8
+	CMPQ    R8, $+1
+	JL      done949
+
+loop948:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   runs+88(FP), R9
+	CMPQ   R9, $+1
+	JL     done951
+
+loop950:
+	VPADDW   (BX), Y0, Y4
+	VMOVUPS  (BX)(SI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y2, Y2
+	VMOVUPS  (BX)(DX*2), Y5
+	VPCMPGTW Y4, Y5, Y4
+	VPAVGW   Y4, Y3, Y3
+	ADDQ     $+128, BX
+	DECQ     R9
+	JNZ      loop950
+
+done951:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R8
+	JNZ     loop948
+
+done949:
+	JMP done921
+
+other947:
+	CMPQ    DX, $+2
+	JNE     other952
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DX
+	MOVQ    $+4, DI
+	CMPQ    DI, $+1
+	JL      done954
+
+loop953:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   runs+88(FP), R8
+	CMPQ   R8, $+1
+	JL     done956
+
+loop955:
+	VPADDW   (BX), Y0, Y3
+	VMOVUPS  (BX)(SI*2), Y4
+	VPCMPGTW Y3, Y4, Y4
+	VPAVGW   Y4, Y1, Y1
+	VMOVUPS  (BX)(DX*2), Y4
+	VPCMPGTW Y3, Y4, Y3
+	VPAVGW   Y3, Y2, Y2
+	ADDQ     $+128, BX
+	DECQ     R8
+	JNZ      loop955
+
+done956:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    DI
+	JNZ     loop953
+
+done954:
+	JMP done921
+
+other952:
+	CMPQ    DX, $+1
+	JNE     other957
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), DX
+	MOVQ    $+4, SI
+	CMPQ    SI, $+1
+	JL      done959
+
+loop958:
+	VXORPS Y1, Y1, Y1
+	MOVQ   runs+88(FP), DI
+	CMPQ   DI, $+1
+	JL     done961
+
+loop960:
+	VPADDW   (BX), Y0, Y2
+	VMOVUPS  (BX)(DX*2), Y3
+	VPCMPGTW Y2, Y3, Y2
+	VPAVGW   Y2, Y1, Y1
+	ADDQ     $+128, BX
+	DECQ     DI
+	JNZ      loop960
+
+done961:
+	VMOVUPS Y1, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    SI
+	JNZ     loop958
+
+done959:
+	JMP done921
+
+other957:
+done921:
+done919:
+done874:
+	VZEROUPPER
+	RET
+
+// func exceedAVX512(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·exceedAVX512(SB), $0-98
+	MOVQ         groups+80(FP), AX
+	CMPQ         AX, $+1
+	JNE          other963
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         pixels_base+24(FP), CX
+	VPBROADCASTW threshold+96(FP), Y0
+	MOVQ         from+48(FP), DX
+	LEAQ         (CX)(DX*2), CX
+	MOVQ         offsets_len+64(FP), DX
+	CMPQ         DX, $+0
+	JNE          other965
+	JMP          done964
+
+other965:
+	CMPQ    DX, $+8
+	JNE     other967
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), R12
+	MOVLQSX 28(DX), DX
+	MOVQ    $+1, R13
+	CMPQ    R13, $+1
+	JL      done969
+
+loop968:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   runs+88(FP), R14
+	CMPQ   R14, $+1
+	JL     done971
+
+loop970:
+	VPADDW   (BX), Y0, Y9
+	VMOVUPS  (BX)(SI*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y5, Y5
+	VMOVUPS  (BX)(R11*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y6, Y6
+	VMOVUPS  (BX)(R12*2), Y10
+	VPCMPGTW Y9, Y10, Y10
+	VPAVGW   Y10, Y7, Y7
+	VMOVUPS  (BX)(DX*2), Y10
+	VPCMPGTW Y9, Y10, Y9
+	VPAVGW   Y9, Y8, Y8
+	ADDQ     $+32, BX
+	DECQ     R14
+	JNZ      loop970
+
+done971:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	VMOVUPS Y7, 768(AX)
+	VMOVUPS Y8, 896(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R13
+	JNZ     loop968
+
+done969:
+	JMP done966
+
+other967:
+	CMPQ    DX, $+7
+	JNE     other972
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), DX
+	MOVQ    $+1, R12
+	CMPQ    R12, $+1
+	JL      done974
+
+loop973:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   runs+88(FP), R13
+	CMPQ   R13, $+1
+	JL     done976
+
+loop975:
+	VPADDW   (BX), Y0, Y8
+	VMOVUPS  (BX)(SI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y5, Y5
+	VMOVUPS  (BX)(R11*2), Y9
+	VPCMPGTW Y8, Y9, Y9
+	VPAVGW   Y9, Y6, Y6
+	VMOVUPS  (BX)(DX*2), Y9
+	VPCMPGTW Y8, Y9, Y8
+	VPAVGW   Y8, Y7, Y7
+	ADDQ     $+32, BX
+	DECQ     R13
+	JNZ      loop975
+
+done976:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	VMOVUPS Y7, 768(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R12
+	JNZ     loop973
+
+done974:
+	JMP done966
+
+other972:
+	CMPQ    DX, $+6
+	JNE     other977
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), DX
+	MOVQ    $+1, R11
+	CMPQ    R11, $+1
+	JL      done979
+
+loop978:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   runs+88(FP), R12
+	CMPQ   R12, $+1
+	JL     done981
+
+loop980:
+	VPADDW   (BX), Y0, Y7
+	VMOVUPS  (BX)(SI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y4, Y4
+	VMOVUPS  (BX)(R10*2), Y8
+	VPCMPGTW Y7, Y8, Y8
+	VPAVGW   Y8, Y5, Y5
+	VMOVUPS  (BX)(DX*2), Y8
+	VPCMPGTW Y7, Y8, Y7
+	VPAVGW   Y7, Y6, Y6
+	ADDQ     $+32, BX
+	DECQ     R12
+	JNZ      loop980
+
+done981:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	VMOVUPS Y6, 640(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R11
+	JNZ     loop978
+
+done979:
+	JMP done966
+
+other977:
+	CMPQ    DX, $+5
+	JNE     other982
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), DX
+	MOVQ    $+1, R10
+	CMPQ    R10, $+1
+	JL      done984
+
+loop983:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   runs+88(FP), R11
+	CMPQ   R11, $+1
+	JL     done986
+
+loop985:
+	VPADDW   (BX), Y0, Y6
+	VMOVUPS  (BX)(SI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y3, Y3
+	VMOVUPS  (BX)(R9*2), Y7
+	VPCMPGTW Y6, Y7, Y7
+	VPAVGW   Y7, Y4, Y4
+	VMOVUPS  (BX)(DX*2), Y7
+	VPCMPGTW Y6, Y7, Y6
+	VPAVGW   Y6, Y5, Y5
+	ADDQ     $+32, BX
+	DECQ     R11
+	JNZ      loop985
+
+done986:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 512(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R10
+	JNZ     loop983
+
+done984:
+	JMP done966
+
+other982:
+	CMPQ    DX, $+4
+	JNE     other987
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), DX
+	MOVQ    $+1, R9
+	CMPQ    R9, $+1
+	JL      done989
+
+loop988:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   runs+88(FP), R10
+	CMPQ   R10, $+1
+	JL     done991
+
+loop990:
+	VPADDW   (BX), Y0, Y5
+	VMOVUPS  (BX)(SI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y2, Y2
+	VMOVUPS  (BX)(R8*2), Y6
+	VPCMPGTW Y5, Y6, Y6
+	VPAVGW   Y6, Y3, Y3
+	VMOVUPS  (BX)(DX*2), Y6
+	VPCMPGTW Y5, Y6, Y5
+	VPAVGW   Y5, Y4, Y4
+	ADDQ     $+32, BX
+	DECQ     R10
+	JNZ      loop990
+
+done991:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	VMOVUPS Y4, 384(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R9
+	JNZ     loop988
+
+done989:
+	JMP done966
+
+other987:
+	CMPQ    DX, $+3
+	JNE     other992
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), DX
+	MOVQ    $+1, R8
+	CMPQ    R8, $+1
+	JL      done994
+
+loop993:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   runs+88(FP), R9
+	CMPQ   R9, $+1
+	JL     done996
+
+loop995:
+	VPADDW   (BX), Y0, Y4
+	VMOVUPS  (BX)(SI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y1, Y1
+	VMOVUPS  (BX)(DI*2), Y5
+	VPCMPGTW Y4, Y5, Y5
+	VPAVGW   Y5, Y2, Y2
+	VMOVUPS  (BX)(DX*2), Y5
+	VPCMPGTW Y4, Y5, Y4
+	VPAVGW   Y4, Y3, Y3
+	ADDQ     $+32, BX
+	DECQ     R9
+	JNZ      loop995
+
+done996:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 256(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    R8
+	JNZ     loop993
+
+done994:
+	JMP done966
+
+other992:
+	CMPQ    DX, $+2
+	JNE     other997
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DX
+	MOVQ    $+1, DI
+	CMPQ    DI, $+1
+	JL      done999
+
+loop998:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   runs+88(FP), R8
+	CMPQ   R8, $+1
+	JL     done1001
+
+loop1000:
+	VPADDW   (BX), Y0, Y3
+	VMOVUPS  (BX)(SI*2), Y4
+	VPCMPGTW Y3, Y4, Y4
+	VPAVGW   Y4, Y1, Y1
+	VMOVUPS  (BX)(DX*2), Y4
+	VPCMPGTW Y3, Y4, Y3
+	VPAVGW   Y3, Y2, Y2
+	ADDQ     $+32, BX
+	DECQ     R8
+	JNZ      loop1000
+
+done1001:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    DI
+	JNZ     loop998
+
+done999:
+	JMP done966
+
+other997:
+	CMPQ    DX, $+1
+	JNE     other1002
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), DX
+	MOVQ    $+1, SI
+	CMPQ    SI, $+1
+	JL      done1004
+
+loop1003:
+	VXORPS Y1, Y1, Y1
+	MOVQ   runs+88(FP), DI
+	CMPQ   DI, $+1
+	JL     done1006
+
+loop1005:
+	VPADDW   (BX), Y0, Y2
+	VMOVUPS  (BX)(DX*2), Y3
+	VPCMPGTW Y2, Y3, Y2
+	VPAVGW   Y2, Y1, Y1
+	ADDQ     $+32, BX
+	DECQ     DI
+	JNZ      loop1005
+
+done1006:
+	VMOVUPS Y1, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	MOVQ    CX, BX
+	DECQ    SI
+	JNZ     loop1003
+
+done1004:
+	JMP done966
+
+other1002:
+done966:
+done964:
+	JMP done962
+
+other963:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         pixels_base+24(FP), CX
+	VPBROADCASTW threshold+96(FP), Z0
+	MOVQ         from+48(FP), DX
+	LEAQ         (CX)(DX*2), CX
+	MOVQ         offsets_len+64(FP), DX
+	CMPQ         DX, $+0
+	JNE          other1008
+	JMP          done1007
+
+other1008:
+	CMPQ    DX, $+8
+	JNE     other1010
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), R12
+	MOVLQSX 28(DX), DX
+	MOVQ    $+2, R13
+	CMPQ    R13, $+1
+	JL      done1012
+
+loop1011:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   runs+88(FP), R14
+	CMPQ   R14, $+1
+	JL     done1014
+
+loop1013:
+	VPADDW   (BX), Z0, Z9
+	VMOVUPS  (BX)(SI*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z2, Z2
+	VMOVUPS  (BX)(R8*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z3, Z3
+	VMOVUPS  (BX)(R9*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z4, Z4
+	VMOVUPS  (BX)(R10*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z5, Z5
+	VMOVUPS  (BX)(R11*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z6, Z6
+	VMOVUPS  (BX)(R12*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z10
+	VPAVGW   Z10, Z7, Z7
+	VMOVUPS  (BX)(DX*2), Z10
+	VPCMPGTW Z9, Z10, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z8, Z8
+	ADDQ     $+128, BX
+	DECQ     R14
+	JNZ      loop1013
+
+done1014:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	VMOVUPS Z4, 384(AX)
+	VMOVUPS Z5, 512(AX)
+	VMOVUPS Z6, 640(AX)
+	VMOVUPS Z7, 768(AX)
+	VMOVUPS Z8, 896(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R13
+	JNZ     loop1011
+
+done1012:
+	JMP done1009
+
+other1010:
+	CMPQ    DX, $+7
+	JNE     other1015
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), R11
+	MOVLQSX 24(DX), DX
+	MOVQ    $+2, R12
+	CMPQ    R12, $+1
+	JL      done1017
+
+loop1016:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   runs+88(FP), R13
+	CMPQ   R13, $+1
+	JL     done1019
+
+loop1018:
+	VPADDW   (BX), Z0, Z8
+	VMOVUPS  (BX)(SI*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z2, Z2
+	VMOVUPS  (BX)(R8*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z3, Z3
+	VMOVUPS  (BX)(R9*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z4, Z4
+	VMOVUPS  (BX)(R10*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z5, Z5
+	VMOVUPS  (BX)(R11*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z9
+	VPAVGW   Z9, Z6, Z6
+	VMOVUPS  (BX)(DX*2), Z9
+	VPCMPGTW Z8, Z9, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z7, Z7
+	ADDQ     $+128, BX
+	DECQ     R13
+	JNZ      loop1018
+
+done1019:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	VMOVUPS Z4, 384(AX)
+	VMOVUPS Z5, 512(AX)
+	VMOVUPS Z6, 640(AX)
+	VMOVUPS Z7, 768(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R12
+	JNZ     loop1016
+
+done1017:
+	JMP done1009
+
+other1015:
+	CMPQ    DX, $+6
+	JNE     other1020
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), R10
+	MOVLQSX 20(DX), DX
+	MOVQ    $+2, R11
+	CMPQ    R11, $+1
+	JL      done1022
+
+loop1021:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   runs+88(FP), R12
+	CMPQ   R12, $+1
+	JL     done1024
+
+loop1023:
+	VPADDW   (BX), Z0, Z7
+	VMOVUPS  (BX)(SI*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z2, Z2
+	VMOVUPS  (BX)(R8*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z3, Z3
+	VMOVUPS  (BX)(R9*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z4, Z4
+	VMOVUPS  (BX)(R10*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z8
+	VPAVGW   Z8, Z5, Z5
+	VMOVUPS  (BX)(DX*2), Z8
+	VPCMPGTW Z7, Z8, K1
+	VPMOVM2W K1, Z7
+	VPAVGW   Z7, Z6, Z6
+	ADDQ     $+128, BX
+	DECQ     R12
+	JNZ      loop1023
+
+done1024:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	VMOVUPS Z4, 384(AX)
+	VMOVUPS Z5, 512(AX)
+	VMOVUPS Z6, 640(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R11
+	JNZ     loop1021
+
+done1022:
+	JMP done1009
+
+other1020:
+	CMPQ    DX, $+5
+	JNE     other1025
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), R9
+	MOVLQSX 16(DX), DX
+	MOVQ    $+2, R10
+	CMPQ    R10, $+1
+	JL      done1027
+
+loop1026:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   runs+88(FP), R11
+	CMPQ   R11, $+1
+	JL     done1029
+
+loop1028:
+	VPADDW   (BX), Z0, Z6
+	VMOVUPS  (BX)(SI*2), Z7
+	VPCMPGTW Z6, Z7, K1
+	VPMOVM2W K1, Z7
+	VPAVGW   Z7, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z7
+	VPCMPGTW Z6, Z7, K1
+	VPMOVM2W K1, Z7
+	VPAVGW   Z7, Z2, Z2
+	VMOVUPS  (BX)(R8*2), Z7
+	VPCMPGTW Z6, Z7, K1
+	VPMOVM2W K1, Z7
+	VPAVGW   Z7, Z3, Z3
+	VMOVUPS  (BX)(R9*2), Z7
+	VPCMPGTW Z6, Z7, K1
+	VPMOVM2W K1, Z7
+	VPAVGW   Z7, Z4, Z4
+	VMOVUPS  (BX)(DX*2), Z7
+	VPCMPGTW Z6, Z7, K1
+	VPMOVM2W K1, Z6
+	VPAVGW   Z6, Z5, Z5
+	ADDQ     $+128, BX
+	DECQ     R11
+	JNZ      loop1028
+
+done1029:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	VMOVUPS Z4, 384(AX)
+	VMOVUPS Z5, 512(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R10
+	JNZ     loop1026
+
+done1027:
+	JMP done1009
+
+other1025:
+	CMPQ    DX, $+4
+	JNE     other1030
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), R8
+	MOVLQSX 12(DX), DX
+	MOVQ    $+2, R9
+	CMPQ    R9, $+1
+	JL      done1032
+
+loop1031:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   runs+88(FP), R10
+	CMPQ   R10, $+1
+	JL     done1034
+
+loop1033:
+	VPADDW   (BX), Z0, Z5
+	VMOVUPS  (BX)(SI*2), Z6
+	VPCMPGTW Z5, Z6, K1
+	VPMOVM2W K1, Z6
+	VPAVGW   Z6, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z6
+	VPCMPGTW Z5, Z6, K1
+	VPMOVM2W K1, Z6
+	VPAVGW   Z6, Z2, Z2
+	VMOVUPS  (BX)(R8*2), Z6
+	VPCMPGTW Z5, Z6, K1
+	VPMOVM2W K1, Z6
+	VPAVGW   Z6, Z3, Z3
+	VMOVUPS  (BX)(DX*2), Z6
+	VPCMPGTW Z5, Z6, K1
+	VPMOVM2W K1, Z5
+	VPAVGW   Z5, Z4, Z4
+	ADDQ     $+128, BX
+	DECQ     R10
+	JNZ      loop1033
+
+done1034:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	VMOVUPS Z4, 384(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R9
+	JNZ     loop1031
+
+done1032:
+	JMP done1009
+
+other1030:
+	CMPQ    DX, $+3
+	JNE     other1035
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DI
+	MOVLQSX 8(DX), DX
+	MOVQ    $+2, R8
+	CMPQ    R8, $+1
+	JL      done1037
+
+loop1036:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   runs+88(FP), R9
+	CMPQ   R9, $+1
+	JL     done1039
+
+loop1038:
+	VPADDW   (BX), Z0, Z4
+	VMOVUPS  (BX)(SI*2), Z5
+	VPCMPGTW Z4, Z5, K1
+	VPMOVM2W K1, Z5
+	VPAVGW   Z5, Z1, Z1
+	VMOVUPS  (BX)(DI*2), Z5
+	VPCMPGTW Z4, Z5, K1
+	VPMOVM2W K1, Z5
+	VPAVGW   Z5, Z2, Z2
+	VMOVUPS  (BX)(DX*2), Z5
+	VPCMPGTW Z4, Z5, K1
+	VPMOVM2W K1, Z4
+	VPAVGW   Z4, Z3, Z3
+	ADDQ     $+128, BX
+	DECQ     R9
+	JNZ      loop1038
+
+done1039:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 256(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    R8
+	JNZ     loop1036
+
+done1037:
+	JMP done1009
+
+other1035:
+	CMPQ    DX, $+2
+	JNE     other1040
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), SI
+	MOVLQSX 4(DX), DX
+	MOVQ    $+2, DI
+	CMPQ    DI, $+1
+	JL      done1042
+
+loop1041:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   runs+88(FP), R8
+	CMPQ   R8, $+1
+	JL     done1044
+
+loop1043:
+	VPADDW   (BX), Z0, Z3
+	VMOVUPS  (BX)(SI*2), Z4
+	VPCMPGTW Z3, Z4, K1
+	VPMOVM2W K1, Z4
+	VPAVGW   Z4, Z1, Z1
+	VMOVUPS  (BX)(DX*2), Z4
+	VPCMPGTW Z3, Z4, K1
+	VPMOVM2W K1, Z3
+	VPAVGW   Z3, Z2, Z2
+	ADDQ     $+128, BX
+	DECQ     R8
+	JNZ      loop1043
+
+done1044:
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    DI
+	JNZ     loop1041
+
+done1042:
+	JMP done1009
+
+other1040:
+	CMPQ    DX, $+1
+	JNE     other1045
+	MOVQ    offsets_base+56(FP), DX
+	MOVQ    CX, BX
+	MOVLQSX (DX), DX
+	MOVQ    $+2, SI
+	CMPQ    SI, $+1
+	JL      done1047
+
+loop1046:
+	VXORPS Z1, Z1, Z1
+	MOVQ   runs+88(FP), DI
+	CMPQ   DI, $+1
+	JL     done1049
+
+loop1048:
+	VPADDW   (BX), Z0, Z2
+	VMOVUPS  (BX)(DX*2), Z3
+	VPCMPGTW Z2, Z3, K1
+	VPMOVM2W K1, Z2
+	VPAVGW   Z2, Z1, Z1
+	ADDQ     $+128, BX
+	DECQ     DI
+	JNZ      loop1048
+
+done1049:
+	VMOVUPS Z1, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	MOVQ    CX, BX
+	DECQ    SI
+	JNZ     loop1046
+
+done1047:
+	JMP done1009
+
+other1045:
+done1009:
+done1007:
+done962:
 	VZEROUPPER
 	RET
 
 // func findArcsSIMD(a *Arcs, ring *[8]Bits, within *Bits, groups int)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·findArcsSIMD(SB), $0-32
+	MOVQ groups+24(FP), AX
+	CMPQ AX, $+1
+	JNE  other1051
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
-	MOVQ groups+24(FP), BX
+	MOVQ $+1, BX
 	CMPQ BX, $+1
-	JL   done536
+	JL   done1053
 
-loop535:
+loop1052:
 	VMOVUPS 896(CX), Y0
-	VPANDN  (CX), Y0, Y0
+	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
 	VMOVUPS (CX), Y1
-	VPANDN  128(CX), Y1, Y1
+	VANDNPS 128(CX), Y1, Y1
 	VMOVUPS Y1, 1408(AX)
-	VPAND   Y1, Y0, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 128(CX), Y1
-	VPANDN  256(CX), Y1, Y1
+	VANDNPS 256(CX), Y1, Y1
 	VMOVUPS Y1, 1536(AX)
-	VPAND   Y1, Y0, Y3
-	VPOR    Y3, Y2, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 256(CX), Y1
-	VPANDN  384(CX), Y1, Y1
+	VANDNPS 384(CX), Y1, Y1
 	VMOVUPS Y1, 1664(AX)
-	VPAND   Y1, Y0, Y3
-	VPOR    Y3, Y2, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 384(CX), Y1
-	VPANDN  512(CX), Y1, Y1
+	VANDNPS 512(CX), Y1, Y1
 	VMOVUPS Y1, 1792(AX)
-	VPAND   Y1, Y0, Y3
-	VPOR    Y3, Y2, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 512(CX), Y1
-	VPANDN  640(CX), Y1, Y1
+	VANDNPS 640(CX), Y1, Y1
 	VMOVUPS Y1, 1920(AX)
-	VPAND   Y1, Y0, Y3
-	VPOR    Y3, Y2, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 640(CX), Y1
-	VPANDN  768(CX), Y1, Y1
+	VANDNPS 768(CX), Y1, Y1
 	VMOVUPS Y1, 2048(AX)
-	VPAND   Y1, Y0, Y3
-	VPOR    Y3, Y2, Y2
-	VPOR    Y1, Y0, Y0
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
 	VMOVUPS 768(CX), Y1
-	VPANDN  896(CX), Y1, Y1
+	VANDNPS 896(CX), Y1, Y1
 	VMOVUPS Y1, 2176(AX)
-	VPAND   Y1, Y0, Y0
-	VPOR    Y0, Y2, Y0
-	VPAND   (DX), Y0, Y1
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
 	VMOVUPS Y1, 1152(AX)
-	VPANDN  (DX), Y0, Y0
-	VPAND   (CX), Y0, Y1
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
 	VMOVUPS 128(CX), Y2
-	VPAND   Y2, Y1, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 256(CX), Y2
-	VPAND   Y2, Y3, Y4
-	VPAND   Y2, Y1, Y5
-	VPOR    Y5, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 384(CX), Y2
-	VPAND   Y2, Y4, Y5
-	VPAND   Y2, Y3, Y6
-	VPOR    Y6, Y4, Y4
-	VPAND   Y2, Y1, Y6
-	VPOR    Y6, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 512(CX), Y2
-	VPAND   Y2, Y5, Y6
-	VPAND   Y2, Y4, Y7
-	VPOR    Y7, Y5, Y5
-	VPAND   Y2, Y3, Y7
-	VPOR    Y7, Y4, Y4
-	VPAND   Y2, Y1, Y7
-	VPOR    Y7, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 640(CX), Y2
-	VPAND   Y2, Y6, Y7
-	VPAND   Y2, Y5, Y8
-	VPOR    Y8, Y6, Y6
-	VPAND   Y2, Y4, Y8
-	VPOR    Y8, Y5, Y5
-	VPAND   Y2, Y3, Y8
-	VPOR    Y8, Y4, Y4
-	VPAND   Y2, Y1, Y8
-	VPOR    Y8, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 768(CX), Y2
-	VPAND   Y2, Y7, Y8
-	VPAND   Y2, Y6, Y9
-	VPOR    Y9, Y7, Y7
-	VPAND   Y2, Y5, Y9
-	VPOR    Y9, Y6, Y6
-	VPAND   Y2, Y4, Y9
-	VPOR    Y9, Y5, Y5
-	VPAND   Y2, Y3, Y9
-	VPOR    Y9, Y4, Y4
-	VPAND   Y2, Y1, Y9
-	VPOR    Y9, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS 896(CX), Y2
-	VPAND   Y2, Y8, Y9
-	VPAND   Y2, Y7, Y10
-	VPOR    Y10, Y8, Y8
-	VPAND   Y2, Y6, Y10
-	VPOR    Y10, Y7, Y7
-	VPAND   Y2, Y5, Y10
-	VPOR    Y10, Y6, Y6
-	VPAND   Y2, Y4, Y10
-	VPOR    Y10, Y5, Y5
-	VPAND   Y2, Y3, Y10
-	VPOR    Y10, Y4, Y4
-	VPAND   Y2, Y1, Y10
-	VPOR    Y10, Y3, Y3
-	VPAND   Y2, Y0, Y2
-	VPOR    Y2, Y1, Y1
-	VPANDN  Y0, Y1, Y0
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
 	VMOVUPS Y0, (AX)
-	VPANDN  Y1, Y3, Y0
+	VANDNPS Y1, Y3, Y0
 	VMOVUPS Y0, 128(AX)
-	VPANDN  Y3, Y4, Y0
+	VANDNPS Y3, Y4, Y0
 	VMOVUPS Y0, 256(AX)
-	VPANDN  Y4, Y5, Y0
+	VANDNPS Y4, Y5, Y0
 	VMOVUPS Y0, 384(AX)
-	VPANDN  Y5, Y6, Y0
+	VANDNPS Y5, Y6, Y0
 	VMOVUPS Y0, 512(AX)
-	VPANDN  Y6, Y7, Y0
+	VANDNPS Y6, Y7, Y0
 	VMOVUPS Y0, 640(AX)
-	VPANDN  Y7, Y8, Y0
+	VANDNPS Y7, Y8, Y0
 	VMOVUPS Y0, 768(AX)
-	VPANDN  Y8, Y9, Y0
+	VANDNPS Y8, Y9, Y0
 	VMOVUPS Y0, 896(AX)
 	VMOVUPS Y9, 1024(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop535
+	JNZ     loop1052
 
-done536:
+done1053:
+	JMP done1050
+
+other1051:
+	MOVQ a+0(FP), AX
+	MOVQ ring+8(FP), CX
+	MOVQ within+16(FP), DX
+	MOVQ $+4, BX
+	CMPQ BX, $+1
+	JL   done1055
+
+loop1054:
+	VMOVUPS 896(CX), Y0
+	VANDNPS (CX), Y0, Y0
+	VMOVUPS Y0, 1280(AX)
+	VMOVUPS (CX), Y1
+	VANDNPS 128(CX), Y1, Y1
+	VMOVUPS Y1, 1408(AX)
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 128(CX), Y1
+	VANDNPS 256(CX), Y1, Y1
+	VMOVUPS Y1, 1536(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 256(CX), Y1
+	VANDNPS 384(CX), Y1, Y1
+	VMOVUPS Y1, 1664(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 384(CX), Y1
+	VANDNPS 512(CX), Y1, Y1
+	VMOVUPS Y1, 1792(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 512(CX), Y1
+	VANDNPS 640(CX), Y1, Y1
+	VMOVUPS Y1, 1920(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 640(CX), Y1
+	VANDNPS 768(CX), Y1, Y1
+	VMOVUPS Y1, 2048(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 768(CX), Y1
+	VANDNPS 896(CX), Y1, Y1
+	VMOVUPS Y1, 2176(AX)
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
+	VMOVUPS Y1, 1152(AX)
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
+	VMOVUPS 128(CX), Y2
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 256(CX), Y2
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 384(CX), Y2
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 512(CX), Y2
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 640(CX), Y2
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 768(CX), Y2
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 896(CX), Y2
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VANDNPS Y1, Y3, Y0
+	VMOVUPS Y0, 128(AX)
+	VANDNPS Y3, Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VANDNPS Y4, Y5, Y0
+	VMOVUPS Y0, 384(AX)
+	VANDNPS Y5, Y6, Y0
+	VMOVUPS Y0, 512(AX)
+	VANDNPS Y6, Y7, Y0
+	VMOVUPS Y0, 640(AX)
+	VANDNPS Y7, Y8, Y0
+	VMOVUPS Y0, 768(AX)
+	VANDNPS Y8, Y9, Y0
+	VMOVUPS Y0, 896(AX)
+	VMOVUPS Y9, 1024(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	DECQ    BX
+	JNZ     loop1054
+
+done1055:
+done1050:
+	VZEROUPPER
+	RET
+
+// func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·findArcsAVX512(SB), $0-32
+	MOVQ groups+24(FP), AX
+	CMPQ AX, $+1
+	JNE  other1057
+	MOVQ a+0(FP), AX
+	MOVQ ring+8(FP), CX
+	MOVQ within+16(FP), DX
+	MOVQ $+1, BX
+	CMPQ BX, $+1
+	JL   done1059
+
+loop1058:
+	VMOVUPS 896(CX), Y0
+	VANDNPS (CX), Y0, Y0
+	VMOVUPS Y0, 1280(AX)
+	VMOVUPS (CX), Y1
+	VANDNPS 128(CX), Y1, Y1
+	VMOVUPS Y1, 1408(AX)
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 128(CX), Y1
+	VANDNPS 256(CX), Y1, Y1
+	VMOVUPS Y1, 1536(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 256(CX), Y1
+	VANDNPS 384(CX), Y1, Y1
+	VMOVUPS Y1, 1664(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 384(CX), Y1
+	VANDNPS 512(CX), Y1, Y1
+	VMOVUPS Y1, 1792(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 512(CX), Y1
+	VANDNPS 640(CX), Y1, Y1
+	VMOVUPS Y1, 1920(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 640(CX), Y1
+	VANDNPS 768(CX), Y1, Y1
+	VMOVUPS Y1, 2048(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 768(CX), Y1
+	VANDNPS 896(CX), Y1, Y1
+	VMOVUPS Y1, 2176(AX)
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
+	VMOVUPS Y1, 1152(AX)
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
+	VMOVUPS 128(CX), Y2
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 256(CX), Y2
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 384(CX), Y2
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 512(CX), Y2
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 640(CX), Y2
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 768(CX), Y2
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 896(CX), Y2
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VANDNPS Y1, Y3, Y0
+	VMOVUPS Y0, 128(AX)
+	VANDNPS Y3, Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VANDNPS Y4, Y5, Y0
+	VMOVUPS Y0, 384(AX)
+	VANDNPS Y5, Y6, Y0
+	VMOVUPS Y0, 512(AX)
+	VANDNPS Y6, Y7, Y0
+	VMOVUPS Y0, 640(AX)
+	VANDNPS Y7, Y8, Y0
+	VMOVUPS Y0, 768(AX)
+	VANDNPS Y8, Y9, Y0
+	VMOVUPS Y0, 896(AX)
+	VMOVUPS Y9, 1024(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	DECQ    BX
+	JNZ     loop1058
+
+done1059:
+	JMP done1056
+
+other1057:
+	MOVQ a+0(FP), AX
+	MOVQ ring+8(FP), CX
+	MOVQ within+16(FP), DX
+	MOVQ $+2, BX
+	CMPQ BX, $+1
+	JL   done1061
+
+loop1060:
+	VMOVUPS 896(CX), Z0
+	VANDNPS (CX), Z0, Z0
+	VMOVUPS Z0, 1280(AX)
+	VMOVUPS (CX), Z1
+	VANDNPS 128(CX), Z1, Z1
+	VMOVUPS Z1, 1408(AX)
+	VANDPS  Z1, Z0, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 128(CX), Z1
+	VANDNPS 256(CX), Z1, Z1
+	VMOVUPS Z1, 1536(AX)
+	VANDPS  Z1, Z0, Z3
+	VORPS   Z3, Z2, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 256(CX), Z1
+	VANDNPS 384(CX), Z1, Z1
+	VMOVUPS Z1, 1664(AX)
+	VANDPS  Z1, Z0, Z3
+	VORPS   Z3, Z2, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 384(CX), Z1
+	VANDNPS 512(CX), Z1, Z1
+	VMOVUPS Z1, 1792(AX)
+	VANDPS  Z1, Z0, Z3
+	VORPS   Z3, Z2, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 512(CX), Z1
+	VANDNPS 640(CX), Z1, Z1
+	VMOVUPS Z1, 1920(AX)
+	VANDPS  Z1, Z0, Z3
+	VORPS   Z3, Z2, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 640(CX), Z1
+	VANDNPS 768(CX), Z1, Z1
+	VMOVUPS Z1, 2048(AX)
+	VANDPS  Z1, Z0, Z3
+	VORPS   Z3, Z2, Z2
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 768(CX), Z1
+	VANDNPS 896(CX), Z1, Z1
+	VMOVUPS Z1, 2176(AX)
+	VANDPS  Z1, Z0, Z0
+	VORPS   Z0, Z2, Z0
+	VANDPS  (DX), Z0, Z1
+	VMOVUPS Z1, 1152(AX)
+	VANDNPS (DX), Z0, Z0
+	VANDPS  (CX), Z0, Z1
+	VMOVUPS 128(CX), Z2
+	VANDPS  Z2, Z1, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 256(CX), Z2
+	VANDPS  Z2, Z3, Z4
+	VANDPS  Z2, Z1, Z5
+	VORPS   Z5, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 384(CX), Z2
+	VANDPS  Z2, Z4, Z5
+	VANDPS  Z2, Z3, Z6
+	VORPS   Z6, Z4, Z4
+	VANDPS  Z2, Z1, Z6
+	VORPS   Z6, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 512(CX), Z2
+	VANDPS  Z2, Z5, Z6
+	VANDPS  Z2, Z4, Z7
+	VORPS   Z7, Z5, Z5
+	VANDPS  Z2, Z3, Z7
+	VORPS   Z7, Z4, Z4
+	VANDPS  Z2, Z1, Z7
+	VORPS   Z7, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 640(CX), Z2
+	VANDPS  Z2, Z6, Z7
+	VANDPS  Z2, Z5, Z8
+	VORPS   Z8, Z6, Z6
+	VANDPS  Z2, Z4, Z8
+	VORPS   Z8, Z5, Z5
+	VANDPS  Z2, Z3, Z8
+	VORPS   Z8, Z4, Z4
+	VANDPS  Z2, Z1, Z8
+	VORPS   Z8, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 768(CX), Z2
+	VANDPS  Z2, Z7, Z8
+	VANDPS  Z2, Z6, Z9
+	VORPS   Z9, Z7, Z7
+	VANDPS  Z2, Z5, Z9
+	VORPS   Z9, Z6, Z6
+	VANDPS  Z2, Z4, Z9
+	VORPS   Z9, Z5, Z5
+	VANDPS  Z2, Z3, Z9
+	VORPS   Z9, Z4, Z4
+	VANDPS  Z2, Z1, Z9
+	VORPS   Z9, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS 896(CX), Z2
+	VANDPS  Z2, Z8, Z9
+	VANDPS  Z2, Z7, Z10
+	VORPS   Z10, Z8, Z8
+	VANDPS  Z2, Z6, Z10
+	VORPS   Z10, Z7, Z7
+	VANDPS  Z2, Z5, Z10
+	VORPS   Z10, Z6, Z6
+	VANDPS  Z2, Z4, Z10
+	VORPS   Z10, Z5, Z5
+	VANDPS  Z2, Z3, Z10
+	VORPS   Z10, Z4, Z4
+	VANDPS  Z2, Z1, Z10
+	VORPS   Z10, Z3, Z3
+	VANDPS  Z2, Z0, Z2
+	VORPS   Z2, Z1, Z1
+	VANDNPS Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
+	VANDNPS Z1, Z3, Z0
+	VMOVUPS Z0, 128(AX)
+	VANDNPS Z3, Z4, Z0
+	VMOVUPS Z0, 256(AX)
+	VANDNPS Z4, Z5, Z0
+	VMOVUPS Z0, 384(AX)
+	VANDNPS Z5, Z6, Z0
+	VMOVUPS Z0, 512(AX)
+	VANDNPS Z6, Z7, Z0
+	VMOVUPS Z0, 640(AX)
+	VANDNPS Z7, Z8, Z0
+	VMOVUPS Z0, 768(AX)
+	VANDNPS Z8, Z9, Z0
+	VMOVUPS Z0, 896(AX)
+	VMOVUPS Z9, 1024(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	DECQ    BX
+	JNZ     loop1060
+
+done1061:
+done1056:
 	VZEROUPPER
 	RET
 
@@ -13678,54 +21231,54 @@ done536:
 TEXT ·intersectSIMD(SB), $0-56
 	MOVQ groups+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other538
+	JNE  other1063
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest540
+	JL   rest1065
 
-group539:
+group1064:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
-	VPAND      (BX), Y0, Y0
+	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	MOVQ       16(CX), BX
 	MOVQ       24(CX), SI
 	VMOVUPS    (SI), Y1
-	VPAND      (BX), Y1, Y1
+	VANDPS     (BX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	MOVQ       32(CX), BX
 	MOVQ       40(CX), SI
 	VMOVUPS    (SI), Y4
-	VPAND      (BX), Y4, Y4
+	VANDPS     (BX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	MOVQ       48(CX), BX
 	MOVQ       56(CX), SI
 	VMOVUPS    (SI), Y5
-	VPAND      (BX), Y5, Y5
+	VANDPS     (BX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y2
+	VANDPS     Y5, Y2, Y2
 	VPSHUFB    Y2, Y3, Y2
 	VPADDB     Y2, Y6, Y2
 	VMOVUPS    constants<>+0(SB), Y3
@@ -13736,7 +21289,7 @@ group539:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -13745,46 +21298,46 @@ group539:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group539
+	JGE        group1064
 
-rest540:
+rest1065:
 	CMPQ DX, $+0
-	JNE  other542
-	JMP  done541
+	JNE  other1067
+	JMP  done1066
 
-other542:
+other1067:
 	CMPQ       DX, $+3
-	JNE        other544
+	JNE        other1069
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	MOVQ       16(CX), DX
 	MOVQ       24(CX), BX
 	VMOVUPS    (BX), Y1
-	VPAND      (DX), Y1, Y1
+	VANDPS     (DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	MOVQ       32(CX), DX
 	MOVQ       40(CX), BX
 	VMOVUPS    (BX), Y4
-	VPAND      (DX), Y4, Y4
+	VANDPS     (DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y2
+	VANDPS     Y4, Y2, Y2
 	VPSHUFB    Y2, Y3, Y2
 	VPADDB     Y2, Y5, Y2
 	VMOVUPS    constants<>+0(SB), Y3
@@ -13795,43 +21348,43 @@ other542:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y1
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
 	VMOVSS     X1, (AX)
-	VPSHUFB    constants<>+192(SB), Y0, Y1
+	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
-	VPSHUFB    constants<>+160(SB), Y0, Y0
+	VPSHUFB    constants<>+288(SB), Y0, Y0
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done543
+	JMP        done1068
 
-other544:
+other1069:
 	CMPQ       DX, $+2
-	JNE        other545
+	JNE        other1070
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	MOVQ       16(CX), DX
 	MOVQ       24(CX), BX
 	VMOVUPS    (BX), Y1
-	VPAND      (DX), Y1, Y1
+	VANDPS     (DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VMOVUPS    constants<>+0(SB), Y2
@@ -13842,31 +21395,31 @@ other544:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y1
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
 	VMOVSS     X1, (AX)
-	VPSHUFB    constants<>+192(SB), Y0, Y0
+	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done543
+	JMP        done1068
 
-other545:
+other1070:
 	CMPQ       DX, $+1
-	JNE        other546
+	JNE        other1071
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	VMOVUPS    constants<>+0(SB), Y1
@@ -13877,176 +21430,176 @@ other545:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y0
+	VPSHUFB    constants<>+2016(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done543
+	JMP        done1068
 
-other546:
-done543:
-done541:
-	JMP done537
+other1071:
+done1068:
+done1066:
+	JMP done1062
 
-other538:
+other1063:
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest548
+	JL   rest1073
 
-group547:
+group1072:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
-	VPAND      (BX), Y0, Y0
+	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	VMOVUPS    32(SI), Y1
-	VPAND      32(BX), Y1, Y1
+	VANDPS     32(BX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    64(SI), Y1
-	VPAND      64(BX), Y1, Y1
+	VANDPS     64(BX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    96(SI), Y1
-	VPAND      96(BX), Y1, Y1
+	VANDPS     96(BX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	MOVQ       16(CX), BX
 	MOVQ       24(CX), SI
 	VMOVUPS    (SI), Y1
-	VPAND      (BX), Y1, Y1
+	VANDPS     (BX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VMOVUPS    32(SI), Y4
-	VPAND      32(BX), Y4, Y4
+	VANDPS     32(BX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    64(SI), Y4
-	VPAND      64(BX), Y4, Y4
+	VANDPS     64(BX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    96(SI), Y4
-	VPAND      96(BX), Y4, Y4
+	VANDPS     96(BX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	MOVQ       32(CX), BX
 	MOVQ       40(CX), SI
 	VMOVUPS    (SI), Y4
-	VPAND      (BX), Y4, Y4
+	VANDPS     (BX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VMOVUPS    32(SI), Y5
-	VPAND      32(BX), Y5, Y5
+	VANDPS     32(BX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VPADDB     Y5, Y4, Y4
 	VMOVUPS    64(SI), Y5
-	VPAND      64(BX), Y5, Y5
+	VANDPS     64(BX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VPADDB     Y5, Y4, Y4
 	VMOVUPS    96(SI), Y5
-	VPAND      96(BX), Y5, Y5
+	VANDPS     96(BX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VPADDB     Y5, Y4, Y4
 	MOVQ       48(CX), BX
 	MOVQ       56(CX), SI
 	VMOVUPS    (SI), Y5
-	VPAND      (BX), Y5, Y5
+	VANDPS     (BX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VMOVUPS    32(SI), Y6
-	VPAND      32(BX), Y6, Y6
+	VANDPS     32(BX), Y6, Y6
 	VPSRAD     $0x04, Y6, Y7
-	VPAND      Y7, Y2, Y7
+	VANDPS     Y7, Y2, Y7
 	VPSHUFB    Y7, Y3, Y7
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
 	VPADDB     Y6, Y7, Y6
 	VPADDB     Y6, Y5, Y5
 	VMOVUPS    64(SI), Y6
-	VPAND      64(BX), Y6, Y6
+	VANDPS     64(BX), Y6, Y6
 	VPSRAD     $0x04, Y6, Y7
-	VPAND      Y7, Y2, Y7
+	VANDPS     Y7, Y2, Y7
 	VPSHUFB    Y7, Y3, Y7
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
 	VPADDB     Y6, Y7, Y6
 	VPADDB     Y6, Y5, Y5
 	VMOVUPS    96(SI), Y6
-	VPAND      96(BX), Y6, Y6
+	VANDPS     96(BX), Y6, Y6
 	VPSRAD     $0x04, Y6, Y7
-	VPAND      Y7, Y2, Y7
+	VANDPS     Y7, Y2, Y7
 	VPSHUFB    Y7, Y3, Y7
-	VPAND      Y6, Y2, Y2
+	VANDPS     Y6, Y2, Y2
 	VPSHUFB    Y2, Y3, Y2
 	VPADDB     Y2, Y7, Y2
 	VPADDB     Y2, Y5, Y2
@@ -14058,7 +21611,7 @@ group547:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -14067,126 +21620,126 @@ group547:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group547
+	JGE        group1072
 
-rest548:
+rest1073:
 	CMPQ DX, $+0
-	JNE  other550
-	JMP  done549
+	JNE  other1075
+	JMP  done1074
 
-other550:
+other1075:
 	CMPQ       DX, $+3
-	JNE        other552
+	JNE        other1077
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	VMOVUPS    32(BX), Y1
-	VPAND      32(DX), Y1, Y1
+	VANDPS     32(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    64(BX), Y1
-	VPAND      64(DX), Y1, Y1
+	VANDPS     64(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    96(BX), Y1
-	VPAND      96(DX), Y1, Y1
+	VANDPS     96(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	MOVQ       16(CX), DX
 	MOVQ       24(CX), BX
 	VMOVUPS    (BX), Y1
-	VPAND      (DX), Y1, Y1
+	VANDPS     (DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VMOVUPS    32(BX), Y4
-	VPAND      32(DX), Y4, Y4
+	VANDPS     32(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    64(BX), Y4
-	VPAND      64(DX), Y4, Y4
+	VANDPS     64(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    96(BX), Y4
-	VPAND      96(DX), Y4, Y4
+	VANDPS     96(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	MOVQ       32(CX), DX
 	MOVQ       40(CX), BX
 	VMOVUPS    (BX), Y4
-	VPAND      (DX), Y4, Y4
+	VANDPS     (DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VMOVUPS    32(BX), Y5
-	VPAND      32(DX), Y5, Y5
+	VANDPS     32(DX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VPADDB     Y5, Y4, Y4
 	VMOVUPS    64(BX), Y5
-	VPAND      64(DX), Y5, Y5
+	VANDPS     64(DX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
 	VPADDB     Y5, Y6, Y5
 	VPADDB     Y5, Y4, Y4
 	VMOVUPS    96(BX), Y5
-	VPAND      96(DX), Y5, Y5
+	VANDPS     96(DX), Y5, Y5
 	VPSRAD     $0x04, Y5, Y6
-	VPAND      Y6, Y2, Y6
+	VANDPS     Y6, Y2, Y6
 	VPSHUFB    Y6, Y3, Y6
-	VPAND      Y5, Y2, Y2
+	VANDPS     Y5, Y2, Y2
 	VPSHUFB    Y2, Y3, Y2
 	VPADDB     Y2, Y6, Y2
 	VPADDB     Y2, Y4, Y2
@@ -14198,96 +21751,96 @@ other550:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y1
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
 	VMOVSS     X1, (AX)
-	VPSHUFB    constants<>+192(SB), Y0, Y1
+	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
-	VPSHUFB    constants<>+160(SB), Y0, Y0
+	VPSHUFB    constants<>+288(SB), Y0, Y0
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done551
+	JMP        done1076
 
-other552:
+other1077:
 	CMPQ       DX, $+2
-	JNE        other553
+	JNE        other1078
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	VMOVUPS    32(BX), Y1
-	VPAND      32(DX), Y1, Y1
+	VANDPS     32(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    64(BX), Y1
-	VPAND      64(DX), Y1, Y1
+	VANDPS     64(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    96(BX), Y1
-	VPAND      96(DX), Y1, Y1
+	VANDPS     96(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	MOVQ       16(CX), DX
 	MOVQ       24(CX), BX
 	VMOVUPS    (BX), Y1
-	VPAND      (DX), Y1, Y1
+	VANDPS     (DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VMOVUPS    32(BX), Y4
-	VPAND      32(DX), Y4, Y4
+	VANDPS     32(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    64(BX), Y4
-	VPAND      64(DX), Y4, Y4
+	VANDPS     64(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
 	VPADDB     Y4, Y5, Y4
 	VPADDB     Y4, Y1, Y1
 	VMOVUPS    96(BX), Y4
-	VPAND      96(DX), Y4, Y4
+	VANDPS     96(DX), Y4, Y4
 	VPSRAD     $0x04, Y4, Y5
-	VPAND      Y5, Y2, Y5
+	VANDPS     Y5, Y2, Y5
 	VPSHUFB    Y5, Y3, Y5
-	VPAND      Y4, Y2, Y2
+	VANDPS     Y4, Y2, Y2
 	VPSHUFB    Y2, Y3, Y2
 	VPADDB     Y2, Y5, Y2
 	VPADDB     Y2, Y1, Y1
@@ -14299,57 +21852,57 @@ other552:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y1
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
 	VMOVSS     X1, (AX)
-	VPSHUFB    constants<>+192(SB), Y0, Y0
+	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done551
+	JMP        done1076
 
-other553:
+other1078:
 	CMPQ       DX, $+1
-	JNE        other554
+	JNE        other1079
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
-	VPAND      (DX), Y0, Y0
+	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1632(SB), Y2
-	VPAND      Y2, Y1, Y1
-	VMOVUPS    constants<>+1664(SB), Y3
+	VMOVUPS    constants<>+1952(SB), Y2
+	VANDPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+1984(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
-	VPAND      Y0, Y2, Y0
+	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
 	VPADDB     Y0, Y1, Y0
 	VMOVUPS    32(BX), Y1
-	VPAND      32(DX), Y1, Y1
+	VANDPS     32(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    64(BX), Y1
-	VPAND      64(DX), Y1, Y1
+	VANDPS     64(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
 	VMOVUPS    96(BX), Y1
-	VPAND      96(DX), Y1, Y1
+	VANDPS     96(DX), Y1, Y1
 	VPSRAD     $0x04, Y1, Y4
-	VPAND      Y4, Y2, Y4
+	VANDPS     Y4, Y2, Y4
 	VPSHUFB    Y4, Y3, Y4
-	VPAND      Y1, Y2, Y1
+	VANDPS     Y1, Y2, Y1
 	VPSHUFB    Y1, Y3, Y1
 	VPADDB     Y1, Y4, Y1
 	VPADDB     Y1, Y0, Y0
@@ -14361,20 +21914,387 @@ other553:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+1696(SB), Y0, Y0
+	VPSHUFB    constants<>+2016(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done551
+	JMP        done1076
 
-other554:
-done551:
-done549:
-done537:
+other1079:
+done1076:
+done1074:
+done1062:
+	VZEROUPPER
+	RET
+
+// func intersectAVX512(dst []float32, pairs [][2]*Bits, groups int)
+// Requires: AVX, AVX2, AVX512BITALG, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+TEXT ·intersectAVX512(SB), $0-56
+	MOVQ groups+48(FP), AX
+	CMPQ AX, $+1
+	JNE  other1081
+	MOVQ dst_base+0(FP), AX
+	MOVQ pairs_base+24(FP), CX
+	MOVQ pairs_len+32(FP), DX
+	CMPQ DX, $+4
+	JL   rest1083
+
+group1082:
+	MOVQ       (CX), BX
+	MOVQ       8(CX), SI
+	VMOVUPS    (SI), Y0
+	VANDPS     (BX), Y0, Y0
+	VPOPCNTB   Y0, Y0
+	MOVQ       16(CX), BX
+	MOVQ       24(CX), SI
+	VMOVUPS    (SI), Y1
+	VANDPS     (BX), Y1, Y1
+	VPOPCNTB   Y1, Y1
+	MOVQ       32(CX), BX
+	MOVQ       40(CX), SI
+	VMOVUPS    (SI), Y2
+	VANDPS     (BX), Y2, Y2
+	VPOPCNTB   Y2, Y2
+	MOVQ       48(CX), BX
+	MOVQ       56(CX), SI
+	VMOVUPS    (SI), Y3
+	VANDPS     (BX), Y3, Y3
+	VPOPCNTB   Y3, Y3
+	VMOVUPS    constants<>+0(SB), Y4
+	VPSADBW    Y4, Y0, Y0
+	VPSADBW    Y4, Y1, Y1
+	VPSADBW    Y4, Y2, Y2
+	VPSADBW    Y4, Y3, Y3
+	VPACKSSDW  Y1, Y0, Y0
+	VPACKSSDW  Y3, Y2, Y1
+	VPACKSSDW  Y1, Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPERM2I128 $0x31, Y0, Y0, Y1
+	VPADDD     Y1, Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVUPS    X0, (AX)
+	ADDQ       $+16, AX
+	ADDQ       $+64, CX
+	ADDQ       $-4, DX
+	CMPQ       DX, $+4
+	JGE        group1082
+
+rest1083:
+	CMPQ DX, $+0
+	JNE  other1085
+	JMP  done1084
+
+other1085:
+	CMPQ       DX, $+3
+	JNE        other1087
+	MOVQ       (CX), DX
+	MOVQ       8(CX), BX
+	VMOVUPS    (BX), Y0
+	VANDPS     (DX), Y0, Y0
+	VPOPCNTB   Y0, Y0
+	MOVQ       16(CX), DX
+	MOVQ       24(CX), BX
+	VMOVUPS    (BX), Y1
+	VANDPS     (DX), Y1, Y1
+	VPOPCNTB   Y1, Y1
+	MOVQ       32(CX), DX
+	MOVQ       40(CX), BX
+	VMOVUPS    (BX), Y2
+	VANDPS     (DX), Y2, Y2
+	VPOPCNTB   Y2, Y2
+	VMOVUPS    constants<>+0(SB), Y3
+	VPSADBW    Y3, Y0, Y4
+	VPSADBW    Y3, Y1, Y1
+	VPSADBW    Y3, Y2, Y2
+	VPSADBW    Y3, Y0, Y0
+	VPACKSSDW  Y1, Y4, Y1
+	VPACKSSDW  Y0, Y2, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPERM2I128 $0x31, Y0, Y0, Y1
+	VPADDD     Y1, Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VMOVSS     X1, (AX)
+	VPSHUFB    constants<>+320(SB), Y0, Y1
+	VMOVSS     X1, 4(AX)
+	VPSHUFB    constants<>+288(SB), Y0, Y0
+	VMOVSS     X0, 8(AX)
+	ADDQ       $+12, AX
+	ADDQ       $+48, CX
+	JMP        done1086
+
+other1087:
+	CMPQ       DX, $+2
+	JNE        other1088
+	MOVQ       (CX), DX
+	MOVQ       8(CX), BX
+	VMOVUPS    (BX), Y0
+	VANDPS     (DX), Y0, Y0
+	VPOPCNTB   Y0, Y0
+	MOVQ       16(CX), DX
+	MOVQ       24(CX), BX
+	VMOVUPS    (BX), Y1
+	VANDPS     (DX), Y1, Y1
+	VPOPCNTB   Y1, Y1
+	VMOVUPS    constants<>+0(SB), Y2
+	VPSADBW    Y2, Y0, Y3
+	VPSADBW    Y2, Y1, Y1
+	VPSADBW    Y2, Y0, Y4
+	VPSADBW    Y2, Y0, Y0
+	VPACKSSDW  Y1, Y3, Y1
+	VPACKSSDW  Y0, Y4, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPERM2I128 $0x31, Y0, Y0, Y1
+	VPADDD     Y1, Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VMOVSS     X1, (AX)
+	VPSHUFB    constants<>+320(SB), Y0, Y0
+	VMOVSS     X0, 4(AX)
+	ADDQ       $+8, AX
+	ADDQ       $+32, CX
+	JMP        done1086
+
+other1088:
+	CMPQ       DX, $+1
+	JNE        other1089
+	MOVQ       (CX), DX
+	MOVQ       8(CX), BX
+	VMOVUPS    (BX), Y0
+	VANDPS     (DX), Y0, Y0
+	VPOPCNTB   Y0, Y0
+	VMOVUPS    constants<>+0(SB), Y1
+	VPSADBW    Y1, Y0, Y2
+	VPSADBW    Y1, Y0, Y3
+	VPSADBW    Y1, Y0, Y4
+	VPSADBW    Y1, Y0, Y0
+	VPACKSSDW  Y3, Y2, Y1
+	VPACKSSDW  Y0, Y4, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPERM2I128 $0x31, Y0, Y0, Y1
+	VPADDD     Y1, Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VPSHUFB    constants<>+2016(SB), Y0, Y0
+	VMOVSS     X0, (AX)
+	ADDQ       $+4, AX
+	ADDQ       $+16, CX
+	JMP        done1086
+
+other1089:
+done1086:
+done1084:
+	JMP done1080
+
+other1081:
+	MOVQ dst_base+0(FP), AX
+	MOVQ pairs_base+24(FP), CX
+	MOVQ pairs_len+32(FP), DX
+	CMPQ DX, $+4
+	JL   rest1091
+
+group1090:
+	MOVQ          (CX), BX
+	MOVQ          8(CX), SI
+	VMOVUPS       (SI), Z0
+	VANDPS        (BX), Z0, Z0
+	VPOPCNTB      Z0, Z0
+	VMOVUPS       64(SI), Z1
+	VANDPS        64(BX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VPADDB        Z1, Z0, Z0
+	MOVQ          16(CX), BX
+	MOVQ          24(CX), SI
+	VMOVUPS       (SI), Z1
+	VANDPS        (BX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VMOVUPS       64(SI), Z2
+	VANDPS        64(BX), Z2, Z2
+	VPOPCNTB      Z2, Z2
+	VPADDB        Z2, Z1, Z1
+	MOVQ          32(CX), BX
+	MOVQ          40(CX), SI
+	VMOVUPS       (SI), Z2
+	VANDPS        (BX), Z2, Z2
+	VPOPCNTB      Z2, Z2
+	VMOVUPS       64(SI), Z3
+	VANDPS        64(BX), Z3, Z3
+	VPOPCNTB      Z3, Z3
+	VPADDB        Z3, Z2, Z2
+	MOVQ          48(CX), BX
+	MOVQ          56(CX), SI
+	VMOVUPS       (SI), Z3
+	VANDPS        (BX), Z3, Z3
+	VPOPCNTB      Z3, Z3
+	VMOVUPS       64(SI), Z4
+	VANDPS        64(BX), Z4, Z4
+	VPOPCNTB      Z4, Z4
+	VPADDB        Z4, Z3, Z3
+	VMOVUPS       constants<>+2048(SB), Z4
+	VPSADBW       Z4, Z0, Z0
+	VPSADBW       Z4, Z1, Z1
+	VPSADBW       Z4, Z2, Z2
+	VPSADBW       Z4, Z3, Z3
+	VPACKSSDW     Z1, Z0, Z0
+	VPACKSSDW     Z3, Z2, Z1
+	VPACKSSDW     Z1, Z0, Z0
+	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDD        Z1, Z0, Z0
+	VSHUFF64X2    $0x03, Y0, Y0, Y1
+	VPADDD        Z1, Z0, Z0
+	VCVTDQ2PS     Z0, Z0
+	VMOVUPS       X0, (AX)
+	ADDQ          $+16, AX
+	ADDQ          $+64, CX
+	ADDQ          $-4, DX
+	CMPQ          DX, $+4
+	JGE           group1090
+
+rest1091:
+	CMPQ DX, $+0
+	JNE  other1093
+	JMP  done1092
+
+other1093:
+	CMPQ          DX, $+3
+	JNE           other1095
+	MOVQ          (CX), DX
+	MOVQ          8(CX), BX
+	VMOVUPS       (BX), Z0
+	VANDPS        (DX), Z0, Z0
+	VPOPCNTB      Z0, Z0
+	VMOVUPS       64(BX), Z1
+	VANDPS        64(DX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VPADDB        Z1, Z0, Z0
+	MOVQ          16(CX), DX
+	MOVQ          24(CX), BX
+	VMOVUPS       (BX), Z1
+	VANDPS        (DX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VMOVUPS       64(BX), Z2
+	VANDPS        64(DX), Z2, Z2
+	VPOPCNTB      Z2, Z2
+	VPADDB        Z2, Z1, Z1
+	MOVQ          32(CX), DX
+	MOVQ          40(CX), BX
+	VMOVUPS       (BX), Z2
+	VANDPS        (DX), Z2, Z2
+	VPOPCNTB      Z2, Z2
+	VMOVUPS       64(BX), Z3
+	VANDPS        64(DX), Z3, Z3
+	VPOPCNTB      Z3, Z3
+	VPADDB        Z3, Z2, Z2
+	VMOVUPS       constants<>+2048(SB), Z3
+	VPSADBW       Z3, Z0, Z4
+	VPSADBW       Z3, Z1, Z1
+	VPSADBW       Z3, Z2, Z2
+	VPSADBW       Z3, Z0, Z0
+	VPACKSSDW     Z1, Z4, Z1
+	VPACKSSDW     Z0, Z2, Z0
+	VPACKSSDW     Z0, Z1, Z0
+	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDD        Z1, Z0, Z0
+	VSHUFF64X2    $0x03, Y0, Y0, Y1
+	VPADDD        Z1, Z0, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFB       constants<>+2112(SB), Z0, Z1
+	VMOVSS        X1, (AX)
+	VPSHUFB       constants<>+1888(SB), Z0, Z1
+	VMOVSS        X1, 4(AX)
+	VPSHUFB       constants<>+1824(SB), Z0, Z0
+	VMOVSS        X0, 8(AX)
+	ADDQ          $+12, AX
+	ADDQ          $+48, CX
+	JMP           done1094
+
+other1095:
+	CMPQ          DX, $+2
+	JNE           other1096
+	MOVQ          (CX), DX
+	MOVQ          8(CX), BX
+	VMOVUPS       (BX), Z0
+	VANDPS        (DX), Z0, Z0
+	VPOPCNTB      Z0, Z0
+	VMOVUPS       64(BX), Z1
+	VANDPS        64(DX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VPADDB        Z1, Z0, Z0
+	MOVQ          16(CX), DX
+	MOVQ          24(CX), BX
+	VMOVUPS       (BX), Z1
+	VANDPS        (DX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VMOVUPS       64(BX), Z2
+	VANDPS        64(DX), Z2, Z2
+	VPOPCNTB      Z2, Z2
+	VPADDB        Z2, Z1, Z1
+	VMOVUPS       constants<>+2048(SB), Z2
+	VPSADBW       Z2, Z0, Z3
+	VPSADBW       Z2, Z1, Z1
+	VPSADBW       Z2, Z0, Z4
+	VPSADBW       Z2, Z0, Z0
+	VPACKSSDW     Z1, Z3, Z1
+	VPACKSSDW     Z0, Z4, Z0
+	VPACKSSDW     Z0, Z1, Z0
+	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDD        Z1, Z0, Z0
+	VSHUFF64X2    $0x03, Y0, Y0, Y1
+	VPADDD        Z1, Z0, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFB       constants<>+2112(SB), Z0, Z1
+	VMOVSS        X1, (AX)
+	VPSHUFB       constants<>+1888(SB), Z0, Z0
+	VMOVSS        X0, 4(AX)
+	ADDQ          $+8, AX
+	ADDQ          $+32, CX
+	JMP           done1094
+
+other1096:
+	CMPQ          DX, $+1
+	JNE           other1097
+	MOVQ          (CX), DX
+	MOVQ          8(CX), BX
+	VMOVUPS       (BX), Z0
+	VANDPS        (DX), Z0, Z0
+	VPOPCNTB      Z0, Z0
+	VMOVUPS       64(BX), Z1
+	VANDPS        64(DX), Z1, Z1
+	VPOPCNTB      Z1, Z1
+	VPADDB        Z1, Z0, Z0
+	VMOVUPS       constants<>+2048(SB), Z1
+	VPSADBW       Z1, Z0, Z2
+	VPSADBW       Z1, Z0, Z3
+	VPSADBW       Z1, Z0, Z4
+	VPSADBW       Z1, Z0, Z0
+	VPACKSSDW     Z3, Z2, Z1
+	VPACKSSDW     Z0, Z4, Z0
+	VPACKSSDW     Z0, Z1, Z0
+	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDD        Z1, Z0, Z0
+	VSHUFF64X2    $0x03, Y0, Y0, Y1
+	VPADDD        Z1, Z0, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFB       constants<>+2112(SB), Z0, Z0
+	VMOVSS        X0, (AX)
+	ADDQ          $+4, AX
+	ADDQ          $+16, CX
+	JMP           done1094
+
+other1097:
+done1094:
+done1092:
+done1080:
 	VZEROUPPER
 	RET
 
@@ -14390,23 +22310,23 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	LEAQ (DI)(SI*1), R8
 	MOVQ dst_len+8(FP), R9
 	CMPQ R9, $+1
-	JL   done556
+	JL   done1099
 
-loop555:
+loop1098:
 	VMOVUPS    (BX), Y0
 	VPAVGB     (DX), Y0, Y0
 	VMOVUPS    (CX), Y1
 	VPSUBUSB   Y0, Y1, Y2
 	VPSUBUSB   Y1, Y0, Y0
-	VPOR       Y0, Y2, Y0
-	VMOVUPS    constants<>+1728(SB), Y1
+	VORPS      Y0, Y2, Y0
+	VMOVUPS    constants<>+2176(SB), Y1
 	VPMADDUBSW Y1, Y0, Y0
 	VMOVUPS    (BX)(SI*1), Y2
 	VPAVGB     (DX)(SI*1), Y2, Y2
 	VMOVUPS    (CX)(SI*1), Y3
 	VPSUBUSB   Y2, Y3, Y4
 	VPSUBUSB   Y3, Y2, Y2
-	VPOR       Y2, Y4, Y2
+	VORPS      Y2, Y4, Y2
 	VPMADDUBSW Y1, Y2, Y2
 	VPADDW     Y2, Y0, Y0
 	VMOVUPS    (BX)(DI*1), Y2
@@ -14414,7 +22334,7 @@ loop555:
 	VMOVUPS    (CX)(DI*1), Y3
 	VPSUBUSB   Y2, Y3, Y4
 	VPSUBUSB   Y3, Y2, Y2
-	VPOR       Y2, Y4, Y2
+	VORPS      Y2, Y4, Y2
 	VPMADDUBSW Y1, Y2, Y2
 	VPADDW     Y2, Y0, Y0
 	VMOVUPS    (BX)(R8*1), Y2
@@ -14422,10 +22342,10 @@ loop555:
 	VMOVUPS    (CX)(R8*1), Y3
 	VPSUBUSB   Y2, Y3, Y4
 	VPSUBUSB   Y3, Y2, Y2
-	VPOR       Y2, Y4, Y2
+	VORPS      Y2, Y4, Y2
 	VPMADDUBSW Y1, Y2, Y1
 	VPADDW     Y1, Y0, Y0
-	VPMADDWD   constants<>+1568(SB), Y0, Y0
+	VPMADDWD   constants<>+1696(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
@@ -14433,9 +22353,9 @@ loop555:
 	ADDQ       $+32, DX
 	ADDQ       $+32, BX
 	DECQ       R9
-	JNZ        loop555
+	JNZ        loop1098
 
-done556:
+done1099:
 	VZEROUPPER
 	RET
 
@@ -14449,16 +22369,16 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVQ    stride+96(FP), SI
 	LEAQ    (SI)(SI*1), DI
 	LEAQ    (DI)(SI*1), R8
-	VMOVUPS constants<>+1760(SB), Y0
+	VMOVUPS constants<>+2208(SB), Y0
 	MOVQ    blue_len+8(FP), R9
 	CMPQ    R9, $+1
-	JL      done558
+	JL      done1101
 
-loop557:
+loop1100:
 	VMOVUPS     (BX), X1
 	VINSERTF128 $0x01, 48(BX), Y1, Y1
 	VPSHUFB     Y0, Y1, Y1
-	VMOVUPS     constants<>+1728(SB), Y2
+	VMOVUPS     constants<>+2176(SB), Y2
 	VPMADDUBSW  Y2, Y1, Y1
 	VMOVUPS     (BX)(SI*1), X3
 	VINSERTF128 $0x01, 48(BX)(SI*1), Y3, Y3
@@ -14475,7 +22395,7 @@ loop557:
 	VPSHUFB     Y0, Y3, Y3
 	VPMADDUBSW  Y2, Y3, Y3
 	VPADDW      Y3, Y1, Y1
-	VMOVUPS     constants<>+1568(SB), Y3
+	VMOVUPS     constants<>+1696(SB), Y3
 	VPMADDWD    Y3, Y1, Y1
 	VCVTDQ2PS   Y1, Y1
 	VMOVUPS     12(BX), X4
@@ -14557,9 +22477,9 @@ loop557:
 	ADDQ        $+32, DX
 	ADDQ        $+96, BX
 	DECQ        R9
-	JNZ         loop557
+	JNZ         loop1100
 
-done558:
+done1101:
 	VZEROUPPER
 	RET
 
@@ -14568,31 +22488,31 @@ done558:
 TEXT ·log2SIMD(SB), $0-28
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSS offset+24(FP), Y0
-	VMOVUPS      constants<>+352(SB), Y1
-	VMOVUPS      constants<>+480(SB), Y2
-	VMOVUPS      constants<>+1792(SB), Y3
+	VMOVUPS      constants<>+480(SB), Y1
+	VMOVUPS      constants<>+608(SB), Y2
+	VMOVUPS      constants<>+2240(SB), Y3
 	MOVQ         x_len+8(FP), CX
 	CMPQ         CX, $+1
-	JL           done560
+	JL           done1103
 
-loop559:
+loop1102:
 	VADDPS      (AX), Y0, Y4
 	VPSUBD      Y1, Y4, Y4
-	VPAND       Y2, Y4, Y5
+	VANDPS      Y2, Y4, Y5
 	VCVTDQ2PS   Y5, Y5
 	VMULPS      Y3, Y5, Y5
-	VMOVUPS     constants<>+1856(SB), Y6
-	VFMADD231PS constants<>+1888(SB), Y5, Y6
-	VFMADD213PS constants<>+1824(SB), Y5, Y6
+	VMOVUPS     constants<>+2304(SB), Y6
+	VFMADD231PS constants<>+2336(SB), Y5, Y6
+	VFMADD213PS constants<>+2272(SB), Y5, Y6
 	VMULPS      Y6, Y5, Y5
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS Y3, Y4, Y5
 	VMOVUPS     Y5, (AX)
 	ADDQ        $+32, AX
 	DECQ        CX
-	JNZ         loop559
+	JNZ         loop1102
 
-done560:
+done1103:
 	VZEROUPPER
 	RET
 
@@ -14603,13 +22523,13 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVQ    a_base+24(FP), CX
 	MOVQ    b_base+48(FP), DX
 	MOVQ    c_base+72(FP), BX
-	VMOVUPS constants<>+1920(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+2368(SB), Y0
+	VMOVUPS constants<>+1024(SB), Y1
 	MOVQ    dst_len+8(FP), SI
 	CMPQ    SI, $+2
-	JL      rest562
+	JL      rest1105
 
-group561:
+group1104:
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -14626,16 +22546,16 @@ group561:
 	ADDQ        $+64, BX
 	ADDQ        $-2, SI
 	CMPQ        SI, $+2
-	JGE         group561
+	JGE         group1104
 
-rest562:
+rest1105:
 	CMPQ SI, $+0
-	JNE  other564
-	JMP  done563
+	JNE  other1107
+	JMP  done1106
 
-other564:
+other1107:
 	CMPQ        SI, $+1
-	JNE         other566
+	JNE         other1109
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -14645,39 +22565,39 @@ other564:
 	ADDQ        $+32, CX
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
-	JMP         done565
+	JMP         done1108
 
-other566:
-done565:
-done563:
+other1109:
+done1108:
+done1106:
 	VZEROUPPER
 	RET
 
 // func weightedSumSIMD(dst []Vec, src []float32, offsets []int32, weights []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·weightedSumSIMD(SB), $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $+8
-	JL   rest568
+	JL   rest1111
 
-group567:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  offsets_base+48(FP), BX
-	MOVQ  weights_base+72(FP), SI
-	MOVQ  offsets_len+56(FP), DI
-	CMPQ  DI, $+1
-	JL    done570
+group1110:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1113
 
-loop569:
+loop1112:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Y8
@@ -14692,9 +22612,9 @@ loop569:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop569
+	JNZ          loop1112
 
-done570:
+done1113:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14707,30 +22627,30 @@ done570:
 	ADDQ    $+256, CX
 	ADDQ    $-8, DX
 	CMPQ    DX, $+8
-	JGE     group567
+	JGE     group1110
 
-rest568:
+rest1111:
 	CMPQ DX, $+0
-	JNE  other572
-	JMP  done571
+	JNE  other1115
+	JMP  done1114
 
-other572:
-	CMPQ  DX, $+7
-	JNE   other574
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done576
+other1115:
+	CMPQ   DX, $+7
+	JNE    other1117
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1119
 
-loop575:
+loop1118:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y7
@@ -14744,9 +22664,9 @@ loop575:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop575
+	JNZ          loop1118
 
-done576:
+done1119:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14756,24 +22676,24 @@ done576:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $+224, AX
 	ADDQ    $+224, CX
-	JMP     done573
+	JMP     done1116
 
-other574:
-	CMPQ  DX, $+6
-	JNE   other577
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done579
+other1117:
+	CMPQ   DX, $+6
+	JNE    other1120
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1122
 
-loop578:
+loop1121:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y6
@@ -14786,9 +22706,9 @@ loop578:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop578
+	JNZ          loop1121
 
-done579:
+done1122:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14797,23 +22717,23 @@ done579:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $+192, AX
 	ADDQ    $+192, CX
-	JMP     done573
+	JMP     done1116
 
-other577:
-	CMPQ  DX, $+5
-	JNE   other580
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done582
+other1120:
+	CMPQ   DX, $+5
+	JNE    other1123
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1125
 
-loop581:
+loop1124:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y5
@@ -14825,9 +22745,9 @@ loop581:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop581
+	JNZ          loop1124
 
-done582:
+done1125:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -14835,22 +22755,22 @@ done582:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $+160, AX
 	ADDQ    $+160, CX
-	JMP     done573
+	JMP     done1116
 
-other580:
-	CMPQ  DX, $+4
-	JNE   other583
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done585
+other1123:
+	CMPQ   DX, $+4
+	JNE    other1126
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1128
 
-loop584:
+loop1127:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y4
@@ -14861,30 +22781,30 @@ loop584:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop584
+	JNZ          loop1127
 
-done585:
+done1128:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $+128, AX
 	ADDQ    $+128, CX
-	JMP     done573
+	JMP     done1116
 
-other583:
-	CMPQ  DX, $+3
-	JNE   other586
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done588
+other1126:
+	CMPQ   DX, $+3
+	JNE    other1129
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1131
 
-loop587:
+loop1130:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y3
@@ -14894,28 +22814,28 @@ loop587:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop587
+	JNZ          loop1130
 
-done588:
+done1131:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+96, CX
-	JMP     done573
+	JMP     done1116
 
-other586:
-	CMPQ  DX, $+2
-	JNE   other589
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done591
+other1129:
+	CMPQ   DX, $+2
+	JNE    other1132
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1134
 
-loop590:
+loop1133:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y2
@@ -14924,26 +22844,26 @@ loop590:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop590
+	JNZ          loop1133
 
-done591:
+done1134:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
-	JMP     done573
+	JMP     done1116
 
-other589:
-	CMPQ  DX, $+1
-	JNE   other592
-	VPXOR Y0, Y0, Y0
-	MOVQ  offsets_base+48(FP), DX
-	MOVQ  weights_base+72(FP), BX
-	MOVQ  offsets_len+56(FP), SI
-	CMPQ  SI, $+1
-	JL    done594
+other1132:
+	CMPQ   DX, $+1
+	JNE    other1135
+	VXORPS Y0, Y0, Y0
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1137
 
-loop593:
+loop1136:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -14951,17 +22871,365 @@ loop593:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop593
+	JNZ          loop1136
 
-done594:
+done1137:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
-	JMP     done573
+	JMP     done1116
 
-other592:
-done573:
-done571:
+other1135:
+done1116:
+done1114:
+	VZEROUPPER
+	RET
+
+// func weightedSumAVX512(dst []Vec, src []float32, offsets []int32, weights []float32)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·weightedSumAVX512(SB), $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ DX, BX
+	SARQ $0x01, BX
+	CMPQ BX, $+8
+	JL   rest1139
+
+group1138:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   offsets_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	MOVQ   offsets_len+56(FP), R8
+	CMPQ   R8, $+1
+	JL     done1141
+
+loop1140:
+	MOVLQSX      (SI), R9
+	LEAQ         (CX)(R9*4), R9
+	VBROADCASTSS (DI), Z8
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  64(R9), Z8, Z1
+	VFMADD231PS  128(R9), Z8, Z2
+	VFMADD231PS  192(R9), Z8, Z3
+	VFMADD231PS  256(R9), Z8, Z4
+	VFMADD231PS  320(R9), Z8, Z5
+	VFMADD231PS  384(R9), Z8, Z6
+	VFMADD231PS  448(R9), Z8, Z7
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	DECQ         R8
+	JNZ          loop1140
+
+done1141:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+512, AX
+	ADDQ    $+512, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     group1138
+
+rest1139:
+	CMPQ BX, $+0
+	JNE  other1143
+	JMP  done1142
+
+other1143:
+	CMPQ   BX, $+7
+	JNE    other1145
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1147
+
+loop1146:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z7
+	VFMADD231PS  (R8), Z7, Z0
+	VFMADD231PS  64(R8), Z7, Z1
+	VFMADD231PS  128(R8), Z7, Z2
+	VFMADD231PS  192(R8), Z7, Z3
+	VFMADD231PS  256(R8), Z7, Z4
+	VFMADD231PS  320(R8), Z7, Z5
+	VFMADD231PS  384(R8), Z7, Z6
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1146
+
+done1147:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	ADDQ    $+448, AX
+	ADDQ    $+448, CX
+	JMP     done1144
+
+other1145:
+	CMPQ   BX, $+6
+	JNE    other1148
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1150
+
+loop1149:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z6
+	VFMADD231PS  (R8), Z6, Z0
+	VFMADD231PS  64(R8), Z6, Z1
+	VFMADD231PS  128(R8), Z6, Z2
+	VFMADD231PS  192(R8), Z6, Z3
+	VFMADD231PS  256(R8), Z6, Z4
+	VFMADD231PS  320(R8), Z6, Z5
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1149
+
+done1150:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	ADDQ    $+384, AX
+	ADDQ    $+384, CX
+	JMP     done1144
+
+other1148:
+	CMPQ   BX, $+5
+	JNE    other1151
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1153
+
+loop1152:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z5
+	VFMADD231PS  (R8), Z5, Z0
+	VFMADD231PS  64(R8), Z5, Z1
+	VFMADD231PS  128(R8), Z5, Z2
+	VFMADD231PS  192(R8), Z5, Z3
+	VFMADD231PS  256(R8), Z5, Z4
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1152
+
+done1153:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	ADDQ    $+320, AX
+	ADDQ    $+320, CX
+	JMP     done1144
+
+other1151:
+	CMPQ   BX, $+4
+	JNE    other1154
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1156
+
+loop1155:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z4
+	VFMADD231PS  (R8), Z4, Z0
+	VFMADD231PS  64(R8), Z4, Z1
+	VFMADD231PS  128(R8), Z4, Z2
+	VFMADD231PS  192(R8), Z4, Z3
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1155
+
+done1156:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	JMP     done1144
+
+other1154:
+	CMPQ   BX, $+3
+	JNE    other1157
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1159
+
+loop1158:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z3
+	VFMADD231PS  (R8), Z3, Z0
+	VFMADD231PS  64(R8), Z3, Z1
+	VFMADD231PS  128(R8), Z3, Z2
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1158
+
+done1159:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    $+192, AX
+	ADDQ    $+192, CX
+	JMP     done1144
+
+other1157:
+	CMPQ   BX, $+2
+	JNE    other1160
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1162
+
+loop1161:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z2
+	VFMADD231PS  (R8), Z2, Z0
+	VFMADD231PS  64(R8), Z2, Z1
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1161
+
+done1162:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	JMP     done1144
+
+other1160:
+	CMPQ   BX, $+1
+	JNE    other1163
+	VXORPS Z0, Z0, Z0
+	MOVQ   offsets_base+48(FP), BX
+	MOVQ   weights_base+72(FP), SI
+	MOVQ   offsets_len+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done1165
+
+loop1164:
+	MOVLQSX      (BX), R8
+	LEAQ         (CX)(R8*4), R8
+	VBROADCASTSS (SI), Z1
+	VFMADD231PS  (R8), Z1, Z0
+	ADDQ         $+4, BX
+	ADDQ         $+4, SI
+	DECQ         DI
+	JNZ          loop1164
+
+done1165:
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	JMP     done1144
+
+other1163:
+done1144:
+done1142:
+	ANDQ $0x01, DX
+	CMPQ DX, $+0
+	JNE  other1167
+	JMP  done1166
+
+other1167:
+	CMPQ   DX, $+1
+	JNE    other1169
+	VXORPS Y0, Y0, Y0
+	MOVQ   offsets_base+48(FP), DX
+	MOVQ   weights_base+72(FP), BX
+	MOVQ   offsets_len+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done1171
+
+loop1170:
+	MOVLQSX      (DX), DI
+	LEAQ         (CX)(DI*4), DI
+	VBROADCASTSS (BX), Y1
+	VFMADD231PS  (DI), Y1, Y0
+	ADDQ         $+4, DX
+	ADDQ         $+4, BX
+	DECQ         SI
+	JNZ          loop1170
+
+done1171:
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	JMP     done1168
+
+other1169:
+done1168:
+done1166:
 	VZEROUPPER
 	RET
 
@@ -14973,9 +23241,9 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVQ src_base+48(FP), DX
 	MOVQ even_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done596
+	JL   done1173
 
-loop595:
+loop1172:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -14988,9 +23256,9 @@ loop595:
 	ADDQ    $+32, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     loop595
+	JNZ     loop1172
 
-done596:
+done1173:
 	VZEROUPPER
 	RET
 
@@ -15002,9 +23270,9 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done598
+	JL   done1175
 
-loop597:
+loop1174:
 	VMOVUPS (CX), Y0
 	VMAXPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -15012,9 +23280,9 @@ loop597:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop597
+	JNZ     loop1174
 
-done598:
+done1175:
 	VZEROUPPER
 	RET
 
@@ -15026,9 +23294,9 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done600
+	JL   done1177
 
-loop599:
+loop1176:
 	VMOVUPS (CX), Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -15036,9 +23304,9 @@ loop599:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop599
+	JNZ     loop1176
 
-done600:
+done1177:
 	VZEROUPPER
 	RET
 
@@ -15051,9 +23319,9 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVQ offsets_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	CMPQ SI, $+1
-	JL   done602
+	JL   done1179
 
-loop601:
+loop1178:
 	VMOVUPS     (CX), Y0
 	VMOVUPS     (BX), Y1
 	VFMADD231PS (DX), Y0, Y1
@@ -15064,2007 +23332,4321 @@ loop601:
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
 	DECQ        SI
-	JNZ         loop601
+	JNZ         loop1178
 
-done602:
+done1179:
 	VZEROUPPER
 	RET
 
-// func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int)
+// func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussian []float32)
 // Requires: AVX, FMA3
-TEXT ·surpriseSIMD(SB), $1472-104
+TEXT ·surpriseSIMD(SB), $2944-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
-	LEAQ 31(SP), DX
-	ANDQ $-32, DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $+3
-	JL   rest604
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $+3
+	JL   rest1181
 
-group603:
-	MOVQ    offsets_base+48(FP), SI
-	MOVLQSX 60(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	MOVLQSX (SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, (DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 32(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 64(DX)
-	MOVLQSX 4(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 96(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 128(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 160(DX)
-	MOVLQSX 8(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 192(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 224(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 256(DX)
-	MOVLQSX 12(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 288(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 320(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 352(DX)
-	MOVLQSX 16(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 384(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 416(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 448(DX)
-	MOVLQSX 20(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 480(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 512(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 544(DX)
-	MOVLQSX 24(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 576(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 608(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 640(DX)
-	MOVLQSX 28(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 672(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 704(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 736(DX)
-	MOVLQSX 32(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 768(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 800(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 832(DX)
-	MOVLQSX 36(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 864(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 896(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 928(DX)
-	MOVLQSX 40(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 960(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 992(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 1024(DX)
-	MOVLQSX 44(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 1056(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 1088(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 1120(DX)
-	MOVLQSX 48(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 1152(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 1184(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 1216(DX)
-	MOVLQSX 52(SI), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVUPS (DI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 1248(DX)
-	VMOVUPS 32(DI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 1280(DX)
-	VMOVUPS 64(DI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 1312(DX)
-	MOVLQSX 56(SI), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMOVUPS Y3, 1344(DX)
-	VMOVUPS 32(SI), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y3, 1376(DX)
-	VMOVUPS 64(SI), Y3
-	VSUBPS  Y2, Y3, Y3
-	VMOVUPS Y3, 1408(DX)
-	VMOVUPS constants<>+1952(SB), Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	MOVQ    gaussians_base+72(FP), SI
-	MOVQ    count+96(FP), DI
-	CMPQ    DI, $+1
-	JL      done606
-
-loop605:
+group1180:
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         offsets_base+48(FP), SI
+	MOVLQSX      60(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	MOVLQSX      (SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 32(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 64(BX)
+	MOVLQSX      4(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 96(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 128(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 160(BX)
+	MOVLQSX      8(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 192(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 224(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 256(BX)
+	MOVLQSX      12(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 288(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 320(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 352(BX)
+	MOVLQSX      16(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 384(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 416(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 448(BX)
+	MOVLQSX      20(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 480(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 512(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 544(BX)
+	MOVLQSX      24(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 576(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 608(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 640(BX)
+	MOVLQSX      28(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 672(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 704(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 736(BX)
+	MOVLQSX      32(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 768(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 800(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 832(BX)
+	MOVLQSX      36(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 864(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 896(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 928(BX)
+	MOVLQSX      40(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 960(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 992(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 1024(BX)
+	MOVLQSX      44(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 1056(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 1088(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 1120(BX)
+	MOVLQSX      48(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 1152(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 1184(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 1216(BX)
+	MOVLQSX      52(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 1248(BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 1280(BX)
+	VMOVUPS      64(DI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 1312(BX)
+	MOVLQSX      56(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 1344(BX)
+	VMOVUPS      32(SI), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMOVUPS      Y3, 1376(BX)
+	VMOVUPS      64(SI), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y3, 1408(BX)
+	MOVQ         gaussian_base+72(FP), SI
 	VBROADCASTSS (SI), Y0
 	VBROADCASTSS 4(SI), Y1
 	VBROADCASTSS 8(SI), Y2
-	VBROADCASTSS 12(SI), Y3
+	VBROADCASTSS 60(SI), Y3
 	VBROADCASTSS 64(SI), Y4
-	VBROADCASTSS 68(SI), Y5
-	VBROADCASTSS 76(SI), Y6
-	VMOVUPS      (DX), Y7
+	VBROADCASTSS 72(SI), Y5
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y3, Y6, Y7
 	VMOVUPS      Y1, Y8
-	VFMADD231PS  Y4, Y7, Y8
-	VMOVUPS      Y2, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VFMADD213PS  Y3, Y6, Y7
-	VMOVUPS      32(DX), Y10
+	VFMADD231PS  Y4, Y6, Y8
+	VFMADD213PS  Y2, Y5, Y6
+	VMOVUPS      32(BX), Y9
+	VMOVUPS      Y0, Y10
+	VFMADD231PS  Y3, Y9, Y10
 	VMOVUPS      Y1, Y11
-	VFMADD231PS  Y4, Y10, Y11
-	VMOVUPS      Y2, Y12
-	VFMADD231PS  Y5, Y10, Y12
-	VFMADD213PS  Y3, Y6, Y10
-	VMOVUPS      64(DX), Y13
-	VFMADD231PS  Y13, Y4, Y1
-	VFMADD231PS  Y13, Y5, Y2
-	VFMADD231PS  Y13, Y6, Y3
-	VBROADCASTSS 72(SI), Y4
-	VBROADCASTSS 80(SI), Y5
-	VMOVUPS      96(DX), Y6
-	VFMADD231PS  Y4, Y6, Y9
-	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      128(DX), Y6
-	VFMADD231PS  Y4, Y6, Y12
-	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      160(DX), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 84(SI), Y4
-	VMOVUPS      192(DX), Y5
-	VFMADD231PS  Y4, Y5, Y7
-	VMOVUPS      224(DX), Y5
-	VFMADD231PS  Y4, Y5, Y10
-	VMOVUPS      256(DX), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	VMOVUPS      Y0, Y4
-	VFMADD231PS  Y8, Y8, Y4
-	VMOVUPS      Y0, Y5
-	VFMADD231PS  Y11, Y11, Y5
+	VFMADD231PS  Y4, Y9, Y11
+	VFMADD213PS  Y2, Y5, Y9
+	VMOVUPS      64(BX), Y12
+	VFMADD231PS  Y12, Y3, Y0
+	VFMADD231PS  Y12, Y4, Y1
+	VFMADD231PS  Y12, Y5, Y2
+	VBROADCASTSS 68(SI), Y3
+	VBROADCASTSS 76(SI), Y4
+	VMOVUPS      96(BX), Y5
+	VFMADD231PS  Y3, Y5, Y8
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      128(BX), Y5
+	VFMADD231PS  Y3, Y5, Y11
+	VFMADD231PS  Y4, Y5, Y9
+	VMOVUPS      160(BX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS 80(SI), Y3
+	VMOVUPS      192(BX), Y4
+	VFMADD231PS  Y3, Y4, Y6
+	VMOVUPS      224(BX), Y4
+	VFMADD231PS  Y3, Y4, Y9
+	VMOVUPS      256(BX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMULPS       Y7, Y7, Y3
+	VMULPS       Y10, Y10, Y4
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y11, Y11, Y4
 	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y6, Y6, Y3
 	VFMADD231PS  Y9, Y9, Y4
-	VFMADD231PS  Y12, Y12, Y5
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y7, Y7, Y4
-	VFMADD231PS  Y10, Y10, Y5
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 16(SI), Y1
-	VBROADCASTSS 20(SI), Y2
-	VBROADCASTSS 24(SI), Y3
+	VBROADCASTSS 12(SI), Y1
+	VBROADCASTSS 16(SI), Y2
+	VBROADCASTSS 20(SI), Y5
+	VBROADCASTSS 84(SI), Y6
+	VBROADCASTSS 100(SI), Y7
+	VBROADCASTSS 120(SI), Y8
+	VMOVUPS      (BX), Y9
+	VMOVUPS      Y1, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y2, Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VFMADD213PS  Y5, Y8, Y9
+	VMOVUPS      32(BX), Y12
+	VMOVUPS      Y1, Y13
+	VFMADD231PS  Y6, Y12, Y13
+	VMOVUPS      Y2, Y14
+	VFMADD231PS  Y7, Y12, Y14
+	VFMADD213PS  Y5, Y8, Y12
+	VMOVUPS      64(BX), Y15
+	VFMADD231PS  Y15, Y6, Y1
+	VFMADD231PS  Y15, Y7, Y2
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 88(SI), Y6
 	VBROADCASTSS 104(SI), Y7
 	VBROADCASTSS 124(SI), Y8
-	VMOVUPS      (DX), Y9
-	VMOVUPS      Y1, Y10
-	VFMADD231PS  Y6, Y9, Y10
-	VMOVUPS      Y2, Y11
-	VFMADD231PS  Y7, Y9, Y11
-	VFMADD213PS  Y3, Y8, Y9
-	VMOVUPS      32(DX), Y12
-	VMOVUPS      Y1, Y13
-	VFMADD231PS  Y6, Y12, Y13
-	VMOVUPS      Y2, Y14
-	VFMADD231PS  Y7, Y12, Y14
-	VFMADD213PS  Y3, Y8, Y12
-	VMOVUPS      64(DX), Y15
+	VMOVUPS      96(BX), Y15
+	VFMADD231PS  Y6, Y15, Y10
+	VFMADD231PS  Y7, Y15, Y11
+	VFMADD231PS  Y8, Y15, Y9
+	VMOVUPS      128(BX), Y15
+	VFMADD231PS  Y6, Y15, Y13
+	VFMADD231PS  Y7, Y15, Y14
+	VFMADD231PS  Y8, Y15, Y12
+	VMOVUPS      160(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 92(SI), Y6
 	VBROADCASTSS 108(SI), Y7
 	VBROADCASTSS 128(SI), Y8
-	VMOVUPS      96(DX), Y15
+	VMOVUPS      192(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      128(DX), Y15
+	VMOVUPS      224(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      160(DX), Y15
+	VMOVUPS      256(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 96(SI), Y6
 	VBROADCASTSS 112(SI), Y7
 	VBROADCASTSS 132(SI), Y8
-	VMOVUPS      192(DX), Y15
+	VMOVUPS      288(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      224(DX), Y15
+	VMOVUPS      320(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      256(DX), Y15
+	VMOVUPS      352(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 100(SI), Y6
-	VBROADCASTSS 116(SI), Y7
-	VBROADCASTSS 136(SI), Y8
-	VMOVUPS      288(DX), Y15
-	VFMADD231PS  Y6, Y15, Y10
-	VFMADD231PS  Y7, Y15, Y11
-	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      320(DX), Y15
-	VFMADD231PS  Y6, Y15, Y13
-	VFMADD231PS  Y7, Y15, Y14
-	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      352(DX), Y15
-	VFMADD231PS  Y15, Y6, Y1
-	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 120(SI), Y6
-	VBROADCASTSS 140(SI), Y7
-	VMOVUPS      384(DX), Y8
+	VFMADD231PS  Y15, Y8, Y5
+	VBROADCASTSS 116(SI), Y6
+	VBROADCASTSS 136(SI), Y7
+	VMOVUPS      384(BX), Y8
 	VFMADD231PS  Y6, Y8, Y11
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      416(DX), Y8
+	VMOVUPS      416(BX), Y8
 	VFMADD231PS  Y6, Y8, Y14
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      448(DX), Y8
+	VMOVUPS      448(BX), Y8
 	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS 144(SI), Y6
-	VMOVUPS      480(DX), Y7
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 140(SI), Y6
+	VMOVUPS      480(BX), Y7
 	VFMADD231PS  Y6, Y7, Y9
-	VMOVUPS      512(DX), Y7
+	VMOVUPS      512(BX), Y7
 	VFMADD231PS  Y6, Y7, Y12
-	VMOVUPS      544(DX), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VFMADD231PS  Y10, Y10, Y4
-	VFMADD231PS  Y13, Y13, Y5
+	VMOVUPS      544(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFMADD231PS  Y10, Y10, Y3
+	VFMADD231PS  Y13, Y13, Y4
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y11, Y11, Y4
-	VFMADD231PS  Y14, Y14, Y5
+	VFMADD231PS  Y11, Y11, Y3
+	VFMADD231PS  Y14, Y14, Y4
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y9, Y9, Y4
-	VFMADD231PS  Y12, Y12, Y5
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 28(SI), Y1
-	VBROADCASTSS 32(SI), Y2
-	VBROADCASTSS 36(SI), Y3
+	VFMADD231PS  Y9, Y9, Y3
+	VFMADD231PS  Y12, Y12, Y4
+	VFMADD231PS  Y5, Y5, Y0
+	VBROADCASTSS 24(SI), Y1
+	VBROADCASTSS 28(SI), Y2
+	VBROADCASTSS 32(SI), Y5
+	VBROADCASTSS 144(SI), Y6
+	VBROADCASTSS 172(SI), Y7
+	VBROADCASTSS 204(SI), Y8
+	VMOVUPS      (BX), Y9
+	VMOVUPS      Y1, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y2, Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VFMADD213PS  Y5, Y8, Y9
+	VMOVUPS      32(BX), Y12
+	VMOVUPS      Y1, Y13
+	VFMADD231PS  Y6, Y12, Y13
+	VMOVUPS      Y2, Y14
+	VFMADD231PS  Y7, Y12, Y14
+	VFMADD213PS  Y5, Y8, Y12
+	VMOVUPS      64(BX), Y15
+	VFMADD231PS  Y15, Y6, Y1
+	VFMADD231PS  Y15, Y7, Y2
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 148(SI), Y6
 	VBROADCASTSS 176(SI), Y7
 	VBROADCASTSS 208(SI), Y8
-	VMOVUPS      (DX), Y9
-	VMOVUPS      Y1, Y10
-	VFMADD231PS  Y6, Y9, Y10
-	VMOVUPS      Y2, Y11
-	VFMADD231PS  Y7, Y9, Y11
-	VFMADD213PS  Y3, Y8, Y9
-	VMOVUPS      32(DX), Y12
-	VMOVUPS      Y1, Y13
-	VFMADD231PS  Y6, Y12, Y13
-	VMOVUPS      Y2, Y14
-	VFMADD231PS  Y7, Y12, Y14
-	VFMADD213PS  Y3, Y8, Y12
-	VMOVUPS      64(DX), Y15
+	VMOVUPS      96(BX), Y15
+	VFMADD231PS  Y6, Y15, Y10
+	VFMADD231PS  Y7, Y15, Y11
+	VFMADD231PS  Y8, Y15, Y9
+	VMOVUPS      128(BX), Y15
+	VFMADD231PS  Y6, Y15, Y13
+	VFMADD231PS  Y7, Y15, Y14
+	VFMADD231PS  Y8, Y15, Y12
+	VMOVUPS      160(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 152(SI), Y6
 	VBROADCASTSS 180(SI), Y7
 	VBROADCASTSS 212(SI), Y8
-	VMOVUPS      96(DX), Y15
+	VMOVUPS      192(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      128(DX), Y15
+	VMOVUPS      224(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      160(DX), Y15
+	VMOVUPS      256(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 156(SI), Y6
 	VBROADCASTSS 184(SI), Y7
 	VBROADCASTSS 216(SI), Y8
-	VMOVUPS      192(DX), Y15
+	VMOVUPS      288(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      224(DX), Y15
+	VMOVUPS      320(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      256(DX), Y15
+	VMOVUPS      352(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 160(SI), Y6
 	VBROADCASTSS 188(SI), Y7
 	VBROADCASTSS 220(SI), Y8
-	VMOVUPS      288(DX), Y15
+	VMOVUPS      384(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      320(DX), Y15
+	VMOVUPS      416(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      352(DX), Y15
+	VMOVUPS      448(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 164(SI), Y6
 	VBROADCASTSS 192(SI), Y7
 	VBROADCASTSS 224(SI), Y8
-	VMOVUPS      384(DX), Y15
+	VMOVUPS      480(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      416(DX), Y15
+	VMOVUPS      512(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      448(DX), Y15
+	VMOVUPS      544(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 168(SI), Y6
 	VBROADCASTSS 196(SI), Y7
 	VBROADCASTSS 228(SI), Y8
-	VMOVUPS      480(DX), Y15
+	VMOVUPS      576(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      512(DX), Y15
+	VMOVUPS      608(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      544(DX), Y15
+	VMOVUPS      640(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 172(SI), Y6
-	VBROADCASTSS 200(SI), Y7
-	VBROADCASTSS 232(SI), Y8
-	VMOVUPS      576(DX), Y15
-	VFMADD231PS  Y6, Y15, Y10
-	VFMADD231PS  Y7, Y15, Y11
-	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      608(DX), Y15
-	VFMADD231PS  Y6, Y15, Y13
-	VFMADD231PS  Y7, Y15, Y14
-	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      640(DX), Y15
-	VFMADD231PS  Y15, Y6, Y1
-	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 204(SI), Y6
-	VBROADCASTSS 236(SI), Y7
-	VMOVUPS      672(DX), Y8
+	VFMADD231PS  Y15, Y8, Y5
+	VBROADCASTSS 200(SI), Y6
+	VBROADCASTSS 232(SI), Y7
+	VMOVUPS      672(BX), Y8
 	VFMADD231PS  Y6, Y8, Y11
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      704(DX), Y8
+	VMOVUPS      704(BX), Y8
 	VFMADD231PS  Y6, Y8, Y14
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      736(DX), Y8
+	VMOVUPS      736(BX), Y8
 	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS 240(SI), Y6
-	VMOVUPS      768(DX), Y7
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 236(SI), Y6
+	VMOVUPS      768(BX), Y7
 	VFMADD231PS  Y6, Y7, Y9
-	VMOVUPS      800(DX), Y7
+	VMOVUPS      800(BX), Y7
 	VFMADD231PS  Y6, Y7, Y12
-	VMOVUPS      832(DX), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VFMADD231PS  Y10, Y10, Y4
-	VFMADD231PS  Y13, Y13, Y5
+	VMOVUPS      832(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFMADD231PS  Y10, Y10, Y3
+	VFMADD231PS  Y13, Y13, Y4
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y11, Y11, Y4
-	VFMADD231PS  Y14, Y14, Y5
+	VFMADD231PS  Y11, Y11, Y3
+	VFMADD231PS  Y14, Y14, Y4
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y9, Y9, Y4
-	VFMADD231PS  Y12, Y12, Y5
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 40(SI), Y1
-	VBROADCASTSS 44(SI), Y2
-	VBROADCASTSS 48(SI), Y3
+	VFMADD231PS  Y9, Y9, Y3
+	VFMADD231PS  Y12, Y12, Y4
+	VFMADD231PS  Y5, Y5, Y0
+	VBROADCASTSS 36(SI), Y1
+	VBROADCASTSS 40(SI), Y2
+	VBROADCASTSS 44(SI), Y5
+	VBROADCASTSS 240(SI), Y6
+	VBROADCASTSS 280(SI), Y7
+	VBROADCASTSS 324(SI), Y8
+	VMOVUPS      (BX), Y9
+	VMOVUPS      Y1, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y2, Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VFMADD213PS  Y5, Y8, Y9
+	VMOVUPS      32(BX), Y12
+	VMOVUPS      Y1, Y13
+	VFMADD231PS  Y6, Y12, Y13
+	VMOVUPS      Y2, Y14
+	VFMADD231PS  Y7, Y12, Y14
+	VFMADD213PS  Y5, Y8, Y12
+	VMOVUPS      64(BX), Y15
+	VFMADD231PS  Y15, Y6, Y1
+	VFMADD231PS  Y15, Y7, Y2
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 244(SI), Y6
 	VBROADCASTSS 284(SI), Y7
 	VBROADCASTSS 328(SI), Y8
-	VMOVUPS      (DX), Y9
-	VMOVUPS      Y1, Y10
-	VFMADD231PS  Y6, Y9, Y10
-	VMOVUPS      Y2, Y11
-	VFMADD231PS  Y7, Y9, Y11
-	VFMADD213PS  Y3, Y8, Y9
-	VMOVUPS      32(DX), Y12
-	VMOVUPS      Y1, Y13
-	VFMADD231PS  Y6, Y12, Y13
-	VMOVUPS      Y2, Y14
-	VFMADD231PS  Y7, Y12, Y14
-	VFMADD213PS  Y3, Y8, Y12
-	VMOVUPS      64(DX), Y15
+	VMOVUPS      96(BX), Y15
+	VFMADD231PS  Y6, Y15, Y10
+	VFMADD231PS  Y7, Y15, Y11
+	VFMADD231PS  Y8, Y15, Y9
+	VMOVUPS      128(BX), Y15
+	VFMADD231PS  Y6, Y15, Y13
+	VFMADD231PS  Y7, Y15, Y14
+	VFMADD231PS  Y8, Y15, Y12
+	VMOVUPS      160(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 248(SI), Y6
 	VBROADCASTSS 288(SI), Y7
 	VBROADCASTSS 332(SI), Y8
-	VMOVUPS      96(DX), Y15
+	VMOVUPS      192(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      128(DX), Y15
+	VMOVUPS      224(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      160(DX), Y15
+	VMOVUPS      256(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 252(SI), Y6
 	VBROADCASTSS 292(SI), Y7
 	VBROADCASTSS 336(SI), Y8
-	VMOVUPS      192(DX), Y15
+	VMOVUPS      288(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      224(DX), Y15
+	VMOVUPS      320(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      256(DX), Y15
+	VMOVUPS      352(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 256(SI), Y6
 	VBROADCASTSS 296(SI), Y7
 	VBROADCASTSS 340(SI), Y8
-	VMOVUPS      288(DX), Y15
+	VMOVUPS      384(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      320(DX), Y15
+	VMOVUPS      416(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      352(DX), Y15
+	VMOVUPS      448(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 260(SI), Y6
 	VBROADCASTSS 300(SI), Y7
 	VBROADCASTSS 344(SI), Y8
-	VMOVUPS      384(DX), Y15
+	VMOVUPS      480(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      416(DX), Y15
+	VMOVUPS      512(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      448(DX), Y15
+	VMOVUPS      544(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 264(SI), Y6
 	VBROADCASTSS 304(SI), Y7
 	VBROADCASTSS 348(SI), Y8
-	VMOVUPS      480(DX), Y15
+	VMOVUPS      576(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      512(DX), Y15
+	VMOVUPS      608(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      544(DX), Y15
+	VMOVUPS      640(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 268(SI), Y6
 	VBROADCASTSS 308(SI), Y7
 	VBROADCASTSS 352(SI), Y8
-	VMOVUPS      576(DX), Y15
+	VMOVUPS      672(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      608(DX), Y15
+	VMOVUPS      704(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      640(DX), Y15
+	VMOVUPS      736(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 272(SI), Y6
 	VBROADCASTSS 312(SI), Y7
 	VBROADCASTSS 356(SI), Y8
-	VMOVUPS      672(DX), Y15
+	VMOVUPS      768(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      704(DX), Y15
+	VMOVUPS      800(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      736(DX), Y15
+	VMOVUPS      832(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 276(SI), Y6
 	VBROADCASTSS 316(SI), Y7
 	VBROADCASTSS 360(SI), Y8
-	VMOVUPS      768(DX), Y15
+	VMOVUPS      864(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      800(DX), Y15
+	VMOVUPS      896(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      832(DX), Y15
+	VMOVUPS      928(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 280(SI), Y6
-	VBROADCASTSS 320(SI), Y7
-	VBROADCASTSS 364(SI), Y8
-	VMOVUPS      864(DX), Y15
-	VFMADD231PS  Y6, Y15, Y10
-	VFMADD231PS  Y7, Y15, Y11
-	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      896(DX), Y15
-	VFMADD231PS  Y6, Y15, Y13
-	VFMADD231PS  Y7, Y15, Y14
-	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      928(DX), Y15
-	VFMADD231PS  Y15, Y6, Y1
-	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 324(SI), Y6
-	VBROADCASTSS 368(SI), Y7
-	VMOVUPS      960(DX), Y8
+	VFMADD231PS  Y15, Y8, Y5
+	VBROADCASTSS 320(SI), Y6
+	VBROADCASTSS 364(SI), Y7
+	VMOVUPS      960(BX), Y8
 	VFMADD231PS  Y6, Y8, Y11
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      992(DX), Y8
+	VMOVUPS      992(BX), Y8
 	VFMADD231PS  Y6, Y8, Y14
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      1024(DX), Y8
+	VMOVUPS      1024(BX), Y8
 	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS 372(SI), Y6
-	VMOVUPS      1056(DX), Y7
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 368(SI), Y6
+	VMOVUPS      1056(BX), Y7
 	VFMADD231PS  Y6, Y7, Y9
-	VMOVUPS      1088(DX), Y7
+	VMOVUPS      1088(BX), Y7
 	VFMADD231PS  Y6, Y7, Y12
-	VMOVUPS      1120(DX), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VFMADD231PS  Y10, Y10, Y4
-	VFMADD231PS  Y13, Y13, Y5
+	VMOVUPS      1120(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFMADD231PS  Y10, Y10, Y3
+	VFMADD231PS  Y13, Y13, Y4
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y11, Y11, Y4
-	VFMADD231PS  Y14, Y14, Y5
+	VFMADD231PS  Y11, Y11, Y3
+	VFMADD231PS  Y14, Y14, Y4
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y9, Y9, Y4
-	VFMADD231PS  Y12, Y12, Y5
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 52(SI), Y1
-	VBROADCASTSS 56(SI), Y2
-	VBROADCASTSS 60(SI), Y3
-	VBROADCASTSS 376(SI), Y6
-	VBROADCASTSS 428(SI), Y7
-	VBROADCASTSS 484(SI), Y8
-	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VFMADD231PS  Y12, Y12, Y4
+	VFMADD231PS  Y5, Y5, Y0
+	VBROADCASTSS 48(SI), Y1
+	VBROADCASTSS 52(SI), Y2
+	VBROADCASTSS 56(SI), Y5
+	VBROADCASTSS 372(SI), Y6
+	VBROADCASTSS 424(SI), Y7
+	VBROADCASTSS 480(SI), Y8
+	VMOVUPS      (BX), Y9
 	VMOVUPS      Y1, Y10
 	VFMADD231PS  Y6, Y9, Y10
 	VMOVUPS      Y2, Y11
 	VFMADD231PS  Y7, Y9, Y11
-	VFMADD213PS  Y3, Y8, Y9
-	VMOVUPS      32(DX), Y12
+	VFMADD213PS  Y5, Y8, Y9
+	VMOVUPS      32(BX), Y12
 	VMOVUPS      Y1, Y13
 	VFMADD231PS  Y6, Y12, Y13
 	VMOVUPS      Y2, Y14
 	VFMADD231PS  Y7, Y12, Y14
-	VFMADD213PS  Y3, Y8, Y12
-	VMOVUPS      64(DX), Y15
+	VFMADD213PS  Y5, Y8, Y12
+	VMOVUPS      64(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
+	VBROADCASTSS 376(SI), Y6
+	VBROADCASTSS 428(SI), Y7
+	VBROADCASTSS 484(SI), Y8
+	VMOVUPS      96(BX), Y15
+	VFMADD231PS  Y6, Y15, Y10
+	VFMADD231PS  Y7, Y15, Y11
+	VFMADD231PS  Y8, Y15, Y9
+	VMOVUPS      128(BX), Y15
+	VFMADD231PS  Y6, Y15, Y13
+	VFMADD231PS  Y7, Y15, Y14
+	VFMADD231PS  Y8, Y15, Y12
+	VMOVUPS      160(BX), Y15
+	VFMADD231PS  Y15, Y6, Y1
+	VFMADD231PS  Y15, Y7, Y2
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 380(SI), Y6
 	VBROADCASTSS 432(SI), Y7
 	VBROADCASTSS 488(SI), Y8
-	VMOVUPS      96(DX), Y15
+	VMOVUPS      192(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      128(DX), Y15
+	VMOVUPS      224(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      160(DX), Y15
+	VMOVUPS      256(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 384(SI), Y6
 	VBROADCASTSS 436(SI), Y7
 	VBROADCASTSS 492(SI), Y8
-	VMOVUPS      192(DX), Y15
+	VMOVUPS      288(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      224(DX), Y15
+	VMOVUPS      320(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      256(DX), Y15
+	VMOVUPS      352(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 388(SI), Y6
 	VBROADCASTSS 440(SI), Y7
 	VBROADCASTSS 496(SI), Y8
-	VMOVUPS      288(DX), Y15
+	VMOVUPS      384(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      320(DX), Y15
+	VMOVUPS      416(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      352(DX), Y15
+	VMOVUPS      448(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 392(SI), Y6
 	VBROADCASTSS 444(SI), Y7
 	VBROADCASTSS 500(SI), Y8
-	VMOVUPS      384(DX), Y15
+	VMOVUPS      480(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      416(DX), Y15
+	VMOVUPS      512(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      448(DX), Y15
+	VMOVUPS      544(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 396(SI), Y6
 	VBROADCASTSS 448(SI), Y7
 	VBROADCASTSS 504(SI), Y8
-	VMOVUPS      480(DX), Y15
+	VMOVUPS      576(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      512(DX), Y15
+	VMOVUPS      608(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      544(DX), Y15
+	VMOVUPS      640(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 400(SI), Y6
 	VBROADCASTSS 452(SI), Y7
 	VBROADCASTSS 508(SI), Y8
-	VMOVUPS      576(DX), Y15
+	VMOVUPS      672(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      608(DX), Y15
+	VMOVUPS      704(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      640(DX), Y15
+	VMOVUPS      736(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 404(SI), Y6
 	VBROADCASTSS 456(SI), Y7
 	VBROADCASTSS 512(SI), Y8
-	VMOVUPS      672(DX), Y15
+	VMOVUPS      768(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      704(DX), Y15
+	VMOVUPS      800(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      736(DX), Y15
+	VMOVUPS      832(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 408(SI), Y6
 	VBROADCASTSS 460(SI), Y7
 	VBROADCASTSS 516(SI), Y8
-	VMOVUPS      768(DX), Y15
+	VMOVUPS      864(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      800(DX), Y15
+	VMOVUPS      896(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      832(DX), Y15
+	VMOVUPS      928(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 412(SI), Y6
 	VBROADCASTSS 464(SI), Y7
 	VBROADCASTSS 520(SI), Y8
-	VMOVUPS      864(DX), Y15
+	VMOVUPS      960(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      896(DX), Y15
+	VMOVUPS      992(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      928(DX), Y15
+	VMOVUPS      1024(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 416(SI), Y6
 	VBROADCASTSS 468(SI), Y7
 	VBROADCASTSS 524(SI), Y8
-	VMOVUPS      960(DX), Y15
+	VMOVUPS      1056(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      992(DX), Y15
+	VMOVUPS      1088(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      1024(DX), Y15
+	VMOVUPS      1120(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
+	VFMADD231PS  Y15, Y8, Y5
 	VBROADCASTSS 420(SI), Y6
 	VBROADCASTSS 472(SI), Y7
 	VBROADCASTSS 528(SI), Y8
-	VMOVUPS      1056(DX), Y15
+	VMOVUPS      1152(BX), Y15
 	VFMADD231PS  Y6, Y15, Y10
 	VFMADD231PS  Y7, Y15, Y11
 	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      1088(DX), Y15
+	VMOVUPS      1184(BX), Y15
 	VFMADD231PS  Y6, Y15, Y13
 	VFMADD231PS  Y7, Y15, Y14
 	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      1120(DX), Y15
+	VMOVUPS      1216(BX), Y15
 	VFMADD231PS  Y15, Y6, Y1
 	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 424(SI), Y6
-	VBROADCASTSS 476(SI), Y7
-	VBROADCASTSS 532(SI), Y8
-	VMOVUPS      1152(DX), Y15
-	VFMADD231PS  Y6, Y15, Y10
-	VFMADD231PS  Y7, Y15, Y11
-	VFMADD231PS  Y8, Y15, Y9
-	VMOVUPS      1184(DX), Y15
-	VFMADD231PS  Y6, Y15, Y13
-	VFMADD231PS  Y7, Y15, Y14
-	VFMADD231PS  Y8, Y15, Y12
-	VMOVUPS      1216(DX), Y15
-	VFMADD231PS  Y15, Y6, Y1
-	VFMADD231PS  Y15, Y7, Y2
-	VFMADD231PS  Y15, Y8, Y3
-	VBROADCASTSS 480(SI), Y6
-	VBROADCASTSS 536(SI), Y7
-	VMOVUPS      1248(DX), Y8
+	VFMADD231PS  Y15, Y8, Y5
+	VBROADCASTSS 476(SI), Y6
+	VBROADCASTSS 532(SI), Y7
+	VMOVUPS      1248(BX), Y8
 	VFMADD231PS  Y6, Y8, Y11
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      1280(DX), Y8
+	VMOVUPS      1280(BX), Y8
 	VFMADD231PS  Y6, Y8, Y14
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      1312(DX), Y8
+	VMOVUPS      1312(BX), Y8
 	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS 540(SI), Y6
-	VMOVUPS      1344(DX), Y7
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 536(SI), Y6
+	VMOVUPS      1344(BX), Y7
 	VFMADD231PS  Y6, Y7, Y9
-	VMOVUPS      1376(DX), Y7
+	VMOVUPS      1376(BX), Y7
 	VFMADD231PS  Y6, Y7, Y12
-	VMOVUPS      1408(DX), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VFMADD231PS  Y10, Y10, Y4
-	VFMADD231PS  Y13, Y13, Y5
+	VMOVUPS      1408(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFMADD231PS  Y10, Y10, Y3
+	VFMADD231PS  Y13, Y13, Y4
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y11, Y11, Y4
-	VFMADD231PS  Y14, Y14, Y5
+	VFMADD231PS  Y11, Y11, Y3
+	VFMADD231PS  Y14, Y14, Y4
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y9, Y9, Y4
-	VFMADD231PS  Y12, Y12, Y5
-	VFMADD231PS  Y3, Y3, Y0
-	VMINPS       (AX), Y4, Y1
-	VMOVUPS      Y1, (AX)
-	VMINPS       32(AX), Y5, Y1
-	VMOVUPS      Y1, 32(AX)
-	VMINPS       64(AX), Y0, Y0
+	VFMADD231PS  Y9, Y9, Y3
+	VFMADD231PS  Y12, Y12, Y4
+	VFMADD231PS  Y5, Y5, Y0
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      Y4, 32(AX)
 	VMOVUPS      Y0, 64(AX)
-	ADDQ         $+544, SI
-	DECQ         DI
-	JNZ          loop605
+	ADDQ         $+96, AX
+	ADDQ         $+96, CX
+	ADDQ         $-3, DX
+	CMPQ         DX, $+3
+	JGE          group1180
 
-done606:
-	ADDQ $+96, AX
-	ADDQ $+96, CX
-	ADDQ $-3, BX
-	CMPQ BX, $+3
-	JGE  group603
+rest1181:
+	CMPQ DX, $+0
+	JNE  other1183
+	JMP  done1182
 
-rest604:
-	CMPQ BX, $+0
-	JNE  other608
-	JMP  done607
-
-other608:
-	CMPQ    BX, $+2
-	JNE     other610
-	MOVQ    offsets_base+48(FP), BX
-	MOVLQSX 60(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	MOVLQSX (BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, (DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 32(DX)
-	MOVLQSX 4(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 96(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 128(DX)
-	MOVLQSX 8(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 192(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 224(DX)
-	MOVLQSX 12(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 288(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 320(DX)
-	MOVLQSX 16(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 384(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 416(DX)
-	MOVLQSX 20(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 480(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 512(DX)
-	MOVLQSX 24(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 576(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 608(DX)
-	MOVLQSX 28(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 672(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 704(DX)
-	MOVLQSX 32(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 768(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 800(DX)
-	MOVLQSX 36(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 864(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 896(DX)
-	MOVLQSX 40(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 960(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 992(DX)
-	MOVLQSX 44(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 1056(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 1088(DX)
-	MOVLQSX 48(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 1152(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 1184(DX)
-	MOVLQSX 52(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 1248(DX)
-	VMOVUPS 32(SI), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 1280(DX)
-	MOVLQSX 56(BX), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVUPS (BX), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, 1344(DX)
-	VMOVUPS 32(BX), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, 1376(DX)
-	VMOVUPS constants<>+1952(SB), Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y0, 32(AX)
-	MOVQ    gaussians_base+72(FP), BX
-	MOVQ    count+96(FP), SI
-	CMPQ    SI, $+1
-	JL      done612
-
-loop611:
+other1183:
+	CMPQ         DX, $+2
+	JNE          other1185
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	MOVQ         offsets_base+48(FP), BX
+	MOVLQSX      60(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	MOVLQSX      (BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1440(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1472(DX)
+	MOVLQSX      4(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1504(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1536(DX)
+	MOVLQSX      8(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1568(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1600(DX)
+	MOVLQSX      12(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1632(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1664(DX)
+	MOVLQSX      16(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1696(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1728(DX)
+	MOVLQSX      20(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1760(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1792(DX)
+	MOVLQSX      24(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1824(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1856(DX)
+	MOVLQSX      28(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1888(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1920(DX)
+	MOVLQSX      32(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 1952(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 1984(DX)
+	MOVLQSX      36(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2016(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2048(DX)
+	MOVLQSX      40(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2080(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2112(DX)
+	MOVLQSX      44(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2144(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2176(DX)
+	MOVLQSX      48(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2208(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2240(DX)
+	MOVLQSX      52(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2272(DX)
+	VMOVUPS      32(SI), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2304(DX)
+	MOVLQSX      56(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	VMOVUPS      (BX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2336(DX)
+	VMOVUPS      32(BX), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 2368(DX)
+	MOVQ         gaussian_base+72(FP), BX
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
-	VBROADCASTSS 12(BX), Y3
+	VBROADCASTSS 60(BX), Y3
 	VBROADCASTSS 64(BX), Y4
-	VBROADCASTSS 68(BX), Y5
-	VBROADCASTSS 76(BX), Y6
-	VMOVUPS      (DX), Y7
+	VBROADCASTSS 72(BX), Y5
+	VMOVUPS      1440(DX), Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y3, Y6, Y7
 	VMOVUPS      Y1, Y8
-	VFMADD231PS  Y4, Y7, Y8
-	VMOVUPS      Y2, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VFMADD213PS  Y3, Y6, Y7
-	VMOVUPS      32(DX), Y10
-	VFMADD231PS  Y10, Y4, Y1
-	VFMADD231PS  Y10, Y5, Y2
-	VFMADD231PS  Y10, Y6, Y3
-	VBROADCASTSS 72(BX), Y4
-	VBROADCASTSS 80(BX), Y5
-	VMOVUPS      96(DX), Y6
-	VFMADD231PS  Y4, Y6, Y9
-	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      128(DX), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 84(BX), Y4
-	VMOVUPS      192(DX), Y5
-	VFMADD231PS  Y4, Y5, Y7
-	VMOVUPS      224(DX), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	VMOVUPS      Y0, Y4
-	VFMADD231PS  Y8, Y8, Y4
+	VFMADD231PS  Y4, Y6, Y8
+	VFMADD213PS  Y2, Y5, Y6
+	VMOVUPS      1472(DX), Y9
+	VFMADD231PS  Y9, Y3, Y0
+	VFMADD231PS  Y9, Y4, Y1
+	VFMADD231PS  Y9, Y5, Y2
+	VBROADCASTSS 68(BX), Y3
+	VBROADCASTSS 76(BX), Y4
+	VMOVUPS      1504(DX), Y5
+	VFMADD231PS  Y3, Y5, Y8
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      1536(DX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS 80(BX), Y3
+	VMOVUPS      1568(DX), Y4
+	VFMADD231PS  Y3, Y4, Y6
+	VMOVUPS      1600(DX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMULPS       Y7, Y7, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y8, Y8, Y3
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y9, Y9, Y4
+	VFMADD231PS  Y6, Y6, Y3
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y7, Y7, Y4
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 16(BX), Y1
-	VBROADCASTSS 20(BX), Y2
-	VBROADCASTSS 24(BX), Y3
+	VBROADCASTSS 12(BX), Y1
+	VBROADCASTSS 16(BX), Y2
+	VBROADCASTSS 20(BX), Y4
+	VBROADCASTSS 84(BX), Y5
+	VBROADCASTSS 100(BX), Y6
+	VBROADCASTSS 120(BX), Y7
+	VMOVUPS      1440(DX), Y8
+	VMOVUPS      Y1, Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y2, Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VFMADD213PS  Y4, Y7, Y8
+	VMOVUPS      1472(DX), Y11
+	VFMADD231PS  Y11, Y5, Y1
+	VFMADD231PS  Y11, Y6, Y2
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 88(BX), Y5
 	VBROADCASTSS 104(BX), Y6
 	VBROADCASTSS 124(BX), Y7
-	VMOVUPS      (DX), Y8
-	VMOVUPS      Y1, Y9
-	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y2, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VFMADD213PS  Y3, Y7, Y8
-	VMOVUPS      32(DX), Y11
+	VMOVUPS      1504(DX), Y11
+	VFMADD231PS  Y5, Y11, Y9
+	VFMADD231PS  Y6, Y11, Y10
+	VFMADD231PS  Y7, Y11, Y8
+	VMOVUPS      1536(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 92(BX), Y5
 	VBROADCASTSS 108(BX), Y6
 	VBROADCASTSS 128(BX), Y7
-	VMOVUPS      96(DX), Y11
+	VMOVUPS      1568(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      128(DX), Y11
+	VMOVUPS      1600(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 96(BX), Y5
 	VBROADCASTSS 112(BX), Y6
 	VBROADCASTSS 132(BX), Y7
-	VMOVUPS      192(DX), Y11
+	VMOVUPS      1632(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      224(DX), Y11
+	VMOVUPS      1664(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 100(BX), Y5
-	VBROADCASTSS 116(BX), Y6
-	VBROADCASTSS 136(BX), Y7
-	VMOVUPS      288(DX), Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      320(DX), Y11
-	VFMADD231PS  Y11, Y5, Y1
-	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 120(BX), Y5
-	VBROADCASTSS 140(BX), Y6
-	VMOVUPS      384(DX), Y7
+	VFMADD231PS  Y11, Y7, Y4
+	VBROADCASTSS 116(BX), Y5
+	VBROADCASTSS 136(BX), Y6
+	VMOVUPS      1696(DX), Y7
 	VFMADD231PS  Y5, Y7, Y10
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      416(DX), Y7
+	VMOVUPS      1728(DX), Y7
 	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 144(BX), Y5
-	VMOVUPS      480(DX), Y6
+	VFMADD231PS  Y7, Y6, Y4
+	VBROADCASTSS 140(BX), Y5
+	VMOVUPS      1760(DX), Y6
 	VFMADD231PS  Y5, Y6, Y8
-	VMOVUPS      512(DX), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VFMADD231PS  Y9, Y9, Y4
+	VMOVUPS      1792(DX), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VFMADD231PS  Y9, Y9, Y3
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y10, Y10, Y4
+	VFMADD231PS  Y10, Y10, Y3
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y8, Y8, Y4
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 28(BX), Y1
-	VBROADCASTSS 32(BX), Y2
-	VBROADCASTSS 36(BX), Y3
+	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS 24(BX), Y1
+	VBROADCASTSS 28(BX), Y2
+	VBROADCASTSS 32(BX), Y4
+	VBROADCASTSS 144(BX), Y5
+	VBROADCASTSS 172(BX), Y6
+	VBROADCASTSS 204(BX), Y7
+	VMOVUPS      1440(DX), Y8
+	VMOVUPS      Y1, Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y2, Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VFMADD213PS  Y4, Y7, Y8
+	VMOVUPS      1472(DX), Y11
+	VFMADD231PS  Y11, Y5, Y1
+	VFMADD231PS  Y11, Y6, Y2
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 148(BX), Y5
 	VBROADCASTSS 176(BX), Y6
 	VBROADCASTSS 208(BX), Y7
-	VMOVUPS      (DX), Y8
-	VMOVUPS      Y1, Y9
-	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y2, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VFMADD213PS  Y3, Y7, Y8
-	VMOVUPS      32(DX), Y11
+	VMOVUPS      1504(DX), Y11
+	VFMADD231PS  Y5, Y11, Y9
+	VFMADD231PS  Y6, Y11, Y10
+	VFMADD231PS  Y7, Y11, Y8
+	VMOVUPS      1536(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 152(BX), Y5
 	VBROADCASTSS 180(BX), Y6
 	VBROADCASTSS 212(BX), Y7
-	VMOVUPS      96(DX), Y11
+	VMOVUPS      1568(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      128(DX), Y11
+	VMOVUPS      1600(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 156(BX), Y5
 	VBROADCASTSS 184(BX), Y6
 	VBROADCASTSS 216(BX), Y7
-	VMOVUPS      192(DX), Y11
+	VMOVUPS      1632(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      224(DX), Y11
+	VMOVUPS      1664(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 160(BX), Y5
 	VBROADCASTSS 188(BX), Y6
 	VBROADCASTSS 220(BX), Y7
-	VMOVUPS      288(DX), Y11
+	VMOVUPS      1696(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      320(DX), Y11
+	VMOVUPS      1728(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 164(BX), Y5
 	VBROADCASTSS 192(BX), Y6
 	VBROADCASTSS 224(BX), Y7
-	VMOVUPS      384(DX), Y11
+	VMOVUPS      1760(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      416(DX), Y11
+	VMOVUPS      1792(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 168(BX), Y5
 	VBROADCASTSS 196(BX), Y6
 	VBROADCASTSS 228(BX), Y7
-	VMOVUPS      480(DX), Y11
+	VMOVUPS      1824(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      512(DX), Y11
+	VMOVUPS      1856(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 172(BX), Y5
-	VBROADCASTSS 200(BX), Y6
-	VBROADCASTSS 232(BX), Y7
-	VMOVUPS      576(DX), Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      608(DX), Y11
-	VFMADD231PS  Y11, Y5, Y1
-	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 204(BX), Y5
-	VBROADCASTSS 236(BX), Y6
-	VMOVUPS      672(DX), Y7
+	VFMADD231PS  Y11, Y7, Y4
+	VBROADCASTSS 200(BX), Y5
+	VBROADCASTSS 232(BX), Y6
+	VMOVUPS      1888(DX), Y7
 	VFMADD231PS  Y5, Y7, Y10
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      704(DX), Y7
+	VMOVUPS      1920(DX), Y7
 	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 240(BX), Y5
-	VMOVUPS      768(DX), Y6
+	VFMADD231PS  Y7, Y6, Y4
+	VBROADCASTSS 236(BX), Y5
+	VMOVUPS      1952(DX), Y6
 	VFMADD231PS  Y5, Y6, Y8
-	VMOVUPS      800(DX), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VFMADD231PS  Y9, Y9, Y4
+	VMOVUPS      1984(DX), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VFMADD231PS  Y9, Y9, Y3
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y10, Y10, Y4
+	VFMADD231PS  Y10, Y10, Y3
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y8, Y8, Y4
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 40(BX), Y1
-	VBROADCASTSS 44(BX), Y2
-	VBROADCASTSS 48(BX), Y3
+	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS 36(BX), Y1
+	VBROADCASTSS 40(BX), Y2
+	VBROADCASTSS 44(BX), Y4
+	VBROADCASTSS 240(BX), Y5
+	VBROADCASTSS 280(BX), Y6
+	VBROADCASTSS 324(BX), Y7
+	VMOVUPS      1440(DX), Y8
+	VMOVUPS      Y1, Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y2, Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VFMADD213PS  Y4, Y7, Y8
+	VMOVUPS      1472(DX), Y11
+	VFMADD231PS  Y11, Y5, Y1
+	VFMADD231PS  Y11, Y6, Y2
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 244(BX), Y5
 	VBROADCASTSS 284(BX), Y6
 	VBROADCASTSS 328(BX), Y7
-	VMOVUPS      (DX), Y8
-	VMOVUPS      Y1, Y9
-	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y2, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VFMADD213PS  Y3, Y7, Y8
-	VMOVUPS      32(DX), Y11
+	VMOVUPS      1504(DX), Y11
+	VFMADD231PS  Y5, Y11, Y9
+	VFMADD231PS  Y6, Y11, Y10
+	VFMADD231PS  Y7, Y11, Y8
+	VMOVUPS      1536(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 248(BX), Y5
 	VBROADCASTSS 288(BX), Y6
 	VBROADCASTSS 332(BX), Y7
-	VMOVUPS      96(DX), Y11
+	VMOVUPS      1568(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      128(DX), Y11
+	VMOVUPS      1600(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 252(BX), Y5
 	VBROADCASTSS 292(BX), Y6
 	VBROADCASTSS 336(BX), Y7
-	VMOVUPS      192(DX), Y11
+	VMOVUPS      1632(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      224(DX), Y11
+	VMOVUPS      1664(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 256(BX), Y5
 	VBROADCASTSS 296(BX), Y6
 	VBROADCASTSS 340(BX), Y7
-	VMOVUPS      288(DX), Y11
+	VMOVUPS      1696(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      320(DX), Y11
+	VMOVUPS      1728(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 260(BX), Y5
 	VBROADCASTSS 300(BX), Y6
 	VBROADCASTSS 344(BX), Y7
-	VMOVUPS      384(DX), Y11
+	VMOVUPS      1760(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      416(DX), Y11
+	VMOVUPS      1792(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 264(BX), Y5
 	VBROADCASTSS 304(BX), Y6
 	VBROADCASTSS 348(BX), Y7
-	VMOVUPS      480(DX), Y11
+	VMOVUPS      1824(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      512(DX), Y11
+	VMOVUPS      1856(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 268(BX), Y5
 	VBROADCASTSS 308(BX), Y6
 	VBROADCASTSS 352(BX), Y7
-	VMOVUPS      576(DX), Y11
+	VMOVUPS      1888(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      608(DX), Y11
+	VMOVUPS      1920(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 272(BX), Y5
 	VBROADCASTSS 312(BX), Y6
 	VBROADCASTSS 356(BX), Y7
-	VMOVUPS      672(DX), Y11
+	VMOVUPS      1952(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      704(DX), Y11
+	VMOVUPS      1984(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 276(BX), Y5
 	VBROADCASTSS 316(BX), Y6
 	VBROADCASTSS 360(BX), Y7
-	VMOVUPS      768(DX), Y11
+	VMOVUPS      2016(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      800(DX), Y11
+	VMOVUPS      2048(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 280(BX), Y5
-	VBROADCASTSS 320(BX), Y6
-	VBROADCASTSS 364(BX), Y7
-	VMOVUPS      864(DX), Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      896(DX), Y11
-	VFMADD231PS  Y11, Y5, Y1
-	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 324(BX), Y5
-	VBROADCASTSS 368(BX), Y6
-	VMOVUPS      960(DX), Y7
+	VFMADD231PS  Y11, Y7, Y4
+	VBROADCASTSS 320(BX), Y5
+	VBROADCASTSS 364(BX), Y6
+	VMOVUPS      2080(DX), Y7
 	VFMADD231PS  Y5, Y7, Y10
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      992(DX), Y7
+	VMOVUPS      2112(DX), Y7
 	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 372(BX), Y5
-	VMOVUPS      1056(DX), Y6
+	VFMADD231PS  Y7, Y6, Y4
+	VBROADCASTSS 368(BX), Y5
+	VMOVUPS      2144(DX), Y6
 	VFMADD231PS  Y5, Y6, Y8
-	VMOVUPS      1088(DX), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VFMADD231PS  Y9, Y9, Y4
+	VMOVUPS      2176(DX), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VFMADD231PS  Y9, Y9, Y3
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y10, Y10, Y4
+	VFMADD231PS  Y10, Y10, Y3
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y8, Y8, Y4
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 52(BX), Y1
-	VBROADCASTSS 56(BX), Y2
-	VBROADCASTSS 60(BX), Y3
-	VBROADCASTSS 376(BX), Y5
-	VBROADCASTSS 428(BX), Y6
-	VBROADCASTSS 484(BX), Y7
-	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS 48(BX), Y1
+	VBROADCASTSS 52(BX), Y2
+	VBROADCASTSS 56(BX), Y4
+	VBROADCASTSS 372(BX), Y5
+	VBROADCASTSS 424(BX), Y6
+	VBROADCASTSS 480(BX), Y7
+	VMOVUPS      1440(DX), Y8
 	VMOVUPS      Y1, Y9
 	VFMADD231PS  Y5, Y8, Y9
 	VMOVUPS      Y2, Y10
 	VFMADD231PS  Y6, Y8, Y10
-	VFMADD213PS  Y3, Y7, Y8
-	VMOVUPS      32(DX), Y11
+	VFMADD213PS  Y4, Y7, Y8
+	VMOVUPS      1472(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
+	VBROADCASTSS 376(BX), Y5
+	VBROADCASTSS 428(BX), Y6
+	VBROADCASTSS 484(BX), Y7
+	VMOVUPS      1504(DX), Y11
+	VFMADD231PS  Y5, Y11, Y9
+	VFMADD231PS  Y6, Y11, Y10
+	VFMADD231PS  Y7, Y11, Y8
+	VMOVUPS      1536(DX), Y11
+	VFMADD231PS  Y11, Y5, Y1
+	VFMADD231PS  Y11, Y6, Y2
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 380(BX), Y5
 	VBROADCASTSS 432(BX), Y6
 	VBROADCASTSS 488(BX), Y7
-	VMOVUPS      96(DX), Y11
+	VMOVUPS      1568(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      128(DX), Y11
+	VMOVUPS      1600(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 384(BX), Y5
 	VBROADCASTSS 436(BX), Y6
 	VBROADCASTSS 492(BX), Y7
-	VMOVUPS      192(DX), Y11
+	VMOVUPS      1632(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      224(DX), Y11
+	VMOVUPS      1664(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 388(BX), Y5
 	VBROADCASTSS 440(BX), Y6
 	VBROADCASTSS 496(BX), Y7
-	VMOVUPS      288(DX), Y11
+	VMOVUPS      1696(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      320(DX), Y11
+	VMOVUPS      1728(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 392(BX), Y5
 	VBROADCASTSS 444(BX), Y6
 	VBROADCASTSS 500(BX), Y7
-	VMOVUPS      384(DX), Y11
+	VMOVUPS      1760(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      416(DX), Y11
+	VMOVUPS      1792(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 396(BX), Y5
 	VBROADCASTSS 448(BX), Y6
 	VBROADCASTSS 504(BX), Y7
-	VMOVUPS      480(DX), Y11
+	VMOVUPS      1824(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      512(DX), Y11
+	VMOVUPS      1856(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 400(BX), Y5
 	VBROADCASTSS 452(BX), Y6
 	VBROADCASTSS 508(BX), Y7
-	VMOVUPS      576(DX), Y11
+	VMOVUPS      1888(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      608(DX), Y11
+	VMOVUPS      1920(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 404(BX), Y5
 	VBROADCASTSS 456(BX), Y6
 	VBROADCASTSS 512(BX), Y7
-	VMOVUPS      672(DX), Y11
+	VMOVUPS      1952(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      704(DX), Y11
+	VMOVUPS      1984(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 408(BX), Y5
 	VBROADCASTSS 460(BX), Y6
 	VBROADCASTSS 516(BX), Y7
-	VMOVUPS      768(DX), Y11
+	VMOVUPS      2016(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      800(DX), Y11
+	VMOVUPS      2048(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 412(BX), Y5
 	VBROADCASTSS 464(BX), Y6
 	VBROADCASTSS 520(BX), Y7
-	VMOVUPS      864(DX), Y11
+	VMOVUPS      2080(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      896(DX), Y11
+	VMOVUPS      2112(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 416(BX), Y5
 	VBROADCASTSS 468(BX), Y6
 	VBROADCASTSS 524(BX), Y7
-	VMOVUPS      960(DX), Y11
+	VMOVUPS      2144(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      992(DX), Y11
+	VMOVUPS      2176(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
+	VFMADD231PS  Y11, Y7, Y4
 	VBROADCASTSS 420(BX), Y5
 	VBROADCASTSS 472(BX), Y6
 	VBROADCASTSS 528(BX), Y7
-	VMOVUPS      1056(DX), Y11
+	VMOVUPS      2208(DX), Y11
 	VFMADD231PS  Y5, Y11, Y9
 	VFMADD231PS  Y6, Y11, Y10
 	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      1088(DX), Y11
+	VMOVUPS      2240(DX), Y11
 	VFMADD231PS  Y11, Y5, Y1
 	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 424(BX), Y5
-	VBROADCASTSS 476(BX), Y6
-	VBROADCASTSS 532(BX), Y7
-	VMOVUPS      1152(DX), Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVUPS      1184(DX), Y11
-	VFMADD231PS  Y11, Y5, Y1
-	VFMADD231PS  Y11, Y6, Y2
-	VFMADD231PS  Y11, Y7, Y3
-	VBROADCASTSS 480(BX), Y5
-	VBROADCASTSS 536(BX), Y6
-	VMOVUPS      1248(DX), Y7
+	VFMADD231PS  Y11, Y7, Y4
+	VBROADCASTSS 476(BX), Y5
+	VBROADCASTSS 532(BX), Y6
+	VMOVUPS      2272(DX), Y7
 	VFMADD231PS  Y5, Y7, Y10
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      1280(DX), Y7
+	VMOVUPS      2304(DX), Y7
 	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 540(BX), Y5
-	VMOVUPS      1344(DX), Y6
+	VFMADD231PS  Y7, Y6, Y4
+	VBROADCASTSS 536(BX), Y5
+	VMOVUPS      2336(DX), Y6
 	VFMADD231PS  Y5, Y6, Y8
-	VMOVUPS      1376(DX), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VFMADD231PS  Y9, Y9, Y4
+	VMOVUPS      2368(DX), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VFMADD231PS  Y9, Y9, Y3
 	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y10, Y10, Y4
+	VFMADD231PS  Y10, Y10, Y3
 	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y8, Y8, Y4
-	VFMADD231PS  Y3, Y3, Y0
-	VMINPS       (AX), Y4, Y1
-	VMOVUPS      Y1, (AX)
-	VMINPS       32(AX), Y0, Y0
+	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y4, Y4, Y0
+	VMOVUPS      Y3, (AX)
 	VMOVUPS      Y0, 32(AX)
-	ADDQ         $+544, BX
-	DECQ         SI
-	JNZ          loop611
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	JMP          done1184
 
-done612:
-	ADDQ $+64, AX
-	ADDQ $+64, CX
-	JMP  done609
-
-other610:
-	CMPQ    BX, $+1
-	JNE     other613
-	MOVQ    offsets_base+48(FP), BX
-	MOVLQSX 60(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y0
-	MOVLQSX (BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, (DX)
-	MOVLQSX 4(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 96(DX)
-	MOVLQSX 8(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 192(DX)
-	MOVLQSX 12(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 288(DX)
-	MOVLQSX 16(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 384(DX)
-	MOVLQSX 20(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 480(DX)
-	MOVLQSX 24(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 576(DX)
-	MOVLQSX 28(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 672(DX)
-	MOVLQSX 32(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 768(DX)
-	MOVLQSX 36(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 864(DX)
-	MOVLQSX 40(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 960(DX)
-	MOVLQSX 44(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 1056(DX)
-	MOVLQSX 48(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 1152(DX)
-	MOVLQSX 52(BX), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (SI), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 1248(DX)
-	MOVLQSX 56(BX), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVUPS (BX), Y1
-	VSUBPS  Y0, Y1, Y1
-	VMOVUPS Y1, 1344(DX)
-	VMOVUPS constants<>+1952(SB), Y0
-	VMOVUPS Y0, (AX)
-	MOVQ    gaussians_base+72(FP), BX
-	MOVQ    count+96(FP), SI
-	CMPQ    SI, $+1
-	JL      done615
-
-loop614:
+other1185:
+	CMPQ         DX, $+1
+	JNE          other1186
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	MOVQ         offsets_base+48(FP), BX
+	MOVLQSX      60(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y0
+	MOVLQSX      (BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2400(DX)
+	MOVLQSX      4(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2432(DX)
+	MOVLQSX      8(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2464(DX)
+	MOVLQSX      12(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2496(DX)
+	MOVLQSX      16(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2528(DX)
+	MOVLQSX      20(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2560(DX)
+	MOVLQSX      24(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2592(DX)
+	MOVLQSX      28(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2624(DX)
+	MOVLQSX      32(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2656(DX)
+	MOVLQSX      36(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2688(DX)
+	MOVLQSX      40(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2720(DX)
+	MOVLQSX      44(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2752(DX)
+	MOVLQSX      48(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2784(DX)
+	MOVLQSX      52(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2816(DX)
+	MOVLQSX      56(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	VMOVUPS      (BX), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 2848(DX)
+	MOVQ         gaussian_base+72(FP), BX
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
-	VBROADCASTSS 12(BX), Y3
+	VBROADCASTSS 60(BX), Y3
 	VBROADCASTSS 64(BX), Y4
-	VBROADCASTSS 68(BX), Y5
-	VBROADCASTSS 76(BX), Y6
-	VMOVUPS      (DX), Y7
+	VBROADCASTSS 72(BX), Y5
+	VMOVUPS      2400(DX), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS 68(BX), Y3
+	VBROADCASTSS 76(BX), Y4
+	VMOVUPS      2432(DX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS 80(BX), Y3
+	VMOVUPS      2464(DX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VBROADCASTSS 12(BX), Y1
+	VBROADCASTSS 16(BX), Y2
+	VBROADCASTSS 20(BX), Y3
+	VBROADCASTSS 84(BX), Y4
+	VBROADCASTSS 100(BX), Y5
+	VBROADCASTSS 120(BX), Y6
+	VMOVUPS      2400(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 72(BX), Y4
-	VBROADCASTSS 80(BX), Y5
-	VMOVUPS      96(DX), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 84(BX), Y4
-	VMOVUPS      192(DX), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	VFMADD231PS  Y1, Y1, Y0
-	VFMADD231PS  Y2, Y2, Y0
-	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 16(BX), Y1
-	VBROADCASTSS 20(BX), Y2
-	VBROADCASTSS 24(BX), Y3
 	VBROADCASTSS 88(BX), Y4
 	VBROADCASTSS 104(BX), Y5
 	VBROADCASTSS 124(BX), Y6
-	VMOVUPS      (DX), Y7
+	VMOVUPS      2432(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 92(BX), Y4
 	VBROADCASTSS 108(BX), Y5
 	VBROADCASTSS 128(BX), Y6
-	VMOVUPS      96(DX), Y7
+	VMOVUPS      2464(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 96(BX), Y4
 	VBROADCASTSS 112(BX), Y5
 	VBROADCASTSS 132(BX), Y6
-	VMOVUPS      192(DX), Y7
+	VMOVUPS      2496(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 100(BX), Y4
-	VBROADCASTSS 116(BX), Y5
-	VBROADCASTSS 136(BX), Y6
-	VMOVUPS      288(DX), Y7
-	VFMADD231PS  Y7, Y4, Y1
-	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 120(BX), Y4
-	VBROADCASTSS 140(BX), Y5
-	VMOVUPS      384(DX), Y6
+	VBROADCASTSS 116(BX), Y4
+	VBROADCASTSS 136(BX), Y5
+	VMOVUPS      2528(DX), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 144(BX), Y4
-	VMOVUPS      480(DX), Y5
+	VBROADCASTSS 140(BX), Y4
+	VMOVUPS      2560(DX), Y5
 	VFMADD231PS  Y5, Y4, Y3
 	VFMADD231PS  Y1, Y1, Y0
 	VFMADD231PS  Y2, Y2, Y0
 	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 28(BX), Y1
-	VBROADCASTSS 32(BX), Y2
-	VBROADCASTSS 36(BX), Y3
+	VBROADCASTSS 24(BX), Y1
+	VBROADCASTSS 28(BX), Y2
+	VBROADCASTSS 32(BX), Y3
+	VBROADCASTSS 144(BX), Y4
+	VBROADCASTSS 172(BX), Y5
+	VBROADCASTSS 204(BX), Y6
+	VMOVUPS      2400(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 148(BX), Y4
 	VBROADCASTSS 176(BX), Y5
 	VBROADCASTSS 208(BX), Y6
-	VMOVUPS      (DX), Y7
+	VMOVUPS      2432(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 152(BX), Y4
 	VBROADCASTSS 180(BX), Y5
 	VBROADCASTSS 212(BX), Y6
-	VMOVUPS      96(DX), Y7
+	VMOVUPS      2464(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 156(BX), Y4
 	VBROADCASTSS 184(BX), Y5
 	VBROADCASTSS 216(BX), Y6
-	VMOVUPS      192(DX), Y7
+	VMOVUPS      2496(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 160(BX), Y4
 	VBROADCASTSS 188(BX), Y5
 	VBROADCASTSS 220(BX), Y6
-	VMOVUPS      288(DX), Y7
+	VMOVUPS      2528(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 164(BX), Y4
 	VBROADCASTSS 192(BX), Y5
 	VBROADCASTSS 224(BX), Y6
-	VMOVUPS      384(DX), Y7
+	VMOVUPS      2560(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 168(BX), Y4
 	VBROADCASTSS 196(BX), Y5
 	VBROADCASTSS 228(BX), Y6
-	VMOVUPS      480(DX), Y7
+	VMOVUPS      2592(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 172(BX), Y4
-	VBROADCASTSS 200(BX), Y5
-	VBROADCASTSS 232(BX), Y6
-	VMOVUPS      576(DX), Y7
-	VFMADD231PS  Y7, Y4, Y1
-	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 204(BX), Y4
-	VBROADCASTSS 236(BX), Y5
-	VMOVUPS      672(DX), Y6
+	VBROADCASTSS 200(BX), Y4
+	VBROADCASTSS 232(BX), Y5
+	VMOVUPS      2624(DX), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 240(BX), Y4
-	VMOVUPS      768(DX), Y5
+	VBROADCASTSS 236(BX), Y4
+	VMOVUPS      2656(DX), Y5
 	VFMADD231PS  Y5, Y4, Y3
 	VFMADD231PS  Y1, Y1, Y0
 	VFMADD231PS  Y2, Y2, Y0
 	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 40(BX), Y1
-	VBROADCASTSS 44(BX), Y2
-	VBROADCASTSS 48(BX), Y3
+	VBROADCASTSS 36(BX), Y1
+	VBROADCASTSS 40(BX), Y2
+	VBROADCASTSS 44(BX), Y3
+	VBROADCASTSS 240(BX), Y4
+	VBROADCASTSS 280(BX), Y5
+	VBROADCASTSS 324(BX), Y6
+	VMOVUPS      2400(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 244(BX), Y4
 	VBROADCASTSS 284(BX), Y5
 	VBROADCASTSS 328(BX), Y6
-	VMOVUPS      (DX), Y7
+	VMOVUPS      2432(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 248(BX), Y4
 	VBROADCASTSS 288(BX), Y5
 	VBROADCASTSS 332(BX), Y6
-	VMOVUPS      96(DX), Y7
+	VMOVUPS      2464(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 252(BX), Y4
 	VBROADCASTSS 292(BX), Y5
 	VBROADCASTSS 336(BX), Y6
-	VMOVUPS      192(DX), Y7
+	VMOVUPS      2496(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 256(BX), Y4
 	VBROADCASTSS 296(BX), Y5
 	VBROADCASTSS 340(BX), Y6
-	VMOVUPS      288(DX), Y7
+	VMOVUPS      2528(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 260(BX), Y4
 	VBROADCASTSS 300(BX), Y5
 	VBROADCASTSS 344(BX), Y6
-	VMOVUPS      384(DX), Y7
+	VMOVUPS      2560(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 264(BX), Y4
 	VBROADCASTSS 304(BX), Y5
 	VBROADCASTSS 348(BX), Y6
-	VMOVUPS      480(DX), Y7
+	VMOVUPS      2592(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 268(BX), Y4
 	VBROADCASTSS 308(BX), Y5
 	VBROADCASTSS 352(BX), Y6
-	VMOVUPS      576(DX), Y7
+	VMOVUPS      2624(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 272(BX), Y4
 	VBROADCASTSS 312(BX), Y5
 	VBROADCASTSS 356(BX), Y6
-	VMOVUPS      672(DX), Y7
+	VMOVUPS      2656(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 276(BX), Y4
 	VBROADCASTSS 316(BX), Y5
 	VBROADCASTSS 360(BX), Y6
-	VMOVUPS      768(DX), Y7
+	VMOVUPS      2688(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 280(BX), Y4
-	VBROADCASTSS 320(BX), Y5
-	VBROADCASTSS 364(BX), Y6
-	VMOVUPS      864(DX), Y7
-	VFMADD231PS  Y7, Y4, Y1
-	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 324(BX), Y4
-	VBROADCASTSS 368(BX), Y5
-	VMOVUPS      960(DX), Y6
+	VBROADCASTSS 320(BX), Y4
+	VBROADCASTSS 364(BX), Y5
+	VMOVUPS      2720(DX), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 372(BX), Y4
-	VMOVUPS      1056(DX), Y5
+	VBROADCASTSS 368(BX), Y4
+	VMOVUPS      2752(DX), Y5
 	VFMADD231PS  Y5, Y4, Y3
 	VFMADD231PS  Y1, Y1, Y0
 	VFMADD231PS  Y2, Y2, Y0
 	VFMADD231PS  Y3, Y3, Y0
-	VBROADCASTSS 52(BX), Y1
-	VBROADCASTSS 56(BX), Y2
-	VBROADCASTSS 60(BX), Y3
+	VBROADCASTSS 48(BX), Y1
+	VBROADCASTSS 52(BX), Y2
+	VBROADCASTSS 56(BX), Y3
+	VBROADCASTSS 372(BX), Y4
+	VBROADCASTSS 424(BX), Y5
+	VBROADCASTSS 480(BX), Y6
+	VMOVUPS      2400(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 376(BX), Y4
 	VBROADCASTSS 428(BX), Y5
 	VBROADCASTSS 484(BX), Y6
-	VMOVUPS      (DX), Y7
+	VMOVUPS      2432(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 380(BX), Y4
 	VBROADCASTSS 432(BX), Y5
 	VBROADCASTSS 488(BX), Y6
-	VMOVUPS      96(DX), Y7
+	VMOVUPS      2464(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 384(BX), Y4
 	VBROADCASTSS 436(BX), Y5
 	VBROADCASTSS 492(BX), Y6
-	VMOVUPS      192(DX), Y7
+	VMOVUPS      2496(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 388(BX), Y4
 	VBROADCASTSS 440(BX), Y5
 	VBROADCASTSS 496(BX), Y6
-	VMOVUPS      288(DX), Y7
+	VMOVUPS      2528(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 392(BX), Y4
 	VBROADCASTSS 444(BX), Y5
 	VBROADCASTSS 500(BX), Y6
-	VMOVUPS      384(DX), Y7
+	VMOVUPS      2560(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 396(BX), Y4
 	VBROADCASTSS 448(BX), Y5
 	VBROADCASTSS 504(BX), Y6
-	VMOVUPS      480(DX), Y7
+	VMOVUPS      2592(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 400(BX), Y4
 	VBROADCASTSS 452(BX), Y5
 	VBROADCASTSS 508(BX), Y6
-	VMOVUPS      576(DX), Y7
+	VMOVUPS      2624(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 404(BX), Y4
 	VBROADCASTSS 456(BX), Y5
 	VBROADCASTSS 512(BX), Y6
-	VMOVUPS      672(DX), Y7
+	VMOVUPS      2656(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 408(BX), Y4
 	VBROADCASTSS 460(BX), Y5
 	VBROADCASTSS 516(BX), Y6
-	VMOVUPS      768(DX), Y7
+	VMOVUPS      2688(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 412(BX), Y4
 	VBROADCASTSS 464(BX), Y5
 	VBROADCASTSS 520(BX), Y6
-	VMOVUPS      864(DX), Y7
+	VMOVUPS      2720(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 416(BX), Y4
 	VBROADCASTSS 468(BX), Y5
 	VBROADCASTSS 524(BX), Y6
-	VMOVUPS      960(DX), Y7
+	VMOVUPS      2752(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 420(BX), Y4
 	VBROADCASTSS 472(BX), Y5
 	VBROADCASTSS 528(BX), Y6
-	VMOVUPS      1056(DX), Y7
+	VMOVUPS      2784(DX), Y7
 	VFMADD231PS  Y7, Y4, Y1
 	VFMADD231PS  Y7, Y5, Y2
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 424(BX), Y4
-	VBROADCASTSS 476(BX), Y5
-	VBROADCASTSS 532(BX), Y6
-	VMOVUPS      1152(DX), Y7
-	VFMADD231PS  Y7, Y4, Y1
-	VFMADD231PS  Y7, Y5, Y2
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 480(BX), Y4
-	VBROADCASTSS 536(BX), Y5
-	VMOVUPS      1248(DX), Y6
+	VBROADCASTSS 476(BX), Y4
+	VBROADCASTSS 532(BX), Y5
+	VMOVUPS      2816(DX), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS 540(BX), Y4
-	VMOVUPS      1344(DX), Y5
+	VBROADCASTSS 536(BX), Y4
+	VMOVUPS      2848(DX), Y5
 	VFMADD231PS  Y5, Y4, Y3
 	VFMADD231PS  Y1, Y1, Y0
 	VFMADD231PS  Y2, Y2, Y0
 	VFMADD231PS  Y3, Y3, Y0
-	VMINPS       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $+544, BX
-	DECQ         SI
-	JNZ          loop614
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	JMP          done1184
 
-done615:
-	ADDQ $+32, AX
-	ADDQ $+32, CX
-	JMP  done609
+other1186:
+done1184:
+done1182:
+	VZEROUPPER
+	RET
 
-other613:
-done609:
-done607:
+// func surpriseAVX512(dst []Vec, src []float32, offsets []int32, gaussian []float32)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·surpriseAVX512(SB), $6304-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ DX, BX
+	SARQ $0x01, BX
+	CMPQ BX, $+3
+	JL   rest1188
+
+group1187:
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         offsets_base+48(FP), DI
+	MOVLQSX      60(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	MOVLQSX      (DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 64(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 128(SI)
+	MOVLQSX      4(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 256(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 320(SI)
+	MOVLQSX      8(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 384(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 448(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 512(SI)
+	MOVLQSX      12(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 576(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 640(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 704(SI)
+	MOVLQSX      16(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 768(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 832(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 896(SI)
+	MOVLQSX      20(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 960(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1024(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 1088(SI)
+	MOVLQSX      24(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 1152(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1216(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 1280(SI)
+	MOVLQSX      28(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 1344(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1408(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 1472(SI)
+	MOVLQSX      32(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 1536(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1600(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 1664(SI)
+	MOVLQSX      36(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 1728(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1792(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 1856(SI)
+	MOVLQSX      40(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 1920(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 1984(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 2048(SI)
+	MOVLQSX      44(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 2112(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 2176(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 2240(SI)
+	MOVLQSX      48(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 2304(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 2368(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 2432(SI)
+	MOVLQSX      52(DI), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 2496(SI)
+	VMOVUPS      64(R8), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 2560(SI)
+	VMOVUPS      128(R8), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 2624(SI)
+	MOVLQSX      56(DI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 2688(SI)
+	VMOVUPS      64(DI), Z3
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z3, 2752(SI)
+	VMOVUPS      128(DI), Z3
+	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      Z3, 2816(SI)
+	MOVQ         gaussian_base+72(FP), DI
+	VBROADCASTSS (DI), Z0
+	VBROADCASTSS 4(DI), Z1
+	VBROADCASTSS 8(DI), Z2
+	VBROADCASTSS 60(DI), Z3
+	VBROADCASTSS 64(DI), Z4
+	VBROADCASTSS 72(DI), Z5
+	VMOVUPS      (SI), Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z1, Z8
+	VFMADD231PS  Z4, Z6, Z8
+	VFMADD213PS  Z2, Z5, Z6
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      Z0, Z10
+	VFMADD231PS  Z3, Z9, Z10
+	VMOVUPS      Z1, Z11
+	VFMADD231PS  Z4, Z9, Z11
+	VFMADD213PS  Z2, Z5, Z9
+	VMOVUPS      128(SI), Z12
+	VFMADD231PS  Z12, Z3, Z0
+	VFMADD231PS  Z12, Z4, Z1
+	VFMADD231PS  Z12, Z5, Z2
+	VBROADCASTSS 68(DI), Z3
+	VBROADCASTSS 76(DI), Z4
+	VMOVUPS      192(SI), Z5
+	VFMADD231PS  Z3, Z5, Z8
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      256(SI), Z5
+	VFMADD231PS  Z3, Z5, Z11
+	VFMADD231PS  Z4, Z5, Z9
+	VMOVUPS      320(SI), Z5
+	VFMADD231PS  Z5, Z3, Z1
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS 80(DI), Z3
+	VMOVUPS      384(SI), Z4
+	VFMADD231PS  Z3, Z4, Z6
+	VMOVUPS      448(SI), Z4
+	VFMADD231PS  Z3, Z4, Z9
+	VMOVUPS      512(SI), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VMULPS       Z7, Z7, Z3
+	VMULPS       Z10, Z10, Z4
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z11, Z11, Z4
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z6, Z6, Z3
+	VFMADD231PS  Z9, Z9, Z4
+	VFMADD231PS  Z2, Z2, Z0
+	VBROADCASTSS 12(DI), Z1
+	VBROADCASTSS 16(DI), Z2
+	VBROADCASTSS 20(DI), Z5
+	VBROADCASTSS 84(DI), Z6
+	VBROADCASTSS 100(DI), Z7
+	VBROADCASTSS 120(DI), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      Z1, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VMOVUPS      Z2, Z11
+	VFMADD231PS  Z7, Z9, Z11
+	VFMADD213PS  Z5, Z8, Z9
+	VMOVUPS      64(SI), Z12
+	VMOVUPS      Z1, Z13
+	VFMADD231PS  Z6, Z12, Z13
+	VMOVUPS      Z2, Z14
+	VFMADD231PS  Z7, Z12, Z14
+	VFMADD213PS  Z5, Z8, Z12
+	VMOVUPS      128(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 88(DI), Z6
+	VBROADCASTSS 104(DI), Z7
+	VBROADCASTSS 124(DI), Z8
+	VMOVUPS      192(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      256(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      320(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 92(DI), Z6
+	VBROADCASTSS 108(DI), Z7
+	VBROADCASTSS 128(DI), Z8
+	VMOVUPS      384(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      448(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      512(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 96(DI), Z6
+	VBROADCASTSS 112(DI), Z7
+	VBROADCASTSS 132(DI), Z8
+	VMOVUPS      576(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      640(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      704(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 116(DI), Z6
+	VBROADCASTSS 136(DI), Z7
+	VMOVUPS      768(SI), Z8
+	VFMADD231PS  Z6, Z8, Z11
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      832(SI), Z8
+	VFMADD231PS  Z6, Z8, Z14
+	VFMADD231PS  Z7, Z8, Z12
+	VMOVUPS      896(SI), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
+	VBROADCASTSS 140(DI), Z6
+	VMOVUPS      960(SI), Z7
+	VFMADD231PS  Z6, Z7, Z9
+	VMOVUPS      1024(SI), Z7
+	VFMADD231PS  Z6, Z7, Z12
+	VMOVUPS      1088(SI), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z13, Z13, Z4
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z11, Z11, Z3
+	VFMADD231PS  Z14, Z14, Z4
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z12, Z12, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VBROADCASTSS 24(DI), Z1
+	VBROADCASTSS 28(DI), Z2
+	VBROADCASTSS 32(DI), Z5
+	VBROADCASTSS 144(DI), Z6
+	VBROADCASTSS 172(DI), Z7
+	VBROADCASTSS 204(DI), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      Z1, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VMOVUPS      Z2, Z11
+	VFMADD231PS  Z7, Z9, Z11
+	VFMADD213PS  Z5, Z8, Z9
+	VMOVUPS      64(SI), Z12
+	VMOVUPS      Z1, Z13
+	VFMADD231PS  Z6, Z12, Z13
+	VMOVUPS      Z2, Z14
+	VFMADD231PS  Z7, Z12, Z14
+	VFMADD213PS  Z5, Z8, Z12
+	VMOVUPS      128(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 148(DI), Z6
+	VBROADCASTSS 176(DI), Z7
+	VBROADCASTSS 208(DI), Z8
+	VMOVUPS      192(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      256(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      320(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 152(DI), Z6
+	VBROADCASTSS 180(DI), Z7
+	VBROADCASTSS 212(DI), Z8
+	VMOVUPS      384(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      448(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      512(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 156(DI), Z6
+	VBROADCASTSS 184(DI), Z7
+	VBROADCASTSS 216(DI), Z8
+	VMOVUPS      576(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      640(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      704(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 160(DI), Z6
+	VBROADCASTSS 188(DI), Z7
+	VBROADCASTSS 220(DI), Z8
+	VMOVUPS      768(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      832(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      896(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 164(DI), Z6
+	VBROADCASTSS 192(DI), Z7
+	VBROADCASTSS 224(DI), Z8
+	VMOVUPS      960(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1024(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1088(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 168(DI), Z6
+	VBROADCASTSS 196(DI), Z7
+	VBROADCASTSS 228(DI), Z8
+	VMOVUPS      1152(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1216(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1280(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 200(DI), Z6
+	VBROADCASTSS 232(DI), Z7
+	VMOVUPS      1344(SI), Z8
+	VFMADD231PS  Z6, Z8, Z11
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      1408(SI), Z8
+	VFMADD231PS  Z6, Z8, Z14
+	VFMADD231PS  Z7, Z8, Z12
+	VMOVUPS      1472(SI), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
+	VBROADCASTSS 236(DI), Z6
+	VMOVUPS      1536(SI), Z7
+	VFMADD231PS  Z6, Z7, Z9
+	VMOVUPS      1600(SI), Z7
+	VFMADD231PS  Z6, Z7, Z12
+	VMOVUPS      1664(SI), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z13, Z13, Z4
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z11, Z11, Z3
+	VFMADD231PS  Z14, Z14, Z4
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z12, Z12, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VBROADCASTSS 36(DI), Z1
+	VBROADCASTSS 40(DI), Z2
+	VBROADCASTSS 44(DI), Z5
+	VBROADCASTSS 240(DI), Z6
+	VBROADCASTSS 280(DI), Z7
+	VBROADCASTSS 324(DI), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      Z1, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VMOVUPS      Z2, Z11
+	VFMADD231PS  Z7, Z9, Z11
+	VFMADD213PS  Z5, Z8, Z9
+	VMOVUPS      64(SI), Z12
+	VMOVUPS      Z1, Z13
+	VFMADD231PS  Z6, Z12, Z13
+	VMOVUPS      Z2, Z14
+	VFMADD231PS  Z7, Z12, Z14
+	VFMADD213PS  Z5, Z8, Z12
+	VMOVUPS      128(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 244(DI), Z6
+	VBROADCASTSS 284(DI), Z7
+	VBROADCASTSS 328(DI), Z8
+	VMOVUPS      192(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      256(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      320(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 248(DI), Z6
+	VBROADCASTSS 288(DI), Z7
+	VBROADCASTSS 332(DI), Z8
+	VMOVUPS      384(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      448(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      512(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 252(DI), Z6
+	VBROADCASTSS 292(DI), Z7
+	VBROADCASTSS 336(DI), Z8
+	VMOVUPS      576(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      640(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      704(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 256(DI), Z6
+	VBROADCASTSS 296(DI), Z7
+	VBROADCASTSS 340(DI), Z8
+	VMOVUPS      768(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      832(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      896(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 260(DI), Z6
+	VBROADCASTSS 300(DI), Z7
+	VBROADCASTSS 344(DI), Z8
+	VMOVUPS      960(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1024(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1088(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 264(DI), Z6
+	VBROADCASTSS 304(DI), Z7
+	VBROADCASTSS 348(DI), Z8
+	VMOVUPS      1152(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1216(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1280(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 268(DI), Z6
+	VBROADCASTSS 308(DI), Z7
+	VBROADCASTSS 352(DI), Z8
+	VMOVUPS      1344(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1408(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1472(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 272(DI), Z6
+	VBROADCASTSS 312(DI), Z7
+	VBROADCASTSS 356(DI), Z8
+	VMOVUPS      1536(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1600(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1664(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 276(DI), Z6
+	VBROADCASTSS 316(DI), Z7
+	VBROADCASTSS 360(DI), Z8
+	VMOVUPS      1728(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1792(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1856(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 320(DI), Z6
+	VBROADCASTSS 364(DI), Z7
+	VMOVUPS      1920(SI), Z8
+	VFMADD231PS  Z6, Z8, Z11
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      1984(SI), Z8
+	VFMADD231PS  Z6, Z8, Z14
+	VFMADD231PS  Z7, Z8, Z12
+	VMOVUPS      2048(SI), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
+	VBROADCASTSS 368(DI), Z6
+	VMOVUPS      2112(SI), Z7
+	VFMADD231PS  Z6, Z7, Z9
+	VMOVUPS      2176(SI), Z7
+	VFMADD231PS  Z6, Z7, Z12
+	VMOVUPS      2240(SI), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z13, Z13, Z4
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z11, Z11, Z3
+	VFMADD231PS  Z14, Z14, Z4
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z12, Z12, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VBROADCASTSS 48(DI), Z1
+	VBROADCASTSS 52(DI), Z2
+	VBROADCASTSS 56(DI), Z5
+	VBROADCASTSS 372(DI), Z6
+	VBROADCASTSS 424(DI), Z7
+	VBROADCASTSS 480(DI), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      Z1, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VMOVUPS      Z2, Z11
+	VFMADD231PS  Z7, Z9, Z11
+	VFMADD213PS  Z5, Z8, Z9
+	VMOVUPS      64(SI), Z12
+	VMOVUPS      Z1, Z13
+	VFMADD231PS  Z6, Z12, Z13
+	VMOVUPS      Z2, Z14
+	VFMADD231PS  Z7, Z12, Z14
+	VFMADD213PS  Z5, Z8, Z12
+	VMOVUPS      128(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 376(DI), Z6
+	VBROADCASTSS 428(DI), Z7
+	VBROADCASTSS 484(DI), Z8
+	VMOVUPS      192(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      256(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      320(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 380(DI), Z6
+	VBROADCASTSS 432(DI), Z7
+	VBROADCASTSS 488(DI), Z8
+	VMOVUPS      384(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      448(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      512(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 384(DI), Z6
+	VBROADCASTSS 436(DI), Z7
+	VBROADCASTSS 492(DI), Z8
+	VMOVUPS      576(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      640(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      704(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 388(DI), Z6
+	VBROADCASTSS 440(DI), Z7
+	VBROADCASTSS 496(DI), Z8
+	VMOVUPS      768(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      832(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      896(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 392(DI), Z6
+	VBROADCASTSS 444(DI), Z7
+	VBROADCASTSS 500(DI), Z8
+	VMOVUPS      960(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1024(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1088(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 396(DI), Z6
+	VBROADCASTSS 448(DI), Z7
+	VBROADCASTSS 504(DI), Z8
+	VMOVUPS      1152(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1216(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1280(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 400(DI), Z6
+	VBROADCASTSS 452(DI), Z7
+	VBROADCASTSS 508(DI), Z8
+	VMOVUPS      1344(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1408(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1472(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 404(DI), Z6
+	VBROADCASTSS 456(DI), Z7
+	VBROADCASTSS 512(DI), Z8
+	VMOVUPS      1536(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1600(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1664(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 408(DI), Z6
+	VBROADCASTSS 460(DI), Z7
+	VBROADCASTSS 516(DI), Z8
+	VMOVUPS      1728(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1792(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      1856(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 412(DI), Z6
+	VBROADCASTSS 464(DI), Z7
+	VBROADCASTSS 520(DI), Z8
+	VMOVUPS      1920(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      1984(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      2048(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 416(DI), Z6
+	VBROADCASTSS 468(DI), Z7
+	VBROADCASTSS 524(DI), Z8
+	VMOVUPS      2112(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      2176(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      2240(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 420(DI), Z6
+	VBROADCASTSS 472(DI), Z7
+	VBROADCASTSS 528(DI), Z8
+	VMOVUPS      2304(SI), Z15
+	VFMADD231PS  Z6, Z15, Z10
+	VFMADD231PS  Z7, Z15, Z11
+	VFMADD231PS  Z8, Z15, Z9
+	VMOVUPS      2368(SI), Z15
+	VFMADD231PS  Z6, Z15, Z13
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD231PS  Z8, Z15, Z12
+	VMOVUPS      2432(SI), Z15
+	VFMADD231PS  Z15, Z6, Z1
+	VFMADD231PS  Z15, Z7, Z2
+	VFMADD231PS  Z15, Z8, Z5
+	VBROADCASTSS 476(DI), Z6
+	VBROADCASTSS 532(DI), Z7
+	VMOVUPS      2496(SI), Z8
+	VFMADD231PS  Z6, Z8, Z11
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      2560(SI), Z8
+	VFMADD231PS  Z6, Z8, Z14
+	VFMADD231PS  Z7, Z8, Z12
+	VMOVUPS      2624(SI), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
+	VBROADCASTSS 536(DI), Z6
+	VMOVUPS      2688(SI), Z7
+	VFMADD231PS  Z6, Z7, Z9
+	VMOVUPS      2752(SI), Z7
+	VFMADD231PS  Z6, Z7, Z12
+	VMOVUPS      2816(SI), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z13, Z13, Z4
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z11, Z11, Z3
+	VFMADD231PS  Z14, Z14, Z4
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z12, Z12, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z0, 128(AX)
+	ADDQ         $+192, AX
+	ADDQ         $+192, CX
+	ADDQ         $-3, BX
+	CMPQ         BX, $+3
+	JGE          group1187
+
+rest1188:
+	CMPQ BX, $+0
+	JNE  other1190
+	JMP  done1189
+
+other1190:
+	CMPQ         BX, $+2
+	JNE          other1192
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         offsets_base+48(FP), SI
+	MOVLQSX      60(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	MOVLQSX      (SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 2880(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 2944(BX)
+	MOVLQSX      4(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3008(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3072(BX)
+	MOVLQSX      8(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3136(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3200(BX)
+	MOVLQSX      12(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3264(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3328(BX)
+	MOVLQSX      16(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3392(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3456(BX)
+	MOVLQSX      20(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3520(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3584(BX)
+	MOVLQSX      24(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3648(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3712(BX)
+	MOVLQSX      28(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3776(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3840(BX)
+	MOVLQSX      32(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 3904(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 3968(BX)
+	MOVLQSX      36(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4032(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4096(BX)
+	MOVLQSX      40(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4160(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4224(BX)
+	MOVLQSX      44(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4288(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4352(BX)
+	MOVLQSX      48(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4416(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4480(BX)
+	MOVLQSX      52(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4544(BX)
+	VMOVUPS      64(DI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4608(BX)
+	MOVLQSX      56(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      Z2, 4672(BX)
+	VMOVUPS      64(SI), Z2
+	VSUBPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 4736(BX)
+	MOVQ         gaussian_base+72(FP), SI
+	VBROADCASTSS (SI), Z0
+	VBROADCASTSS 4(SI), Z1
+	VBROADCASTSS 8(SI), Z2
+	VBROADCASTSS 60(SI), Z3
+	VBROADCASTSS 64(SI), Z4
+	VBROADCASTSS 72(SI), Z5
+	VMOVUPS      2880(BX), Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z1, Z8
+	VFMADD231PS  Z4, Z6, Z8
+	VFMADD213PS  Z2, Z5, Z6
+	VMOVUPS      2944(BX), Z9
+	VFMADD231PS  Z9, Z3, Z0
+	VFMADD231PS  Z9, Z4, Z1
+	VFMADD231PS  Z9, Z5, Z2
+	VBROADCASTSS 68(SI), Z3
+	VBROADCASTSS 76(SI), Z4
+	VMOVUPS      3008(BX), Z5
+	VFMADD231PS  Z3, Z5, Z8
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      3072(BX), Z5
+	VFMADD231PS  Z5, Z3, Z1
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS 80(SI), Z3
+	VMOVUPS      3136(BX), Z4
+	VFMADD231PS  Z3, Z4, Z6
+	VMOVUPS      3200(BX), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VMULPS       Z7, Z7, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z6, Z6, Z3
+	VFMADD231PS  Z2, Z2, Z0
+	VBROADCASTSS 12(SI), Z1
+	VBROADCASTSS 16(SI), Z2
+	VBROADCASTSS 20(SI), Z4
+	VBROADCASTSS 84(SI), Z5
+	VBROADCASTSS 100(SI), Z6
+	VBROADCASTSS 120(SI), Z7
+	VMOVUPS      2880(BX), Z8
+	VMOVUPS      Z1, Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z2, Z10
+	VFMADD231PS  Z6, Z8, Z10
+	VFMADD213PS  Z4, Z7, Z8
+	VMOVUPS      2944(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 88(SI), Z5
+	VBROADCASTSS 104(SI), Z6
+	VBROADCASTSS 124(SI), Z7
+	VMOVUPS      3008(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3072(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 92(SI), Z5
+	VBROADCASTSS 108(SI), Z6
+	VBROADCASTSS 128(SI), Z7
+	VMOVUPS      3136(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3200(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 96(SI), Z5
+	VBROADCASTSS 112(SI), Z6
+	VBROADCASTSS 132(SI), Z7
+	VMOVUPS      3264(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3328(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 116(SI), Z5
+	VBROADCASTSS 136(SI), Z6
+	VMOVUPS      3392(BX), Z7
+	VFMADD231PS  Z5, Z7, Z10
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      3456(BX), Z7
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS 140(SI), Z5
+	VMOVUPS      3520(BX), Z6
+	VFMADD231PS  Z5, Z6, Z8
+	VMOVUPS      3584(BX), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS 24(SI), Z1
+	VBROADCASTSS 28(SI), Z2
+	VBROADCASTSS 32(SI), Z4
+	VBROADCASTSS 144(SI), Z5
+	VBROADCASTSS 172(SI), Z6
+	VBROADCASTSS 204(SI), Z7
+	VMOVUPS      2880(BX), Z8
+	VMOVUPS      Z1, Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z2, Z10
+	VFMADD231PS  Z6, Z8, Z10
+	VFMADD213PS  Z4, Z7, Z8
+	VMOVUPS      2944(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 148(SI), Z5
+	VBROADCASTSS 176(SI), Z6
+	VBROADCASTSS 208(SI), Z7
+	VMOVUPS      3008(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3072(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 152(SI), Z5
+	VBROADCASTSS 180(SI), Z6
+	VBROADCASTSS 212(SI), Z7
+	VMOVUPS      3136(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3200(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 156(SI), Z5
+	VBROADCASTSS 184(SI), Z6
+	VBROADCASTSS 216(SI), Z7
+	VMOVUPS      3264(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3328(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 160(SI), Z5
+	VBROADCASTSS 188(SI), Z6
+	VBROADCASTSS 220(SI), Z7
+	VMOVUPS      3392(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3456(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 164(SI), Z5
+	VBROADCASTSS 192(SI), Z6
+	VBROADCASTSS 224(SI), Z7
+	VMOVUPS      3520(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3584(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 168(SI), Z5
+	VBROADCASTSS 196(SI), Z6
+	VBROADCASTSS 228(SI), Z7
+	VMOVUPS      3648(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3712(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 200(SI), Z5
+	VBROADCASTSS 232(SI), Z6
+	VMOVUPS      3776(BX), Z7
+	VFMADD231PS  Z5, Z7, Z10
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      3840(BX), Z7
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS 236(SI), Z5
+	VMOVUPS      3904(BX), Z6
+	VFMADD231PS  Z5, Z6, Z8
+	VMOVUPS      3968(BX), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS 36(SI), Z1
+	VBROADCASTSS 40(SI), Z2
+	VBROADCASTSS 44(SI), Z4
+	VBROADCASTSS 240(SI), Z5
+	VBROADCASTSS 280(SI), Z6
+	VBROADCASTSS 324(SI), Z7
+	VMOVUPS      2880(BX), Z8
+	VMOVUPS      Z1, Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z2, Z10
+	VFMADD231PS  Z6, Z8, Z10
+	VFMADD213PS  Z4, Z7, Z8
+	VMOVUPS      2944(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 244(SI), Z5
+	VBROADCASTSS 284(SI), Z6
+	VBROADCASTSS 328(SI), Z7
+	VMOVUPS      3008(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3072(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 248(SI), Z5
+	VBROADCASTSS 288(SI), Z6
+	VBROADCASTSS 332(SI), Z7
+	VMOVUPS      3136(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3200(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 252(SI), Z5
+	VBROADCASTSS 292(SI), Z6
+	VBROADCASTSS 336(SI), Z7
+	VMOVUPS      3264(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3328(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 256(SI), Z5
+	VBROADCASTSS 296(SI), Z6
+	VBROADCASTSS 340(SI), Z7
+	VMOVUPS      3392(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3456(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 260(SI), Z5
+	VBROADCASTSS 300(SI), Z6
+	VBROADCASTSS 344(SI), Z7
+	VMOVUPS      3520(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3584(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 264(SI), Z5
+	VBROADCASTSS 304(SI), Z6
+	VBROADCASTSS 348(SI), Z7
+	VMOVUPS      3648(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3712(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 268(SI), Z5
+	VBROADCASTSS 308(SI), Z6
+	VBROADCASTSS 352(SI), Z7
+	VMOVUPS      3776(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3840(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 272(SI), Z5
+	VBROADCASTSS 312(SI), Z6
+	VBROADCASTSS 356(SI), Z7
+	VMOVUPS      3904(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3968(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 276(SI), Z5
+	VBROADCASTSS 316(SI), Z6
+	VBROADCASTSS 360(SI), Z7
+	VMOVUPS      4032(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      4096(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 320(SI), Z5
+	VBROADCASTSS 364(SI), Z6
+	VMOVUPS      4160(BX), Z7
+	VFMADD231PS  Z5, Z7, Z10
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      4224(BX), Z7
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS 368(SI), Z5
+	VMOVUPS      4288(BX), Z6
+	VFMADD231PS  Z5, Z6, Z8
+	VMOVUPS      4352(BX), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS 48(SI), Z1
+	VBROADCASTSS 52(SI), Z2
+	VBROADCASTSS 56(SI), Z4
+	VBROADCASTSS 372(SI), Z5
+	VBROADCASTSS 424(SI), Z6
+	VBROADCASTSS 480(SI), Z7
+	VMOVUPS      2880(BX), Z8
+	VMOVUPS      Z1, Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z2, Z10
+	VFMADD231PS  Z6, Z8, Z10
+	VFMADD213PS  Z4, Z7, Z8
+	VMOVUPS      2944(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 376(SI), Z5
+	VBROADCASTSS 428(SI), Z6
+	VBROADCASTSS 484(SI), Z7
+	VMOVUPS      3008(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3072(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 380(SI), Z5
+	VBROADCASTSS 432(SI), Z6
+	VBROADCASTSS 488(SI), Z7
+	VMOVUPS      3136(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3200(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 384(SI), Z5
+	VBROADCASTSS 436(SI), Z6
+	VBROADCASTSS 492(SI), Z7
+	VMOVUPS      3264(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3328(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 388(SI), Z5
+	VBROADCASTSS 440(SI), Z6
+	VBROADCASTSS 496(SI), Z7
+	VMOVUPS      3392(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3456(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 392(SI), Z5
+	VBROADCASTSS 444(SI), Z6
+	VBROADCASTSS 500(SI), Z7
+	VMOVUPS      3520(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3584(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 396(SI), Z5
+	VBROADCASTSS 448(SI), Z6
+	VBROADCASTSS 504(SI), Z7
+	VMOVUPS      3648(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3712(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 400(SI), Z5
+	VBROADCASTSS 452(SI), Z6
+	VBROADCASTSS 508(SI), Z7
+	VMOVUPS      3776(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3840(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 404(SI), Z5
+	VBROADCASTSS 456(SI), Z6
+	VBROADCASTSS 512(SI), Z7
+	VMOVUPS      3904(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      3968(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 408(SI), Z5
+	VBROADCASTSS 460(SI), Z6
+	VBROADCASTSS 516(SI), Z7
+	VMOVUPS      4032(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      4096(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 412(SI), Z5
+	VBROADCASTSS 464(SI), Z6
+	VBROADCASTSS 520(SI), Z7
+	VMOVUPS      4160(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      4224(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 416(SI), Z5
+	VBROADCASTSS 468(SI), Z6
+	VBROADCASTSS 524(SI), Z7
+	VMOVUPS      4288(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      4352(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 420(SI), Z5
+	VBROADCASTSS 472(SI), Z6
+	VBROADCASTSS 528(SI), Z7
+	VMOVUPS      4416(BX), Z11
+	VFMADD231PS  Z5, Z11, Z9
+	VFMADD231PS  Z6, Z11, Z10
+	VFMADD231PS  Z7, Z11, Z8
+	VMOVUPS      4480(BX), Z11
+	VFMADD231PS  Z11, Z5, Z1
+	VFMADD231PS  Z11, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z4
+	VBROADCASTSS 476(SI), Z5
+	VBROADCASTSS 532(SI), Z6
+	VMOVUPS      4544(BX), Z7
+	VFMADD231PS  Z5, Z7, Z10
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      4608(BX), Z7
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS 536(SI), Z5
+	VMOVUPS      4672(BX), Z6
+	VFMADD231PS  Z5, Z6, Z8
+	VMOVUPS      4736(BX), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	VFMADD231PS  Z9, Z9, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z10, Z10, Z3
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z8, Z8, Z3
+	VFMADD231PS  Z4, Z4, Z0
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	JMP          done1191
+
+other1192:
+	CMPQ         BX, $+1
+	JNE          other1193
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         offsets_base+48(FP), SI
+	MOVLQSX      60(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z0
+	MOVLQSX      (SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 4800(BX)
+	MOVLQSX      4(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 4864(BX)
+	MOVLQSX      8(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 4928(BX)
+	MOVLQSX      12(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 4992(BX)
+	MOVLQSX      16(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5056(BX)
+	MOVLQSX      20(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5120(BX)
+	MOVLQSX      24(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5184(BX)
+	MOVLQSX      28(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5248(BX)
+	MOVLQSX      32(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5312(BX)
+	MOVLQSX      36(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5376(BX)
+	MOVLQSX      40(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5440(BX)
+	MOVLQSX      44(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5504(BX)
+	MOVLQSX      48(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5568(BX)
+	MOVLQSX      52(SI), DI
+	LEAQ         (CX)(DI*4), DI
+	VMOVUPS      (DI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5632(BX)
+	MOVLQSX      56(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 5696(BX)
+	MOVQ         gaussian_base+72(FP), SI
+	VBROADCASTSS (SI), Z0
+	VBROADCASTSS 4(SI), Z1
+	VBROADCASTSS 8(SI), Z2
+	VBROADCASTSS 60(SI), Z3
+	VBROADCASTSS 64(SI), Z4
+	VBROADCASTSS 72(SI), Z5
+	VMOVUPS      4800(BX), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z2
+	VBROADCASTSS 68(SI), Z3
+	VBROADCASTSS 76(SI), Z4
+	VMOVUPS      4864(BX), Z5
+	VFMADD231PS  Z5, Z3, Z1
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS 80(SI), Z3
+	VMOVUPS      4928(BX), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z2, Z2, Z0
+	VBROADCASTSS 12(SI), Z1
+	VBROADCASTSS 16(SI), Z2
+	VBROADCASTSS 20(SI), Z3
+	VBROADCASTSS 84(SI), Z4
+	VBROADCASTSS 100(SI), Z5
+	VBROADCASTSS 120(SI), Z6
+	VMOVUPS      4800(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 88(SI), Z4
+	VBROADCASTSS 104(SI), Z5
+	VBROADCASTSS 124(SI), Z6
+	VMOVUPS      4864(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 92(SI), Z4
+	VBROADCASTSS 108(SI), Z5
+	VBROADCASTSS 128(SI), Z6
+	VMOVUPS      4928(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 96(SI), Z4
+	VBROADCASTSS 112(SI), Z5
+	VBROADCASTSS 132(SI), Z6
+	VMOVUPS      4992(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 116(SI), Z4
+	VBROADCASTSS 136(SI), Z5
+	VMOVUPS      5056(BX), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS 140(SI), Z4
+	VMOVUPS      5120(BX), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS 24(SI), Z1
+	VBROADCASTSS 28(SI), Z2
+	VBROADCASTSS 32(SI), Z3
+	VBROADCASTSS 144(SI), Z4
+	VBROADCASTSS 172(SI), Z5
+	VBROADCASTSS 204(SI), Z6
+	VMOVUPS      4800(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 148(SI), Z4
+	VBROADCASTSS 176(SI), Z5
+	VBROADCASTSS 208(SI), Z6
+	VMOVUPS      4864(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 152(SI), Z4
+	VBROADCASTSS 180(SI), Z5
+	VBROADCASTSS 212(SI), Z6
+	VMOVUPS      4928(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 156(SI), Z4
+	VBROADCASTSS 184(SI), Z5
+	VBROADCASTSS 216(SI), Z6
+	VMOVUPS      4992(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 160(SI), Z4
+	VBROADCASTSS 188(SI), Z5
+	VBROADCASTSS 220(SI), Z6
+	VMOVUPS      5056(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 164(SI), Z4
+	VBROADCASTSS 192(SI), Z5
+	VBROADCASTSS 224(SI), Z6
+	VMOVUPS      5120(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 168(SI), Z4
+	VBROADCASTSS 196(SI), Z5
+	VBROADCASTSS 228(SI), Z6
+	VMOVUPS      5184(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 200(SI), Z4
+	VBROADCASTSS 232(SI), Z5
+	VMOVUPS      5248(BX), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS 236(SI), Z4
+	VMOVUPS      5312(BX), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS 36(SI), Z1
+	VBROADCASTSS 40(SI), Z2
+	VBROADCASTSS 44(SI), Z3
+	VBROADCASTSS 240(SI), Z4
+	VBROADCASTSS 280(SI), Z5
+	VBROADCASTSS 324(SI), Z6
+	VMOVUPS      4800(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 244(SI), Z4
+	VBROADCASTSS 284(SI), Z5
+	VBROADCASTSS 328(SI), Z6
+	VMOVUPS      4864(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 248(SI), Z4
+	VBROADCASTSS 288(SI), Z5
+	VBROADCASTSS 332(SI), Z6
+	VMOVUPS      4928(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 252(SI), Z4
+	VBROADCASTSS 292(SI), Z5
+	VBROADCASTSS 336(SI), Z6
+	VMOVUPS      4992(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 256(SI), Z4
+	VBROADCASTSS 296(SI), Z5
+	VBROADCASTSS 340(SI), Z6
+	VMOVUPS      5056(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 260(SI), Z4
+	VBROADCASTSS 300(SI), Z5
+	VBROADCASTSS 344(SI), Z6
+	VMOVUPS      5120(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 264(SI), Z4
+	VBROADCASTSS 304(SI), Z5
+	VBROADCASTSS 348(SI), Z6
+	VMOVUPS      5184(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 268(SI), Z4
+	VBROADCASTSS 308(SI), Z5
+	VBROADCASTSS 352(SI), Z6
+	VMOVUPS      5248(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 272(SI), Z4
+	VBROADCASTSS 312(SI), Z5
+	VBROADCASTSS 356(SI), Z6
+	VMOVUPS      5312(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 276(SI), Z4
+	VBROADCASTSS 316(SI), Z5
+	VBROADCASTSS 360(SI), Z6
+	VMOVUPS      5376(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 320(SI), Z4
+	VBROADCASTSS 364(SI), Z5
+	VMOVUPS      5440(BX), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS 368(SI), Z4
+	VMOVUPS      5504(BX), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS 48(SI), Z1
+	VBROADCASTSS 52(SI), Z2
+	VBROADCASTSS 56(SI), Z3
+	VBROADCASTSS 372(SI), Z4
+	VBROADCASTSS 424(SI), Z5
+	VBROADCASTSS 480(SI), Z6
+	VMOVUPS      4800(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 376(SI), Z4
+	VBROADCASTSS 428(SI), Z5
+	VBROADCASTSS 484(SI), Z6
+	VMOVUPS      4864(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 380(SI), Z4
+	VBROADCASTSS 432(SI), Z5
+	VBROADCASTSS 488(SI), Z6
+	VMOVUPS      4928(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 384(SI), Z4
+	VBROADCASTSS 436(SI), Z5
+	VBROADCASTSS 492(SI), Z6
+	VMOVUPS      4992(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 388(SI), Z4
+	VBROADCASTSS 440(SI), Z5
+	VBROADCASTSS 496(SI), Z6
+	VMOVUPS      5056(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 392(SI), Z4
+	VBROADCASTSS 444(SI), Z5
+	VBROADCASTSS 500(SI), Z6
+	VMOVUPS      5120(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 396(SI), Z4
+	VBROADCASTSS 448(SI), Z5
+	VBROADCASTSS 504(SI), Z6
+	VMOVUPS      5184(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 400(SI), Z4
+	VBROADCASTSS 452(SI), Z5
+	VBROADCASTSS 508(SI), Z6
+	VMOVUPS      5248(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 404(SI), Z4
+	VBROADCASTSS 456(SI), Z5
+	VBROADCASTSS 512(SI), Z6
+	VMOVUPS      5312(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 408(SI), Z4
+	VBROADCASTSS 460(SI), Z5
+	VBROADCASTSS 516(SI), Z6
+	VMOVUPS      5376(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 412(SI), Z4
+	VBROADCASTSS 464(SI), Z5
+	VBROADCASTSS 520(SI), Z6
+	VMOVUPS      5440(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 416(SI), Z4
+	VBROADCASTSS 468(SI), Z5
+	VBROADCASTSS 524(SI), Z6
+	VMOVUPS      5504(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 420(SI), Z4
+	VBROADCASTSS 472(SI), Z5
+	VBROADCASTSS 528(SI), Z6
+	VMOVUPS      5568(BX), Z7
+	VFMADD231PS  Z7, Z4, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS 476(SI), Z4
+	VBROADCASTSS 532(SI), Z5
+	VMOVUPS      5632(BX), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS 536(SI), Z4
+	VMOVUPS      5696(BX), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VFMADD231PS  Z1, Z1, Z0
+	VFMADD231PS  Z2, Z2, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	JMP          done1191
+
+other1193:
+done1191:
+done1189:
+	ANDQ $0x01, DX
+	CMPQ DX, $+0
+	JNE  other1195
+	JMP  done1194
+
+other1195:
+	CMPQ         DX, $+1
+	JNE          other1197
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	MOVQ         offsets_base+48(FP), BX
+	MOVLQSX      60(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y0
+	MOVLQSX      (BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5760(DX)
+	MOVLQSX      4(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5792(DX)
+	MOVLQSX      8(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5824(DX)
+	MOVLQSX      12(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5856(DX)
+	MOVLQSX      16(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5888(DX)
+	MOVLQSX      20(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5920(DX)
+	MOVLQSX      24(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5952(DX)
+	MOVLQSX      28(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 5984(DX)
+	MOVLQSX      32(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6016(DX)
+	MOVLQSX      36(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6048(DX)
+	MOVLQSX      40(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6080(DX)
+	MOVLQSX      44(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6112(DX)
+	MOVLQSX      48(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6144(DX)
+	MOVLQSX      52(BX), SI
+	LEAQ         (CX)(SI*4), SI
+	VMOVUPS      (SI), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6176(DX)
+	MOVLQSX      56(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	VMOVUPS      (BX), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 6208(DX)
+	MOVQ         gaussian_base+72(FP), BX
+	VBROADCASTSS (BX), Y0
+	VBROADCASTSS 4(BX), Y1
+	VBROADCASTSS 8(BX), Y2
+	VBROADCASTSS 60(BX), Y3
+	VBROADCASTSS 64(BX), Y4
+	VBROADCASTSS 72(BX), Y5
+	VMOVUPS      5760(DX), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS 68(BX), Y3
+	VBROADCASTSS 76(BX), Y4
+	VMOVUPS      5792(DX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS 80(BX), Y3
+	VMOVUPS      5824(DX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VBROADCASTSS 12(BX), Y1
+	VBROADCASTSS 16(BX), Y2
+	VBROADCASTSS 20(BX), Y3
+	VBROADCASTSS 84(BX), Y4
+	VBROADCASTSS 100(BX), Y5
+	VBROADCASTSS 120(BX), Y6
+	VMOVUPS      5760(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 88(BX), Y4
+	VBROADCASTSS 104(BX), Y5
+	VBROADCASTSS 124(BX), Y6
+	VMOVUPS      5792(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 92(BX), Y4
+	VBROADCASTSS 108(BX), Y5
+	VBROADCASTSS 128(BX), Y6
+	VMOVUPS      5824(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 96(BX), Y4
+	VBROADCASTSS 112(BX), Y5
+	VBROADCASTSS 132(BX), Y6
+	VMOVUPS      5856(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 116(BX), Y4
+	VBROADCASTSS 136(BX), Y5
+	VMOVUPS      5888(DX), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS 140(BX), Y4
+	VMOVUPS      5920(DX), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS 24(BX), Y1
+	VBROADCASTSS 28(BX), Y2
+	VBROADCASTSS 32(BX), Y3
+	VBROADCASTSS 144(BX), Y4
+	VBROADCASTSS 172(BX), Y5
+	VBROADCASTSS 204(BX), Y6
+	VMOVUPS      5760(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 148(BX), Y4
+	VBROADCASTSS 176(BX), Y5
+	VBROADCASTSS 208(BX), Y6
+	VMOVUPS      5792(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 152(BX), Y4
+	VBROADCASTSS 180(BX), Y5
+	VBROADCASTSS 212(BX), Y6
+	VMOVUPS      5824(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 156(BX), Y4
+	VBROADCASTSS 184(BX), Y5
+	VBROADCASTSS 216(BX), Y6
+	VMOVUPS      5856(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 160(BX), Y4
+	VBROADCASTSS 188(BX), Y5
+	VBROADCASTSS 220(BX), Y6
+	VMOVUPS      5888(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 164(BX), Y4
+	VBROADCASTSS 192(BX), Y5
+	VBROADCASTSS 224(BX), Y6
+	VMOVUPS      5920(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 168(BX), Y4
+	VBROADCASTSS 196(BX), Y5
+	VBROADCASTSS 228(BX), Y6
+	VMOVUPS      5952(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 200(BX), Y4
+	VBROADCASTSS 232(BX), Y5
+	VMOVUPS      5984(DX), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS 236(BX), Y4
+	VMOVUPS      6016(DX), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS 36(BX), Y1
+	VBROADCASTSS 40(BX), Y2
+	VBROADCASTSS 44(BX), Y3
+	VBROADCASTSS 240(BX), Y4
+	VBROADCASTSS 280(BX), Y5
+	VBROADCASTSS 324(BX), Y6
+	VMOVUPS      5760(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 244(BX), Y4
+	VBROADCASTSS 284(BX), Y5
+	VBROADCASTSS 328(BX), Y6
+	VMOVUPS      5792(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 248(BX), Y4
+	VBROADCASTSS 288(BX), Y5
+	VBROADCASTSS 332(BX), Y6
+	VMOVUPS      5824(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 252(BX), Y4
+	VBROADCASTSS 292(BX), Y5
+	VBROADCASTSS 336(BX), Y6
+	VMOVUPS      5856(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 256(BX), Y4
+	VBROADCASTSS 296(BX), Y5
+	VBROADCASTSS 340(BX), Y6
+	VMOVUPS      5888(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 260(BX), Y4
+	VBROADCASTSS 300(BX), Y5
+	VBROADCASTSS 344(BX), Y6
+	VMOVUPS      5920(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 264(BX), Y4
+	VBROADCASTSS 304(BX), Y5
+	VBROADCASTSS 348(BX), Y6
+	VMOVUPS      5952(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 268(BX), Y4
+	VBROADCASTSS 308(BX), Y5
+	VBROADCASTSS 352(BX), Y6
+	VMOVUPS      5984(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 272(BX), Y4
+	VBROADCASTSS 312(BX), Y5
+	VBROADCASTSS 356(BX), Y6
+	VMOVUPS      6016(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 276(BX), Y4
+	VBROADCASTSS 316(BX), Y5
+	VBROADCASTSS 360(BX), Y6
+	VMOVUPS      6048(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 320(BX), Y4
+	VBROADCASTSS 364(BX), Y5
+	VMOVUPS      6080(DX), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS 368(BX), Y4
+	VMOVUPS      6112(DX), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS 48(BX), Y1
+	VBROADCASTSS 52(BX), Y2
+	VBROADCASTSS 56(BX), Y3
+	VBROADCASTSS 372(BX), Y4
+	VBROADCASTSS 424(BX), Y5
+	VBROADCASTSS 480(BX), Y6
+	VMOVUPS      5760(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 376(BX), Y4
+	VBROADCASTSS 428(BX), Y5
+	VBROADCASTSS 484(BX), Y6
+	VMOVUPS      5792(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 380(BX), Y4
+	VBROADCASTSS 432(BX), Y5
+	VBROADCASTSS 488(BX), Y6
+	VMOVUPS      5824(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 384(BX), Y4
+	VBROADCASTSS 436(BX), Y5
+	VBROADCASTSS 492(BX), Y6
+	VMOVUPS      5856(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 388(BX), Y4
+	VBROADCASTSS 440(BX), Y5
+	VBROADCASTSS 496(BX), Y6
+	VMOVUPS      5888(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 392(BX), Y4
+	VBROADCASTSS 444(BX), Y5
+	VBROADCASTSS 500(BX), Y6
+	VMOVUPS      5920(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 396(BX), Y4
+	VBROADCASTSS 448(BX), Y5
+	VBROADCASTSS 504(BX), Y6
+	VMOVUPS      5952(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 400(BX), Y4
+	VBROADCASTSS 452(BX), Y5
+	VBROADCASTSS 508(BX), Y6
+	VMOVUPS      5984(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 404(BX), Y4
+	VBROADCASTSS 456(BX), Y5
+	VBROADCASTSS 512(BX), Y6
+	VMOVUPS      6016(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 408(BX), Y4
+	VBROADCASTSS 460(BX), Y5
+	VBROADCASTSS 516(BX), Y6
+	VMOVUPS      6048(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 412(BX), Y4
+	VBROADCASTSS 464(BX), Y5
+	VBROADCASTSS 520(BX), Y6
+	VMOVUPS      6080(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 416(BX), Y4
+	VBROADCASTSS 468(BX), Y5
+	VBROADCASTSS 524(BX), Y6
+	VMOVUPS      6112(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 420(BX), Y4
+	VBROADCASTSS 472(BX), Y5
+	VBROADCASTSS 528(BX), Y6
+	VMOVUPS      6144(DX), Y7
+	VFMADD231PS  Y7, Y4, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS 476(BX), Y4
+	VBROADCASTSS 532(BX), Y5
+	VMOVUPS      6176(DX), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS 536(BX), Y4
+	VMOVUPS      6208(DX), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VFMADD231PS  Y1, Y1, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	JMP          done1196
+
+other1197:
+done1196:
+done1194:
 	VZEROUPPER
 	RET
 
 // func multiplySIMD(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·multiplySIMD(SB), $0-132
 	MOVQ aRowStride+104(FP), AX
 	SHLQ $0x02, AX
@@ -17075,37 +27657,37 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVQ $+0, DI
 	MOVQ vectors+88(FP), R8
 	CMPQ R8, $+3
-	JL   rest617
+	JL   rest1199
 
-group616:
+group1198:
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest619
+	JL   rest1201
 
-group618:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	VPXOR Y10, Y10, Y10
-	VPXOR Y11, Y11, Y11
-	MOVQ  R10, R12
-	MOVQ  b_base+48(FP), R13
-	LEAQ  (R13)(DI*1), R13
-	MOVQ  inner+80(FP), R14
-	CMPQ  R14, $+1
-	JL    done621
+group1200:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   R10, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1203
 
-loop620:
+loop1202:
 	VMOVUPS      (R13), Y12
 	VMOVUPS      32(R13), Y13
 	VMOVUPS      64(R13), Y14
@@ -17128,9 +27710,9 @@ loop620:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop620
+	JNZ          loop1202
 
-done621:
+done1203:
 	VBROADCASTSS floor+128(FP), Y12
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Y12, Y0, Y13
@@ -17164,33 +27746,33 @@ done621:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group618
+	JGE          group1200
 
-rest619:
+rest1201:
 	CMPQ R11, $+0
-	JNE  other623
-	JMP  done622
+	JNE  other1205
+	JMP  done1204
 
-other623:
-	CMPQ  R11, $+3
-	JNE   other625
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	MOVQ  R10, R11
-	MOVQ  b_base+48(FP), R12
-	LEAQ  (R12)(DI*1), R12
-	MOVQ  inner+80(FP), R13
-	CMPQ  R13, $+1
-	JL    done627
+other1205:
+	CMPQ   R11, $+3
+	JNE    other1207
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1209
 
-loop626:
+loop1208:
 	VMOVUPS      (R12), Y9
 	VMOVUPS      32(R12), Y10
 	VMOVUPS      64(R12), Y11
@@ -17209,9 +27791,9 @@ loop626:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop626
+	JNZ          loop1208
 
-done627:
+done1209:
 	VBROADCASTSS floor+128(FP), Y9
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y9, Y0, Y10
@@ -17236,25 +27818,25 @@ done627:
 	VMOVUPS      Y9, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done624
+	JMP          done1206
 
-other625:
-	CMPQ  R11, $+2
-	JNE   other628
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  R10, R11
-	MOVQ  b_base+48(FP), R12
-	LEAQ  (R12)(DI*1), R12
-	MOVQ  inner+80(FP), R13
-	CMPQ  R13, $+1
-	JL    done630
+other1207:
+	CMPQ   R11, $+2
+	JNE    other1210
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1212
 
-loop629:
+loop1211:
 	VMOVUPS      (R12), Y6
 	VMOVUPS      32(R12), Y7
 	VMOVUPS      64(R12), Y8
@@ -17269,9 +27851,9 @@ loop629:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop629
+	JNZ          loop1211
 
-done630:
+done1212:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y6, Y0, Y7
@@ -17289,22 +27871,22 @@ done630:
 	VMOVUPS      Y6, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done624
+	JMP          done1206
 
-other628:
-	CMPQ  R11, $+1
-	JNE   other631
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  R10, R11
-	MOVQ  b_base+48(FP), R12
-	LEAQ  (R12)(DI*1), R12
-	MOVQ  inner+80(FP), R13
-	CMPQ  R13, $+1
-	JL    done633
+other1210:
+	CMPQ   R11, $+1
+	JNE    other1213
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1215
 
-loop632:
+loop1214:
 	VMOVUPS      (R12), Y3
 	VMOVUPS      32(R12), Y4
 	VMOVUPS      64(R12), Y5
@@ -17315,9 +27897,9 @@ loop632:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop632
+	JNZ          loop1214
 
-done633:
+done1215:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y3, Y0, Y4
@@ -17328,48 +27910,48 @@ done633:
 	VMOVUPS      Y3, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done624
+	JMP          done1206
 
-other631:
-done624:
-done622:
+other1213:
+done1206:
+done1204:
 	ADDQ $+96, DI
 	ADDQ $-3, R8
 	CMPQ R8, $+3
-	JGE  group616
+	JGE  group1198
 
-rest617:
+rest1199:
 	CMPQ R8, $+0
-	JNE  other635
-	JMP  done634
+	JNE  other1217
+	JMP  done1216
 
-other635:
+other1217:
 	CMPQ R8, $+2
-	JNE  other637
+	JNE  other1219
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest639
+	JL   rest1221
 
-group638:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  R9, R11
-	MOVQ  b_base+48(FP), R12
-	LEAQ  (R12)(DI*1), R12
-	MOVQ  inner+80(FP), R13
-	CMPQ  R13, $+1
-	JL    done641
+group1220:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   R9, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1223
 
-loop640:
+loop1222:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -17387,9 +27969,9 @@ loop640:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop640
+	JNZ          loop1222
 
-done641:
+done1223:
 	VBROADCASTSS floor+128(FP), Y8
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y8, Y0, Y9
@@ -17415,30 +27997,30 @@ done641:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group638
+	JGE          group1220
 
-rest639:
+rest1221:
 	CMPQ R10, $+0
-	JNE  other643
-	JMP  done642
+	JNE  other1225
+	JMP  done1224
 
-other643:
-	CMPQ  R10, $+3
-	JNE   other645
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	MOVQ  R9, SI
-	MOVQ  b_base+48(FP), R10
-	LEAQ  (R10)(DI*1), R10
-	MOVQ  inner+80(FP), R11
-	CMPQ  R11, $+1
-	JL    done647
+other1225:
+	CMPQ   R10, $+3
+	JNE    other1227
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   R9, SI
+	MOVQ   b_base+48(FP), R10
+	LEAQ   (R10)(DI*1), R10
+	MOVQ   inner+80(FP), R11
+	CMPQ   R11, $+1
+	JL     done1229
 
-loop646:
+loop1228:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VBROADCASTSS (SI), Y8
@@ -17453,9 +28035,9 @@ loop646:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop646
+	JNZ          loop1228
 
-done647:
+done1229:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y6, Y0, Y7
@@ -17474,23 +28056,23 @@ done647:
 	VMOVUPS      Y6, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done644
+	JMP          done1226
 
-other645:
-	CMPQ  R10, $+2
-	JNE   other648
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  R9, BX
-	MOVQ  b_base+48(FP), SI
-	LEAQ  (SI)(DI*1), SI
-	MOVQ  inner+80(FP), R10
-	CMPQ  R10, $+1
-	JL    done650
+other1227:
+	CMPQ   R10, $+2
+	JNE    other1230
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1232
 
-loop649:
+loop1231:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (BX), Y6
@@ -17502,9 +28084,9 @@ loop649:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop649
+	JNZ          loop1231
 
-done650:
+done1232:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y4, Y0, Y5
@@ -17518,21 +28100,21 @@ done650:
 	VMOVUPS      Y4, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done644
+	JMP          done1226
 
-other648:
-	CMPQ  R10, $+1
-	JNE   other651
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  R9, BX
-	MOVQ  b_base+48(FP), SI
-	LEAQ  (SI)(DI*1), SI
-	MOVQ  inner+80(FP), R10
-	CMPQ  R10, $+1
-	JL    done653
+other1230:
+	CMPQ   R10, $+1
+	JNE    other1233
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1235
 
-loop652:
+loop1234:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSS (BX), Y4
@@ -17541,9 +28123,9 @@ loop652:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop652
+	JNZ          loop1234
 
-done653:
+done1235:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -17552,37 +28134,37 @@ done653:
 	VMOVUPS      Y2, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done644
+	JMP          done1226
 
-other651:
-done644:
-done642:
+other1233:
+done1226:
+done1224:
 	ADDQ $+64, DI
-	JMP  done636
+	JMP  done1218
 
-other637:
+other1219:
 	CMPQ R8, $+1
-	JNE  other654
+	JNE  other1236
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest656
+	JL   rest1238
 
-group655:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	MOVQ  R9, R11
-	MOVQ  b_base+48(FP), R12
-	LEAQ  (R12)(DI*1), R12
-	MOVQ  inner+80(FP), R13
-	CMPQ  R13, $+1
-	JL    done658
+group1237:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   R9, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1240
 
-loop657:
+loop1239:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -17595,9 +28177,9 @@ loop657:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop657
+	JNZ          loop1239
 
-done658:
+done1240:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y4, Y0, Y5
@@ -17615,27 +28197,27 @@ done658:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group655
+	JGE          group1237
 
-rest656:
+rest1238:
 	CMPQ R10, $+0
-	JNE  other660
-	JMP  done659
+	JNE  other1242
+	JMP  done1241
 
-other660:
-	CMPQ  R10, $+3
-	JNE   other662
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	MOVQ  R9, SI
-	MOVQ  b_base+48(FP), R10
-	LEAQ  (R10)(DI*1), R10
-	MOVQ  inner+80(FP), R11
-	CMPQ  R11, $+1
-	JL    done664
+other1242:
+	CMPQ   R10, $+3
+	JNE    other1244
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   R9, SI
+	MOVQ   b_base+48(FP), R10
+	LEAQ   (R10)(DI*1), R10
+	MOVQ   inner+80(FP), R11
+	CMPQ   R11, $+1
+	JL     done1246
 
-loop663:
+loop1245:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -17646,9 +28228,9 @@ loop663:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop663
+	JNZ          loop1245
 
-done664:
+done1246:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y3, Y0, Y4
@@ -17661,21 +28243,21 @@ done664:
 	VMOVUPS      Y3, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done661
+	JMP          done1243
 
-other662:
-	CMPQ  R10, $+2
-	JNE   other665
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	MOVQ  R9, BX
-	MOVQ  b_base+48(FP), SI
-	LEAQ  (SI)(DI*1), SI
-	MOVQ  inner+80(FP), R10
-	CMPQ  R10, $+1
-	JL    done667
+other1244:
+	CMPQ   R10, $+2
+	JNE    other1247
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1249
 
-loop666:
+loop1248:
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -17684,9 +28266,9 @@ loop666:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop666
+	JNZ          loop1248
 
-done667:
+done1249:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -17696,46 +28278,905 @@ done667:
 	VMOVUPS      Y2, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done661
+	JMP          done1243
 
-other665:
-	CMPQ  R10, $+1
-	JNE   other668
-	VPXOR Y0, Y0, Y0
-	MOVQ  R9, BX
-	MOVQ  b_base+48(FP), SI
-	LEAQ  (SI)(DI*1), SI
-	MOVQ  inner+80(FP), R10
-	CMPQ  R10, $+1
-	JL    done670
+other1247:
+	CMPQ   R10, $+1
+	JNE    other1250
+	VXORPS Y0, Y0, Y0
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1252
 
-loop669:
+loop1251:
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop669
+	JNZ          loop1251
 
-done670:
+done1252:
 	VBROADCASTSS floor+128(FP), Y1
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      Y1, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done661
+	JMP          done1243
 
-other668:
-done661:
-done659:
+other1250:
+done1243:
+done1241:
 	ADDQ $+32, DI
-	JMP  done636
+	JMP  done1218
 
-other654:
-done636:
-done634:
+other1236:
+done1218:
+done1216:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·multiplyAVX512(SB), $0-132
+	MOVQ aRowStride+104(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStride+112(FP), CX
+	MOVQ bStride+120(FP), DX
+	LEAQ (AX)(AX*1), BX
+	LEAQ (BX)(AX*1), SI
+	MOVQ $+0, DI
+	MOVQ vectors+88(FP), R8
+	MOVQ R8, R9
+	SARQ $0x01, R9
+	CMPQ R9, $+3
+	JL   rest1254
+
+group1253:
+	MOVQ dst_base+0(FP), R10
+	MOVQ a_base+24(FP), R11
+	LEAQ (R10)(DI*1), R10
+	MOVQ rows+72(FP), R12
+	CMPQ R12, $+4
+	JL   rest1256
+
+group1255:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   R11, R13
+	MOVQ   b_base+48(FP), R14
+	LEAQ   (R14)(DI*1), R14
+	MOVQ   inner+80(FP), R15
+	CMPQ   R15, $+1
+	JL     done1258
+
+loop1257:
+	VMOVUPS      (R14), Z12
+	VMOVUPS      64(R14), Z13
+	VMOVUPS      128(R14), Z14
+	VBROADCASTSS (R13), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R13)(AX*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (R13)(BX*1), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R13)(SI*1), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	LEAQ         (R13)(CX*4), R13
+	LEAQ         (R14)(DX*4), R14
+	DECQ         R15
+	JNZ          loop1257
+
+done1258:
+	VBROADCASTSS floor+128(FP), Z12
+	MOVQ         dstStride+96(FP), R13
+	VMAXPS       Z12, Z0, Z13
+	VMOVUPS      Z13, (R10)
+	VMAXPS       Z12, Z1, Z13
+	VMOVUPS      Z13, 64(R10)
+	VMAXPS       Z12, Z2, Z13
+	VMOVUPS      Z13, 128(R10)
+	LEAQ         (R10)(R13*4), R10
+	VMAXPS       Z12, Z3, Z13
+	VMOVUPS      Z13, (R10)
+	VMAXPS       Z12, Z4, Z13
+	VMOVUPS      Z13, 64(R10)
+	VMAXPS       Z12, Z5, Z13
+	VMOVUPS      Z13, 128(R10)
+	LEAQ         (R10)(R13*4), R10
+	VMAXPS       Z12, Z6, Z13
+	VMOVUPS      Z13, (R10)
+	VMAXPS       Z12, Z7, Z13
+	VMOVUPS      Z13, 64(R10)
+	VMAXPS       Z12, Z8, Z13
+	VMOVUPS      Z13, 128(R10)
+	LEAQ         (R10)(R13*4), R10
+	VMAXPS       Z12, Z9, Z13
+	VMOVUPS      Z13, (R10)
+	VMAXPS       Z12, Z10, Z13
+	VMOVUPS      Z13, 64(R10)
+	VMAXPS       Z12, Z11, Z12
+	VMOVUPS      Z12, 128(R10)
+	LEAQ         (R10)(R13*4), R10
+	LEAQ         (R11)(AX*4), R11
+	ADDQ         $-4, R12
+	CMPQ         R12, $+4
+	JGE          group1255
+
+rest1256:
+	CMPQ R12, $+0
+	JNE  other1260
+	JMP  done1259
+
+other1260:
+	CMPQ   R12, $+3
+	JNE    other1262
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   R11, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1264
+
+loop1263:
+	VMOVUPS      (R13), Z9
+	VMOVUPS      64(R13), Z10
+	VMOVUPS      128(R13), Z11
+	VBROADCASTSS (R12), Z12
+	VFMADD231PS  Z12, Z9, Z0
+	VFMADD231PS  Z12, Z10, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R12)(AX*1), Z12
+	VFMADD231PS  Z12, Z9, Z3
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R12)(BX*1), Z12
+	VFMADD231PS  Z12, Z9, Z6
+	VFMADD231PS  Z12, Z10, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	LEAQ         (R12)(CX*4), R12
+	LEAQ         (R13)(DX*4), R13
+	DECQ         R14
+	JNZ          loop1263
+
+done1264:
+	VBROADCASTSS floor+128(FP), Z9
+	MOVQ         dstStride+96(FP), R12
+	VMAXPS       Z9, Z0, Z10
+	VMOVUPS      Z10, (R10)
+	VMAXPS       Z9, Z1, Z10
+	VMOVUPS      Z10, 64(R10)
+	VMAXPS       Z9, Z2, Z10
+	VMOVUPS      Z10, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	VMAXPS       Z9, Z3, Z10
+	VMOVUPS      Z10, (R10)
+	VMAXPS       Z9, Z4, Z10
+	VMOVUPS      Z10, 64(R10)
+	VMAXPS       Z9, Z5, Z10
+	VMOVUPS      Z10, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	VMAXPS       Z9, Z6, Z10
+	VMOVUPS      Z10, (R10)
+	VMAXPS       Z9, Z7, Z10
+	VMOVUPS      Z10, 64(R10)
+	VMAXPS       Z9, Z8, Z9
+	VMOVUPS      Z9, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	LEAQ         (R11)(AX*4), R11
+	JMP          done1261
+
+other1262:
+	CMPQ   R12, $+2
+	JNE    other1265
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   R11, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1267
+
+loop1266:
+	VMOVUPS      (R13), Z6
+	VMOVUPS      64(R13), Z7
+	VMOVUPS      128(R13), Z8
+	VBROADCASTSS (R12), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R12)(AX*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	LEAQ         (R12)(CX*4), R12
+	LEAQ         (R13)(DX*4), R13
+	DECQ         R14
+	JNZ          loop1266
+
+done1267:
+	VBROADCASTSS floor+128(FP), Z6
+	MOVQ         dstStride+96(FP), R12
+	VMAXPS       Z6, Z0, Z7
+	VMOVUPS      Z7, (R10)
+	VMAXPS       Z6, Z1, Z7
+	VMOVUPS      Z7, 64(R10)
+	VMAXPS       Z6, Z2, Z7
+	VMOVUPS      Z7, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	VMAXPS       Z6, Z3, Z7
+	VMOVUPS      Z7, (R10)
+	VMAXPS       Z6, Z4, Z7
+	VMOVUPS      Z7, 64(R10)
+	VMAXPS       Z6, Z5, Z6
+	VMOVUPS      Z6, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	LEAQ         (R11)(AX*4), R11
+	JMP          done1261
+
+other1265:
+	CMPQ   R12, $+1
+	JNE    other1268
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   R11, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1270
+
+loop1269:
+	VMOVUPS      (R13), Z3
+	VMOVUPS      64(R13), Z4
+	VMOVUPS      128(R13), Z5
+	VBROADCASTSS (R12), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	LEAQ         (R12)(CX*4), R12
+	LEAQ         (R13)(DX*4), R13
+	DECQ         R14
+	JNZ          loop1269
+
+done1270:
+	VBROADCASTSS floor+128(FP), Z3
+	MOVQ         dstStride+96(FP), R12
+	VMAXPS       Z3, Z0, Z4
+	VMOVUPS      Z4, (R10)
+	VMAXPS       Z3, Z1, Z4
+	VMOVUPS      Z4, 64(R10)
+	VMAXPS       Z3, Z2, Z3
+	VMOVUPS      Z3, 128(R10)
+	LEAQ         (R10)(R12*4), R10
+	LEAQ         (R11)(AX*4), R11
+	JMP          done1261
+
+other1268:
+done1261:
+done1259:
+	ADDQ $+192, DI
+	ADDQ $-3, R9
+	CMPQ R9, $+3
+	JGE  group1253
+
+rest1254:
+	CMPQ R9, $+0
+	JNE  other1272
+	JMP  done1271
+
+other1272:
+	CMPQ R9, $+2
+	JNE  other1274
+	MOVQ dst_base+0(FP), R9
+	MOVQ a_base+24(FP), R10
+	LEAQ (R9)(DI*1), R9
+	MOVQ rows+72(FP), R11
+	CMPQ R11, $+4
+	JL   rest1276
+
+group1275:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   R10, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1278
+
+loop1277:
+	VMOVUPS      (R13), Z8
+	VMOVUPS      64(R13), Z9
+	VBROADCASTSS (R12), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R12)(AX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R12)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R12)(SI*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	LEAQ         (R12)(CX*4), R12
+	LEAQ         (R13)(DX*4), R13
+	DECQ         R14
+	JNZ          loop1277
+
+done1278:
+	VBROADCASTSS floor+128(FP), Z8
+	MOVQ         dstStride+96(FP), R12
+	VMAXPS       Z8, Z0, Z9
+	VMOVUPS      Z9, (R9)
+	VMAXPS       Z8, Z1, Z9
+	VMOVUPS      Z9, 64(R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z8, Z2, Z9
+	VMOVUPS      Z9, (R9)
+	VMAXPS       Z8, Z3, Z9
+	VMOVUPS      Z9, 64(R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z8, Z4, Z9
+	VMOVUPS      Z9, (R9)
+	VMAXPS       Z8, Z5, Z9
+	VMOVUPS      Z9, 64(R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z8, Z6, Z9
+	VMOVUPS      Z9, (R9)
+	VMAXPS       Z8, Z7, Z8
+	VMOVUPS      Z8, 64(R9)
+	LEAQ         (R9)(R12*4), R9
+	LEAQ         (R10)(AX*4), R10
+	ADDQ         $-4, R11
+	CMPQ         R11, $+4
+	JGE          group1275
+
+rest1276:
+	CMPQ R11, $+0
+	JNE  other1280
+	JMP  done1279
+
+other1280:
+	CMPQ   R11, $+3
+	JNE    other1282
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1284
+
+loop1283:
+	VMOVUPS      (R12), Z6
+	VMOVUPS      64(R12), Z7
+	VBROADCASTSS (R11), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R11)(AX*1), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R11)(BX*1), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1283
+
+done1284:
+	VBROADCASTSS floor+128(FP), Z6
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z6, Z0, Z7
+	VMOVUPS      Z7, (R9)
+	VMAXPS       Z6, Z1, Z7
+	VMOVUPS      Z7, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z6, Z2, Z7
+	VMOVUPS      Z7, (R9)
+	VMAXPS       Z6, Z3, Z7
+	VMOVUPS      Z7, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z6, Z4, Z7
+	VMOVUPS      Z7, (R9)
+	VMAXPS       Z6, Z5, Z6
+	VMOVUPS      Z6, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1281
+
+other1282:
+	CMPQ   R11, $+2
+	JNE    other1285
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1287
+
+loop1286:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VBROADCASTSS (R11), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R11)(AX*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1286
+
+done1287:
+	VBROADCASTSS floor+128(FP), Z4
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z4, Z0, Z5
+	VMOVUPS      Z5, (R9)
+	VMAXPS       Z4, Z1, Z5
+	VMOVUPS      Z5, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z4, Z2, Z5
+	VMOVUPS      Z5, (R9)
+	VMAXPS       Z4, Z3, Z4
+	VMOVUPS      Z4, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1281
+
+other1285:
+	CMPQ   R11, $+1
+	JNE    other1288
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1290
+
+loop1289:
+	VMOVUPS      (R12), Z2
+	VMOVUPS      64(R12), Z3
+	VBROADCASTSS (R11), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1289
+
+done1290:
+	VBROADCASTSS floor+128(FP), Z2
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z2, Z0, Z3
+	VMOVUPS      Z3, (R9)
+	VMAXPS       Z2, Z1, Z2
+	VMOVUPS      Z2, 64(R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1281
+
+other1288:
+done1281:
+done1279:
+	ADDQ $+128, DI
+	JMP  done1273
+
+other1274:
+	CMPQ R9, $+1
+	JNE  other1291
+	MOVQ dst_base+0(FP), R9
+	MOVQ a_base+24(FP), R10
+	LEAQ (R9)(DI*1), R9
+	MOVQ rows+72(FP), R11
+	CMPQ R11, $+4
+	JL   rest1293
+
+group1292:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   R10, R12
+	MOVQ   b_base+48(FP), R13
+	LEAQ   (R13)(DI*1), R13
+	MOVQ   inner+80(FP), R14
+	CMPQ   R14, $+1
+	JL     done1295
+
+loop1294:
+	VMOVUPS      (R13), Z4
+	VBROADCASTSS (R12), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R12)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (R12)(BX*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R12)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	LEAQ         (R12)(CX*4), R12
+	LEAQ         (R13)(DX*4), R13
+	DECQ         R14
+	JNZ          loop1294
+
+done1295:
+	VBROADCASTSS floor+128(FP), Z4
+	MOVQ         dstStride+96(FP), R12
+	VMAXPS       Z4, Z0, Z5
+	VMOVUPS      Z5, (R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z4, Z1, Z5
+	VMOVUPS      Z5, (R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z4, Z2, Z5
+	VMOVUPS      Z5, (R9)
+	LEAQ         (R9)(R12*4), R9
+	VMAXPS       Z4, Z3, Z4
+	VMOVUPS      Z4, (R9)
+	LEAQ         (R9)(R12*4), R9
+	LEAQ         (R10)(AX*4), R10
+	ADDQ         $-4, R11
+	CMPQ         R11, $+4
+	JGE          group1292
+
+rest1293:
+	CMPQ R11, $+0
+	JNE  other1297
+	JMP  done1296
+
+other1297:
+	CMPQ   R11, $+3
+	JNE    other1299
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1301
+
+loop1300:
+	VMOVUPS      (R12), Z3
+	VBROADCASTSS (R11), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (R11)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (R11)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1300
+
+done1301:
+	VBROADCASTSS floor+128(FP), Z3
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z3, Z0, Z4
+	VMOVUPS      Z4, (R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z3, Z1, Z4
+	VMOVUPS      Z4, (R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z3, Z2, Z3
+	VMOVUPS      Z3, (R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1298
+
+other1299:
+	CMPQ   R11, $+2
+	JNE    other1302
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1304
+
+loop1303:
+	VMOVUPS      (R12), Z2
+	VBROADCASTSS (R11), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R11)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1303
+
+done1304:
+	VBROADCASTSS floor+128(FP), Z2
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z2, Z0, Z3
+	VMOVUPS      Z3, (R9)
+	LEAQ         (R9)(R11*4), R9
+	VMAXPS       Z2, Z1, Z2
+	VMOVUPS      Z2, (R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1298
+
+other1302:
+	CMPQ   R11, $+1
+	JNE    other1305
+	VXORPS Z0, Z0, Z0
+	MOVQ   R10, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1307
+
+loop1306:
+	VMOVUPS      (R12), Z1
+	VBROADCASTSS (R11), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1306
+
+done1307:
+	VBROADCASTSS floor+128(FP), Z1
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Z1, Z0, Z1
+	VMOVUPS      Z1, (R9)
+	LEAQ         (R9)(R11*4), R9
+	LEAQ         (R10)(AX*4), R10
+	JMP          done1298
+
+other1305:
+done1298:
+done1296:
+	ADDQ $+64, DI
+	JMP  done1273
+
+other1291:
+done1273:
+done1271:
+	ANDQ $0x01, R8
+	CMPQ R8, $+0
+	JNE  other1309
+	JMP  done1308
+
+other1309:
+	CMPQ R8, $+1
+	JNE  other1311
+	MOVQ dst_base+0(FP), R8
+	MOVQ a_base+24(FP), R9
+	LEAQ (R8)(DI*1), R8
+	MOVQ rows+72(FP), R10
+	CMPQ R10, $+4
+	JL   rest1313
+
+group1312:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   R9, R11
+	MOVQ   b_base+48(FP), R12
+	LEAQ   (R12)(DI*1), R12
+	MOVQ   inner+80(FP), R13
+	CMPQ   R13, $+1
+	JL     done1315
+
+loop1314:
+	VMOVUPS      (R12), Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (R11)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	LEAQ         (R11)(CX*4), R11
+	LEAQ         (R12)(DX*4), R12
+	DECQ         R13
+	JNZ          loop1314
+
+done1315:
+	VBROADCASTSS floor+128(FP), Y4
+	MOVQ         dstStride+96(FP), R11
+	VMAXPS       Y4, Y0, Y5
+	VMOVUPS      Y5, (R8)
+	LEAQ         (R8)(R11*4), R8
+	VMAXPS       Y4, Y1, Y5
+	VMOVUPS      Y5, (R8)
+	LEAQ         (R8)(R11*4), R8
+	VMAXPS       Y4, Y2, Y5
+	VMOVUPS      Y5, (R8)
+	LEAQ         (R8)(R11*4), R8
+	VMAXPS       Y4, Y3, Y4
+	VMOVUPS      Y4, (R8)
+	LEAQ         (R8)(R11*4), R8
+	LEAQ         (R9)(AX*4), R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+4
+	JGE          group1312
+
+rest1313:
+	CMPQ R10, $+0
+	JNE  other1317
+	JMP  done1316
+
+other1317:
+	CMPQ   R10, $+3
+	JNE    other1319
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   R9, SI
+	MOVQ   b_base+48(FP), R10
+	LEAQ   (R10)(DI*1), R10
+	MOVQ   inner+80(FP), R11
+	CMPQ   R11, $+1
+	JL     done1321
+
+loop1320:
+	VMOVUPS      (R10), Y3
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (SI)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (SI)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	LEAQ         (SI)(CX*4), SI
+	LEAQ         (R10)(DX*4), R10
+	DECQ         R11
+	JNZ          loop1320
+
+done1321:
+	VBROADCASTSS floor+128(FP), Y3
+	MOVQ         dstStride+96(FP), CX
+	VMAXPS       Y3, Y0, Y4
+	VMOVUPS      Y4, (R8)
+	LEAQ         (R8)(CX*4), R8
+	VMAXPS       Y3, Y1, Y4
+	VMOVUPS      Y4, (R8)
+	LEAQ         (R8)(CX*4), R8
+	VMAXPS       Y3, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	LEAQ         (R8)(CX*4), R8
+	LEAQ         (R9)(AX*4), R9
+	JMP          done1318
+
+other1319:
+	CMPQ   R10, $+2
+	JNE    other1322
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1324
+
+loop1323:
+	VMOVUPS      (SI), Y2
+	VBROADCASTSS (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (BX)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	LEAQ         (BX)(CX*4), BX
+	LEAQ         (SI)(DX*4), SI
+	DECQ         R10
+	JNZ          loop1323
+
+done1324:
+	VBROADCASTSS floor+128(FP), Y2
+	MOVQ         dstStride+96(FP), CX
+	VMAXPS       Y2, Y0, Y3
+	VMOVUPS      Y3, (R8)
+	LEAQ         (R8)(CX*4), R8
+	VMAXPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (R8)
+	LEAQ         (R8)(CX*4), R8
+	LEAQ         (R9)(AX*4), R9
+	JMP          done1318
+
+other1322:
+	CMPQ   R10, $+1
+	JNE    other1325
+	VXORPS Y0, Y0, Y0
+	MOVQ   R9, BX
+	MOVQ   b_base+48(FP), SI
+	LEAQ   (SI)(DI*1), SI
+	MOVQ   inner+80(FP), R10
+	CMPQ   R10, $+1
+	JL     done1327
+
+loop1326:
+	VMOVUPS      (SI), Y1
+	VBROADCASTSS (BX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	LEAQ         (BX)(CX*4), BX
+	LEAQ         (SI)(DX*4), SI
+	DECQ         R10
+	JNZ          loop1326
+
+done1327:
+	VBROADCASTSS floor+128(FP), Y1
+	MOVQ         dstStride+96(FP), CX
+	VMAXPS       Y1, Y0, Y1
+	VMOVUPS      Y1, (R8)
+	LEAQ         (R8)(CX*4), R8
+	LEAQ         (R9)(AX*4), R9
+	JMP          done1318
+
+other1325:
+done1318:
+done1316:
+	ADDQ $+32, DI
+	JMP  done1310
+
+other1311:
+done1310:
+done1308:
 	VZEROUPPER
 	RET
 
@@ -17746,26 +29187,26 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVQ    leads_base+24(FP), CX
 	MOVQ    scores_base+48(FP), DX
 	MOVQ    stride+80(FP), BX
-	VMOVUPS constants<>+96(SB), Y0
+	VMOVUPS constants<>+224(SB), Y0
 	MOVQ    rows_len+8(FP), SI
 	SARQ    $0x03, SI
 	CMPQ    SI, $+1
-	JL      done672
+	JL      done1329
 
-loop671:
-	VMOVUPS constants<>+128(SB), Y1
-	VMOVUPS constants<>+128(SB), Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
+loop1328:
+	VMOVUPS constants<>+256(SB), Y1
+	VMOVUPS constants<>+256(SB), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
 	MOVQ    DX, DI
 	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
-	JL      done674
+	JL      done1331
 
-loop673:
+loop1330:
 	VMOVUPS (DI), Y5
 	VCMPPS  $0x1e, Y1, Y5, Y6
-	VPAND   Y6, Y4, Y6
+	VANDPS  Y6, Y4, Y6
 	VPMAXSD Y6, Y3, Y3
 	VMINPS  Y5, Y1, Y6
 	VMAXPS  Y6, Y2, Y2
@@ -17773,9 +29214,9 @@ loop673:
 	VPADDD  Y0, Y4, Y4
 	LEAQ    (DI)(BX*4), DI
 	DECQ    R8
-	JNZ     loop673
+	JNZ     loop1330
 
-done674:
+done1331:
 	VSUBPS  Y2, Y1, Y5
 	VMOVUPS Y5, (CX)
 	VMOVUPS Y3, (AX)
@@ -17783,9 +29224,9 @@ done674:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    SI
-	JNZ     loop671
+	JNZ     loop1328
 
-done672:
+done1329:
 	VZEROUPPER
 	RET
 
@@ -17793,248 +29234,300 @@ DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000000
 DATA constants<>+16(SB)/8, $0x0000000000000000
 DATA constants<>+24(SB)/8, $0x0000000000000000
-DATA constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+56(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+64(SB)/8, $0x7fffe0007fffe000
-DATA constants<>+72(SB)/8, $0x7fffe0007fffe000
-DATA constants<>+80(SB)/8, $0x7fffe0007fffe000
-DATA constants<>+88(SB)/8, $0x7fffe0007fffe000
-DATA constants<>+96(SB)/8, $0x0000000100000001
-DATA constants<>+104(SB)/8, $0x0000000100000001
-DATA constants<>+112(SB)/8, $0x0000000100000001
-DATA constants<>+120(SB)/8, $0x0000000100000001
-DATA constants<>+128(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+136(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+144(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+152(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+160(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+168(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+176(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+184(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+192(SB)/8, $0x0b0a090807060504
-DATA constants<>+200(SB)/8, $0x0b0a090807060504
-DATA constants<>+208(SB)/8, $0x0b0a090807060504
-DATA constants<>+216(SB)/8, $0x0b0a090807060504
-DATA constants<>+224(SB)/8, $0x0000000100000000
-DATA constants<>+232(SB)/8, $0x0000000300000002
-DATA constants<>+240(SB)/8, $0x0000000500000004
-DATA constants<>+248(SB)/8, $0x0000000700000006
-DATA constants<>+256(SB)/8, $0xffffe000ffffe000
-DATA constants<>+264(SB)/8, $0xffffe000ffffe000
-DATA constants<>+272(SB)/8, $0xffffe000ffffe000
-DATA constants<>+280(SB)/8, $0xffffe000ffffe000
-DATA constants<>+288(SB)/8, $0x0000000800000008
-DATA constants<>+296(SB)/8, $0x0000000800000008
-DATA constants<>+304(SB)/8, $0x0000000800000008
-DATA constants<>+312(SB)/8, $0x0000000800000008
-DATA constants<>+320(SB)/8, $0x3ff0000000000000
-DATA constants<>+328(SB)/8, $0x3ff0000000000000
-DATA constants<>+336(SB)/8, $0x3ff0000000000000
-DATA constants<>+344(SB)/8, $0x3ff0000000000000
-DATA constants<>+352(SB)/8, $0x3f8000003f800000
-DATA constants<>+360(SB)/8, $0x3f8000003f800000
-DATA constants<>+368(SB)/8, $0x3f8000003f800000
-DATA constants<>+376(SB)/8, $0x3f8000003f800000
-DATA constants<>+384(SB)/8, $0x4000000040000000
-DATA constants<>+392(SB)/8, $0x4000000040000000
-DATA constants<>+400(SB)/8, $0x4000000040000000
-DATA constants<>+408(SB)/8, $0x4000000040000000
-DATA constants<>+416(SB)/8, $0x3f7851ec3f7851ec
-DATA constants<>+424(SB)/8, $0x3f7851ec3f7851ec
-DATA constants<>+432(SB)/8, $0x3f7851ec3f7851ec
-DATA constants<>+440(SB)/8, $0x3f7851ec3f7851ec
-DATA constants<>+448(SB)/8, $0x3f8f5c293f8f5c29
-DATA constants<>+456(SB)/8, $0x3f8f5c293f8f5c29
-DATA constants<>+464(SB)/8, $0x3f8f5c293f8f5c29
-DATA constants<>+472(SB)/8, $0x3f8f5c293f8f5c29
-DATA constants<>+480(SB)/8, $0x007fffff007fffff
-DATA constants<>+488(SB)/8, $0x007fffff007fffff
-DATA constants<>+496(SB)/8, $0x007fffff007fffff
-DATA constants<>+504(SB)/8, $0x007fffff007fffff
-DATA constants<>+512(SB)/8, $0x7f8000007f800000
-DATA constants<>+520(SB)/8, $0x7f8000007f800000
-DATA constants<>+528(SB)/8, $0x7f8000007f800000
-DATA constants<>+536(SB)/8, $0x7f8000007f800000
-DATA constants<>+544(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+552(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+560(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+568(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+576(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+584(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+592(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+600(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+608(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+616(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+624(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+632(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+640(SB)/8, $0x3e9249253e924925
-DATA constants<>+648(SB)/8, $0x3e9249253e924925
-DATA constants<>+656(SB)/8, $0x3e9249253e924925
-DATA constants<>+664(SB)/8, $0x3e9249253e924925
-DATA constants<>+672(SB)/8, $0x4e7d00004e7d0000
-DATA constants<>+680(SB)/8, $0x4e7d00004e7d0000
-DATA constants<>+688(SB)/8, $0x4e7d00004e7d0000
-DATA constants<>+696(SB)/8, $0x4e7d00004e7d0000
-DATA constants<>+704(SB)/8, $0x33b1721833b17218
-DATA constants<>+712(SB)/8, $0x33b1721833b17218
-DATA constants<>+720(SB)/8, $0x33b1721833b17218
-DATA constants<>+728(SB)/8, $0x33b1721833b17218
-DATA constants<>+736(SB)/8, $0x8000000080000000
-DATA constants<>+744(SB)/8, $0x8000000080000000
-DATA constants<>+752(SB)/8, $0x8000000080000000
-DATA constants<>+760(SB)/8, $0x8000000080000000
-DATA constants<>+768(SB)/8, $0x3fe0000000000000
-DATA constants<>+776(SB)/8, $0x3fe0000000000000
-DATA constants<>+784(SB)/8, $0x3fe0000000000000
-DATA constants<>+792(SB)/8, $0x3fe0000000000000
-DATA constants<>+800(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+808(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+816(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+824(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+832(SB)/8, $0x8000000000000000
-DATA constants<>+840(SB)/8, $0x8000000000000000
-DATA constants<>+848(SB)/8, $0x8000000000000000
-DATA constants<>+856(SB)/8, $0x8000000000000000
-DATA constants<>+864(SB)/8, $0xbf800000bf800000
-DATA constants<>+872(SB)/8, $0xbf800000bf800000
-DATA constants<>+880(SB)/8, $0xbf800000bf800000
-DATA constants<>+888(SB)/8, $0xbf800000bf800000
-DATA constants<>+896(SB)/8, $0x3f0000003f000000
-DATA constants<>+904(SB)/8, $0x3f0000003f000000
-DATA constants<>+912(SB)/8, $0x3f0000003f000000
-DATA constants<>+920(SB)/8, $0x3f0000003f000000
-DATA constants<>+928(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+936(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+944(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+952(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+960(SB)/8, $0x3e0888893e088889
-DATA constants<>+968(SB)/8, $0x3e0888893e088889
-DATA constants<>+976(SB)/8, $0x3e0888893e088889
-DATA constants<>+984(SB)/8, $0x3e0888893e088889
-DATA constants<>+992(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA constants<>+1000(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA constants<>+1008(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA constants<>+1016(SB)/8, $0x3d6a0ea13d6a0ea1
-DATA constants<>+1024(SB)/8, $0x3cd00d013cd00d01
-DATA constants<>+1032(SB)/8, $0x3cd00d013cd00d01
-DATA constants<>+1040(SB)/8, $0x3cd00d013cd00d01
-DATA constants<>+1048(SB)/8, $0x3cd00d013cd00d01
-DATA constants<>+1056(SB)/8, $0x3c3d23183c3d2318
-DATA constants<>+1064(SB)/8, $0x3c3d23183c3d2318
-DATA constants<>+1072(SB)/8, $0x3c3d23183c3d2318
-DATA constants<>+1080(SB)/8, $0x3c3d23183c3d2318
-DATA constants<>+1088(SB)/8, $0x3bae968c3bae968c
-DATA constants<>+1096(SB)/8, $0x3bae968c3bae968c
-DATA constants<>+1104(SB)/8, $0x3bae968c3bae968c
-DATA constants<>+1112(SB)/8, $0x3bae968c3bae968c
-DATA constants<>+1120(SB)/8, $0x3f19999a3f19999a
-DATA constants<>+1128(SB)/8, $0x3f19999a3f19999a
-DATA constants<>+1136(SB)/8, $0x3f19999a3f19999a
-DATA constants<>+1144(SB)/8, $0x3f19999a3f19999a
-DATA constants<>+1152(SB)/8, $0x3fcccccd3fcccccd
-DATA constants<>+1160(SB)/8, $0x3fcccccd3fcccccd
-DATA constants<>+1168(SB)/8, $0x3fcccccd3fcccccd
-DATA constants<>+1176(SB)/8, $0x3fcccccd3fcccccd
-DATA constants<>+1184(SB)/8, $0x1010101010101010
-DATA constants<>+1192(SB)/8, $0x1010101010101010
-DATA constants<>+1200(SB)/8, $0x1010101010101010
-DATA constants<>+1208(SB)/8, $0x1010101010101010
-DATA constants<>+1216(SB)/8, $0x150b150b150b150b
-DATA constants<>+1224(SB)/8, $0x150b150b150b150b
-DATA constants<>+1232(SB)/8, $0x150b150b150b150b
-DATA constants<>+1240(SB)/8, $0x150b150b150b150b
-DATA constants<>+1248(SB)/8, $0x8003800280018000
-DATA constants<>+1256(SB)/8, $0x8007800680058004
-DATA constants<>+1264(SB)/8, $0x8003800280018000
-DATA constants<>+1272(SB)/8, $0x8007800680058004
-DATA constants<>+1280(SB)/8, $0x800b800a80098008
-DATA constants<>+1288(SB)/8, $0x800f800e800d800c
-DATA constants<>+1296(SB)/8, $0x800b800a80098008
-DATA constants<>+1304(SB)/8, $0x800f800e800d800c
-DATA constants<>+1312(SB)/8, $0x8004800380018000
-DATA constants<>+1320(SB)/8, $0x800a800980078006
-DATA constants<>+1328(SB)/8, $0x8004800380018000
-DATA constants<>+1336(SB)/8, $0x800a800980078006
-DATA constants<>+1344(SB)/8, $0x8080800580808002
-DATA constants<>+1352(SB)/8, $0x8080800b80808008
-DATA constants<>+1360(SB)/8, $0x8080800580808002
-DATA constants<>+1368(SB)/8, $0x8080800b80808008
-DATA constants<>+1376(SB)/8, $0x4b230e974b230e97
-DATA constants<>+1384(SB)/8, $0x4b230e974b230e97
-DATA constants<>+1392(SB)/8, $0x4b230e974b230e97
-DATA constants<>+1400(SB)/8, $0x4b230e974b230e97
-DATA constants<>+1408(SB)/8, $0x2646264626462646
-DATA constants<>+1416(SB)/8, $0x2646264626462646
-DATA constants<>+1424(SB)/8, $0x2646264626462646
-DATA constants<>+1432(SB)/8, $0x2646264626462646
-DATA constants<>+1440(SB)/8, $0x0000400000004000
-DATA constants<>+1448(SB)/8, $0x0000400000004000
-DATA constants<>+1456(SB)/8, $0x0000400000004000
-DATA constants<>+1464(SB)/8, $0x0000400000004000
-DATA constants<>+1472(SB)/8, $0x8009800680038000
-DATA constants<>+1480(SB)/8, $0x8080808080808080
-DATA constants<>+1488(SB)/8, $0x8009800680038000
-DATA constants<>+1496(SB)/8, $0x8080808080808080
-DATA constants<>+1504(SB)/8, $0x8080808080808080
-DATA constants<>+1512(SB)/8, $0x800d800a80078004
-DATA constants<>+1520(SB)/8, $0x8080808080808080
-DATA constants<>+1528(SB)/8, $0x800d800a80078004
-DATA constants<>+1536(SB)/8, $0x4000400040004000
-DATA constants<>+1544(SB)/8, $0x4000400040004000
-DATA constants<>+1552(SB)/8, $0x4000400040004000
-DATA constants<>+1560(SB)/8, $0x4000400040004000
-DATA constants<>+1568(SB)/8, $0x0001000100010001
-DATA constants<>+1576(SB)/8, $0x0001000100010001
-DATA constants<>+1584(SB)/8, $0x0001000100010001
-DATA constants<>+1592(SB)/8, $0x0001000100010001
-DATA constants<>+1600(SB)/8, $0x2000200020002000
-DATA constants<>+1608(SB)/8, $0x2000200020002000
-DATA constants<>+1616(SB)/8, $0x2000200020002000
-DATA constants<>+1624(SB)/8, $0x2000200020002000
-DATA constants<>+1632(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1640(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1648(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1656(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1664(SB)/8, $0x0302020102010100
-DATA constants<>+1672(SB)/8, $0x0403030203020201
-DATA constants<>+1680(SB)/8, $0x0302020102010100
-DATA constants<>+1688(SB)/8, $0x0403030203020201
-DATA constants<>+1696(SB)/8, $0x0706050403020100
-DATA constants<>+1704(SB)/8, $0x0706050403020100
-DATA constants<>+1712(SB)/8, $0x0706050403020100
-DATA constants<>+1720(SB)/8, $0x0706050403020100
-DATA constants<>+1728(SB)/8, $0x0101010101010101
-DATA constants<>+1736(SB)/8, $0x0101010101010101
-DATA constants<>+1744(SB)/8, $0x0101010101010101
-DATA constants<>+1752(SB)/8, $0x0101010101010101
-DATA constants<>+1760(SB)/8, $0x0a07040109060300
-DATA constants<>+1768(SB)/8, $0x808080800b080502
-DATA constants<>+1776(SB)/8, $0x0a07040109060300
-DATA constants<>+1784(SB)/8, $0x808080800b080502
-DATA constants<>+1792(SB)/8, $0x3400000034000000
-DATA constants<>+1800(SB)/8, $0x3400000034000000
-DATA constants<>+1808(SB)/8, $0x3400000034000000
-DATA constants<>+1816(SB)/8, $0x3400000034000000
-DATA constants<>+1824(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1832(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1840(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1848(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1856(SB)/8, $0xbf150481bf150481
-DATA constants<>+1864(SB)/8, $0xbf150481bf150481
-DATA constants<>+1872(SB)/8, $0xbf150481bf150481
-DATA constants<>+1880(SB)/8, $0xbf150481bf150481
-DATA constants<>+1888(SB)/8, $0x3e2305533e230553
-DATA constants<>+1896(SB)/8, $0x3e2305533e230553
-DATA constants<>+1904(SB)/8, $0x3e2305533e230553
-DATA constants<>+1912(SB)/8, $0x3e2305533e230553
-DATA constants<>+1920(SB)/8, $0x3e8000003e800000
-DATA constants<>+1928(SB)/8, $0x3e8000003e800000
-DATA constants<>+1936(SB)/8, $0x3e8000003e800000
-DATA constants<>+1944(SB)/8, $0x3e8000003e800000
-DATA constants<>+1952(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1960(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1968(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1976(SB)/8, $0x7f7fffff7f7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $1984
+DATA constants<>+32(SB)/8, $0x0000000800000000
+DATA constants<>+40(SB)/8, $0x0000000900000001
+DATA constants<>+48(SB)/8, $0x0000000a00000002
+DATA constants<>+56(SB)/8, $0x0000000b00000003
+DATA constants<>+64(SB)/8, $0x0000000c00000004
+DATA constants<>+72(SB)/8, $0x0000000d00000005
+DATA constants<>+80(SB)/8, $0x0000000e00000006
+DATA constants<>+88(SB)/8, $0x0000000f00000007
+DATA constants<>+96(SB)/8, $0x0000000200000000
+DATA constants<>+104(SB)/8, $0x0000000600000004
+DATA constants<>+112(SB)/8, $0x0000000a00000008
+DATA constants<>+120(SB)/8, $0x0000000e0000000c
+DATA constants<>+128(SB)/8, $0x0000000300000001
+DATA constants<>+136(SB)/8, $0x0000000700000005
+DATA constants<>+144(SB)/8, $0x0000000b00000009
+DATA constants<>+152(SB)/8, $0x0000000f0000000d
+DATA constants<>+160(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+168(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+176(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+192(SB)/8, $0x7fffe0007fffe000
+DATA constants<>+200(SB)/8, $0x7fffe0007fffe000
+DATA constants<>+208(SB)/8, $0x7fffe0007fffe000
+DATA constants<>+216(SB)/8, $0x7fffe0007fffe000
+DATA constants<>+224(SB)/8, $0x0000000100000001
+DATA constants<>+232(SB)/8, $0x0000000100000001
+DATA constants<>+240(SB)/8, $0x0000000100000001
+DATA constants<>+248(SB)/8, $0x0000000100000001
+DATA constants<>+256(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+264(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+272(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+280(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+288(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+296(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+304(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+312(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+320(SB)/8, $0x0b0a090807060504
+DATA constants<>+328(SB)/8, $0x0b0a090807060504
+DATA constants<>+336(SB)/8, $0x0b0a090807060504
+DATA constants<>+344(SB)/8, $0x0b0a090807060504
+DATA constants<>+352(SB)/8, $0x0000000100000000
+DATA constants<>+360(SB)/8, $0x0000000300000002
+DATA constants<>+368(SB)/8, $0x0000000500000004
+DATA constants<>+376(SB)/8, $0x0000000700000006
+DATA constants<>+384(SB)/8, $0xffffe000ffffe000
+DATA constants<>+392(SB)/8, $0xffffe000ffffe000
+DATA constants<>+400(SB)/8, $0xffffe000ffffe000
+DATA constants<>+408(SB)/8, $0xffffe000ffffe000
+DATA constants<>+416(SB)/8, $0x0000000800000008
+DATA constants<>+424(SB)/8, $0x0000000800000008
+DATA constants<>+432(SB)/8, $0x0000000800000008
+DATA constants<>+440(SB)/8, $0x0000000800000008
+DATA constants<>+448(SB)/8, $0x3ff0000000000000
+DATA constants<>+456(SB)/8, $0x3ff0000000000000
+DATA constants<>+464(SB)/8, $0x3ff0000000000000
+DATA constants<>+472(SB)/8, $0x3ff0000000000000
+DATA constants<>+480(SB)/8, $0x3f8000003f800000
+DATA constants<>+488(SB)/8, $0x3f8000003f800000
+DATA constants<>+496(SB)/8, $0x3f8000003f800000
+DATA constants<>+504(SB)/8, $0x3f8000003f800000
+DATA constants<>+512(SB)/8, $0x4000000040000000
+DATA constants<>+520(SB)/8, $0x4000000040000000
+DATA constants<>+528(SB)/8, $0x4000000040000000
+DATA constants<>+536(SB)/8, $0x4000000040000000
+DATA constants<>+544(SB)/8, $0x3f7851ec3f7851ec
+DATA constants<>+552(SB)/8, $0x3f7851ec3f7851ec
+DATA constants<>+560(SB)/8, $0x3f7851ec3f7851ec
+DATA constants<>+568(SB)/8, $0x3f7851ec3f7851ec
+DATA constants<>+576(SB)/8, $0x3f8f5c293f8f5c29
+DATA constants<>+584(SB)/8, $0x3f8f5c293f8f5c29
+DATA constants<>+592(SB)/8, $0x3f8f5c293f8f5c29
+DATA constants<>+600(SB)/8, $0x3f8f5c293f8f5c29
+DATA constants<>+608(SB)/8, $0x007fffff007fffff
+DATA constants<>+616(SB)/8, $0x007fffff007fffff
+DATA constants<>+624(SB)/8, $0x007fffff007fffff
+DATA constants<>+632(SB)/8, $0x007fffff007fffff
+DATA constants<>+640(SB)/8, $0x7f8000007f800000
+DATA constants<>+648(SB)/8, $0x7f8000007f800000
+DATA constants<>+656(SB)/8, $0x7f8000007f800000
+DATA constants<>+664(SB)/8, $0x7f8000007f800000
+DATA constants<>+672(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+680(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+688(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+696(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+704(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+712(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+720(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+728(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+736(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+744(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+752(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+760(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+768(SB)/8, $0x3e9249253e924925
+DATA constants<>+776(SB)/8, $0x3e9249253e924925
+DATA constants<>+784(SB)/8, $0x3e9249253e924925
+DATA constants<>+792(SB)/8, $0x3e9249253e924925
+DATA constants<>+800(SB)/8, $0x4e7d00004e7d0000
+DATA constants<>+808(SB)/8, $0x4e7d00004e7d0000
+DATA constants<>+816(SB)/8, $0x4e7d00004e7d0000
+DATA constants<>+824(SB)/8, $0x4e7d00004e7d0000
+DATA constants<>+832(SB)/8, $0x33b1721833b17218
+DATA constants<>+840(SB)/8, $0x33b1721833b17218
+DATA constants<>+848(SB)/8, $0x33b1721833b17218
+DATA constants<>+856(SB)/8, $0x33b1721833b17218
+DATA constants<>+864(SB)/8, $0x8000000080000000
+DATA constants<>+872(SB)/8, $0x8000000080000000
+DATA constants<>+880(SB)/8, $0x8000000080000000
+DATA constants<>+888(SB)/8, $0x8000000080000000
+DATA constants<>+896(SB)/8, $0x3fe0000000000000
+DATA constants<>+904(SB)/8, $0x3fe0000000000000
+DATA constants<>+912(SB)/8, $0x3fe0000000000000
+DATA constants<>+920(SB)/8, $0x3fe0000000000000
+DATA constants<>+928(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+936(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+944(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+952(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+960(SB)/8, $0x8000000000000000
+DATA constants<>+968(SB)/8, $0x8000000000000000
+DATA constants<>+976(SB)/8, $0x8000000000000000
+DATA constants<>+984(SB)/8, $0x8000000000000000
+DATA constants<>+992(SB)/8, $0xbf800000bf800000
+DATA constants<>+1000(SB)/8, $0xbf800000bf800000
+DATA constants<>+1008(SB)/8, $0xbf800000bf800000
+DATA constants<>+1016(SB)/8, $0xbf800000bf800000
+DATA constants<>+1024(SB)/8, $0x3f0000003f000000
+DATA constants<>+1032(SB)/8, $0x3f0000003f000000
+DATA constants<>+1040(SB)/8, $0x3f0000003f000000
+DATA constants<>+1048(SB)/8, $0x3f0000003f000000
+DATA constants<>+1056(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+1064(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+1072(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+1080(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+1088(SB)/8, $0x3e0888893e088889
+DATA constants<>+1096(SB)/8, $0x3e0888893e088889
+DATA constants<>+1104(SB)/8, $0x3e0888893e088889
+DATA constants<>+1112(SB)/8, $0x3e0888893e088889
+DATA constants<>+1120(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA constants<>+1128(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA constants<>+1136(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA constants<>+1144(SB)/8, $0x3d6a0ea13d6a0ea1
+DATA constants<>+1152(SB)/8, $0x3cd00d013cd00d01
+DATA constants<>+1160(SB)/8, $0x3cd00d013cd00d01
+DATA constants<>+1168(SB)/8, $0x3cd00d013cd00d01
+DATA constants<>+1176(SB)/8, $0x3cd00d013cd00d01
+DATA constants<>+1184(SB)/8, $0x3c3d23183c3d2318
+DATA constants<>+1192(SB)/8, $0x3c3d23183c3d2318
+DATA constants<>+1200(SB)/8, $0x3c3d23183c3d2318
+DATA constants<>+1208(SB)/8, $0x3c3d23183c3d2318
+DATA constants<>+1216(SB)/8, $0x3bae968c3bae968c
+DATA constants<>+1224(SB)/8, $0x3bae968c3bae968c
+DATA constants<>+1232(SB)/8, $0x3bae968c3bae968c
+DATA constants<>+1240(SB)/8, $0x3bae968c3bae968c
+DATA constants<>+1248(SB)/8, $0x3f19999a3f19999a
+DATA constants<>+1256(SB)/8, $0x3f19999a3f19999a
+DATA constants<>+1264(SB)/8, $0x3f19999a3f19999a
+DATA constants<>+1272(SB)/8, $0x3f19999a3f19999a
+DATA constants<>+1280(SB)/8, $0x3fcccccd3fcccccd
+DATA constants<>+1288(SB)/8, $0x3fcccccd3fcccccd
+DATA constants<>+1296(SB)/8, $0x3fcccccd3fcccccd
+DATA constants<>+1304(SB)/8, $0x3fcccccd3fcccccd
+DATA constants<>+1312(SB)/8, $0x1010101010101010
+DATA constants<>+1320(SB)/8, $0x1010101010101010
+DATA constants<>+1328(SB)/8, $0x1010101010101010
+DATA constants<>+1336(SB)/8, $0x1010101010101010
+DATA constants<>+1344(SB)/8, $0x150b150b150b150b
+DATA constants<>+1352(SB)/8, $0x150b150b150b150b
+DATA constants<>+1360(SB)/8, $0x150b150b150b150b
+DATA constants<>+1368(SB)/8, $0x150b150b150b150b
+DATA constants<>+1376(SB)/8, $0x8003800280018000
+DATA constants<>+1384(SB)/8, $0x8007800680058004
+DATA constants<>+1392(SB)/8, $0x8003800280018000
+DATA constants<>+1400(SB)/8, $0x8007800680058004
+DATA constants<>+1408(SB)/8, $0x800b800a80098008
+DATA constants<>+1416(SB)/8, $0x800f800e800d800c
+DATA constants<>+1424(SB)/8, $0x800b800a80098008
+DATA constants<>+1432(SB)/8, $0x800f800e800d800c
+DATA constants<>+1440(SB)/8, $0x8004800380018000
+DATA constants<>+1448(SB)/8, $0x800a800980078006
+DATA constants<>+1456(SB)/8, $0x8004800380018000
+DATA constants<>+1464(SB)/8, $0x800a800980078006
+DATA constants<>+1472(SB)/8, $0x8080800580808002
+DATA constants<>+1480(SB)/8, $0x8080800b80808008
+DATA constants<>+1488(SB)/8, $0x8080800580808002
+DATA constants<>+1496(SB)/8, $0x8080800b80808008
+DATA constants<>+1504(SB)/8, $0x4b230e974b230e97
+DATA constants<>+1512(SB)/8, $0x4b230e974b230e97
+DATA constants<>+1520(SB)/8, $0x4b230e974b230e97
+DATA constants<>+1528(SB)/8, $0x4b230e974b230e97
+DATA constants<>+1536(SB)/8, $0x2646264626462646
+DATA constants<>+1544(SB)/8, $0x2646264626462646
+DATA constants<>+1552(SB)/8, $0x2646264626462646
+DATA constants<>+1560(SB)/8, $0x2646264626462646
+DATA constants<>+1568(SB)/8, $0x0000400000004000
+DATA constants<>+1576(SB)/8, $0x0000400000004000
+DATA constants<>+1584(SB)/8, $0x0000400000004000
+DATA constants<>+1592(SB)/8, $0x0000400000004000
+DATA constants<>+1600(SB)/8, $0x8009800680038000
+DATA constants<>+1608(SB)/8, $0x8080808080808080
+DATA constants<>+1616(SB)/8, $0x8009800680038000
+DATA constants<>+1624(SB)/8, $0x8080808080808080
+DATA constants<>+1632(SB)/8, $0x8080808080808080
+DATA constants<>+1640(SB)/8, $0x800d800a80078004
+DATA constants<>+1648(SB)/8, $0x8080808080808080
+DATA constants<>+1656(SB)/8, $0x800d800a80078004
+DATA constants<>+1664(SB)/8, $0x4000400040004000
+DATA constants<>+1672(SB)/8, $0x4000400040004000
+DATA constants<>+1680(SB)/8, $0x4000400040004000
+DATA constants<>+1688(SB)/8, $0x4000400040004000
+DATA constants<>+1696(SB)/8, $0x0001000100010001
+DATA constants<>+1704(SB)/8, $0x0001000100010001
+DATA constants<>+1712(SB)/8, $0x0001000100010001
+DATA constants<>+1720(SB)/8, $0x0001000100010001
+DATA constants<>+1728(SB)/8, $0x2000200020002000
+DATA constants<>+1736(SB)/8, $0x2000200020002000
+DATA constants<>+1744(SB)/8, $0x2000200020002000
+DATA constants<>+1752(SB)/8, $0x2000200020002000
+DATA constants<>+1760(SB)/8, $0x0001000100010001
+DATA constants<>+1768(SB)/8, $0x0001000100010001
+DATA constants<>+1776(SB)/8, $0x0001000100010001
+DATA constants<>+1784(SB)/8, $0x0001000100010001
+DATA constants<>+1792(SB)/8, $0x0001000100010001
+DATA constants<>+1800(SB)/8, $0x0001000100010001
+DATA constants<>+1808(SB)/8, $0x0001000100010001
+DATA constants<>+1816(SB)/8, $0x0001000100010001
+DATA constants<>+1824(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1832(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1840(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1848(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1856(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1864(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1872(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1880(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+1888(SB)/8, $0x0b0a090807060504
+DATA constants<>+1896(SB)/8, $0x0b0a090807060504
+DATA constants<>+1904(SB)/8, $0x0b0a090807060504
+DATA constants<>+1912(SB)/8, $0x0b0a090807060504
+DATA constants<>+1920(SB)/8, $0x0b0a090807060504
+DATA constants<>+1928(SB)/8, $0x0b0a090807060504
+DATA constants<>+1936(SB)/8, $0x0b0a090807060504
+DATA constants<>+1944(SB)/8, $0x0b0a090807060504
+DATA constants<>+1952(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1960(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1968(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1976(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1984(SB)/8, $0x0302020102010100
+DATA constants<>+1992(SB)/8, $0x0403030203020201
+DATA constants<>+2000(SB)/8, $0x0302020102010100
+DATA constants<>+2008(SB)/8, $0x0403030203020201
+DATA constants<>+2016(SB)/8, $0x0706050403020100
+DATA constants<>+2024(SB)/8, $0x0706050403020100
+DATA constants<>+2032(SB)/8, $0x0706050403020100
+DATA constants<>+2040(SB)/8, $0x0706050403020100
+DATA constants<>+2048(SB)/8, $0x0000000000000000
+DATA constants<>+2056(SB)/8, $0x0000000000000000
+DATA constants<>+2064(SB)/8, $0x0000000000000000
+DATA constants<>+2072(SB)/8, $0x0000000000000000
+DATA constants<>+2080(SB)/8, $0x0000000000000000
+DATA constants<>+2088(SB)/8, $0x0000000000000000
+DATA constants<>+2096(SB)/8, $0x0000000000000000
+DATA constants<>+2104(SB)/8, $0x0000000000000000
+DATA constants<>+2112(SB)/8, $0x0706050403020100
+DATA constants<>+2120(SB)/8, $0x0706050403020100
+DATA constants<>+2128(SB)/8, $0x0706050403020100
+DATA constants<>+2136(SB)/8, $0x0706050403020100
+DATA constants<>+2144(SB)/8, $0x0706050403020100
+DATA constants<>+2152(SB)/8, $0x0706050403020100
+DATA constants<>+2160(SB)/8, $0x0706050403020100
+DATA constants<>+2168(SB)/8, $0x0706050403020100
+DATA constants<>+2176(SB)/8, $0x0101010101010101
+DATA constants<>+2184(SB)/8, $0x0101010101010101
+DATA constants<>+2192(SB)/8, $0x0101010101010101
+DATA constants<>+2200(SB)/8, $0x0101010101010101
+DATA constants<>+2208(SB)/8, $0x0a07040109060300
+DATA constants<>+2216(SB)/8, $0x808080800b080502
+DATA constants<>+2224(SB)/8, $0x0a07040109060300
+DATA constants<>+2232(SB)/8, $0x808080800b080502
+DATA constants<>+2240(SB)/8, $0x3400000034000000
+DATA constants<>+2248(SB)/8, $0x3400000034000000
+DATA constants<>+2256(SB)/8, $0x3400000034000000
+DATA constants<>+2264(SB)/8, $0x3400000034000000
+DATA constants<>+2272(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2280(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2288(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2296(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2304(SB)/8, $0xbf150481bf150481
+DATA constants<>+2312(SB)/8, $0xbf150481bf150481
+DATA constants<>+2320(SB)/8, $0xbf150481bf150481
+DATA constants<>+2328(SB)/8, $0xbf150481bf150481
+DATA constants<>+2336(SB)/8, $0x3e2305533e230553
+DATA constants<>+2344(SB)/8, $0x3e2305533e230553
+DATA constants<>+2352(SB)/8, $0x3e2305533e230553
+DATA constants<>+2360(SB)/8, $0x3e2305533e230553
+DATA constants<>+2368(SB)/8, $0x3e8000003e800000
+DATA constants<>+2376(SB)/8, $0x3e8000003e800000
+DATA constants<>+2384(SB)/8, $0x3e8000003e800000
+DATA constants<>+2392(SB)/8, $0x3e8000003e800000
+GLOBL constants<>(SB), RODATA|NOPTR, $2400

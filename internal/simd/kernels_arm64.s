@@ -15848,88 +15848,90 @@ done323:
 
 // func sumSIMD(run []int16) int32
 TEXT ·sumSIMD(SB), $0-28
-	MOVD run_base+0(FP), R0
+	MOVD run_len+8(FP), R0
+	LSL $1, R0
+	MOVD run_base+0(FP), R1
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
-	MOVD run_len+8(FP), R1
-	ASR $4, R1
-	CMP $4, R1
+	MOVD run_len+8(FP), R2
+	ASR $4, R2
+	CMP $4, R2
 	BLT rest330
 group329:
-	WORD $0xad401404 // ldp q4, q5, [x0, #0]
+	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	WORD $0xad411404 // ldp q4, q5, [x0, #32]
+	WORD $0xad411424 // ldp q4, q5, [x1, #32]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	WORD $0xad421404 // ldp q4, q5, [x0, #64]
+	WORD $0xad421424 // ldp q4, q5, [x1, #64]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	WORD $0xad431404 // ldp q4, q5, [x0, #96]
+	WORD $0xad431424 // ldp q4, q5, [x1, #96]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	MOVD $128(R0), R0
-	MOVD $-4(R1), R1
-	CMP $4, R1
+	MOVD $128(R1), R1
+	MOVD $-4(R2), R2
+	CMP $4, R2
 	BGE group329
 rest330:
-	CMP $0, R1
+	CMP $0, R2
 	BNE other332
 	B done331
 other332:
-	CMP $3, R1
+	CMP $3, R2
 	BNE other334
-	WORD $0xad401404 // ldp q4, q5, [x0, #0]
+	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	WORD $0xad411404 // ldp q4, q5, [x0, #32]
+	WORD $0xad411424 // ldp q4, q5, [x1, #32]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	WORD $0xad421404 // ldp q4, q5, [x0, #64]
+	WORD $0xad421424 // ldp q4, q5, [x1, #64]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $96(R0), R0
+	MOVD $96(R1), R1
 	B done333
 other334:
-	CMP $2, R1
+	CMP $2, R2
 	BNE other335
-	WORD $0xad401404 // ldp q4, q5, [x0, #0]
+	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	WORD $0xad411404 // ldp q4, q5, [x0, #32]
+	WORD $0xad411424 // ldp q4, q5, [x1, #32]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	MOVD $64(R0), R0
+	MOVD $64(R1), R1
 	B done333
 other335:
-	CMP $1, R1
+	CMP $1, R2
 	BNE other336
-	WORD $0xad401404 // ldp q4, q5, [x0, #0]
+	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $32(R0), R0
+	MOVD $32(R1), R1
 	B done333
 other336:
 done333:
@@ -15957,46 +15959,48 @@ done331:
 
 // func filterSIMD(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
 TEXT ·filterSIMD(SB), $0-112
-	MOVD s+96(FP), R0
-	MOVD dst_base+0(FP), R1
-	MOVD a_base+24(FP), R2
-	MOVD b_base+48(FP), R3
-	MOVD c_base+72(FP), R4
-	MOVD mask+104(FP), R5
-	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0x7d400004 // ldr h4, [x0, #0]
+	MOVD dst_len+8(FP), R0
+	LSL $1, R0
+	MOVD s+96(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD a_base+24(FP), R3
+	MOVD b_base+48(FP), R4
+	MOVD c_base+72(FP), R5
+	MOVD mask+104(FP), R6
+	WORD $0xad4004c0 // ldp q0, q1, [x6, #0]
+	WORD $0xad410cc2 // ldp q2, q3, [x6, #32]
+	WORD $0x7d400024 // ldr h4, [x1, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	WORD $0x7d400406 // ldr h6, [x0, #2]
+	WORD $0x7d400426 // ldr h6, [x1, #2]
 	WORD $0x4e0204c7 // dup v7.8h, v6.h[0]
 	WORD $0x4e0204c6 // dup v6.8h, v6.h[0]
-	WORD $0x7d400808 // ldr h8, [x0, #4]
+	WORD $0x7d400828 // ldr h8, [x1, #4]
 	WORD $0x4e020509 // dup v9.8h, v8.h[0]
 	WORD $0x4e020508 // dup v8.8h, v8.h[0]
-	MOVW 0(R0), R6
-	CMP $65535, R6
+	MOVW 0(R1), R7
+	CMP $65535, R7
 	BNE other338
-	MOVB 6(R0), R7
-	CMP $0, R7
+	MOVB 6(R1), R8
+	CMP $0, R8
 	BNE other340
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest342
 group341:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16025,28 +16029,28 @@ group341:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group341
 rest342:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other344
 	B done343
 other344:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other346
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eea // ldp q10, q11, [x23, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16066,22 +16070,22 @@ other344:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done345
 other346:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other347
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16092,41 +16096,41 @@ other346:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done345
 other347:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other348
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done345
 other348:
 done345:
 done343:
 	B done339
 other340:
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest350
 group349:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
@@ -16134,7 +16138,7 @@ group349:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16169,22 +16173,22 @@ group349:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group349
 rest350:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other352
 	B done351
 other352:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other354
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
@@ -16192,7 +16196,7 @@ other352:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eea // ldp q10, q11, [x23, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16216,16 +16220,16 @@ other352:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done353
 other354:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other355
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
@@ -16233,7 +16237,7 @@ other354:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16246,16 +16250,16 @@ other354:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done353
 other355:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other356
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
@@ -16263,9 +16267,9 @@ other355:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done353
 other356:
 done353:
@@ -16273,28 +16277,28 @@ done351:
 done339:
 	B done337
 other338:
-	CMP $1, R6
+	CMP $1, R7
 	BNE other357
-	MOVB 6(R0), R7
-	CMP $0, R7
+	MOVB 6(R1), R8
+	CMP $0, R8
 	BNE other359
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest361
 group360:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16323,28 +16327,28 @@ group360:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group360
 rest361:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other363
 	B done362
 other363:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other365
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eea // ldp q10, q11, [x23, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16364,22 +16368,22 @@ other363:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done364
 other365:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other366
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16390,41 +16394,41 @@ other365:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done364
 other366:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other367
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done364
 other367:
 done364:
 done362:
 	B done358
 other359:
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest369
 group368:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
@@ -16432,7 +16436,7 @@ group368:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16467,22 +16471,22 @@ group368:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group368
 rest369:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other371
 	B done370
 other371:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other373
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
@@ -16490,7 +16494,7 @@ other371:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eea // ldp q10, q11, [x23, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16514,16 +16518,16 @@ other371:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done372
 other373:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other374
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
@@ -16531,7 +16535,7 @@ other373:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R22
+	ADD R9<<0, R2, R22
 	WORD $0xad002eca // stp q10, q11, [x22, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16544,16 +16548,16 @@ other373:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done372
 other374:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other375
-	ADD R8<<0, R2, R23
+	ADD R9<<0, R3, R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R24
+	ADD R9<<0, R4, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
@@ -16561,9 +16565,9 @@ other374:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done372
 other375:
 done372:
@@ -16571,24 +16575,24 @@ done370:
 done358:
 	B done337
 other357:
-	CMP $0, R6
-	BNE other376
-	MOVB 6(R0), R7
 	CMP $0, R7
+	BNE other376
+	MOVB 6(R1), R8
+	CMP $0, R8
 	BNE other378
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest380
 group379:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16608,24 +16612,24 @@ group379:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group379
 rest380:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other382
 	B done381
 other382:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other384
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16639,18 +16643,18 @@ other382:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done383
 other384:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other385
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16658,33 +16662,33 @@ other384:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done383
 other385:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other386
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done383
 other386:
 done383:
 done381:
 	B done377
 other378:
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest388
 group387:
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
@@ -16692,7 +16696,7 @@ group387:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16718,18 +16722,18 @@ group387:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group387
 rest388:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other390
 	B done389
 other390:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other392
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
@@ -16737,7 +16741,7 @@ other390:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16755,12 +16759,12 @@ other390:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done391
 other392:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other393
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
@@ -16768,7 +16772,7 @@ other392:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16778,12 +16782,12 @@ other392:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done391
 other393:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other394
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
@@ -16791,9 +16795,9 @@ other393:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done391
 other394:
 done391:
@@ -16801,26 +16805,26 @@ done389:
 done377:
 	B done337
 other376:
-	CMP $-131071, R6
+	CMP $-131071, R7
 	BNE other395
-	MOVB 6(R0), R7
-	CMP $0, R7
+	MOVB 6(R1), R8
+	CMP $0, R8
 	BNE other397
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest399
 group398:
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -16828,7 +16832,7 @@ group398:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16872,26 +16876,26 @@ group398:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group398
 rest399:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other401
 	B done400
 other401:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other403
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R23
+	ADD R9<<0, R4, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R24
+	ADD R9<<0, R5, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -16899,7 +16903,7 @@ other401:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16929,20 +16933,20 @@ other401:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done402
 other403:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other404
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R22
+	ADD R9<<0, R5, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -16950,7 +16954,7 @@ other403:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16966,20 +16970,20 @@ other403:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done402
 other404:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other405
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -16987,30 +16991,30 @@ other404:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done402
 other405:
 done402:
 done400:
 	B done396
 other397:
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest407
 group406:
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R23
+	ADD R9<<0, R4, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R24
+	ADD R9<<0, R5, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17020,7 +17024,7 @@ group406:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17070,26 +17074,26 @@ group406:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032e6a // stp q10, q11, [x19, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group406
 rest407:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other409
 	B done408
 other409:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other411
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R22
+	ADD R9<<0, R5, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17099,7 +17103,7 @@ other409:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17133,20 +17137,20 @@ other409:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done410
 other411:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other412
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17156,7 +17160,7 @@ other411:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17174,20 +17178,20 @@ other411:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done410
 other412:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other413
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R23
+	ADD R9<<0, R4, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R24
+	ADD R9<<0, R5, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17197,9 +17201,9 @@ other412:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done410
 other413:
 done410:
@@ -17207,26 +17211,26 @@ done408:
 done396:
 	B done337
 other395:
-	MOVB 6(R0), R7
-	CMP $0, R7
+	MOVB 6(R1), R8
+	CMP $0, R8
 	BNE other415
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest417
 group416:
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R22
+	ADD R9<<0, R5, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17234,7 +17238,7 @@ group416:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17284,28 +17288,28 @@ group416:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group416
 rest417:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other419
 	B done418
 other419:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other421
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17313,7 +17317,7 @@ other419:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17347,22 +17351,22 @@ other419:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done420
 other421:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other422
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R23
+	ADD R9<<0, R4, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R24
+	ADD R9<<0, R5, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17370,7 +17374,7 @@ other421:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17388,22 +17392,22 @@ other421:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done420
 other422:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other423
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R22
+	ADD R9<<0, R5, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17411,32 +17415,32 @@ other422:
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done420
 other423:
 done420:
 done418:
 	B done414
 other415:
-	MOVD $0, R8
-	MOVD dst_len+8(FP), R9
-	ASR $4, R9
-	CMP $4, R9
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
 	BLT rest425
 group424:
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17446,7 +17450,7 @@ group424:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17502,28 +17506,28 @@ group424:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R8), R8
-	MOVD $-4(R9), R9
-	CMP $4, R9
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
 	BGE group424
 rest425:
-	CMP $0, R9
+	CMP $0, R10
 	BNE other427
 	B done426
 other427:
-	CMP $3, R9
+	CMP $3, R10
 	BNE other429
-	ADD R8<<0, R2, R22
+	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R23
+	ADD R9<<0, R4, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R24
+	ADD R9<<0, R5, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17533,7 +17537,7 @@ other427:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R19
+	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17571,22 +17575,22 @@ other427:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R8), R8
+	MOVD $96(R9), R9
 	B done428
 other429:
-	CMP $2, R9
+	CMP $2, R10
 	BNE other430
-	ADD R8<<0, R2, R20
+	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R21
+	ADD R9<<0, R4, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R22
+	ADD R9<<0, R5, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17596,7 +17600,7 @@ other429:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R23
+	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17616,22 +17620,22 @@ other429:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R8), R8
+	MOVD $64(R9), R9
 	B done428
 other430:
-	CMP $1, R9
+	CMP $1, R10
 	BNE other431
-	ADD R8<<0, R2, R24
+	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R8<<0, R3, R19
+	ADD R9<<0, R4, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
 	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
 	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
 	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R8<<0, R4, R20
+	ADD R9<<0, R5, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
 	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
@@ -17641,9 +17645,9 @@ other430:
 	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R8<<0, R1, R21
+	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R8), R8
+	MOVD $32(R9), R9
 	B done428
 other431:
 done428:
@@ -17654,38 +17658,40 @@ done337:
 
 // func plainEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 TEXT ·plainEdgesSIMD(SB), $0-88
-	MOVD runs_base+0(FP), R0
-	MOVD length+56(FP), R1
-	LSL $1, R1
-	ADD R1<<0, R1, R2
-	ADD R1<<0, R2, R3
-	ADD R1<<0, R3, R4
-	MOVD plane_base+24(FP), R5
-	MOVD from+48(FP), R6
-	ADD R6<<1, R5, R7
-	MOVD $-1, R8
-	MOVD side+64(FP), R9
-	MUL R9, R8
+	MOVD length+56(FP), R0
+	LSL $1, R0
+	MOVD runs_base+0(FP), R1
+	MOVD length+56(FP), R2
+	LSL $1, R2
+	ADD R2<<0, R2, R3
+	ADD R2<<0, R3, R4
+	ADD R2<<0, R4, R5
+	MOVD plane_base+24(FP), R6
+	MOVD from+48(FP), R7
+	ADD R7<<1, R6, R8
+	MOVD $-1, R9
 	MOVD side+64(FP), R10
-	MOVD mask+80(FP), R11
-	WORD $0xad400560 // ldp q0, q1, [x11, #0]
-	WORD $0xad410d62 // ldp q2, q3, [x11, #32]
+	MUL R10, R9
+	MOVD side+64(FP), R11
+	MOVD mask+80(FP), R12
+	WORD $0xad400580 // ldp q0, q1, [x12, #0]
+	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
 	MOVD $mean+72(FP), R22
 	WORD $0x7d4002c4 // ldr h4, [x22, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD length+56(FP), R12
-	ASR $4, R12
-	CMP $2, R12
+	MOVD length+56(FP), R13
+	ASR $4, R13
+	CMP $2, R13
 	BLT rest433
 group432:
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
 	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R7), R23
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R23
 	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
-	MOVD $-2(R7), R24
+	MOVD $-2(R8), R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -17693,11 +17699,11 @@ group432:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R19
+	ADD R2<<0, R1, R19
 	WORD $0xad00366c // stp q12, q13, [x19, #0]
-	ADD R10<<1, R7, R20
+	ADD R11<<1, R8, R20
 	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	ADD R8<<1, R7, R21
+	ADD R9<<1, R8, R21
 	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -17705,7 +17711,7 @@ group432:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R22
+	ADD R3<<0, R1, R22
 	WORD $0xad0046d0 // stp q16, q17, [x22, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -17717,7 +17723,7 @@ group432:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R23
+	ADD R4<<0, R1, R23
 	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -17727,15 +17733,15 @@ group432:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R24
+	ADD R5<<0, R1, R24
 	WORD $0xad001f06 // stp q6, q7, [x24, #0]
-	WORD $0xad411ce6 // ldp q6, q7, [x7, #32]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
 	WORD $0x4e221cc8 // and v8.16b, v6.16b, v2.16b
 	WORD $0x4e231ce9 // and v9.16b, v7.16b, v3.16b
-	WORD $0xad012408 // stp q8, q9, [x0, #32]
-	MOVD $34(R7), R19
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R19
 	WORD $0xad402668 // ldp q8, q9, [x19, #0]
-	MOVD $30(R7), R20
+	MOVD $30(R8), R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -17743,11 +17749,11 @@ group432:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R1<<0, R0, R21
+	ADD R2<<0, R1, R21
 	WORD $0xad0136ac // stp q12, q13, [x21, #32]
-	ADD R10<<1, R7, R22
+	ADD R11<<1, R8, R22
 	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
-	ADD R8<<1, R7, R23
+	ADD R9<<1, R8, R23
 	WORD $0xad413eee // ldp q14, q15, [x23, #32]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -17755,7 +17761,7 @@ group432:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
 	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R2<<0, R0, R24
+	ADD R3<<0, R1, R24
 	WORD $0xad014710 // stp q16, q17, [x24, #32]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -17767,7 +17773,7 @@ group432:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R3<<0, R0, R19
+	ADD R4<<0, R1, R19
 	WORD $0xad012668 // stp q8, q9, [x19, #32]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -17777,27 +17783,27 @@ group432:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R4<<0, R0, R20
+	ADD R5<<0, R1, R20
 	WORD $0xad011e86 // stp q6, q7, [x20, #32]
-	MOVD $64(R0), R0
-	MOVD $64(R7), R7
-	MOVD $-2(R12), R12
-	CMP $2, R12
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
 	BGE group432
 rest433:
-	CMP $0, R12
+	CMP $0, R13
 	BNE other435
 	B done434
 other435:
-	CMP $1, R12
+	CMP $1, R13
 	BNE other437
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
 	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R7), R21
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R21
 	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	MOVD $-2(R7), R22
+	MOVD $-2(R8), R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -17805,11 +17811,11 @@ other435:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R23
+	ADD R2<<0, R1, R23
 	WORD $0xad0036ec // stp q12, q13, [x23, #0]
-	ADD R10<<1, R7, R24
+	ADD R11<<1, R8, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	ADD R8<<1, R7, R19
+	ADD R9<<1, R8, R19
 	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -17817,7 +17823,7 @@ other435:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R20
+	ADD R3<<0, R1, R20
 	WORD $0xad004690 // stp q16, q17, [x20, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -17829,7 +17835,7 @@ other435:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R21
+	ADD R4<<0, R1, R21
 	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -17839,10 +17845,10 @@ other435:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R22
+	ADD R5<<0, R1, R22
 	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	MOVD $32(R0), R0
-	MOVD $32(R7), R7
+	MOVD $32(R1), R1
+	MOVD $32(R8), R8
 	B done436
 other437:
 done436:
@@ -17851,40 +17857,42 @@ done434:
 
 // func centredEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 TEXT ·centredEdgesSIMD(SB), $0-88
-	MOVD runs_base+0(FP), R0
-	MOVD length+56(FP), R1
-	LSL $1, R1
-	ADD R1<<0, R1, R2
-	ADD R1<<0, R2, R3
-	ADD R1<<0, R3, R4
-	MOVD plane_base+24(FP), R5
-	MOVD from+48(FP), R6
-	ADD R6<<1, R5, R7
-	MOVD $-1, R8
-	MOVD side+64(FP), R9
-	MUL R9, R8
+	MOVD length+56(FP), R0
+	LSL $1, R0
+	MOVD runs_base+0(FP), R1
+	MOVD length+56(FP), R2
+	LSL $1, R2
+	ADD R2<<0, R2, R3
+	ADD R2<<0, R3, R4
+	ADD R2<<0, R4, R5
+	MOVD plane_base+24(FP), R6
+	MOVD from+48(FP), R7
+	ADD R7<<1, R6, R8
+	MOVD $-1, R9
 	MOVD side+64(FP), R10
-	MOVD mask+80(FP), R11
-	WORD $0xad400560 // ldp q0, q1, [x11, #0]
-	WORD $0xad410d62 // ldp q2, q3, [x11, #32]
+	MUL R10, R9
+	MOVD side+64(FP), R11
+	MOVD mask+80(FP), R12
+	WORD $0xad400580 // ldp q0, q1, [x12, #0]
+	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
 	MOVD $mean+72(FP), R23
 	WORD $0x7d4002e4 // ldr h4, [x23, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD length+56(FP), R12
-	ASR $4, R12
-	CMP $2, R12
+	MOVD length+56(FP), R13
+	ASR $4, R13
+	CMP $2, R13
 	BLT rest439
 group438:
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R7), R24
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R24
 	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	MOVD $-2(R7), R19
+	MOVD $-2(R8), R19
 	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -17892,11 +17900,11 @@ group438:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R20
+	ADD R2<<0, R1, R20
 	WORD $0xad00368c // stp q12, q13, [x20, #0]
-	ADD R10<<1, R7, R21
+	ADD R11<<1, R8, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	ADD R8<<1, R7, R22
+	ADD R9<<1, R8, R22
 	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -17904,7 +17912,7 @@ group438:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R23
+	ADD R3<<0, R1, R23
 	WORD $0xad0046f0 // stp q16, q17, [x23, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -17916,7 +17924,7 @@ group438:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R24
+	ADD R4<<0, R1, R24
 	WORD $0xad002708 // stp q8, q9, [x24, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -17926,17 +17934,17 @@ group438:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R19
+	ADD R5<<0, R1, R19
 	WORD $0xad001e66 // stp q6, q7, [x19, #0]
-	WORD $0xad411ce6 // ldp q6, q7, [x7, #32]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012408 // stp q8, q9, [x0, #32]
-	MOVD $34(R7), R20
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R20
 	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $30(R7), R21
+	MOVD $30(R8), R21
 	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -17944,11 +17952,11 @@ group438:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R1<<0, R0, R22
+	ADD R2<<0, R1, R22
 	WORD $0xad0136cc // stp q12, q13, [x22, #32]
-	ADD R10<<1, R7, R23
+	ADD R11<<1, R8, R23
 	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	ADD R8<<1, R7, R24
+	ADD R9<<1, R8, R24
 	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -17956,7 +17964,7 @@ group438:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
 	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R1, R19
 	WORD $0xad014670 // stp q16, q17, [x19, #32]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -17968,7 +17976,7 @@ group438:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R3<<0, R0, R20
+	ADD R4<<0, R1, R20
 	WORD $0xad012688 // stp q8, q9, [x20, #32]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -17978,29 +17986,29 @@ group438:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R4<<0, R0, R21
+	ADD R5<<0, R1, R21
 	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
-	MOVD $64(R0), R0
-	MOVD $64(R7), R7
-	MOVD $-2(R12), R12
-	CMP $2, R12
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
 	BGE group438
 rest439:
-	CMP $0, R12
+	CMP $0, R13
 	BNE other441
 	B done440
 other441:
-	CMP $1, R12
+	CMP $1, R13
 	BNE other443
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R7), R22
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R22
 	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $-2(R7), R23
+	MOVD $-2(R8), R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
@@ -18008,11 +18016,11 @@ other441:
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R24
+	ADD R2<<0, R1, R24
 	WORD $0xad00370c // stp q12, q13, [x24, #0]
-	ADD R10<<1, R7, R19
+	ADD R11<<1, R8, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	ADD R8<<1, R7, R20
+	ADD R9<<1, R8, R20
 	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
@@ -18020,7 +18028,7 @@ other441:
 	WORD $0x4e60ba31 // abs v17.8h, v17.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R21
+	ADD R3<<0, R1, R21
 	WORD $0xad0046b0 // stp q16, q17, [x21, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18032,7 +18040,7 @@ other441:
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R22
+	ADD R4<<0, R1, R22
 	WORD $0xad0026c8 // stp q8, q9, [x22, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -18042,10 +18050,10 @@ other441:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R23
+	ADD R5<<0, R1, R23
 	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
-	MOVD $32(R0), R0
-	MOVD $32(R7), R7
+	MOVD $32(R1), R1
+	MOVD $32(R8), R8
 	B done442
 other443:
 done442:
@@ -18054,54 +18062,56 @@ done440:
 
 // func shapesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 TEXT ·shapesSIMD(SB), $0-88
-	MOVD runs_base+0(FP), R0
-	MOVD length+56(FP), R1
-	LSL $1, R1
-	ADD R1<<0, R1, R2
-	ADD R1<<0, R2, R3
-	ADD R1<<0, R3, R4
-	MOVD plane_base+24(FP), R5
-	MOVD from+48(FP), R6
-	ADD R6<<1, R5, R7
-	MOVD $-1, R8
-	MOVD side+64(FP), R9
-	MUL R9, R8
+	MOVD length+56(FP), R0
+	LSL $1, R0
+	MOVD runs_base+0(FP), R1
+	MOVD length+56(FP), R2
+	LSL $1, R2
+	ADD R2<<0, R2, R3
+	ADD R2<<0, R3, R4
+	ADD R2<<0, R4, R5
+	MOVD plane_base+24(FP), R6
+	MOVD from+48(FP), R7
+	ADD R7<<1, R6, R8
+	MOVD $-1, R9
 	MOVD side+64(FP), R10
-	MOVD mask+80(FP), R11
-	WORD $0xad400560 // ldp q0, q1, [x11, #0]
-	WORD $0xad410d62 // ldp q2, q3, [x11, #32]
+	MUL R10, R9
+	MOVD side+64(FP), R11
+	MOVD mask+80(FP), R12
+	WORD $0xad400580 // ldp q0, q1, [x12, #0]
+	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
 	MOVD $mean+72(FP), R24
 	WORD $0x7d400304 // ldr h4, [x24, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD length+56(FP), R12
-	ASR $4, R12
-	CMP $2, R12
+	MOVD length+56(FP), R13
+	ASR $4, R13
+	CMP $2, R13
 	BLT rest445
 group444:
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
 	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
-	WORD $0xad002c0a // stp q10, q11, [x0, #0]
+	WORD $0xad002c2a // stp q10, q11, [x1, #0]
 	WORD $0x4e60b908 // abs v8.8h, v8.8h
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R1<<0, R0, R19
+	ADD R2<<0, R1, R19
 	WORD $0xad002668 // stp q8, q9, [x19, #0]
-	MOVD $2(R7), R20
+	MOVD $2(R8), R20
 	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $-2(R7), R21
+	MOVD $-2(R8), R21
 	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e60b98c // abs v12.8h, v12.8h
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R10<<1, R7, R22
+	ADD R11<<1, R8, R22
 	WORD $0xad403ece // ldp q14, q15, [x22, #0]
-	ADD R8<<1, R7, R23
+	ADD R9<<1, R8, R23
 	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
 	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
@@ -18111,7 +18121,7 @@ group444:
 	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R0, R24
+	ADD R3<<0, R1, R24
 	WORD $0xad00370c // stp q12, q13, [x24, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18127,7 +18137,7 @@ group444:
 	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R3<<0, R0, R19
+	ADD R4<<0, R1, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
@@ -18135,31 +18145,31 @@ group444:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R20
+	ADD R5<<0, R1, R20
 	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411ce6 // ldp q6, q7, [x7, #32]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
 	WORD $0x4e231d2b // and v11.16b, v9.16b, v3.16b
-	WORD $0xad012c0a // stp q10, q11, [x0, #32]
+	WORD $0xad012c2a // stp q10, q11, [x1, #32]
 	WORD $0x4e60b908 // abs v8.8h, v8.8h
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R1<<0, R0, R21
+	ADD R2<<0, R1, R21
 	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
-	MOVD $34(R7), R22
+	MOVD $34(R8), R22
 	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $30(R7), R23
+	MOVD $30(R8), R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e60b98c // abs v12.8h, v12.8h
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R10<<1, R7, R24
+	ADD R11<<1, R8, R24
 	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
-	ADD R8<<1, R7, R19
+	ADD R9<<1, R8, R19
 	WORD $0xad414670 // ldp q16, q17, [x19, #32]
 	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
 	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
@@ -18169,7 +18179,7 @@ group444:
 	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R0, R20
+	ADD R3<<0, R1, R20
 	WORD $0xad01368c // stp q12, q13, [x20, #32]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18185,7 +18195,7 @@ group444:
 	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	ADD R3<<0, R0, R21
+	ADD R4<<0, R1, R21
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
 	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
@@ -18193,43 +18203,43 @@ group444:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R4<<0, R0, R22
+	ADD R5<<0, R1, R22
 	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	MOVD $64(R0), R0
-	MOVD $64(R7), R7
-	MOVD $-2(R12), R12
-	CMP $2, R12
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
 	BGE group444
 rest445:
-	CMP $0, R12
+	CMP $0, R13
 	BNE other447
 	B done446
 other447:
-	CMP $1, R12
+	CMP $1, R13
 	BNE other449
-	WORD $0xad401ce6 // ldp q6, q7, [x7, #0]
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
 	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
-	WORD $0xad002c0a // stp q10, q11, [x0, #0]
+	WORD $0xad002c2a // stp q10, q11, [x1, #0]
 	WORD $0x4e60b908 // abs v8.8h, v8.8h
 	WORD $0x4e60b929 // abs v9.8h, v9.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R1<<0, R0, R23
+	ADD R2<<0, R1, R23
 	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
-	MOVD $2(R7), R24
+	MOVD $2(R8), R24
 	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	MOVD $-2(R7), R19
+	MOVD $-2(R8), R19
 	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e60b98c // abs v12.8h, v12.8h
 	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R10<<1, R7, R20
+	ADD R11<<1, R8, R20
 	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
-	ADD R8<<1, R7, R21
+	ADD R9<<1, R8, R21
 	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
 	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
@@ -18239,7 +18249,7 @@ other447:
 	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R0, R22
+	ADD R3<<0, R1, R22
 	WORD $0xad0036cc // stp q12, q13, [x22, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18255,7 +18265,7 @@ other447:
 	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R3<<0, R0, R23
+	ADD R4<<0, R1, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
@@ -18263,10 +18273,10 @@ other447:
 	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R24
+	ADD R5<<0, R1, R24
 	WORD $0xad001f06 // stp q6, q7, [x24, #0]
-	MOVD $32(R0), R0
-	MOVD $32(R7), R7
+	MOVD $32(R1), R1
+	MOVD $32(R8), R8
 	B done448
 other449:
 done448:
@@ -18275,57 +18285,59 @@ done446:
 
 // func derivativesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
 TEXT ·derivativesSIMD(SB), $0-88
-	MOVD runs_base+0(FP), R0
-	MOVD length+56(FP), R1
-	LSL $1, R1
-	ADD R1<<0, R1, R2
-	ADD R1<<0, R2, R3
-	ADD R1<<0, R3, R4
-	ADD R1<<0, R4, R5
-	MOVD plane_base+24(FP), R6
-	MOVD from+48(FP), R7
-	ADD R7<<1, R6, R8
-	MOVD $-1, R9
-	MOVD side+64(FP), R10
-	MUL R10, R9
+	MOVD length+56(FP), R0
+	LSL $1, R0
+	MOVD runs_base+0(FP), R1
+	MOVD length+56(FP), R2
+	LSL $1, R2
+	ADD R2<<0, R2, R3
+	ADD R2<<0, R3, R4
+	ADD R2<<0, R4, R5
+	ADD R2<<0, R5, R6
+	MOVD plane_base+24(FP), R7
+	MOVD from+48(FP), R8
+	ADD R8<<1, R7, R9
+	MOVD $-1, R10
 	MOVD side+64(FP), R11
-	MOVD mask+80(FP), R12
-	WORD $0xad400580 // ldp q0, q1, [x12, #0]
-	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
+	MUL R11, R10
+	MOVD side+64(FP), R12
+	MOVD mask+80(FP), R13
+	WORD $0xad4005a0 // ldp q0, q1, [x13, #0]
+	WORD $0xad410da2 // ldp q2, q3, [x13, #32]
 	MOVD $mean+72(FP), R19
 	WORD $0x7d400264 // ldr h4, [x19, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD length+56(FP), R13
-	ASR $4, R13
-	CMP $2, R13
+	MOVD length+56(FP), R14
+	ASR $4, R14
+	CMP $2, R14
 	BLT rest451
 group450:
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R8), R20
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R9), R20
 	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $-2(R8), R21
+	MOVD $-2(R9), R21
 	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R22
+	ADD R2<<0, R1, R22
 	WORD $0xad0036cc // stp q12, q13, [x22, #0]
-	ADD R11<<1, R8, R23
+	ADD R12<<1, R9, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	ADD R9<<1, R8, R24
+	ADD R10<<1, R9, R24
 	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R1, R19
 	WORD $0xad004670 // stp q16, q17, [x19, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18335,7 +18347,7 @@ group450:
 	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R20
+	ADD R4<<0, R1, R20
 	WORD $0xad002688 // stp q8, q9, [x20, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -18343,20 +18355,20 @@ group450:
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R21
+	ADD R5<<0, R1, R21
 	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
-	ADD R11<<1, R8, R22
+	ADD R12<<1, R9, R22
 	ADD $2, R22
 	WORD $0xad401ec6 // ldp q6, q7, [x22, #0]
-	ADD R9<<1, R8, R23
+	ADD R10<<1, R9, R23
 	ADD $-2, R23
 	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
 	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
 	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R11<<1, R8, R24
+	ADD R12<<1, R9, R24
 	ADD $-2, R24
 	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	ADD R9<<1, R8, R19
+	ADD R10<<1, R9, R19
 	ADD $2, R19
 	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
@@ -18365,33 +18377,33 @@ group450:
 	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R0, R20
+	ADD R6<<0, R1, R20
 	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012408 // stp q8, q9, [x0, #32]
-	MOVD $34(R8), R21
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R9), R21
 	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	MOVD $30(R8), R22
+	MOVD $30(R9), R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R1<<0, R0, R23
+	ADD R2<<0, R1, R23
 	WORD $0xad0136ec // stp q12, q13, [x23, #32]
-	ADD R11<<1, R8, R24
+	ADD R12<<1, R9, R24
 	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	ADD R9<<1, R8, R19
+	ADD R10<<1, R9, R19
 	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
 	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
 	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R2<<0, R0, R20
+	ADD R3<<0, R1, R20
 	WORD $0xad014690 // stp q16, q17, [x20, #32]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18401,7 +18413,7 @@ group450:
 	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R3<<0, R0, R21
+	ADD R4<<0, R1, R21
 	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -18409,20 +18421,20 @@ group450:
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R4<<0, R0, R22
+	ADD R5<<0, R1, R22
 	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	ADD R11<<1, R8, R23
+	ADD R12<<1, R9, R23
 	ADD $34, R23
 	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
-	ADD R9<<1, R8, R24
+	ADD R10<<1, R9, R24
 	ADD $30, R24
 	WORD $0xad402708 // ldp q8, q9, [x24, #0]
 	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
 	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R11<<1, R8, R19
+	ADD R12<<1, R9, R19
 	ADD $30, R19
 	WORD $0xad402668 // ldp q8, q9, [x19, #0]
-	ADD R9<<1, R8, R20
+	ADD R10<<1, R9, R20
 	ADD $34, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
@@ -18431,45 +18443,45 @@ group450:
 	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R0, R21
+	ADD R6<<0, R1, R21
 	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
-	MOVD $64(R0), R0
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
+	MOVD $64(R1), R1
+	MOVD $64(R9), R9
+	MOVD $-2(R14), R14
+	CMP $2, R14
 	BGE group450
 rest451:
-	CMP $0, R13
+	CMP $0, R14
 	BNE other453
 	B done452
 other453:
-	CMP $1, R13
+	CMP $1, R14
 	BNE other455
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002408 // stp q8, q9, [x0, #0]
-	MOVD $2(R8), R22
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R9), R22
 	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $-2(R8), R23
+	MOVD $-2(R9), R23
 	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
 	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R1<<0, R0, R24
+	ADD R2<<0, R1, R24
 	WORD $0xad00370c // stp q12, q13, [x24, #0]
-	ADD R11<<1, R8, R19
+	ADD R12<<1, R9, R19
 	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	ADD R9<<1, R8, R20
+	ADD R10<<1, R9, R20
 	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
 	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R2<<0, R0, R21
+	ADD R3<<0, R1, R21
 	WORD $0xad0046b0 // stp q16, q17, [x21, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
 	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
@@ -18479,7 +18491,7 @@ other453:
 	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R3<<0, R0, R22
+	ADD R4<<0, R1, R22
 	WORD $0xad0026c8 // stp q8, q9, [x22, #0]
 	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
 	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
@@ -18487,20 +18499,20 @@ other453:
 	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R4<<0, R0, R23
+	ADD R5<<0, R1, R23
 	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
-	ADD R11<<1, R8, R24
+	ADD R12<<1, R9, R24
 	ADD $2, R24
 	WORD $0xad401f06 // ldp q6, q7, [x24, #0]
-	ADD R9<<1, R8, R19
+	ADD R10<<1, R9, R19
 	ADD $-2, R19
 	WORD $0xad402668 // ldp q8, q9, [x19, #0]
 	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
 	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R11<<1, R8, R20
+	ADD R12<<1, R9, R20
 	ADD $-2, R20
 	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	ADD R9<<1, R8, R21
+	ADD R10<<1, R9, R21
 	ADD $2, R21
 	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
@@ -18509,10 +18521,10 @@ other453:
 	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R0, R22
+	ADD R6<<0, R1, R22
 	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	MOVD $32(R0), R0
-	MOVD $32(R8), R8
+	MOVD $32(R1), R1
+	MOVD $32(R9), R9
 	B done454
 other455:
 done454:
@@ -18523,29 +18535,31 @@ done452:
 TEXT ·moments2SIMD(SB), $112-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
-	MOVD $0(R2), R5
 	MOVD $0(R3), R6
-	CMP $1, R6
+	MOVD $0(R4), R7
+	CMP $1, R7
 	BLT done457
 loop456:
-	ADD R4<<0, R5, R23
+	ADD R5<<0, R6, R23
 	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
 	WORD $0x0e6680c4 // smlal v4.4s, v6.4h, v6.4h
 	WORD $0x0e6780e5 // smlal v5.4s, v7.4h, v7.4h
 	WORD $0x4e6680c4 // smlal2 v4.4s, v6.8h, v6.8h
 	WORD $0x4e6780e5 // smlal2 v5.4s, v7.8h, v7.8h
-	WORD $0xad4024a8 // ldp q8, q9, [x5, #0]
+	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x0e688100 // smlal v0.4s, v8.4h, v8.4h
 	WORD $0x0e698121 // smlal v1.4s, v9.4h, v9.4h
 	WORD $0x4e688100 // smlal2 v0.4s, v8.8h, v8.8h
@@ -18554,8 +18568,8 @@ loop456:
 	WORD $0x0e6980e3 // smlal v3.4s, v7.4h, v9.4h
 	WORD $0x4e6880c2 // smlal2 v2.4s, v6.8h, v8.8h
 	WORD $0x4e6980e3 // smlal2 v3.4s, v7.8h, v9.8h
-	MOVD $32(R5), R5
-	SUBS $1, R6
+	MOVD $32(R6), R6
+	SUBS $1, R7
 	BNE loop456
 done457:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -18594,12 +18608,14 @@ done457:
 TEXT ·moments3SIMD(SB), $208-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -18612,18 +18628,18 @@ TEXT ·moments3SIMD(SB), $208-56
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x6f00e40a // movi v10.2d, #0
 	WORD $0x6f00e40b // movi v11.2d, #0
-	MOVD $0(R2), R6
 	MOVD $0(R3), R7
-	CMP $1, R7
+	MOVD $0(R4), R8
+	CMP $1, R8
 	BLT done459
 loop458:
-	ADD R5<<0, R6, R24
+	ADD R6<<0, R7, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x0e6c818a // smlal v10.4s, v12.4h, v12.4h
 	WORD $0x0e6d81ab // smlal v11.4s, v13.4h, v13.4h
 	WORD $0x4e6c818a // smlal2 v10.4s, v12.8h, v12.8h
 	WORD $0x4e6d81ab // smlal2 v11.4s, v13.8h, v13.8h
-	ADD R4<<0, R6, R19
+	ADD R5<<0, R7, R19
 	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x0e6e81c4 // smlal v4.4s, v14.4h, v14.4h
 	WORD $0x0e6f81e5 // smlal v5.4s, v15.4h, v15.4h
@@ -18633,7 +18649,7 @@ loop458:
 	WORD $0x0e6f81a9 // smlal v9.4s, v13.4h, v15.4h
 	WORD $0x4e6e8188 // smlal2 v8.4s, v12.8h, v14.8h
 	WORD $0x4e6f81a9 // smlal2 v9.4s, v13.8h, v15.8h
-	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
+	WORD $0xad4044f0 // ldp q16, q17, [x7, #0]
 	WORD $0x0e708200 // smlal v0.4s, v16.4h, v16.4h
 	WORD $0x0e718221 // smlal v1.4s, v17.4h, v17.4h
 	WORD $0x4e708200 // smlal2 v0.4s, v16.8h, v16.8h
@@ -18646,8 +18662,8 @@ loop458:
 	WORD $0x0e7181a7 // smlal v7.4s, v13.4h, v17.4h
 	WORD $0x4e708186 // smlal2 v6.4s, v12.8h, v16.8h
 	WORD $0x4e7181a7 // smlal2 v7.4s, v13.8h, v17.8h
-	MOVD $32(R6), R6
-	SUBS $1, R7
+	MOVD $32(R7), R7
+	SUBS $1, R8
 	BNE loop458
 done459:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -18689,13 +18705,15 @@ done459:
 TEXT ·moments4SIMD(SB), $336-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
-	ADD R4<<0, R5, R6
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
+	ADD R5<<0, R6, R7
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -18716,18 +18734,18 @@ TEXT ·moments4SIMD(SB), $336-56
 	WORD $0x6f00e411 // movi v17.2d, #0
 	WORD $0x6f00e412 // movi v18.2d, #0
 	WORD $0x6f00e413 // movi v19.2d, #0
-	MOVD $0(R2), R7
 	MOVD $0(R3), R8
-	CMP $1, R8
+	MOVD $0(R4), R9
+	CMP $1, R9
 	BLT done461
 loop460:
-	ADD R6<<0, R7, R20
+	ADD R7<<0, R8, R20
 	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R5<<0, R7, R21
+	ADD R6<<0, R8, R21
 	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
@@ -18737,7 +18755,7 @@ loop460:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R4<<0, R7, R22
+	ADD R5<<0, R8, R22
 	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
@@ -18751,7 +18769,7 @@ loop460:
 	WORD $0x0e7982af // smlal v15.4s, v21.4h, v25.4h
 	WORD $0x4e78828e // smlal2 v14.4s, v20.8h, v24.8h
 	WORD $0x4e7982af // smlal2 v15.4s, v21.8h, v25.8h
-	WORD $0xad406cfa // ldp q26, q27, [x7, #0]
+	WORD $0xad406d1a // ldp q26, q27, [x8, #0]
 	WORD $0x0e7a8340 // smlal v0.4s, v26.4h, v26.4h
 	WORD $0x0e7b8361 // smlal v1.4s, v27.4h, v27.4h
 	WORD $0x4e7a8340 // smlal2 v0.4s, v26.8h, v26.8h
@@ -18768,8 +18786,8 @@ loop460:
 	WORD $0x0e7b82ad // smlal v13.4s, v21.4h, v27.4h
 	WORD $0x4e7a828c // smlal2 v12.4s, v20.8h, v26.8h
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
-	MOVD $32(R7), R7
-	SUBS $1, R8
+	MOVD $32(R8), R8
+	SUBS $1, R9
 	BNE loop460
 done461:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -18842,14 +18860,16 @@ done461:
 TEXT ·moments5SIMD(SB), $496-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
-	ADD R4<<0, R5, R6
-	ADD R4<<0, R6, R7
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
+	ADD R5<<0, R6, R7
+	ADD R5<<0, R7, R8
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -18870,18 +18890,18 @@ TEXT ·moments5SIMD(SB), $496-56
 	WORD $0x6f00e411 // movi v17.2d, #0
 	WORD $0x6f00e412 // movi v18.2d, #0
 	WORD $0x6f00e413 // movi v19.2d, #0
-	MOVD $0(R2), R8
 	MOVD $0(R3), R9
-	CMP $1, R9
+	MOVD $0(R4), R10
+	CMP $1, R10
 	BLT done463
 loop462:
-	ADD R6<<0, R8, R23
+	ADD R7<<0, R9, R23
 	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R5<<0, R8, R24
+	ADD R6<<0, R9, R24
 	WORD $0xad405f16 // ldp q22, q23, [x24, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
@@ -18891,7 +18911,7 @@ loop462:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R4<<0, R8, R19
+	ADD R5<<0, R9, R19
 	WORD $0xad406678 // ldp q24, q25, [x19, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
@@ -18905,7 +18925,7 @@ loop462:
 	WORD $0x0e7982af // smlal v15.4s, v21.4h, v25.4h
 	WORD $0x4e78828e // smlal2 v14.4s, v20.8h, v24.8h
 	WORD $0x4e7982af // smlal2 v15.4s, v21.8h, v25.8h
-	WORD $0xad406d1a // ldp q26, q27, [x8, #0]
+	WORD $0xad406d3a // ldp q26, q27, [x9, #0]
 	WORD $0x0e7a8340 // smlal v0.4s, v26.4h, v26.4h
 	WORD $0x0e7b8361 // smlal v1.4s, v27.4h, v27.4h
 	WORD $0x4e7a8340 // smlal2 v0.4s, v26.8h, v26.8h
@@ -18922,8 +18942,8 @@ loop462:
 	WORD $0x0e7b82ad // smlal v13.4s, v21.4h, v27.4h
 	WORD $0x4e7a828c // smlal2 v12.4s, v20.8h, v26.8h
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
-	MOVD $32(R8), R8
-	SUBS $1, R9
+	MOVD $32(R9), R9
+	SUBS $1, R10
 	BNE loop462
 done463:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -18946,42 +18966,42 @@ done463:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f00e409 // movi v9.2d, #0
-	MOVD $0(R2), R8
 	MOVD $0(R3), R9
-	CMP $1, R9
+	MOVD $0(R4), R10
+	CMP $1, R10
 	BLT done465
 loop464:
-	ADD R7<<0, R8, R20
+	ADD R8<<0, R9, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x0e6a8148 // smlal v8.4s, v10.4h, v10.4h
 	WORD $0x0e6b8169 // smlal v9.4s, v11.4h, v11.4h
 	WORD $0x4e6a8148 // smlal2 v8.4s, v10.8h, v10.8h
 	WORD $0x4e6b8169 // smlal2 v9.4s, v11.8h, v11.8h
-	ADD R6<<0, R8, R21
+	ADD R7<<0, R9, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x0e6c8146 // smlal v6.4s, v10.4h, v12.4h
 	WORD $0x0e6d8167 // smlal v7.4s, v11.4h, v13.4h
 	WORD $0x4e6c8146 // smlal2 v6.4s, v10.8h, v12.8h
 	WORD $0x4e6d8167 // smlal2 v7.4s, v11.8h, v13.8h
-	ADD R5<<0, R8, R22
+	ADD R6<<0, R9, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x0e6c8144 // smlal v4.4s, v10.4h, v12.4h
 	WORD $0x0e6d8165 // smlal v5.4s, v11.4h, v13.4h
 	WORD $0x4e6c8144 // smlal2 v4.4s, v10.8h, v12.8h
 	WORD $0x4e6d8165 // smlal2 v5.4s, v11.8h, v13.8h
-	ADD R4<<0, R8, R23
+	ADD R5<<0, R9, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x0e6c8142 // smlal v2.4s, v10.4h, v12.4h
 	WORD $0x0e6d8163 // smlal v3.4s, v11.4h, v13.4h
 	WORD $0x4e6c8142 // smlal2 v2.4s, v10.8h, v12.8h
 	WORD $0x4e6d8163 // smlal2 v3.4s, v11.8h, v13.8h
-	WORD $0xad40350c // ldp q12, q13, [x8, #0]
+	WORD $0xad40352c // ldp q12, q13, [x9, #0]
 	WORD $0x0e6c8140 // smlal v0.4s, v10.4h, v12.4h
 	WORD $0x0e6d8161 // smlal v1.4s, v11.4h, v13.4h
 	WORD $0x4e6c8140 // smlal2 v0.4s, v10.8h, v12.8h
 	WORD $0x4e6d8161 // smlal2 v1.4s, v11.8h, v13.8h
-	MOVD $32(R8), R8
-	SUBS $1, R9
+	MOVD $32(R9), R9
+	SUBS $1, R10
 	BNE loop464
 done465:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
@@ -19049,15 +19069,17 @@ done465:
 TEXT ·moments6SIMD(SB), $688-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
-	ADD R4<<0, R5, R6
-	ADD R4<<0, R6, R7
-	ADD R4<<0, R7, R8
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
+	ADD R5<<0, R6, R7
+	ADD R5<<0, R7, R8
+	ADD R5<<0, R8, R9
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -19078,18 +19100,18 @@ TEXT ·moments6SIMD(SB), $688-56
 	WORD $0x6f00e411 // movi v17.2d, #0
 	WORD $0x6f00e412 // movi v18.2d, #0
 	WORD $0x6f00e413 // movi v19.2d, #0
-	MOVD $0(R2), R9
 	MOVD $0(R3), R10
-	CMP $1, R10
+	MOVD $0(R4), R11
+	CMP $1, R11
 	BLT done467
 loop466:
-	ADD R6<<0, R9, R24
+	ADD R7<<0, R10, R24
 	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R5<<0, R9, R19
+	ADD R6<<0, R10, R19
 	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
@@ -19099,7 +19121,7 @@ loop466:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R4<<0, R9, R20
+	ADD R5<<0, R10, R20
 	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
@@ -19113,7 +19135,7 @@ loop466:
 	WORD $0x0e7982af // smlal v15.4s, v21.4h, v25.4h
 	WORD $0x4e78828e // smlal2 v14.4s, v20.8h, v24.8h
 	WORD $0x4e7982af // smlal2 v15.4s, v21.8h, v25.8h
-	WORD $0xad406d3a // ldp q26, q27, [x9, #0]
+	WORD $0xad406d5a // ldp q26, q27, [x10, #0]
 	WORD $0x0e7a8340 // smlal v0.4s, v26.4h, v26.4h
 	WORD $0x0e7b8361 // smlal v1.4s, v27.4h, v27.4h
 	WORD $0x4e7a8340 // smlal2 v0.4s, v26.8h, v26.8h
@@ -19130,8 +19152,8 @@ loop466:
 	WORD $0x0e7b82ad // smlal v13.4s, v21.4h, v27.4h
 	WORD $0x4e7a828c // smlal2 v12.4s, v20.8h, v26.8h
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
-	MOVD $32(R9), R9
-	SUBS $1, R10
+	MOVD $32(R10), R10
+	SUBS $1, R11
 	BNE loop466
 done467:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -19166,18 +19188,18 @@ done467:
 	WORD $0x6f00e413 // movi v19.2d, #0
 	WORD $0x6f00e414 // movi v20.2d, #0
 	WORD $0x6f00e415 // movi v21.2d, #0
-	MOVD $0(R2), R9
 	MOVD $0(R3), R10
-	CMP $1, R10
+	MOVD $0(R4), R11
+	CMP $1, R11
 	BLT done469
 loop468:
-	ADD R8<<0, R9, R21
+	ADD R9<<0, R10, R21
 	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R7<<0, R9, R22
+	ADD R8<<0, R10, R22
 	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
@@ -19187,7 +19209,7 @@ loop468:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R6<<0, R9, R23
+	ADD R7<<0, R10, R23
 	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
@@ -19197,7 +19219,7 @@ loop468:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R5<<0, R9, R24
+	ADD R6<<0, R10, R24
 	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
@@ -19207,7 +19229,7 @@ loop468:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R4<<0, R9, R19
+	ADD R5<<0, R10, R19
 	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
@@ -19217,7 +19239,7 @@ loop468:
 	WORD $0x0e7b82ed // smlal v13.4s, v23.4h, v27.4h
 	WORD $0x4e7a82cc // smlal2 v12.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ed // smlal2 v13.4s, v23.8h, v27.8h
-	WORD $0xad406d3a // ldp q26, q27, [x9, #0]
+	WORD $0xad406d5a // ldp q26, q27, [x10, #0]
 	WORD $0x0e7a8300 // smlal v0.4s, v24.4h, v26.4h
 	WORD $0x0e7b8321 // smlal v1.4s, v25.4h, v27.4h
 	WORD $0x4e7a8300 // smlal2 v0.4s, v24.8h, v26.8h
@@ -19226,8 +19248,8 @@ loop468:
 	WORD $0x0e7b82eb // smlal v11.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ca // smlal2 v10.4s, v22.8h, v26.8h
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
-	MOVD $32(R9), R9
-	SUBS $1, R10
+	MOVD $32(R10), R10
+	SUBS $1, R11
 	BNE loop468
 done469:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
@@ -19328,16 +19350,18 @@ done469:
 TEXT ·moments7SIMD(SB), $912-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
-	ADD R4<<0, R5, R6
-	ADD R4<<0, R6, R7
-	ADD R4<<0, R7, R8
-	ADD R4<<0, R8, R9
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
+	ADD R5<<0, R6, R7
+	ADD R5<<0, R7, R8
+	ADD R5<<0, R8, R9
+	ADD R5<<0, R9, R10
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -19358,18 +19382,18 @@ TEXT ·moments7SIMD(SB), $912-56
 	WORD $0x6f00e411 // movi v17.2d, #0
 	WORD $0x6f00e412 // movi v18.2d, #0
 	WORD $0x6f00e413 // movi v19.2d, #0
-	MOVD $0(R2), R10
 	MOVD $0(R3), R11
-	CMP $1, R11
+	MOVD $0(R4), R12
+	CMP $1, R12
 	BLT done471
 loop470:
-	ADD R6<<0, R10, R20
+	ADD R7<<0, R11, R20
 	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R5<<0, R10, R21
+	ADD R6<<0, R11, R21
 	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
@@ -19379,7 +19403,7 @@ loop470:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R4<<0, R10, R22
+	ADD R5<<0, R11, R22
 	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
@@ -19393,7 +19417,7 @@ loop470:
 	WORD $0x0e7982af // smlal v15.4s, v21.4h, v25.4h
 	WORD $0x4e78828e // smlal2 v14.4s, v20.8h, v24.8h
 	WORD $0x4e7982af // smlal2 v15.4s, v21.8h, v25.8h
-	WORD $0xad406d5a // ldp q26, q27, [x10, #0]
+	WORD $0xad406d7a // ldp q26, q27, [x11, #0]
 	WORD $0x0e7a8340 // smlal v0.4s, v26.4h, v26.4h
 	WORD $0x0e7b8361 // smlal v1.4s, v27.4h, v27.4h
 	WORD $0x4e7a8340 // smlal2 v0.4s, v26.8h, v26.8h
@@ -19410,8 +19434,8 @@ loop470:
 	WORD $0x0e7b82ad // smlal v13.4s, v21.4h, v27.4h
 	WORD $0x4e7a828c // smlal2 v12.4s, v20.8h, v26.8h
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
-	MOVD $32(R10), R10
-	SUBS $1, R11
+	MOVD $32(R11), R11
+	SUBS $1, R12
 	BNE loop470
 done471:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -19446,18 +19470,18 @@ done471:
 	WORD $0x6f00e413 // movi v19.2d, #0
 	WORD $0x6f00e414 // movi v20.2d, #0
 	WORD $0x6f00e415 // movi v21.2d, #0
-	MOVD $0(R2), R10
 	MOVD $0(R3), R11
-	CMP $1, R11
+	MOVD $0(R4), R12
+	CMP $1, R12
 	BLT done473
 loop472:
-	ADD R8<<0, R10, R23
+	ADD R9<<0, R11, R23
 	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R7<<0, R10, R24
+	ADD R8<<0, R11, R24
 	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
@@ -19467,7 +19491,7 @@ loop472:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R6<<0, R10, R19
+	ADD R7<<0, R11, R19
 	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
@@ -19477,7 +19501,7 @@ loop472:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R5<<0, R10, R20
+	ADD R6<<0, R11, R20
 	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
@@ -19487,7 +19511,7 @@ loop472:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R4<<0, R10, R21
+	ADD R5<<0, R11, R21
 	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
@@ -19497,7 +19521,7 @@ loop472:
 	WORD $0x0e7b82ed // smlal v13.4s, v23.4h, v27.4h
 	WORD $0x4e7a82cc // smlal2 v12.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ed // smlal2 v13.4s, v23.8h, v27.8h
-	WORD $0xad406d5a // ldp q26, q27, [x10, #0]
+	WORD $0xad406d7a // ldp q26, q27, [x11, #0]
 	WORD $0x0e7a8300 // smlal v0.4s, v24.4h, v26.4h
 	WORD $0x0e7b8321 // smlal v1.4s, v25.4h, v27.4h
 	WORD $0x4e7a8300 // smlal2 v0.4s, v24.8h, v26.8h
@@ -19506,8 +19530,8 @@ loop472:
 	WORD $0x0e7b82eb // smlal v11.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ca // smlal2 v10.4s, v22.8h, v26.8h
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
-	MOVD $32(R10), R10
-	SUBS $1, R11
+	MOVD $32(R11), R11
+	SUBS $1, R12
 	BNE loop472
 done473:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
@@ -19535,54 +19559,54 @@ done473:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	WORD $0x6f00e40c // movi v12.2d, #0
 	WORD $0x6f00e40d // movi v13.2d, #0
-	MOVD $0(R2), R10
 	MOVD $0(R3), R11
-	CMP $1, R11
+	MOVD $0(R4), R12
+	CMP $1, R12
 	BLT done475
 loop474:
-	ADD R9<<0, R10, R22
+	ADD R10<<0, R11, R22
 	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R8<<0, R10, R23
+	ADD R9<<0, R11, R23
 	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R7<<0, R10, R24
+	ADD R8<<0, R11, R24
 	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R6<<0, R10, R19
+	ADD R7<<0, R11, R19
 	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R5<<0, R10, R20
+	ADD R6<<0, R11, R20
 	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R4<<0, R10, R21
+	ADD R5<<0, R11, R21
 	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
 	WORD $0x4e7181e3 // smlal2 v3.4s, v15.8h, v17.8h
-	WORD $0xad404550 // ldp q16, q17, [x10, #0]
+	WORD $0xad404570 // ldp q16, q17, [x11, #0]
 	WORD $0x0e7081c0 // smlal v0.4s, v14.4h, v16.4h
 	WORD $0x0e7181e1 // smlal v1.4s, v15.4h, v17.4h
 	WORD $0x4e7081c0 // smlal2 v0.4s, v14.8h, v16.8h
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
-	MOVD $32(R10), R10
-	SUBS $1, R11
+	MOVD $32(R11), R11
+	SUBS $1, R12
 	BNE loop474
 done475:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
@@ -19706,17 +19730,19 @@ done475:
 TEXT ·moments8SIMD(SB), $1168-56
 	MOVD dst_base+0(FP), R0
 	ADD $16, RSP, R1
-	MOVD runs_base+24(FP), R2
-	MOVD length+48(FP), R3
-	ASR $4, R3
-	MOVD $0(R3), R4
-	LSL $5, R4
-	ADD R4<<0, R4, R5
-	ADD R4<<0, R5, R6
-	ADD R4<<0, R6, R7
-	ADD R4<<0, R7, R8
-	ADD R4<<0, R8, R9
-	ADD R4<<0, R9, R10
+	MOVD length+48(FP), R2
+	LSL $1, R2
+	MOVD runs_base+24(FP), R3
+	MOVD length+48(FP), R4
+	ASR $4, R4
+	MOVD $0(R4), R5
+	LSL $5, R5
+	ADD R5<<0, R5, R6
+	ADD R5<<0, R6, R7
+	ADD R5<<0, R7, R8
+	ADD R5<<0, R8, R9
+	ADD R5<<0, R9, R10
+	ADD R5<<0, R10, R11
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -19737,18 +19763,18 @@ TEXT ·moments8SIMD(SB), $1168-56
 	WORD $0x6f00e411 // movi v17.2d, #0
 	WORD $0x6f00e412 // movi v18.2d, #0
 	WORD $0x6f00e413 // movi v19.2d, #0
-	MOVD $0(R2), R11
 	MOVD $0(R3), R12
-	CMP $1, R12
+	MOVD $0(R4), R13
+	CMP $1, R13
 	BLT done477
 loop476:
-	ADD R6<<0, R11, R22
+	ADD R7<<0, R12, R22
 	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R5<<0, R11, R23
+	ADD R6<<0, R12, R23
 	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
@@ -19758,7 +19784,7 @@ loop476:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R4<<0, R11, R24
+	ADD R5<<0, R12, R24
 	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
@@ -19772,7 +19798,7 @@ loop476:
 	WORD $0x0e7982af // smlal v15.4s, v21.4h, v25.4h
 	WORD $0x4e78828e // smlal2 v14.4s, v20.8h, v24.8h
 	WORD $0x4e7982af // smlal2 v15.4s, v21.8h, v25.8h
-	WORD $0xad406d7a // ldp q26, q27, [x11, #0]
+	WORD $0xad406d9a // ldp q26, q27, [x12, #0]
 	WORD $0x0e7a8340 // smlal v0.4s, v26.4h, v26.4h
 	WORD $0x0e7b8361 // smlal v1.4s, v27.4h, v27.4h
 	WORD $0x4e7a8340 // smlal2 v0.4s, v26.8h, v26.8h
@@ -19789,8 +19815,8 @@ loop476:
 	WORD $0x0e7b82ad // smlal v13.4s, v21.4h, v27.4h
 	WORD $0x4e7a828c // smlal2 v12.4s, v20.8h, v26.8h
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
-	MOVD $32(R11), R11
-	SUBS $1, R12
+	MOVD $32(R12), R12
+	SUBS $1, R13
 	BNE loop476
 done477:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
@@ -19825,18 +19851,18 @@ done477:
 	WORD $0x6f00e413 // movi v19.2d, #0
 	WORD $0x6f00e414 // movi v20.2d, #0
 	WORD $0x6f00e415 // movi v21.2d, #0
-	MOVD $0(R2), R11
 	MOVD $0(R3), R12
-	CMP $1, R12
+	MOVD $0(R4), R13
+	CMP $1, R13
 	BLT done479
 loop478:
-	ADD R8<<0, R11, R19
+	ADD R9<<0, R12, R19
 	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R7<<0, R11, R20
+	ADD R8<<0, R12, R20
 	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
@@ -19846,7 +19872,7 @@ loop478:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R6<<0, R11, R21
+	ADD R7<<0, R12, R21
 	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
@@ -19856,7 +19882,7 @@ loop478:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R5<<0, R11, R22
+	ADD R6<<0, R12, R22
 	WORD $0xad406eda // ldp q26, q27, [x22, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
@@ -19866,7 +19892,7 @@ loop478:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R4<<0, R11, R23
+	ADD R5<<0, R12, R23
 	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
@@ -19876,7 +19902,7 @@ loop478:
 	WORD $0x0e7b82ed // smlal v13.4s, v23.4h, v27.4h
 	WORD $0x4e7a82cc // smlal2 v12.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ed // smlal2 v13.4s, v23.8h, v27.8h
-	WORD $0xad406d7a // ldp q26, q27, [x11, #0]
+	WORD $0xad406d9a // ldp q26, q27, [x12, #0]
 	WORD $0x0e7a8300 // smlal v0.4s, v24.4h, v26.4h
 	WORD $0x0e7b8321 // smlal v1.4s, v25.4h, v27.4h
 	WORD $0x4e7a8300 // smlal2 v0.4s, v24.8h, v26.8h
@@ -19885,8 +19911,8 @@ loop478:
 	WORD $0x0e7b82eb // smlal v11.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ca // smlal2 v10.4s, v22.8h, v26.8h
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
-	MOVD $32(R11), R11
-	SUBS $1, R12
+	MOVD $32(R12), R12
+	SUBS $1, R13
 	BNE loop478
 done479:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
@@ -19914,54 +19940,54 @@ done479:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	WORD $0x6f00e40c // movi v12.2d, #0
 	WORD $0x6f00e40d // movi v13.2d, #0
-	MOVD $0(R2), R11
 	MOVD $0(R3), R12
-	CMP $1, R12
+	MOVD $0(R4), R13
+	CMP $1, R13
 	BLT done481
 loop480:
-	ADD R9<<0, R11, R24
+	ADD R10<<0, R12, R24
 	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R8<<0, R11, R19
+	ADD R9<<0, R12, R19
 	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R7<<0, R11, R20
+	ADD R8<<0, R12, R20
 	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R6<<0, R11, R21
+	ADD R7<<0, R12, R21
 	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R5<<0, R11, R22
+	ADD R6<<0, R12, R22
 	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R4<<0, R11, R23
+	ADD R5<<0, R12, R23
 	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
 	WORD $0x4e7181e3 // smlal2 v3.4s, v15.8h, v17.8h
-	WORD $0xad404570 // ldp q16, q17, [x11, #0]
+	WORD $0xad404590 // ldp q16, q17, [x12, #0]
 	WORD $0x0e7081c0 // smlal v0.4s, v14.4h, v16.4h
 	WORD $0x0e7181e1 // smlal v1.4s, v15.4h, v17.4h
 	WORD $0x4e7081c0 // smlal2 v0.4s, v14.8h, v16.8h
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
-	MOVD $32(R11), R11
-	SUBS $1, R12
+	MOVD $32(R12), R12
+	SUBS $1, R13
 	BNE loop480
 done481:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
@@ -19987,60 +20013,60 @@ done481:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	WORD $0x6f00e40e // movi v14.2d, #0
 	WORD $0x6f00e40f // movi v15.2d, #0
-	MOVD $0(R2), R11
 	MOVD $0(R3), R12
-	CMP $1, R12
+	MOVD $0(R4), R13
+	CMP $1, R13
 	BLT done483
 loop482:
-	ADD R10<<0, R11, R24
+	ADD R11<<0, R12, R24
 	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x0e70820e // smlal v14.4s, v16.4h, v16.4h
 	WORD $0x0e71822f // smlal v15.4s, v17.4h, v17.4h
 	WORD $0x4e70820e // smlal2 v14.4s, v16.8h, v16.8h
 	WORD $0x4e71822f // smlal2 v15.4s, v17.8h, v17.8h
-	ADD R9<<0, R11, R19
+	ADD R10<<0, R12, R19
 	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x0e72820c // smlal v12.4s, v16.4h, v18.4h
 	WORD $0x0e73822d // smlal v13.4s, v17.4h, v19.4h
 	WORD $0x4e72820c // smlal2 v12.4s, v16.8h, v18.8h
 	WORD $0x4e73822d // smlal2 v13.4s, v17.8h, v19.8h
-	ADD R8<<0, R11, R20
+	ADD R9<<0, R12, R20
 	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x0e72820a // smlal v10.4s, v16.4h, v18.4h
 	WORD $0x0e73822b // smlal v11.4s, v17.4h, v19.4h
 	WORD $0x4e72820a // smlal2 v10.4s, v16.8h, v18.8h
 	WORD $0x4e73822b // smlal2 v11.4s, v17.8h, v19.8h
-	ADD R7<<0, R11, R21
+	ADD R8<<0, R12, R21
 	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x0e728208 // smlal v8.4s, v16.4h, v18.4h
 	WORD $0x0e738229 // smlal v9.4s, v17.4h, v19.4h
 	WORD $0x4e728208 // smlal2 v8.4s, v16.8h, v18.8h
 	WORD $0x4e738229 // smlal2 v9.4s, v17.8h, v19.8h
-	ADD R6<<0, R11, R22
+	ADD R7<<0, R12, R22
 	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x0e728206 // smlal v6.4s, v16.4h, v18.4h
 	WORD $0x0e738227 // smlal v7.4s, v17.4h, v19.4h
 	WORD $0x4e728206 // smlal2 v6.4s, v16.8h, v18.8h
 	WORD $0x4e738227 // smlal2 v7.4s, v17.8h, v19.8h
-	ADD R5<<0, R11, R23
+	ADD R6<<0, R12, R23
 	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x0e728204 // smlal v4.4s, v16.4h, v18.4h
 	WORD $0x0e738225 // smlal v5.4s, v17.4h, v19.4h
 	WORD $0x4e728204 // smlal2 v4.4s, v16.8h, v18.8h
 	WORD $0x4e738225 // smlal2 v5.4s, v17.8h, v19.8h
-	ADD R4<<0, R11, R24
+	ADD R5<<0, R12, R24
 	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x0e728202 // smlal v2.4s, v16.4h, v18.4h
 	WORD $0x0e738223 // smlal v3.4s, v17.4h, v19.4h
 	WORD $0x4e728202 // smlal2 v2.4s, v16.8h, v18.8h
 	WORD $0x4e738223 // smlal2 v3.4s, v17.8h, v19.8h
-	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
+	WORD $0xad404d92 // ldp q18, q19, [x12, #0]
 	WORD $0x0e728200 // smlal v0.4s, v16.4h, v18.4h
 	WORD $0x0e738221 // smlal v1.4s, v17.4h, v19.4h
 	WORD $0x4e728200 // smlal2 v0.4s, v16.8h, v18.8h
 	WORD $0x4e738221 // smlal2 v1.4s, v17.8h, v19.8h
-	MOVD $32(R11), R11
-	SUBS $1, R12
+	MOVD $32(R12), R12
+	SUBS $1, R13
 	BNE loop482
 done483:
 	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
@@ -20582,34 +20608,38 @@ done491:
 
 // func exceedSIMD(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
 TEXT ·exceedSIMD(SB), $0-98
-	MOVD dst_base+0(FP), R0
-	MOVD pixels_base+24(FP), R1
+	MOVD groups+80(FP), R0
+	CMP $1, R0
+	BNE other493
+	MOVD dst_base+0(FP), R1
+	MOVD pixels_base+24(FP), R2
 	MOVD $threshold+96(FP), R24
 	WORD $0x7d400300 // ldr h0, [x24, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
-	MOVD from+48(FP), R2
-	ADD R2<<1, R1, R1
-	MOVD offsets_len+64(FP), R3
-	CMP $0, R3
-	BNE other493
-	B done492
-other493:
-	CMP $8, R3
+	MOVD from+48(FP), R3
+	ADD R3<<1, R2, R2
+	MOVD offsets_len+64(FP), R4
+	CMP $0, R4
 	BNE other495
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVW 12(R4), R8
-	MOVW 16(R4), R9
-	MOVW 20(R4), R10
-	MOVW 24(R4), R11
-	MOVW 28(R4), R12
-	MOVD groups+80(FP), R13
-	CMP $1, R13
-	BLT done497
-loop496:
+	B done494
+other495:
+	CMP $8, R4
+	BNE other497
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVW 24(R5), R13
+	MOVW 28(R5), R14
+	MOVD $1, R15
+	CMP $1, R15
+	BLT done499
+loop498:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20626,93 +20656,96 @@ loop496:
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6f00e410 // movi v16.2d, #0
 	WORD $0x6f00e411 // movi v17.2d, #0
-	MOVD runs+88(FP), R14
-	CMP $1, R14
-	BLT done499
-loop498:
-	WORD $0xad404c32 // ldp q18, q19, [x1, #0]
+	MOVD runs+88(FP), R16
+	CMP $1, R16
+	BLT done501
+loop500:
+	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
 	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
 	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
-	ADD R5<<1, R1, R19
+	ADD R7<<1, R6, R19
 	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
 	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
-	ADD R6<<1, R1, R20
+	ADD R8<<1, R6, R20
 	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
 	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
-	ADD R7<<1, R1, R21
+	ADD R9<<1, R6, R21
 	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
 	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
-	ADD R8<<1, R1, R22
+	ADD R10<<1, R6, R22
 	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
 	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
-	ADD R9<<1, R1, R23
+	ADD R11<<1, R6, R23
 	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
 	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
-	ADD R10<<1, R1, R24
+	ADD R12<<1, R6, R24
 	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
 	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
-	ADD R11<<1, R1, R19
+	ADD R13<<1, R6, R19
 	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
 	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
-	ADD R12<<1, R1, R20
+	ADD R14<<1, R6, R20
 	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
 	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
 	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
 	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
+	MOVD $32(R6), R6
+	SUBS $1, R16
+	BNE loop500
+done501:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
+	WORD $0xad183c2e // stp q14, q15, [x1, #768]
+	WORD $0xad1c4430 // stp q16, q17, [x1, #896]
 	MOVD $32(R1), R1
-	SUBS $1, R14
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R15
 	BNE loop498
 done499:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	WORD $0xad0c2408 // stp q8, q9, [x0, #384]
-	WORD $0xad102c0a // stp q10, q11, [x0, #512]
-	WORD $0xad14340c // stp q12, q13, [x0, #640]
-	WORD $0xad183c0e // stp q14, q15, [x0, #768]
-	WORD $0xad1c4410 // stp q16, q17, [x0, #896]
-	MOVD $32(R0), R0
-	SUBS $1, R13
-	BNE loop496
-done497:
-	B done494
-other495:
-	CMP $7, R3
-	BNE other500
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVW 12(R4), R8
-	MOVW 16(R4), R9
-	MOVW 20(R4), R10
-	MOVW 24(R4), R11
-	MOVD groups+80(FP), R12
-	CMP $1, R12
-	BLT done502
-loop501:
+	B done496
+other497:
+	CMP $7, R4
+	BNE other502
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVW 24(R5), R13
+	MOVD $1, R14
+	CMP $1, R14
+	BLT done504
+loop503:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20727,85 +20760,88 @@ loop501:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	WORD $0x6f00e40e // movi v14.2d, #0
 	WORD $0x6f00e40f // movi v15.2d, #0
-	MOVD runs+88(FP), R13
-	CMP $1, R13
-	BLT done504
-loop503:
-	WORD $0xad404430 // ldp q16, q17, [x1, #0]
+	MOVD runs+88(FP), R15
+	CMP $1, R15
+	BLT done506
+loop505:
+	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
 	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
 	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
-	ADD R5<<1, R1, R21
+	ADD R7<<1, R6, R21
 	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
 	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
-	ADD R6<<1, R1, R22
+	ADD R8<<1, R6, R22
 	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
 	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
-	ADD R7<<1, R1, R23
+	ADD R9<<1, R6, R23
 	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
 	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
-	ADD R8<<1, R1, R24
+	ADD R10<<1, R6, R24
 	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
 	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
-	ADD R9<<1, R1, R19
+	ADD R11<<1, R6, R19
 	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
 	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
-	ADD R10<<1, R1, R20
+	ADD R12<<1, R6, R20
 	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
 	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
-	ADD R11<<1, R1, R21
+	ADD R13<<1, R6, R21
 	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
 	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
 	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
 	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
+	MOVD $32(R6), R6
+	SUBS $1, R15
+	BNE loop505
+done506:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
+	WORD $0xad183c2e // stp q14, q15, [x1, #768]
 	MOVD $32(R1), R1
-	SUBS $1, R13
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R14
 	BNE loop503
 done504:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	WORD $0xad0c2408 // stp q8, q9, [x0, #384]
-	WORD $0xad102c0a // stp q10, q11, [x0, #512]
-	WORD $0xad14340c // stp q12, q13, [x0, #640]
-	WORD $0xad183c0e // stp q14, q15, [x0, #768]
-	MOVD $32(R0), R0
-	SUBS $1, R12
-	BNE loop501
-done502:
-	B done494
-other500:
-	CMP $6, R3
-	BNE other505
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVW 12(R4), R8
-	MOVW 16(R4), R9
-	MOVW 20(R4), R10
-	MOVD groups+80(FP), R11
-	CMP $1, R11
-	BLT done507
-loop506:
+	B done496
+other502:
+	CMP $6, R4
+	BNE other507
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVD $1, R13
+	CMP $1, R13
+	BLT done509
+loop508:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20818,77 +20854,80 @@ loop506:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	WORD $0x6f00e40c // movi v12.2d, #0
 	WORD $0x6f00e40d // movi v13.2d, #0
-	MOVD runs+88(FP), R12
-	CMP $1, R12
-	BLT done509
-loop508:
-	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
+	MOVD runs+88(FP), R14
+	CMP $1, R14
+	BLT done511
+loop510:
+	WORD $0xad403cce // ldp q14, q15, [x6, #0]
 	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
 	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
-	ADD R5<<1, R1, R22
+	ADD R7<<1, R6, R22
 	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
 	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
-	ADD R6<<1, R1, R23
+	ADD R8<<1, R6, R23
 	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
 	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
-	ADD R7<<1, R1, R24
+	ADD R9<<1, R6, R24
 	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
 	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
-	ADD R8<<1, R1, R19
+	ADD R10<<1, R6, R19
 	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
 	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
-	ADD R9<<1, R1, R20
+	ADD R11<<1, R6, R20
 	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
 	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
-	ADD R10<<1, R1, R21
+	ADD R12<<1, R6, R21
 	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
 	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
 	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
 	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
+	MOVD $32(R6), R6
+	SUBS $1, R14
+	BNE loop510
+done511:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
 	MOVD $32(R1), R1
-	SUBS $1, R12
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R13
 	BNE loop508
 done509:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	WORD $0xad0c2408 // stp q8, q9, [x0, #384]
-	WORD $0xad102c0a // stp q10, q11, [x0, #512]
-	WORD $0xad14340c // stp q12, q13, [x0, #640]
-	MOVD $32(R0), R0
-	SUBS $1, R11
-	BNE loop506
-done507:
-	B done494
-other505:
-	CMP $5, R3
-	BNE other510
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVW 12(R4), R8
-	MOVW 16(R4), R9
-	MOVD groups+80(FP), R10
-	CMP $1, R10
-	BLT done512
-loop511:
+	B done496
+other507:
+	CMP $5, R4
+	BNE other512
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVD $1, R12
+	CMP $1, R12
+	BLT done514
+loop513:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20899,69 +20938,72 @@ loop511:
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x6f00e40a // movi v10.2d, #0
 	WORD $0x6f00e40b // movi v11.2d, #0
-	MOVD runs+88(FP), R11
-	CMP $1, R11
-	BLT done514
-loop513:
-	WORD $0xad40342c // ldp q12, q13, [x1, #0]
+	MOVD runs+88(FP), R13
+	CMP $1, R13
+	BLT done516
+loop515:
+	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
 	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
 	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
-	ADD R5<<1, R1, R22
+	ADD R7<<1, R6, R22
 	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
 	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
-	ADD R6<<1, R1, R23
+	ADD R8<<1, R6, R23
 	WORD $0xad403eee // ldp q14, q15, [x23, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
 	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
-	ADD R7<<1, R1, R24
+	ADD R9<<1, R6, R24
 	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
 	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
-	ADD R8<<1, R1, R19
+	ADD R10<<1, R6, R19
 	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
 	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
-	ADD R9<<1, R1, R20
+	ADD R11<<1, R6, R20
 	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
 	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
+	MOVD $32(R6), R6
+	SUBS $1, R13
+	BNE loop515
+done516:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
 	MOVD $32(R1), R1
-	SUBS $1, R11
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R12
 	BNE loop513
 done514:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	WORD $0xad0c2408 // stp q8, q9, [x0, #384]
-	WORD $0xad102c0a // stp q10, q11, [x0, #512]
-	MOVD $32(R0), R0
-	SUBS $1, R10
-	BNE loop511
-done512:
-	B done494
-other510:
-	CMP $4, R3
-	BNE other515
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVW 12(R4), R8
-	MOVD groups+80(FP), R9
-	CMP $1, R9
-	BLT done517
-loop516:
+	B done496
+other512:
+	CMP $4, R4
+	BNE other517
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVD $1, R11
+	CMP $1, R11
+	BLT done519
+loop518:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20970,293 +21012,901 @@ loop516:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f00e409 // movi v9.2d, #0
-	MOVD runs+88(FP), R10
-	CMP $1, R10
-	BLT done519
-loop518:
-	WORD $0xad402c2a // ldp q10, q11, [x1, #0]
+	MOVD runs+88(FP), R12
+	CMP $1, R12
+	BLT done521
+loop520:
+	WORD $0xad402cca // ldp q10, q11, [x6, #0]
 	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
 	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
-	ADD R5<<1, R1, R21
+	ADD R7<<1, R6, R21
 	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
 	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
-	ADD R6<<1, R1, R22
+	ADD R8<<1, R6, R22
 	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
 	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
-	ADD R7<<1, R1, R23
+	ADD R9<<1, R6, R23
 	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
 	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
-	ADD R8<<1, R1, R24
+	ADD R10<<1, R6, R24
 	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
 	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
 	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
+	MOVD $32(R6), R6
+	SUBS $1, R12
+	BNE loop520
+done521:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
 	MOVD $32(R1), R1
-	SUBS $1, R10
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R11
 	BNE loop518
 done519:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	WORD $0xad0c2408 // stp q8, q9, [x0, #384]
-	MOVD $32(R0), R0
-	SUBS $1, R9
-	BNE loop516
-done517:
-	B done494
-other515:
-	CMP $3, R3
-	BNE other520
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVW 8(R4), R7
-	MOVD groups+80(FP), R8
-	CMP $1, R8
-	BLT done522
-loop521:
+	B done496
+other517:
+	CMP $3, R4
+	BNE other522
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVD $1, R10
+	CMP $1, R10
+	BLT done524
+loop523:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
-	MOVD runs+88(FP), R9
-	CMP $1, R9
-	BLT done524
-loop523:
-	WORD $0xad402428 // ldp q8, q9, [x1, #0]
+	MOVD runs+88(FP), R11
+	CMP $1, R11
+	BLT done526
+loop525:
+	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
 	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
-	ADD R5<<1, R1, R19
+	ADD R7<<1, R6, R19
 	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
 	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
-	ADD R6<<1, R1, R20
+	ADD R8<<1, R6, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
 	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
-	ADD R7<<1, R1, R21
+	ADD R9<<1, R6, R21
 	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
 	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
 	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
 	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
+	MOVD $32(R6), R6
+	SUBS $1, R11
+	BNE loop525
+done526:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
 	MOVD $32(R1), R1
-	SUBS $1, R9
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R10
 	BNE loop523
 done524:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	WORD $0xad081c06 // stp q6, q7, [x0, #256]
-	MOVD $32(R0), R0
-	SUBS $1, R8
-	BNE loop521
-done522:
-	B done494
-other520:
-	CMP $2, R3
-	BNE other525
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVW 4(R4), R6
-	MOVD groups+80(FP), R7
-	CMP $1, R7
-	BLT done527
-loop526:
+	B done496
+other522:
+	CMP $2, R4
+	BNE other527
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVD $1, R9
+	CMP $1, R9
+	BLT done529
+loop528:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
-	MOVD runs+88(FP), R8
-	CMP $1, R8
-	BLT done529
-loop528:
-	WORD $0xad401c26 // ldp q6, q7, [x1, #0]
+	MOVD runs+88(FP), R10
+	CMP $1, R10
+	BLT done531
+loop530:
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
 	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
-	ADD R5<<1, R1, R22
+	ADD R7<<1, R6, R22
 	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
 	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
 	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
 	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
 	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
-	ADD R6<<1, R1, R23
+	ADD R8<<1, R6, R23
 	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
 	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
 	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
 	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
 	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
+	MOVD $32(R6), R6
+	SUBS $1, R10
+	BNE loop530
+done531:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	MOVD $32(R1), R1
-	SUBS $1, R8
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R9
 	BNE loop528
 done529:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad041404 // stp q4, q5, [x0, #128]
-	MOVD $32(R0), R0
-	SUBS $1, R7
-	BNE loop526
-done527:
-	B done494
-other525:
-	CMP $1, R3
-	BNE other530
-	MOVD offsets_base+56(FP), R4
-	MOVW 0(R4), R5
-	MOVD groups+80(FP), R6
-	CMP $1, R6
-	BLT done532
-loop531:
-	WORD $0x6f00e402 // movi v2.2d, #0
-	WORD $0x6f00e403 // movi v3.2d, #0
-	MOVD runs+88(FP), R7
-	CMP $1, R7
+	B done496
+other527:
+	CMP $1, R4
+	BNE other532
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVD $1, R8
+	CMP $1, R8
 	BLT done534
 loop533:
-	WORD $0xad401424 // ldp q4, q5, [x1, #0]
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	MOVD runs+88(FP), R9
+	CMP $1, R9
+	BLT done536
+loop535:
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
 	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
-	ADD R5<<1, R1, R24
+	ADD R7<<1, R6, R24
 	WORD $0xad401f06 // ldp q6, q7, [x24, #0]
 	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
 	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
 	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
 	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
+	MOVD $32(R6), R6
+	SUBS $1, R9
+	BNE loop535
+done536:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	MOVD $32(R1), R1
-	SUBS $1, R7
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R8
 	BNE loop533
 done534:
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	MOVD $32(R0), R0
-	SUBS $1, R6
-	BNE loop531
-done532:
-	B done494
-other530:
+	B done496
+other532:
+done496:
 done494:
+	B done492
+other493:
+	MOVD dst_base+0(FP), R1
+	MOVD pixels_base+24(FP), R2
+	MOVD $threshold+96(FP), R19
+	WORD $0x7d400260 // ldr h0, [x19, #0]
+	WORD $0x4e020401 // dup v1.8h, v0.h[0]
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD from+48(FP), R3
+	ADD R3<<1, R2, R2
+	MOVD offsets_len+64(FP), R4
+	CMP $0, R4
+	BNE other538
+	B done537
+other538:
+	CMP $8, R4
+	BNE other540
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVW 24(R5), R13
+	MOVW 28(R5), R14
+	MOVD $4, R15
+	CMP $1, R15
+	BLT done542
+loop541:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	MOVD runs+88(FP), R16
+	CMP $1, R16
+	BLT done544
+loop543:
+	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
+	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
+	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
+	ADD R7<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
+	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
+	ADD R8<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
+	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
+	ADD R9<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
+	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
+	ADD R10<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
+	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
+	ADD R11<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
+	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
+	ADD R12<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
+	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
+	ADD R13<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
+	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
+	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
+	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
+	ADD R14<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
+	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
+	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
+	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
+	MOVD $128(R6), R6
+	SUBS $1, R16
+	BNE loop543
+done544:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
+	WORD $0xad183c2e // stp q14, q15, [x1, #768]
+	WORD $0xad1c4430 // stp q16, q17, [x1, #896]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R15
+	BNE loop541
+done542:
+	B done539
+other540:
+	CMP $7, R4
+	BNE other545
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVW 24(R5), R13
+	MOVD $4, R14
+	CMP $1, R14
+	BLT done547
+loop546:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	MOVD runs+88(FP), R15
+	CMP $1, R15
+	BLT done549
+loop548:
+	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
+	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
+	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
+	ADD R7<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
+	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
+	ADD R8<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
+	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
+	ADD R9<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
+	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
+	ADD R10<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
+	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
+	ADD R11<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
+	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
+	ADD R12<<1, R6, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
+	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
+	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
+	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
+	ADD R13<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
+	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
+	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
+	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
+	MOVD $128(R6), R6
+	SUBS $1, R15
+	BNE loop548
+done549:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
+	WORD $0xad183c2e // stp q14, q15, [x1, #768]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R14
+	BNE loop546
+done547:
+	B done539
+other545:
+	CMP $6, R4
+	BNE other550
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVW 20(R5), R12
+	MOVD $4, R13
+	CMP $1, R13
+	BLT done552
+loop551:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	MOVD runs+88(FP), R14
+	CMP $1, R14
+	BLT done554
+loop553:
+	WORD $0xad403cce // ldp q14, q15, [x6, #0]
+	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
+	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
+	ADD R7<<1, R6, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
+	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
+	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
+	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
+	ADD R8<<1, R6, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
+	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
+	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
+	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
+	ADD R9<<1, R6, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
+	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
+	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
+	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
+	ADD R10<<1, R6, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
+	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
+	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
+	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
+	ADD R11<<1, R6, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
+	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
+	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
+	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
+	ADD R12<<1, R6, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
+	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
+	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
+	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
+	MOVD $128(R6), R6
+	SUBS $1, R14
+	BNE loop553
+done554:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	WORD $0xad14342c // stp q12, q13, [x1, #640]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R13
+	BNE loop551
+done552:
+	B done539
+other550:
+	CMP $5, R4
+	BNE other555
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVW 16(R5), R11
+	MOVD $4, R12
+	CMP $1, R12
+	BLT done557
+loop556:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	MOVD runs+88(FP), R13
+	CMP $1, R13
+	BLT done559
+loop558:
+	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
+	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
+	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
+	ADD R7<<1, R6, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
+	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
+	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
+	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
+	ADD R8<<1, R6, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
+	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
+	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
+	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
+	ADD R9<<1, R6, R19
+	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
+	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
+	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
+	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
+	ADD R10<<1, R6, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
+	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
+	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
+	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
+	ADD R11<<1, R6, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
+	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
+	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
+	MOVD $128(R6), R6
+	SUBS $1, R13
+	BNE loop558
+done559:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	WORD $0xad102c2a // stp q10, q11, [x1, #512]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R12
+	BNE loop556
+done557:
+	B done539
+other555:
+	CMP $4, R4
+	BNE other560
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVW 12(R5), R10
+	MOVD $4, R11
+	CMP $1, R11
+	BLT done562
+loop561:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	MOVD runs+88(FP), R12
+	CMP $1, R12
+	BLT done564
+loop563:
+	WORD $0xad402cca // ldp q10, q11, [x6, #0]
+	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
+	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
+	ADD R7<<1, R6, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
+	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
+	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
+	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
+	ADD R8<<1, R6, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
+	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
+	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
+	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
+	ADD R9<<1, R6, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
+	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
+	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
+	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
+	ADD R10<<1, R6, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
+	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
+	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
+	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
+	MOVD $128(R6), R6
+	SUBS $1, R12
+	BNE loop563
+done564:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	WORD $0xad0c2428 // stp q8, q9, [x1, #384]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R11
+	BNE loop561
+done562:
+	B done539
+other560:
+	CMP $3, R4
+	BNE other565
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVW 8(R5), R9
+	MOVD $4, R10
+	CMP $1, R10
+	BLT done567
+loop566:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	MOVD runs+88(FP), R11
+	CMP $1, R11
+	BLT done569
+loop568:
+	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
+	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
+	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
+	ADD R7<<1, R6, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
+	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
+	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
+	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
+	ADD R8<<1, R6, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
+	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
+	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
+	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
+	ADD R9<<1, R6, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
+	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
+	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
+	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
+	MOVD $128(R6), R6
+	SUBS $1, R11
+	BNE loop568
+done569:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	WORD $0xad081c26 // stp q6, q7, [x1, #256]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R10
+	BNE loop566
+done567:
+	B done539
+other565:
+	CMP $2, R4
+	BNE other570
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVW 4(R5), R8
+	MOVD $4, R9
+	CMP $1, R9
+	BLT done572
+loop571:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	MOVD runs+88(FP), R10
+	CMP $1, R10
+	BLT done574
+loop573:
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
+	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
+	ADD R7<<1, R6, R23
+	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
+	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
+	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
+	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
+	ADD R8<<1, R6, R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
+	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
+	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
+	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
+	MOVD $128(R6), R6
+	SUBS $1, R10
+	BNE loop573
+done574:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	WORD $0xad041424 // stp q4, q5, [x1, #128]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R9
+	BNE loop571
+done572:
+	B done539
+other570:
+	CMP $1, R4
+	BNE other575
+	MOVD offsets_base+56(FP), R5
+	MOVD $0(R2), R6
+	MOVW 0(R5), R7
+	MOVD $4, R8
+	CMP $1, R8
+	BLT done577
+loop576:
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	MOVD runs+88(FP), R9
+	CMP $1, R9
+	BLT done579
+loop578:
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
+	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
+	ADD R7<<1, R6, R19
+	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
+	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
+	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
+	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
+	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
+	MOVD $128(R6), R6
+	SUBS $1, R9
+	BNE loop578
+done579:
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $0(R2), R6
+	SUBS $1, R8
+	BNE loop576
+done577:
+	B done539
+other575:
+done539:
+done537:
 done492:
 	RET
 
 // func findArcsSIMD(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 TEXT ·findArcsSIMD(SB), $0-32
-	MOVD a+0(FP), R0
-	MOVD ring+8(FP), R1
-	MOVD within+16(FP), R2
-	MOVD groups+24(FP), R3
-	CMP $1, R3
-	BLT done536
-loop535:
-	WORD $0xad5c0420 // ldp q0, q1, [x1, #896]
-	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
+	MOVD groups+24(FP), R0
+	CMP $1, R0
+	BNE other581
+	MOVD a+0(FP), R1
+	MOVD ring+8(FP), R2
+	MOVD within+16(FP), R3
+	MOVD $1, R4
+	CMP $1, R4
+	BLT done583
+loop582:
+	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	MOVD $1280(R0), R19
-	WORD $0xad000660 // stp q0, q1, [x19, #0]
-	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
-	WORD $0xad441424 // ldp q4, q5, [x1, #128]
+	MOVD $1280(R1), R20
+	WORD $0xad000680 // stp q0, q1, [x20, #0]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
 	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xad040e62 // stp q2, q3, [x19, #128]
+	WORD $0xad040e82 // stp q2, q3, [x20, #128]
 	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
 	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad440c22 // ldp q2, q3, [x1, #128]
-	WORD $0xad481c26 // ldp q6, q7, [x1, #256]
+	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
+	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad080e62 // stp q2, q3, [x19, #256]
+	WORD $0xad080e82 // stp q2, q3, [x20, #256]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad480c22 // ldp q2, q3, [x1, #256]
-	WORD $0xad4c1c26 // ldp q6, q7, [x1, #384]
+	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
+	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad0c0e62 // stp q2, q3, [x19, #384]
+	WORD $0xad0c0e82 // stp q2, q3, [x20, #384]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad4c0c22 // ldp q2, q3, [x1, #384]
-	WORD $0xad501c26 // ldp q6, q7, [x1, #512]
+	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
+	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad100e62 // stp q2, q3, [x19, #512]
+	WORD $0xad100e82 // stp q2, q3, [x20, #512]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad500c22 // ldp q2, q3, [x1, #512]
-	WORD $0xad541c26 // ldp q6, q7, [x1, #640]
+	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
+	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad140e62 // stp q2, q3, [x19, #640]
+	WORD $0xad140e82 // stp q2, q3, [x20, #640]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad540c22 // ldp q2, q3, [x1, #640]
-	WORD $0xad581c26 // ldp q6, q7, [x1, #768]
+	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
+	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad180e62 // stp q2, q3, [x19, #768]
+	WORD $0xad180e82 // stp q2, q3, [x20, #768]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad580c22 // ldp q2, q3, [x1, #768]
-	WORD $0xad5c1c26 // ldp q6, q7, [x1, #896]
+	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
+	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad1c0e62 // stp q2, q3, [x19, #896]
+	WORD $0xad1c0e82 // stp q2, q3, [x20, #896]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad3c0e62 // stp q2, q3, [x19, #-128]
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad3c0e82 // stp q2, q3, [x20, #-128]
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad441424 // ldp q4, q5, [x1, #128]
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
 	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
 	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad481424 // ldp q4, q5, [x1, #256]
+	WORD $0xad481444 // ldp q4, q5, [x2, #256]
 	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
 	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
 	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
@@ -21267,7 +21917,7 @@ loop535:
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad4c1424 // ldp q4, q5, [x1, #384]
+	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
 	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
 	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
 	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
@@ -21282,7 +21932,7 @@ loop535:
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad501424 // ldp q4, q5, [x1, #512]
+	WORD $0xad501444 // ldp q4, q5, [x2, #512]
 	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
 	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
 	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
@@ -21301,7 +21951,7 @@ loop535:
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad541424 // ldp q4, q5, [x1, #640]
+	WORD $0xad541444 // ldp q4, q5, [x2, #640]
 	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
 	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
 	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
@@ -21324,7 +21974,7 @@ loop535:
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad581424 // ldp q4, q5, [x1, #768]
+	WORD $0xad581444 // ldp q4, q5, [x2, #768]
 	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
 	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
 	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
@@ -21351,7 +22001,7 @@ loop535:
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad5c1424 // ldp q4, q5, [x1, #896]
+	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
 	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
 	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
 	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
@@ -21384,48 +22034,311 @@ loop535:
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
 	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
-	WORD $0xad000400 // stp q0, q1, [x0, #0]
+	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
 	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
-	WORD $0xad040400 // stp q0, q1, [x0, #128]
+	WORD $0xad040420 // stp q0, q1, [x1, #128]
 	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
 	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
-	WORD $0xad080400 // stp q0, q1, [x0, #256]
+	WORD $0xad080420 // stp q0, q1, [x1, #256]
 	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
 	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
-	WORD $0xad0c0400 // stp q0, q1, [x0, #384]
+	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
 	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
-	WORD $0xad100400 // stp q0, q1, [x0, #512]
+	WORD $0xad100420 // stp q0, q1, [x1, #512]
 	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
 	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
-	WORD $0xad140400 // stp q0, q1, [x0, #640]
+	WORD $0xad140420 // stp q0, q1, [x1, #640]
 	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
 	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
-	WORD $0xad180400 // stp q0, q1, [x0, #768]
+	WORD $0xad180420 // stp q0, q1, [x1, #768]
 	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
 	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
-	WORD $0xad1c0400 // stp q0, q1, [x0, #896]
-	WORD $0xad384e72 // stp q18, q19, [x19, #-256]
-	MOVD $32(R0), R0
+	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
+	WORD $0xad384e92 // stp q18, q19, [x20, #-256]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
-	SUBS $1, R3
-	BNE loop535
-done536:
+	MOVD $32(R3), R3
+	SUBS $1, R4
+	BNE loop582
+done583:
+	B done580
+other581:
+	MOVD a+0(FP), R1
+	MOVD ring+8(FP), R2
+	MOVD within+16(FP), R3
+	MOVD $4, R4
+	CMP $1, R4
+	BLT done585
+loop584:
+	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	MOVD $1280(R1), R21
+	WORD $0xad0006a0 // stp q0, q1, [x21, #0]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0xad040ea2 // stp q2, q3, [x21, #128]
+	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
+	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
+	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad080ea2 // stp q2, q3, [x21, #256]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
+	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad0c0ea2 // stp q2, q3, [x21, #384]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
+	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad100ea2 // stp q2, q3, [x21, #512]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
+	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad140ea2 // stp q2, q3, [x21, #640]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
+	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad180ea2 // stp q2, q3, [x21, #768]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
+	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad1c0ea2 // stp q2, q3, [x21, #896]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad3c0ea2 // stp q2, q3, [x21, #-128]
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
+	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad481444 // ldp q4, q5, [x2, #256]
+	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
+	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
+	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
+	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
+	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
+	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
+	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
+	WORD $0x4e251ced // and v13.16b, v7.16b, v5.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4e241c4c // and v12.16b, v2.16b, v4.16b
+	WORD $0x4e251c6d // and v13.16b, v3.16b, v5.16b
+	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
+	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad501444 // ldp q4, q5, [x2, #512]
+	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
+	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
+	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
+	WORD $0x4e251d2f // and v15.16b, v9.16b, v5.16b
+	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4e241cce // and v14.16b, v6.16b, v4.16b
+	WORD $0x4e251cef // and v15.16b, v7.16b, v5.16b
+	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
+	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
+	WORD $0x4e241c4e // and v14.16b, v2.16b, v4.16b
+	WORD $0x4e251c6f // and v15.16b, v3.16b, v5.16b
+	WORD $0x4eae1cc6 // orr v6.16b, v6.16b, v14.16b
+	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad541444 // ldp q4, q5, [x2, #640]
+	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
+	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
+	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
+	WORD $0x4e251d71 // and v17.16b, v11.16b, v5.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4e241d10 // and v16.16b, v8.16b, v4.16b
+	WORD $0x4e251d31 // and v17.16b, v9.16b, v5.16b
+	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	WORD $0x4eb11d6b // orr v11.16b, v11.16b, v17.16b
+	WORD $0x4e241cd0 // and v16.16b, v6.16b, v4.16b
+	WORD $0x4e251cf1 // and v17.16b, v7.16b, v5.16b
+	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
+	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
+	WORD $0x4e241c50 // and v16.16b, v2.16b, v4.16b
+	WORD $0x4e251c71 // and v17.16b, v3.16b, v5.16b
+	WORD $0x4eb01cc6 // orr v6.16b, v6.16b, v16.16b
+	WORD $0x4eb11ce7 // orr v7.16b, v7.16b, v17.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad581444 // ldp q4, q5, [x2, #768]
+	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
+	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
+	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
+	WORD $0x4e251db3 // and v19.16b, v13.16b, v5.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x4e241d52 // and v18.16b, v10.16b, v4.16b
+	WORD $0x4e251d73 // and v19.16b, v11.16b, v5.16b
+	WORD $0x4eb21d8c // orr v12.16b, v12.16b, v18.16b
+	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
+	WORD $0x4e241d12 // and v18.16b, v8.16b, v4.16b
+	WORD $0x4e251d33 // and v19.16b, v9.16b, v5.16b
+	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
+	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x4e241cd2 // and v18.16b, v6.16b, v4.16b
+	WORD $0x4e251cf3 // and v19.16b, v7.16b, v5.16b
+	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
+	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4e241c52 // and v18.16b, v2.16b, v4.16b
+	WORD $0x4e251c73 // and v19.16b, v3.16b, v5.16b
+	WORD $0x4eb21cc6 // orr v6.16b, v6.16b, v18.16b
+	WORD $0x4eb31ce7 // orr v7.16b, v7.16b, v19.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
+	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
+	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
+	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
+	WORD $0x4e251df5 // and v21.16b, v15.16b, v5.16b
+	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	WORD $0x4e241d94 // and v20.16b, v12.16b, v4.16b
+	WORD $0x4e251db5 // and v21.16b, v13.16b, v5.16b
+	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
+	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
+	WORD $0x4e241d54 // and v20.16b, v10.16b, v4.16b
+	WORD $0x4e251d75 // and v21.16b, v11.16b, v5.16b
+	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x4e241d14 // and v20.16b, v8.16b, v4.16b
+	WORD $0x4e251d35 // and v21.16b, v9.16b, v5.16b
+	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
+	WORD $0x4eb51d6b // orr v11.16b, v11.16b, v21.16b
+	WORD $0x4e241cd4 // and v20.16b, v6.16b, v4.16b
+	WORD $0x4e251cf5 // and v21.16b, v7.16b, v5.16b
+	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
+	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
+	WORD $0x4e241c54 // and v20.16b, v2.16b, v4.16b
+	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
+	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
+	WORD $0x4eb51ce7 // orr v7.16b, v7.16b, v21.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+	WORD $0xad000420 // stp q0, q1, [x1, #0]
+	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
+	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
+	WORD $0xad040420 // stp q0, q1, [x1, #128]
+	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
+	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
+	WORD $0xad080420 // stp q0, q1, [x1, #256]
+	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
+	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
+	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
+	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
+	WORD $0xad100420 // stp q0, q1, [x1, #512]
+	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
+	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
+	WORD $0xad140420 // stp q0, q1, [x1, #640]
+	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
+	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
+	WORD $0xad180420 // stp q0, q1, [x1, #768]
+	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
+	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
+	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
+	WORD $0xad384eb2 // stp q18, q19, [x21, #-256]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $32(R3), R3
+	SUBS $1, R4
+	BNE loop584
+done585:
+done580:
 	RET
 
 // func intersectSIMD(dst []float32, pairs [][2]*Bits, groups int)
 TEXT ·intersectSIMD(SB), $0-56
 	MOVD groups+48(FP), R0
 	CMP $1, R0
-	BNE other538
+	BNE other587
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest540
-group539:
+	BLT rest589
+group588:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21479,14 +22392,14 @@ group539:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group539
-rest540:
+	BGE group588
+rest589:
 	CMP $0, R3
-	BNE other542
-	B done541
-other542:
+	BNE other591
+	B done590
+other591:
 	CMP $3, R3
-	BNE other544
+	BNE other593
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21527,26 +22440,26 @@ other542:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	MOVD $constants<>+1600(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	MOVD $constants<>+192(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0ea2 // ldp q2, q3, [x21, #-32]
+	WORD $0xad7f0ee2 // ldp q2, q3, [x23, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done543
-other544:
+	B done592
+other593:
 	CMP $2, R3
-	BNE other545
+	BNE other594
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21579,22 +22492,22 @@ other544:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+1600(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	MOVD $constants<>+192(SB), R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done543
-other545:
+	B done592
+other594:
 	CMP $1, R3
-	BNE other546
+	BNE other595
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21619,25 +22532,25 @@ other545:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	MOVD $constants<>+1600(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done543
-other546:
-done543:
-done541:
-	B done537
-other538:
+	B done592
+other595:
+done592:
+done590:
+	B done586
+other587:
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest548
-group547:
+	BLT rest597
+group596:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21787,14 +22700,14 @@ group547:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group547
-rest548:
+	BGE group596
+rest597:
 	CMP $0, R3
-	BNE other550
-	B done549
-other550:
+	BNE other599
+	B done598
+other599:
 	CMP $3, R3
-	BNE other552
+	BNE other601
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -21907,26 +22820,26 @@ other550:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	MOVD $constants<>+1600(SB), R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	MOVD $constants<>+192(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0e82 // ldp q2, q3, [x20, #-32]
+	WORD $0xad7f0ec2 // ldp q2, q3, [x22, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done551
-other552:
+	B done600
+other601:
 	CMP $2, R3
-	BNE other553
+	BNE other602
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22007,22 +22920,22 @@ other552:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	MOVD $constants<>+1600(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+192(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done551
-other553:
+	B done600
+other602:
 	CMP $1, R3
-	BNE other554
+	BNE other603
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22071,18 +22984,18 @@ other553:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	MOVD $constants<>+1600(SB), R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done551
-other554:
-done551:
-done549:
-done537:
+	B done600
+other603:
+done600:
+done598:
+done586:
 	RET
 
 // func cellGapsSIMD(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
@@ -22096,8 +23009,8 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	ADD R4<<0, R5, R6
 	MOVD dst_len+8(FP), R7
 	CMP $1, R7
-	BLT done556
-loop555:
+	BLT done605
+loop604:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
@@ -22107,42 +23020,42 @@ loop555:
 	WORD $0x6e217461 // uabd v1.16b, v3.16b, v1.16b
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e202821 // uaddlp v1.8h, v1.16b
-	ADD R4<<0, R2, R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
-	ADD R4<<0, R3, R19
-	WORD $0xad401664 // ldp q4, q5, [x19, #0]
+	ADD R4<<0, R2, R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	ADD R4<<0, R3, R21
+	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R4<<0, R1, R20
-	WORD $0xad401684 // ldp q4, q5, [x20, #0]
-	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
-	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
-	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
-	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
-	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
-	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R5<<0, R2, R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
-	ADD R5<<0, R3, R22
+	ADD R4<<0, R1, R22
 	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
-	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
-	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R5<<0, R1, R23
-	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
 	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R6<<0, R2, R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
-	ADD R6<<0, R3, R19
-	WORD $0xad401664 // ldp q4, q5, [x19, #0]
+	ADD R5<<0, R2, R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	ADD R5<<0, R3, R24
+	WORD $0xad401704 // ldp q4, q5, [x24, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R6<<0, R1, R20
-	WORD $0xad401684 // ldp q4, q5, [x20, #0]
+	ADD R5<<0, R1, R19
+	WORD $0xad401664 // ldp q4, q5, [x19, #0]
+	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
+	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
+	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
+	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
+	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
+	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
+	ADD R6<<0, R2, R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	ADD R6<<0, R3, R21
+	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
+	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
+	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
+	ADD R6<<0, R1, R22
+	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
@@ -22159,8 +23072,8 @@ loop555:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R7
-	BNE loop555
-done556:
+	BNE loop604
+done605:
 	RET
 
 // func cellColoursSIMD(blue []Vec, green []Vec, red []Vec, pix []uint8, stride int)
@@ -22172,12 +23085,12 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVD stride+96(FP), R4
 	ADD R4<<0, R4, R5
 	ADD R4<<0, R5, R6
-	MOVD $constants<>+1632(SB), R21
-	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
+	MOVD $constants<>+1632(SB), R23
+	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
 	MOVD blue_len+8(FP), R7
 	CMP $1, R7
-	BLT done558
-loop557:
+	BLT done607
+loop606:
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e000042 // tbl v2.16b, {v2.16b}, v0.16b
@@ -22185,8 +23098,8 @@ loop557:
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x3ce46864 // ldr q4, [x3, x4]
-	ADD R4<<0, R3, R22
-	WORD $0x3dc00ec5 // ldr q5, [x22, #48]
+	ADD R4<<0, R3, R24
+	WORD $0x3dc00f05 // ldr q5, [x24, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -22194,8 +23107,8 @@ loop557:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce56864 // ldr q4, [x3, x5]
-	ADD R5<<0, R3, R23
-	WORD $0x3dc00ee5 // ldr q5, [x23, #48]
+	ADD R5<<0, R3, R19
+	WORD $0x3dc00e65 // ldr q5, [x19, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -22203,8 +23116,8 @@ loop557:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce66864 // ldr q4, [x3, x6]
-	ADD R6<<0, R3, R24
-	WORD $0x3dc00f05 // ldr q5, [x24, #48]
+	ADD R6<<0, R3, R20
+	WORD $0x3dc00e85 // ldr q5, [x20, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -22221,24 +23134,24 @@ loop557:
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
 	WORD $0x6e2028a5 // uaddlp v5.8h, v5.16b
-	WORD $0x3cc0c2c6 // ldr q6, [x22, #12]
-	WORD $0x3cc3c2c7 // ldr q7, [x22, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
-	WORD $0x3cc0c2e6 // ldr q6, [x23, #12]
-	WORD $0x3cc3c2e7 // ldr q7, [x23, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
 	WORD $0x3cc0c306 // ldr q6, [x24, #12]
 	WORD $0x3cc3c307 // ldr q7, [x24, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c266 // ldr q6, [x19, #12]
+	WORD $0x3cc3c267 // ldr q7, [x19, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c286 // ldr q6, [x20, #12]
+	WORD $0x3cc3c287 // ldr q7, [x20, #60]
 	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
@@ -22255,24 +23168,24 @@ loop557:
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x3cc182c8 // ldr q8, [x22, #24]
-	WORD $0x3cc482c9 // ldr q9, [x22, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	WORD $0x3cc182e8 // ldr q8, [x23, #24]
-	WORD $0x3cc482e9 // ldr q9, [x23, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
 	WORD $0x3cc18308 // ldr q8, [x24, #24]
 	WORD $0x3cc48309 // ldr q9, [x24, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc18268 // ldr q8, [x19, #24]
+	WORD $0x3cc48269 // ldr q9, [x19, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc18288 // ldr q8, [x20, #24]
+	WORD $0x3cc48289 // ldr q9, [x20, #72]
 	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
@@ -22289,24 +23202,24 @@ loop557:
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
 	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x3cc242ca // ldr q10, [x22, #36]
-	WORD $0x3cc542cb // ldr q11, [x22, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x3cc242ea // ldr q10, [x23, #36]
-	WORD $0x3cc542eb // ldr q11, [x23, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
 	WORD $0x3cc2430a // ldr q10, [x24, #36]
 	WORD $0x3cc5430b // ldr q11, [x24, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc2426a // ldr q10, [x19, #36]
+	WORD $0x3cc5426b // ldr q11, [x19, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc2428a // ldr q10, [x20, #36]
+	WORD $0x3cc5428b // ldr q11, [x20, #84]
 	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
 	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
 	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
@@ -22341,26 +23254,26 @@ loop557:
 	MOVD $32(R2), R2
 	MOVD $96(R3), R3
 	SUBS $1, R7
-	BNE loop557
-done558:
+	BNE loop606
+done607:
 	RET
 
 // func log2SIMD(x []Vec, offset float32)
 TEXT ·log2SIMD(SB), $0-28
 	MOVD x_base+0(FP), R0
-	MOVD $offset+24(FP), R19
-	WORD $0xbd400260 // ldr s0, [x19, #0]
+	MOVD $offset+24(FP), R21
+	WORD $0xbd4002a0 // ldr s0, [x21, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $constants<>+352(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
-	WORD $0xad441684 // ldp q4, q5, [x20, #128]
-	MOVD $constants<>+1664(SB), R21
-	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
+	MOVD $constants<>+352(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	WORD $0xad4416c4 // ldp q4, q5, [x22, #128]
+	MOVD $constants<>+1664(SB), R23
+	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
 	MOVD x_len+8(FP), R1
 	CMP $1, R1
-	BLT done560
-loop559:
+	BLT done609
+loop608:
 	WORD $0xad402408 // ldp q8, q9, [x0, #0]
 	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
 	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
@@ -22372,12 +23285,12 @@ loop559:
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	MOVD $constants<>+1760(SB), R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
-	WORD $0xad7f3ece // ldp q14, q15, [x22, #-32]
+	MOVD $constants<>+1760(SB), R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0xad7f3f0e // ldp q14, q15, [x24, #-32]
 	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dcd6f // fmla v15.4s, v11.4s, v13.4s
-	WORD $0xad7e36cc // ldp q12, q13, [x22, #-64]
+	WORD $0xad7e370c // ldp q12, q13, [x24, #-64]
 	WORD $0x4e2ecd4c // fmla v12.4s, v10.4s, v14.4s
 	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
@@ -22389,8 +23302,8 @@ loop559:
 	WORD $0xad002c0a // stp q10, q11, [x0, #0]
 	MOVD $32(R0), R0
 	SUBS $1, R1
-	BNE loop559
-done560:
+	BNE loop608
+done609:
 	RET
 
 // func blurSIMD(dst []Vec, a []Vec, b []Vec, c []Vec)
@@ -22399,13 +23312,13 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVD a_base+24(FP), R1
 	MOVD b_base+48(FP), R2
 	MOVD c_base+72(FP), R3
-	MOVD $constants<>+1792(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
-	WORD $0xad640ee2 // ldp q2, q3, [x23, #-896]
+	MOVD $constants<>+1792(SB), R19
+	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	WORD $0xad640e62 // ldp q2, q3, [x19, #-896]
 	MOVD dst_len+8(FP), R4
 	CMP $2, R4
-	BLT rest562
-group561:
+	BLT rest611
+group610:
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -22432,14 +23345,14 @@ group561:
 	MOVD $64(R3), R3
 	MOVD $-2(R4), R4
 	CMP $2, R4
-	BGE group561
-rest562:
+	BGE group610
+rest611:
 	CMP $0, R4
-	BNE other564
-	B done563
-other564:
+	BNE other613
+	B done612
+other613:
 	CMP $1, R4
-	BNE other566
+	BNE other615
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -22454,10 +23367,10 @@ other564:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
-	B done565
-other566:
-done565:
-done563:
+	B done614
+other615:
+done614:
+done612:
 	RET
 
 // func weightedSumSIMD(dst []Vec, src []float32, offsets []int32, weights []float32)
@@ -22466,8 +23379,8 @@ TEXT ·weightedSumSIMD(SB), $0-96
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
 	CMP $8, R2
-	BLT rest568
-group567:
+	BLT rest617
+group616:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22488,8 +23401,8 @@ group567:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done570
-loop569:
+	BLT done619
+loop618:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400090 // ldr s16, [x4, #0]
@@ -22520,8 +23433,8 @@ loop569:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop569
-done570:
+	BNE loop618
+done619:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -22534,14 +23447,14 @@ done570:
 	MOVD $256(R1), R1
 	MOVD $-8(R2), R2
 	CMP $8, R2
-	BGE group567
-rest568:
+	BGE group616
+rest617:
 	CMP $0, R2
-	BNE other572
-	B done571
-other572:
+	BNE other621
+	B done620
+other621:
 	CMP $7, R2
-	BNE other574
+	BNE other623
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22560,8 +23473,8 @@ other572:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done576
-loop575:
+	BLT done625
+loop624:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008e // ldr s14, [x4, #0]
@@ -22589,8 +23502,8 @@ loop575:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop575
-done576:
+	BNE loop624
+done625:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -22600,10 +23513,10 @@ done576:
 	WORD $0xad06340c // stp q12, q13, [x0, #192]
 	MOVD $224(R0), R0
 	MOVD $224(R1), R1
-	B done573
-other574:
+	B done622
+other623:
 	CMP $6, R2
-	BNE other577
+	BNE other626
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22620,8 +23533,8 @@ other574:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done579
-loop578:
+	BLT done628
+loop627:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008c // ldr s12, [x4, #0]
@@ -22646,8 +23559,8 @@ loop578:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop578
-done579:
+	BNE loop627
+done628:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -22656,10 +23569,10 @@ done579:
 	WORD $0xad052c0a // stp q10, q11, [x0, #160]
 	MOVD $192(R0), R0
 	MOVD $192(R1), R1
-	B done573
-other577:
+	B done622
+other626:
 	CMP $5, R2
-	BNE other580
+	BNE other629
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22674,8 +23587,8 @@ other577:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done582
-loop581:
+	BLT done631
+loop630:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008a // ldr s10, [x4, #0]
@@ -22697,8 +23610,8 @@ loop581:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop581
-done582:
+	BNE loop630
+done631:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -22706,10 +23619,10 @@ done582:
 	WORD $0xad042408 // stp q8, q9, [x0, #128]
 	MOVD $160(R0), R0
 	MOVD $160(R1), R1
-	B done573
-other580:
+	B done622
+other629:
 	CMP $4, R2
-	BNE other583
+	BNE other632
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22722,8 +23635,8 @@ other580:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done585
-loop584:
+	BLT done634
+loop633:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400088 // ldr s8, [x4, #0]
@@ -22742,18 +23655,18 @@ loop584:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop584
-done585:
+	BNE loop633
+done634:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	WORD $0xad031c06 // stp q6, q7, [x0, #96]
 	MOVD $128(R0), R0
 	MOVD $128(R1), R1
-	B done573
-other583:
+	B done622
+other632:
 	CMP $3, R2
-	BNE other586
+	BNE other635
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22764,8 +23677,8 @@ other583:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done588
-loop587:
+	BLT done637
+loop636:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400086 // ldr s6, [x4, #0]
@@ -22781,17 +23694,17 @@ loop587:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop587
-done588:
+	BNE loop636
+done637:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	MOVD $96(R0), R0
 	MOVD $96(R1), R1
-	B done573
-other586:
+	B done622
+other635:
 	CMP $2, R2
-	BNE other589
+	BNE other638
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -22800,8 +23713,8 @@ other586:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done591
-loop590:
+	BLT done640
+loop639:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400084 // ldr s4, [x4, #0]
@@ -22814,24 +23727,24 @@ loop590:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop590
-done591:
+	BNE loop639
+done640:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done573
-other589:
+	B done622
+other638:
 	CMP $1, R2
-	BNE other592
+	BNE other641
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD offsets_base+48(FP), R3
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done594
-loop593:
+	BLT done643
+loop642:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400082 // ldr s2, [x4, #0]
@@ -22841,15 +23754,15 @@ loop593:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop593
-done594:
+	BNE loop642
+done643:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done573
-other592:
-done573:
-done571:
+	B done622
+other641:
+done622:
+done620:
 	RET
 
 // func deinterleaveSIMD(even []Vec, odd []float32, src []float32)
@@ -22859,8 +23772,8 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVD src_base+48(FP), R2
 	MOVD even_len+8(FP), R3
 	CMP $1, R3
-	BLT done596
-loop595:
+	BLT done645
+loop644:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad410c42 // ldp q2, q3, [x2, #32]
 	WORD $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
@@ -22877,8 +23790,8 @@ loop595:
 	MOVD $32(R1), R1
 	MOVD $64(R2), R2
 	SUBS $1, R3
-	BNE loop595
-done596:
+	BNE loop644
+done645:
 	RET
 
 // func largerSIMD(dst []Vec, a []float32, b []float32)
@@ -22888,8 +23801,8 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done598
-loop597:
+	BLT done647
+loop646:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
@@ -22899,8 +23812,8 @@ loop597:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop597
-done598:
+	BNE loop646
+done647:
 	RET
 
 // func smallerSIMD(dst []Vec, a []float32, b []float32)
@@ -22910,8 +23823,8 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done600
-loop599:
+	BLT done649
+loop648:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
@@ -22921,8 +23834,8 @@ loop599:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop599
-done600:
+	BNE loop648
+done649:
 	RET
 
 // func raiseSIMD(dst []Vec, src []float32, gains []float32, offsets []float32)
@@ -22933,8 +23846,8 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVD offsets_base+72(FP), R3
 	MOVD dst_len+8(FP), R4
 	CMP $1, R4
-	BLT done602
-loop601:
+	BLT done651
+loop650:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
@@ -22949,19 +23862,19 @@ loop601:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R4
-	BNE loop601
-done602:
+	BNE loop650
+done651:
 	RET
 
-// func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int)
-TEXT ·surpriseSIMD(SB), $1456-104
+// func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussian []float32)
+TEXT ·surpriseSIMD(SB), $2896-96
 	MOVD dst_base+0(FP), R0
 	MOVD src_base+24(FP), R1
-	ADD $16, RSP, R2
-	MOVD dst_len+8(FP), R3
-	CMP $3, R3
-	BLT rest604
-group603:
+	MOVD dst_len+8(FP), R2
+	CMP $3, R2
+	BLT rest653
+group652:
+	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
 	ADD R5<<2, R1, R5
@@ -22973,192 +23886,162 @@ group603:
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad001c46 // stp q6, q7, [x2, #0]
+	WORD $0xad001c66 // stp q6, q7, [x3, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	WORD $0xad011c66 // stp q6, q7, [x3, #32]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021c46 // stp q6, q7, [x2, #64]
+	WORD $0xad021c66 // stp q6, q7, [x3, #64]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad031c46 // stp q6, q7, [x2, #96]
+	WORD $0xad031c66 // stp q6, q7, [x3, #96]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad041c46 // stp q6, q7, [x2, #128]
+	WORD $0xad041c66 // stp q6, q7, [x3, #128]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad051c46 // stp q6, q7, [x2, #160]
+	WORD $0xad051c66 // stp q6, q7, [x3, #160]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad061c46 // stp q6, q7, [x2, #192]
+	WORD $0xad061c66 // stp q6, q7, [x3, #192]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad071c46 // stp q6, q7, [x2, #224]
+	WORD $0xad071c66 // stp q6, q7, [x3, #224]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad081c46 // stp q6, q7, [x2, #256]
+	WORD $0xad081c66 // stp q6, q7, [x3, #256]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad091c46 // stp q6, q7, [x2, #288]
+	WORD $0xad091c66 // stp q6, q7, [x3, #288]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad0a1c46 // stp q6, q7, [x2, #320]
+	WORD $0xad0a1c66 // stp q6, q7, [x3, #320]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad0b1c46 // stp q6, q7, [x2, #352]
+	WORD $0xad0b1c66 // stp q6, q7, [x3, #352]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad0c1c46 // stp q6, q7, [x2, #384]
+	WORD $0xad0c1c66 // stp q6, q7, [x3, #384]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad0d1c46 // stp q6, q7, [x2, #416]
+	WORD $0xad0d1c66 // stp q6, q7, [x3, #416]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad0e1c46 // stp q6, q7, [x2, #448]
+	WORD $0xad0e1c66 // stp q6, q7, [x3, #448]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad0f1c46 // stp q6, q7, [x2, #480]
+	WORD $0xad0f1c66 // stp q6, q7, [x3, #480]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad101c46 // stp q6, q7, [x2, #512]
+	WORD $0xad101c66 // stp q6, q7, [x3, #512]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad111c46 // stp q6, q7, [x2, #544]
+	WORD $0xad111c66 // stp q6, q7, [x3, #544]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad121c46 // stp q6, q7, [x2, #576]
+	WORD $0xad121c66 // stp q6, q7, [x3, #576]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad131c46 // stp q6, q7, [x2, #608]
+	WORD $0xad131c66 // stp q6, q7, [x3, #608]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad141c46 // stp q6, q7, [x2, #640]
+	WORD $0xad141c66 // stp q6, q7, [x3, #640]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad151c46 // stp q6, q7, [x2, #672]
+	WORD $0xad151c66 // stp q6, q7, [x3, #672]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad161c46 // stp q6, q7, [x2, #704]
+	WORD $0xad161c66 // stp q6, q7, [x3, #704]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad171c46 // stp q6, q7, [x2, #736]
+	WORD $0xad171c66 // stp q6, q7, [x3, #736]
 	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad181c46 // stp q6, q7, [x2, #768]
+	WORD $0xad181c66 // stp q6, q7, [x3, #768]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad191c46 // stp q6, q7, [x2, #800]
+	WORD $0xad191c66 // stp q6, q7, [x3, #800]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad1a1c46 // stp q6, q7, [x2, #832]
+	WORD $0xad1a1c66 // stp q6, q7, [x3, #832]
 	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad1b1c46 // stp q6, q7, [x2, #864]
+	WORD $0xad1b1c66 // stp q6, q7, [x3, #864]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad1c1c46 // stp q6, q7, [x2, #896]
+	WORD $0xad1c1c66 // stp q6, q7, [x3, #896]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad1d1c46 // stp q6, q7, [x2, #928]
+	WORD $0xad1d1c66 // stp q6, q7, [x3, #928]
 	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0xad1e1c46 // stp q6, q7, [x2, #960]
+	WORD $0xad1e1c66 // stp q6, q7, [x3, #960]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad1f1c46 // stp q6, q7, [x2, #992]
+	WORD $0xad1f1c66 // stp q6, q7, [x3, #992]
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	MOVD $1024(R2), R24
-	WORD $0xad001f06 // stp q6, q7, [x24, #0]
+	MOVD $1024(R3), R20
+	WORD $0xad001e86 // stp q6, q7, [x20, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1056(R2), R19
-	WORD $0xad001e66 // stp q6, q7, [x19, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011e66 // stp q6, q7, [x19, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021e66 // stp q6, q7, [x19, #64]
-	MOVW 48(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1152(R2), R20
-	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011e86 // stp q6, q7, [x20, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021e86 // stp q6, q7, [x20, #64]
-	MOVW 52(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1248(R2), R21
+	MOVD $1056(R3), R21
 	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
@@ -23168,12 +24051,12 @@ group603:
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0xad021ea6 // stp q6, q7, [x21, #64]
-	MOVW 56(R4), R6
+	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1344(R2), R22
+	MOVD $1152(R3), R22
 	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
@@ -23183,16 +24066,37 @@ group603:
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0xad021ec6 // stp q6, q7, [x22, #64]
-	MOVD $constants<>+1824(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
-	WORD $0xad000400 // stp q0, q1, [x0, #0]
-	WORD $0xad010400 // stp q0, q1, [x0, #32]
-	WORD $0xad020400 // stp q0, q1, [x0, #64]
-	MOVD gaussians_base+72(FP), R4
-	MOVD count+96(FP), R5
-	CMP $1, R5
-	BLT done606
-loop605:
+	MOVW 52(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1248(R3), R23
+	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021ee6 // stp q6, q7, [x23, #64]
+	MOVW 56(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1344(R3), R24
+	WORD $0xad001f06 // stp q6, q7, [x24, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011f06 // stp q6, q7, [x24, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021f06 // stp q6, q7, [x24, #64]
+	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -23202,810 +24106,803 @@ loop605:
 	WORD $0xbd400884 // ldr s4, [x4, #8]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd400c86 // ldr s6, [x4, #12]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
-	WORD $0xbd40448a // ldr s10, [x4, #68]
-	WORD $0xbd404c8c // ldr s12, [x4, #76]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xbd40488a // ldr s10, [x4, #72]
+	WORD $0xad40346c // ldp q12, q13, [x3, #0]
+	WORD $0x4ea01c0e // mov v14.16b, v0.16b
+	WORD $0x4ea11c2f // mov v15.16b, v1.16b
+	WORD $0x4f86118e // fmla v14.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611af // fmla v15.4s, v13.4s, v6.s[0]
 	WORD $0x4ea21c50 // mov v16.16b, v2.16b
 	WORD $0x4ea31c71 // mov v17.16b, v3.16b
-	WORD $0x4f8811d0 // fmla v16.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811f1 // fmla v17.4s, v15.4s, v8.s[0]
+	WORD $0x4f881190 // fmla v16.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811b1 // fmla v17.4s, v13.4s, v8.s[0]
 	WORD $0x4ea41c92 // mov v18.16b, v4.16b
 	WORD $0x4ea51cb3 // mov v19.16b, v5.16b
-	WORD $0x4f8a11d2 // fmla v18.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11f3 // fmla v19.4s, v15.4s, v10.s[0]
-	WORD $0x4ea61cd4 // mov v20.16b, v6.16b
-	WORD $0x4ea71cf5 // mov v21.16b, v7.16b
-	WORD $0x4f8c11d4 // fmla v20.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11f5 // fmla v21.4s, v15.4s, v12.s[0]
-	WORD $0xad413c4e // ldp q14, q15, [x2, #32]
+	WORD $0x4f8a1192 // fmla v18.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11b3 // fmla v19.4s, v13.4s, v10.s[0]
+	WORD $0xad41346c // ldp q12, q13, [x3, #32]
+	WORD $0x4ea01c14 // mov v20.16b, v0.16b
+	WORD $0x4ea11c35 // mov v21.16b, v1.16b
+	WORD $0x4f861194 // fmla v20.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611b5 // fmla v21.4s, v13.4s, v6.s[0]
 	WORD $0x4ea21c56 // mov v22.16b, v2.16b
 	WORD $0x4ea31c77 // mov v23.16b, v3.16b
-	WORD $0x4f8811d6 // fmla v22.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811f7 // fmla v23.4s, v15.4s, v8.s[0]
+	WORD $0x4f881196 // fmla v22.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811b7 // fmla v23.4s, v13.4s, v8.s[0]
 	WORD $0x4ea41c98 // mov v24.16b, v4.16b
 	WORD $0x4ea51cb9 // mov v25.16b, v5.16b
-	WORD $0x4f8a11d8 // fmla v24.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11f9 // fmla v25.4s, v15.4s, v10.s[0]
-	WORD $0x4ea61cda // mov v26.16b, v6.16b
-	WORD $0x4ea71cfb // mov v27.16b, v7.16b
-	WORD $0x4f8c11da // fmla v26.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11fb // fmla v27.4s, v15.4s, v12.s[0]
-	WORD $0xad423c4e // ldp q14, q15, [x2, #64]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd404888 // ldr s8, [x4, #72]
-	WORD $0xbd40508a // ldr s10, [x4, #80]
-	WORD $0xad43344c // ldp q12, q13, [x2, #96]
-	WORD $0x4f881192 // fmla v18.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811b3 // fmla v19.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a1194 // fmla v20.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11b5 // fmla v21.4s, v13.4s, v10.s[0]
-	WORD $0xad44344c // ldp q12, q13, [x2, #128]
-	WORD $0x4f881198 // fmla v24.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811b9 // fmla v25.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a119a // fmla v26.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11bb // fmla v27.4s, v13.4s, v10.s[0]
-	WORD $0xad45344c // ldp q12, q13, [x2, #160]
-	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd405488 // ldr s8, [x4, #84]
-	WORD $0xad462c4a // ldp q10, q11, [x2, #192]
-	WORD $0x4f881154 // fmla v20.4s, v10.4s, v8.s[0]
-	WORD $0x4f881175 // fmla v21.4s, v11.4s, v8.s[0]
-	WORD $0xad472c4a // ldp q10, q11, [x2, #224]
-	WORD $0x4f88115a // fmla v26.4s, v10.4s, v8.s[0]
-	WORD $0x4f88117b // fmla v27.4s, v11.4s, v8.s[0]
-	WORD $0xad482c4a // ldp q10, q11, [x2, #256]
-	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
-	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
-	WORD $0x4ea01c08 // mov v8.16b, v0.16b
-	WORD $0x4ea11c29 // mov v9.16b, v1.16b
-	WORD $0x4e30ce08 // fmla v8.4s, v16.4s, v16.4s
-	WORD $0x4e31ce29 // fmla v9.4s, v17.4s, v17.4s
-	WORD $0x4ea01c0a // mov v10.16b, v0.16b
-	WORD $0x4ea11c2b // mov v11.16b, v1.16b
-	WORD $0x4e36ceca // fmla v10.4s, v22.4s, v22.4s
-	WORD $0x4e37ceeb // fmla v11.4s, v23.4s, v23.4s
+	WORD $0x4f8a1198 // fmla v24.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11b9 // fmla v25.4s, v13.4s, v10.s[0]
+	WORD $0xad42346c // ldp q12, q13, [x3, #64]
+	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0x4f8a1184 // fmla v4.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
+	WORD $0xbd404486 // ldr s6, [x4, #68]
+	WORD $0xbd404c88 // ldr s8, [x4, #76]
+	WORD $0xad432c6a // ldp q10, q11, [x3, #96]
+	WORD $0x4f861150 // fmla v16.4s, v10.4s, v6.s[0]
+	WORD $0x4f861171 // fmla v17.4s, v11.4s, v6.s[0]
+	WORD $0x4f881152 // fmla v18.4s, v10.4s, v8.s[0]
+	WORD $0x4f881173 // fmla v19.4s, v11.4s, v8.s[0]
+	WORD $0xad442c6a // ldp q10, q11, [x3, #128]
+	WORD $0x4f861156 // fmla v22.4s, v10.4s, v6.s[0]
+	WORD $0x4f861177 // fmla v23.4s, v11.4s, v6.s[0]
+	WORD $0x4f881158 // fmla v24.4s, v10.4s, v8.s[0]
+	WORD $0x4f881179 // fmla v25.4s, v11.4s, v8.s[0]
+	WORD $0xad452c6a // ldp q10, q11, [x3, #160]
+	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
+	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
+	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
+	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
+	WORD $0xbd405086 // ldr s6, [x4, #80]
+	WORD $0xad462468 // ldp q8, q9, [x3, #192]
+	WORD $0x4f861112 // fmla v18.4s, v8.4s, v6.s[0]
+	WORD $0x4f861133 // fmla v19.4s, v9.4s, v6.s[0]
+	WORD $0xad472468 // ldp q8, q9, [x3, #224]
+	WORD $0x4f861118 // fmla v24.4s, v8.4s, v6.s[0]
+	WORD $0x4f861139 // fmla v25.4s, v9.4s, v6.s[0]
+	WORD $0xad482468 // ldp q8, q9, [x3, #256]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	WORD $0x6e2eddc6 // fmul v6.4s, v14.4s, v14.4s
+	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
+	WORD $0x6e34de88 // fmul v8.4s, v20.4s, v20.4s
+	WORD $0x6e35dea9 // fmul v9.4s, v21.4s, v21.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e30ce06 // fmla v6.4s, v16.4s, v16.4s
+	WORD $0x4e31ce27 // fmla v7.4s, v17.4s, v17.4s
+	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
+	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
-	WORD $0x4e38cf0a // fmla v10.4s, v24.4s, v24.4s
-	WORD $0x4e39cf2b // fmla v11.4s, v25.4s, v25.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
+	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
+	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4a // fmla v10.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401082 // ldr s2, [x4, #16]
+	WORD $0xbd400c82 // ldr s2, [x4, #12]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd401484 // ldr s4, [x4, #20]
+	WORD $0xbd401084 // ldr s4, [x4, #16]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd401886 // ldr s6, [x4, #24]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd40148a // ldr s10, [x4, #20]
+	WORD $0x4e04054b // dup v11.4s, v10.s[0]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0xbd40548c // ldr s12, [x4, #84]
+	WORD $0xbd40648e // ldr s14, [x4, #100]
+	WORD $0xbd407890 // ldr s16, [x4, #120]
+	WORD $0xad404c72 // ldp q18, q19, [x3, #0]
+	WORD $0x4ea21c54 // mov v20.16b, v2.16b
+	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c96 // mov v22.16b, v4.16b
+	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
+	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d58 // mov v24.16b, v10.16b
+	WORD $0x4eab1d79 // mov v25.16b, v11.16b
+	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
+	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
+	WORD $0x4ea21c5a // mov v26.16b, v2.16b
+	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c9c // mov v28.16b, v4.16b
+	WORD $0x4ea51cbd // mov v29.16b, v5.16b
+	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d5e // mov v30.16b, v10.16b
+	WORD $0x4eab1d7f // mov v31.16b, v11.16b
+	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
+	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
+	WORD $0xad424c72 // ldp q18, q19, [x3, #64]
+	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40588c // ldr s12, [x4, #88]
 	WORD $0xbd40688e // ldr s14, [x4, #104]
 	WORD $0xbd407c90 // ldr s16, [x4, #124]
-	WORD $0xad404c52 // ldp q18, q19, [x2, #0]
-	WORD $0x4ea21c54 // mov v20.16b, v2.16b
-	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0xad434c72 // ldp q18, q19, [x3, #96]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c96 // mov v22.16b, v4.16b
-	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cd8 // mov v24.16b, v6.16b
-	WORD $0x4ea71cf9 // mov v25.16b, v7.16b
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad414c52 // ldp q18, q19, [x2, #32]
-	WORD $0x4ea21c5a // mov v26.16b, v2.16b
-	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0xad444c72 // ldp q18, q19, [x3, #128]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c9c // mov v28.16b, v4.16b
-	WORD $0x4ea51cbd // mov v29.16b, v5.16b
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cde // mov v30.16b, v6.16b
-	WORD $0x4ea71cff // mov v31.16b, v7.16b
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad424c52 // ldp q18, q19, [x2, #64]
+	WORD $0xad454c72 // ldp q18, q19, [x3, #160]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd405c8c // ldr s12, [x4, #92]
 	WORD $0xbd406c8e // ldr s14, [x4, #108]
 	WORD $0xbd408090 // ldr s16, [x4, #128]
-	WORD $0xad434c52 // ldp q18, q19, [x2, #96]
+	WORD $0xad464c72 // ldp q18, q19, [x3, #192]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad444c52 // ldp q18, q19, [x2, #128]
+	WORD $0xad474c72 // ldp q18, q19, [x3, #224]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad454c52 // ldp q18, q19, [x2, #160]
+	WORD $0xad484c72 // ldp q18, q19, [x3, #256]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40608c // ldr s12, [x4, #96]
 	WORD $0xbd40708e // ldr s14, [x4, #112]
 	WORD $0xbd408490 // ldr s16, [x4, #132]
-	WORD $0xad464c52 // ldp q18, q19, [x2, #192]
+	WORD $0xad494c72 // ldp q18, q19, [x3, #288]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad474c52 // ldp q18, q19, [x2, #224]
+	WORD $0xad4a4c72 // ldp q18, q19, [x3, #320]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad484c52 // ldp q18, q19, [x2, #256]
+	WORD $0xad4b4c72 // ldp q18, q19, [x3, #352]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd40648c // ldr s12, [x4, #100]
-	WORD $0xbd40748e // ldr s14, [x4, #116]
-	WORD $0xbd408890 // ldr s16, [x4, #136]
-	WORD $0xad494c52 // ldp q18, q19, [x2, #288]
-	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
-	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4a4c52 // ldp q18, q19, [x2, #320]
-	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
-	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4b4c52 // ldp q18, q19, [x2, #352]
-	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd40788c // ldr s12, [x4, #120]
-	WORD $0xbd408c8e // ldr s14, [x4, #140]
-	WORD $0xad4c4450 // ldp q16, q17, [x2, #384]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
+	WORD $0xbd40748c // ldr s12, [x4, #116]
+	WORD $0xbd40888e // ldr s14, [x4, #136]
+	WORD $0xad4c4470 // ldp q16, q17, [x3, #384]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4450 // ldp q16, q17, [x2, #416]
+	WORD $0xad4d4470 // ldp q16, q17, [x3, #416]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	WORD $0xad4e4450 // ldp q16, q17, [x2, #448]
+	WORD $0xad4e4470 // ldp q16, q17, [x3, #448]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40908c // ldr s12, [x4, #144]
-	WORD $0xad4f3c4e // ldp q14, q15, [x2, #480]
+	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
+	WORD $0xbd408c8c // ldr s12, [x4, #140]
+	WORD $0xad4f3c6e // ldp q14, q15, [x3, #480]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad503c4e // ldp q14, q15, [x2, #512]
+	WORD $0xad503c6e // ldp q14, q15, [x3, #512]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad513c4e // ldp q14, q15, [x2, #544]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4a // fmla v10.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
+	WORD $0xad513c6e // ldp q14, q15, [x3, #544]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
+	WORD $0x4e3acf48 // fmla v8.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf69 // fmla v9.4s, v27.4s, v27.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e3ccf8a // fmla v10.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e3ccf88 // fmla v8.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfa9 // fmla v9.4s, v29.4s, v29.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
-	WORD $0x4e3ecfca // fmla v10.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfeb // fmla v11.4s, v31.4s, v31.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401c82 // ldr s2, [x4, #28]
+	WORD $0x4e38cf06 // fmla v6.4s, v24.4s, v24.4s
+	WORD $0x4e39cf27 // fmla v7.4s, v25.4s, v25.4s
+	WORD $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe9 // fmla v9.4s, v31.4s, v31.4s
+	WORD $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd61 // fmla v1.4s, v11.4s, v11.4s
+	WORD $0xbd401882 // ldr s2, [x4, #24]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402084 // ldr s4, [x4, #32]
+	WORD $0xbd401c84 // ldr s4, [x4, #28]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd402486 // ldr s6, [x4, #36]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd40208a // ldr s10, [x4, #32]
+	WORD $0x4e04054b // dup v11.4s, v10.s[0]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0xbd40908c // ldr s12, [x4, #144]
+	WORD $0xbd40ac8e // ldr s14, [x4, #172]
+	WORD $0xbd40cc90 // ldr s16, [x4, #204]
+	WORD $0xad404c72 // ldp q18, q19, [x3, #0]
+	WORD $0x4ea21c54 // mov v20.16b, v2.16b
+	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c96 // mov v22.16b, v4.16b
+	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
+	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d58 // mov v24.16b, v10.16b
+	WORD $0x4eab1d79 // mov v25.16b, v11.16b
+	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
+	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
+	WORD $0x4ea21c5a // mov v26.16b, v2.16b
+	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c9c // mov v28.16b, v4.16b
+	WORD $0x4ea51cbd // mov v29.16b, v5.16b
+	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d5e // mov v30.16b, v10.16b
+	WORD $0x4eab1d7f // mov v31.16b, v11.16b
+	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
+	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
+	WORD $0xad424c72 // ldp q18, q19, [x3, #64]
+	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40948c // ldr s12, [x4, #148]
 	WORD $0xbd40b08e // ldr s14, [x4, #176]
 	WORD $0xbd40d090 // ldr s16, [x4, #208]
-	WORD $0xad404c52 // ldp q18, q19, [x2, #0]
-	WORD $0x4ea21c54 // mov v20.16b, v2.16b
-	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0xad434c72 // ldp q18, q19, [x3, #96]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c96 // mov v22.16b, v4.16b
-	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cd8 // mov v24.16b, v6.16b
-	WORD $0x4ea71cf9 // mov v25.16b, v7.16b
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad414c52 // ldp q18, q19, [x2, #32]
-	WORD $0x4ea21c5a // mov v26.16b, v2.16b
-	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0xad444c72 // ldp q18, q19, [x3, #128]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c9c // mov v28.16b, v4.16b
-	WORD $0x4ea51cbd // mov v29.16b, v5.16b
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cde // mov v30.16b, v6.16b
-	WORD $0x4ea71cff // mov v31.16b, v7.16b
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad424c52 // ldp q18, q19, [x2, #64]
+	WORD $0xad454c72 // ldp q18, q19, [x3, #160]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40988c // ldr s12, [x4, #152]
 	WORD $0xbd40b48e // ldr s14, [x4, #180]
 	WORD $0xbd40d490 // ldr s16, [x4, #212]
-	WORD $0xad434c52 // ldp q18, q19, [x2, #96]
+	WORD $0xad464c72 // ldp q18, q19, [x3, #192]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad444c52 // ldp q18, q19, [x2, #128]
+	WORD $0xad474c72 // ldp q18, q19, [x3, #224]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad454c52 // ldp q18, q19, [x2, #160]
+	WORD $0xad484c72 // ldp q18, q19, [x3, #256]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd409c8c // ldr s12, [x4, #156]
 	WORD $0xbd40b88e // ldr s14, [x4, #184]
 	WORD $0xbd40d890 // ldr s16, [x4, #216]
-	WORD $0xad464c52 // ldp q18, q19, [x2, #192]
+	WORD $0xad494c72 // ldp q18, q19, [x3, #288]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad474c52 // ldp q18, q19, [x2, #224]
+	WORD $0xad4a4c72 // ldp q18, q19, [x3, #320]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad484c52 // ldp q18, q19, [x2, #256]
+	WORD $0xad4b4c72 // ldp q18, q19, [x3, #352]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40a08c // ldr s12, [x4, #160]
 	WORD $0xbd40bc8e // ldr s14, [x4, #188]
 	WORD $0xbd40dc90 // ldr s16, [x4, #220]
-	WORD $0xad494c52 // ldp q18, q19, [x2, #288]
+	WORD $0xad4c4c72 // ldp q18, q19, [x3, #384]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4a4c52 // ldp q18, q19, [x2, #320]
+	WORD $0xad4d4c72 // ldp q18, q19, [x3, #416]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4b4c52 // ldp q18, q19, [x2, #352]
+	WORD $0xad4e4c72 // ldp q18, q19, [x3, #448]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40a48c // ldr s12, [x4, #164]
 	WORD $0xbd40c08e // ldr s14, [x4, #192]
 	WORD $0xbd40e090 // ldr s16, [x4, #224]
-	WORD $0xad4c4c52 // ldp q18, q19, [x2, #384]
+	WORD $0xad4f4c72 // ldp q18, q19, [x3, #480]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4d4c52 // ldp q18, q19, [x2, #416]
+	WORD $0xad504c72 // ldp q18, q19, [x3, #512]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4e4c52 // ldp q18, q19, [x2, #448]
+	WORD $0xad514c72 // ldp q18, q19, [x3, #544]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40a88c // ldr s12, [x4, #168]
 	WORD $0xbd40c48e // ldr s14, [x4, #196]
 	WORD $0xbd40e490 // ldr s16, [x4, #228]
-	WORD $0xad4f4c52 // ldp q18, q19, [x2, #480]
+	WORD $0xad524c72 // ldp q18, q19, [x3, #576]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad504c52 // ldp q18, q19, [x2, #512]
+	WORD $0xad534c72 // ldp q18, q19, [x3, #608]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad514c52 // ldp q18, q19, [x2, #544]
+	WORD $0xad544c72 // ldp q18, q19, [x3, #640]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd40ac8c // ldr s12, [x4, #172]
-	WORD $0xbd40c88e // ldr s14, [x4, #200]
-	WORD $0xbd40e890 // ldr s16, [x4, #232]
-	WORD $0xad524c52 // ldp q18, q19, [x2, #576]
-	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
-	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad534c52 // ldp q18, q19, [x2, #608]
-	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
-	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad544c52 // ldp q18, q19, [x2, #640]
-	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd40cc8c // ldr s12, [x4, #204]
-	WORD $0xbd40ec8e // ldr s14, [x4, #236]
-	WORD $0xad554450 // ldp q16, q17, [x2, #672]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
+	WORD $0xbd40c88c // ldr s12, [x4, #200]
+	WORD $0xbd40e88e // ldr s14, [x4, #232]
+	WORD $0xad554470 // ldp q16, q17, [x3, #672]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad564450 // ldp q16, q17, [x2, #704]
+	WORD $0xad564470 // ldp q16, q17, [x3, #704]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	WORD $0xad574450 // ldp q16, q17, [x2, #736]
+	WORD $0xad574470 // ldp q16, q17, [x3, #736]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40f08c // ldr s12, [x4, #240]
-	WORD $0xad583c4e // ldp q14, q15, [x2, #768]
+	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
+	WORD $0xbd40ec8c // ldr s12, [x4, #236]
+	WORD $0xad583c6e // ldp q14, q15, [x3, #768]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad593c4e // ldp q14, q15, [x2, #800]
+	WORD $0xad593c6e // ldp q14, q15, [x3, #800]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad5a3c4e // ldp q14, q15, [x2, #832]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4a // fmla v10.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
+	WORD $0xad5a3c6e // ldp q14, q15, [x3, #832]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
+	WORD $0x4e3acf48 // fmla v8.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf69 // fmla v9.4s, v27.4s, v27.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e3ccf8a // fmla v10.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e3ccf88 // fmla v8.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfa9 // fmla v9.4s, v29.4s, v29.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
-	WORD $0x4e3ecfca // fmla v10.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfeb // fmla v11.4s, v31.4s, v31.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd402882 // ldr s2, [x4, #40]
+	WORD $0x4e38cf06 // fmla v6.4s, v24.4s, v24.4s
+	WORD $0x4e39cf27 // fmla v7.4s, v25.4s, v25.4s
+	WORD $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe9 // fmla v9.4s, v31.4s, v31.4s
+	WORD $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd61 // fmla v1.4s, v11.4s, v11.4s
+	WORD $0xbd402482 // ldr s2, [x4, #36]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402c84 // ldr s4, [x4, #44]
+	WORD $0xbd402884 // ldr s4, [x4, #40]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403086 // ldr s6, [x4, #48]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd402c8a // ldr s10, [x4, #44]
+	WORD $0x4e04054b // dup v11.4s, v10.s[0]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0xbd40f08c // ldr s12, [x4, #240]
+	WORD $0xbd41188e // ldr s14, [x4, #280]
+	WORD $0xbd414490 // ldr s16, [x4, #324]
+	WORD $0xad404c72 // ldp q18, q19, [x3, #0]
+	WORD $0x4ea21c54 // mov v20.16b, v2.16b
+	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c96 // mov v22.16b, v4.16b
+	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
+	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d58 // mov v24.16b, v10.16b
+	WORD $0x4eab1d79 // mov v25.16b, v11.16b
+	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
+	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
+	WORD $0x4ea21c5a // mov v26.16b, v2.16b
+	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
+	WORD $0x4ea41c9c // mov v28.16b, v4.16b
+	WORD $0x4ea51cbd // mov v29.16b, v5.16b
+	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
+	WORD $0x4eaa1d5e // mov v30.16b, v10.16b
+	WORD $0x4eab1d7f // mov v31.16b, v11.16b
+	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
+	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
+	WORD $0xad424c72 // ldp q18, q19, [x3, #64]
+	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40f48c // ldr s12, [x4, #244]
 	WORD $0xbd411c8e // ldr s14, [x4, #284]
 	WORD $0xbd414890 // ldr s16, [x4, #328]
-	WORD $0xad404c52 // ldp q18, q19, [x2, #0]
-	WORD $0x4ea21c54 // mov v20.16b, v2.16b
-	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0xad434c72 // ldp q18, q19, [x3, #96]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c96 // mov v22.16b, v4.16b
-	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cd8 // mov v24.16b, v6.16b
-	WORD $0x4ea71cf9 // mov v25.16b, v7.16b
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad414c52 // ldp q18, q19, [x2, #32]
-	WORD $0x4ea21c5a // mov v26.16b, v2.16b
-	WORD $0x4ea31c7b // mov v27.16b, v3.16b
+	WORD $0xad444c72 // ldp q18, q19, [x3, #128]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4ea41c9c // mov v28.16b, v4.16b
-	WORD $0x4ea51cbd // mov v29.16b, v5.16b
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cde // mov v30.16b, v6.16b
-	WORD $0x4ea71cff // mov v31.16b, v7.16b
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad424c52 // ldp q18, q19, [x2, #64]
+	WORD $0xad454c72 // ldp q18, q19, [x3, #160]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40f88c // ldr s12, [x4, #248]
 	WORD $0xbd41208e // ldr s14, [x4, #288]
 	WORD $0xbd414c90 // ldr s16, [x4, #332]
-	WORD $0xad434c52 // ldp q18, q19, [x2, #96]
+	WORD $0xad464c72 // ldp q18, q19, [x3, #192]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad444c52 // ldp q18, q19, [x2, #128]
+	WORD $0xad474c72 // ldp q18, q19, [x3, #224]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad454c52 // ldp q18, q19, [x2, #160]
+	WORD $0xad484c72 // ldp q18, q19, [x3, #256]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd40fc8c // ldr s12, [x4, #252]
 	WORD $0xbd41248e // ldr s14, [x4, #292]
 	WORD $0xbd415090 // ldr s16, [x4, #336]
-	WORD $0xad464c52 // ldp q18, q19, [x2, #192]
+	WORD $0xad494c72 // ldp q18, q19, [x3, #288]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad474c52 // ldp q18, q19, [x2, #224]
+	WORD $0xad4a4c72 // ldp q18, q19, [x3, #320]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad484c52 // ldp q18, q19, [x2, #256]
+	WORD $0xad4b4c72 // ldp q18, q19, [x3, #352]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41008c // ldr s12, [x4, #256]
 	WORD $0xbd41288e // ldr s14, [x4, #296]
 	WORD $0xbd415490 // ldr s16, [x4, #340]
-	WORD $0xad494c52 // ldp q18, q19, [x2, #288]
+	WORD $0xad4c4c72 // ldp q18, q19, [x3, #384]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4a4c52 // ldp q18, q19, [x2, #320]
+	WORD $0xad4d4c72 // ldp q18, q19, [x3, #416]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4b4c52 // ldp q18, q19, [x2, #352]
+	WORD $0xad4e4c72 // ldp q18, q19, [x3, #448]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41048c // ldr s12, [x4, #260]
 	WORD $0xbd412c8e // ldr s14, [x4, #300]
 	WORD $0xbd415890 // ldr s16, [x4, #344]
-	WORD $0xad4c4c52 // ldp q18, q19, [x2, #384]
+	WORD $0xad4f4c72 // ldp q18, q19, [x3, #480]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4d4c52 // ldp q18, q19, [x2, #416]
+	WORD $0xad504c72 // ldp q18, q19, [x3, #512]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4e4c52 // ldp q18, q19, [x2, #448]
+	WORD $0xad514c72 // ldp q18, q19, [x3, #544]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41088c // ldr s12, [x4, #264]
 	WORD $0xbd41308e // ldr s14, [x4, #304]
 	WORD $0xbd415c90 // ldr s16, [x4, #348]
-	WORD $0xad4f4c52 // ldp q18, q19, [x2, #480]
+	WORD $0xad524c72 // ldp q18, q19, [x3, #576]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad504c52 // ldp q18, q19, [x2, #512]
+	WORD $0xad534c72 // ldp q18, q19, [x3, #608]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad514c52 // ldp q18, q19, [x2, #544]
+	WORD $0xad544c72 // ldp q18, q19, [x3, #640]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd410c8c // ldr s12, [x4, #268]
 	WORD $0xbd41348e // ldr s14, [x4, #308]
 	WORD $0xbd416090 // ldr s16, [x4, #352]
-	WORD $0xad524c52 // ldp q18, q19, [x2, #576]
+	WORD $0xad554c72 // ldp q18, q19, [x3, #672]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad534c52 // ldp q18, q19, [x2, #608]
+	WORD $0xad564c72 // ldp q18, q19, [x3, #704]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad544c52 // ldp q18, q19, [x2, #640]
+	WORD $0xad574c72 // ldp q18, q19, [x3, #736]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41108c // ldr s12, [x4, #272]
 	WORD $0xbd41388e // ldr s14, [x4, #312]
 	WORD $0xbd416490 // ldr s16, [x4, #356]
-	WORD $0xad554c52 // ldp q18, q19, [x2, #672]
+	WORD $0xad584c72 // ldp q18, q19, [x3, #768]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad564c52 // ldp q18, q19, [x2, #704]
+	WORD $0xad594c72 // ldp q18, q19, [x3, #800]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad574c52 // ldp q18, q19, [x2, #736]
+	WORD $0xad5a4c72 // ldp q18, q19, [x3, #832]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41148c // ldr s12, [x4, #276]
 	WORD $0xbd413c8e // ldr s14, [x4, #316]
 	WORD $0xbd416890 // ldr s16, [x4, #360]
-	WORD $0xad584c52 // ldp q18, q19, [x2, #768]
+	WORD $0xad5b4c72 // ldp q18, q19, [x3, #864]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad594c52 // ldp q18, q19, [x2, #800]
+	WORD $0xad5c4c72 // ldp q18, q19, [x3, #896]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad5a4c52 // ldp q18, q19, [x2, #832]
+	WORD $0xad5d4c72 // ldp q18, q19, [x3, #928]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd41188c // ldr s12, [x4, #280]
-	WORD $0xbd41408e // ldr s14, [x4, #320]
-	WORD $0xbd416c90 // ldr s16, [x4, #364]
-	WORD $0xad5b4c52 // ldp q18, q19, [x2, #864]
-	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
-	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad5c4c52 // ldp q18, q19, [x2, #896]
-	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
-	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad5d4c52 // ldp q18, q19, [x2, #928]
-	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd41448c // ldr s12, [x4, #324]
-	WORD $0xbd41708e // ldr s14, [x4, #368]
-	WORD $0xad5e4450 // ldp q16, q17, [x2, #960]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
+	WORD $0xbd41408c // ldr s12, [x4, #320]
+	WORD $0xbd416c8e // ldr s14, [x4, #364]
+	WORD $0xad5e4470 // ldp q16, q17, [x3, #960]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad5f4450 // ldp q16, q17, [x2, #992]
+	WORD $0xad5f4470 // ldp q16, q17, [x3, #992]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	MOVD $1024(R2), R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	MOVD $1024(R3), R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd41748c // ldr s12, [x4, #372]
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
+	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
+	WORD $0xbd41708c // ldr s12, [x4, #368]
+	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
+	WORD $0xad423e6e // ldp q14, q15, [x19, #64]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4a // fmla v10.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
+	WORD $0xad433e6e // ldp q14, q15, [x19, #96]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
+	WORD $0x4e3acf48 // fmla v8.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf69 // fmla v9.4s, v27.4s, v27.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e3ccf8a // fmla v10.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e3ccf88 // fmla v8.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfa9 // fmla v9.4s, v29.4s, v29.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
-	WORD $0x4e3ecfca // fmla v10.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfeb // fmla v11.4s, v31.4s, v31.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd403482 // ldr s2, [x4, #52]
+	WORD $0x4e38cf06 // fmla v6.4s, v24.4s, v24.4s
+	WORD $0x4e39cf27 // fmla v7.4s, v25.4s, v25.4s
+	WORD $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe9 // fmla v9.4s, v31.4s, v31.4s
+	WORD $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd61 // fmla v1.4s, v11.4s, v11.4s
+	WORD $0xbd403082 // ldr s2, [x4, #48]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd403884 // ldr s4, [x4, #56]
+	WORD $0xbd403484 // ldr s4, [x4, #52]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403c86 // ldr s6, [x4, #60]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbd41788c // ldr s12, [x4, #376]
-	WORD $0xbd41ac8e // ldr s14, [x4, #428]
-	WORD $0xbd41e490 // ldr s16, [x4, #484]
-	WORD $0xad404c52 // ldp q18, q19, [x2, #0]
+	WORD $0xbd40388a // ldr s10, [x4, #56]
+	WORD $0x4e04054b // dup v11.4s, v10.s[0]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0xbd41748c // ldr s12, [x4, #372]
+	WORD $0xbd41a88e // ldr s14, [x4, #424]
+	WORD $0xbd41e090 // ldr s16, [x4, #480]
+	WORD $0xad404c72 // ldp q18, q19, [x3, #0]
 	WORD $0x4ea21c54 // mov v20.16b, v2.16b
 	WORD $0x4ea31c75 // mov v21.16b, v3.16b
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
@@ -24014,11 +24911,11 @@ loop605:
 	WORD $0x4ea51cb7 // mov v23.16b, v5.16b
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cd8 // mov v24.16b, v6.16b
-	WORD $0x4ea71cf9 // mov v25.16b, v7.16b
+	WORD $0x4eaa1d58 // mov v24.16b, v10.16b
+	WORD $0x4eab1d79 // mov v25.16b, v11.16b
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad414c52 // ldp q18, q19, [x2, #32]
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
 	WORD $0x4ea21c5a // mov v26.16b, v2.16b
 	WORD $0x4ea31c7b // mov v27.16b, v3.16b
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
@@ -24027,378 +24924,366 @@ loop605:
 	WORD $0x4ea51cbd // mov v29.16b, v5.16b
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4ea61cde // mov v30.16b, v6.16b
-	WORD $0x4ea71cff // mov v31.16b, v7.16b
+	WORD $0x4eaa1d5e // mov v30.16b, v10.16b
+	WORD $0x4eab1d7f // mov v31.16b, v11.16b
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad424c52 // ldp q18, q19, [x2, #64]
+	WORD $0xad424c72 // ldp q18, q19, [x3, #64]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
+	WORD $0xbd41788c // ldr s12, [x4, #376]
+	WORD $0xbd41ac8e // ldr s14, [x4, #428]
+	WORD $0xbd41e490 // ldr s16, [x4, #484]
+	WORD $0xad434c72 // ldp q18, q19, [x3, #96]
+	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
+	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
+	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
+	WORD $0xad444c72 // ldp q18, q19, [x3, #128]
+	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
+	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
+	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
+	WORD $0xad454c72 // ldp q18, q19, [x3, #160]
+	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
+	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd417c8c // ldr s12, [x4, #380]
 	WORD $0xbd41b08e // ldr s14, [x4, #432]
 	WORD $0xbd41e890 // ldr s16, [x4, #488]
-	WORD $0xad434c52 // ldp q18, q19, [x2, #96]
+	WORD $0xad464c72 // ldp q18, q19, [x3, #192]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad444c52 // ldp q18, q19, [x2, #128]
+	WORD $0xad474c72 // ldp q18, q19, [x3, #224]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad454c52 // ldp q18, q19, [x2, #160]
+	WORD $0xad484c72 // ldp q18, q19, [x3, #256]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41808c // ldr s12, [x4, #384]
 	WORD $0xbd41b48e // ldr s14, [x4, #436]
 	WORD $0xbd41ec90 // ldr s16, [x4, #492]
-	WORD $0xad464c52 // ldp q18, q19, [x2, #192]
+	WORD $0xad494c72 // ldp q18, q19, [x3, #288]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad474c52 // ldp q18, q19, [x2, #224]
+	WORD $0xad4a4c72 // ldp q18, q19, [x3, #320]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad484c52 // ldp q18, q19, [x2, #256]
+	WORD $0xad4b4c72 // ldp q18, q19, [x3, #352]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41848c // ldr s12, [x4, #388]
 	WORD $0xbd41b88e // ldr s14, [x4, #440]
 	WORD $0xbd41f090 // ldr s16, [x4, #496]
-	WORD $0xad494c52 // ldp q18, q19, [x2, #288]
+	WORD $0xad4c4c72 // ldp q18, q19, [x3, #384]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4a4c52 // ldp q18, q19, [x2, #320]
+	WORD $0xad4d4c72 // ldp q18, q19, [x3, #416]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4b4c52 // ldp q18, q19, [x2, #352]
+	WORD $0xad4e4c72 // ldp q18, q19, [x3, #448]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41888c // ldr s12, [x4, #392]
 	WORD $0xbd41bc8e // ldr s14, [x4, #444]
 	WORD $0xbd41f490 // ldr s16, [x4, #500]
-	WORD $0xad4c4c52 // ldp q18, q19, [x2, #384]
+	WORD $0xad4f4c72 // ldp q18, q19, [x3, #480]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad4d4c52 // ldp q18, q19, [x2, #416]
+	WORD $0xad504c72 // ldp q18, q19, [x3, #512]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad4e4c52 // ldp q18, q19, [x2, #448]
+	WORD $0xad514c72 // ldp q18, q19, [x3, #544]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd418c8c // ldr s12, [x4, #396]
 	WORD $0xbd41c08e // ldr s14, [x4, #448]
 	WORD $0xbd41f890 // ldr s16, [x4, #504]
-	WORD $0xad4f4c52 // ldp q18, q19, [x2, #480]
+	WORD $0xad524c72 // ldp q18, q19, [x3, #576]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad504c52 // ldp q18, q19, [x2, #512]
+	WORD $0xad534c72 // ldp q18, q19, [x3, #608]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad514c52 // ldp q18, q19, [x2, #544]
+	WORD $0xad544c72 // ldp q18, q19, [x3, #640]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41908c // ldr s12, [x4, #400]
 	WORD $0xbd41c48e // ldr s14, [x4, #452]
 	WORD $0xbd41fc90 // ldr s16, [x4, #508]
-	WORD $0xad524c52 // ldp q18, q19, [x2, #576]
+	WORD $0xad554c72 // ldp q18, q19, [x3, #672]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad534c52 // ldp q18, q19, [x2, #608]
+	WORD $0xad564c72 // ldp q18, q19, [x3, #704]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad544c52 // ldp q18, q19, [x2, #640]
+	WORD $0xad574c72 // ldp q18, q19, [x3, #736]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41948c // ldr s12, [x4, #404]
 	WORD $0xbd41c88e // ldr s14, [x4, #456]
 	WORD $0xbd420090 // ldr s16, [x4, #512]
-	WORD $0xad554c52 // ldp q18, q19, [x2, #672]
+	WORD $0xad584c72 // ldp q18, q19, [x3, #768]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad564c52 // ldp q18, q19, [x2, #704]
+	WORD $0xad594c72 // ldp q18, q19, [x3, #800]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad574c52 // ldp q18, q19, [x2, #736]
+	WORD $0xad5a4c72 // ldp q18, q19, [x3, #832]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41988c // ldr s12, [x4, #408]
 	WORD $0xbd41cc8e // ldr s14, [x4, #460]
 	WORD $0xbd420490 // ldr s16, [x4, #516]
-	WORD $0xad584c52 // ldp q18, q19, [x2, #768]
+	WORD $0xad5b4c72 // ldp q18, q19, [x3, #864]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad594c52 // ldp q18, q19, [x2, #800]
+	WORD $0xad5c4c72 // ldp q18, q19, [x3, #896]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad5a4c52 // ldp q18, q19, [x2, #832]
+	WORD $0xad5d4c72 // ldp q18, q19, [x3, #928]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd419c8c // ldr s12, [x4, #412]
 	WORD $0xbd41d08e // ldr s14, [x4, #464]
 	WORD $0xbd420890 // ldr s16, [x4, #520]
-	WORD $0xad5b4c52 // ldp q18, q19, [x2, #864]
+	WORD $0xad5e4c72 // ldp q18, q19, [x3, #960]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad5c4c52 // ldp q18, q19, [x2, #896]
+	WORD $0xad5f4c72 // ldp q18, q19, [x3, #992]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad5d4c52 // ldp q18, q19, [x2, #928]
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41a08c // ldr s12, [x4, #416]
 	WORD $0xbd41d48e // ldr s14, [x4, #468]
 	WORD $0xbd420c90 // ldr s16, [x4, #524]
-	WORD $0xad5e4c52 // ldp q18, q19, [x2, #960]
+	WORD $0xad414e72 // ldp q18, q19, [x19, #32]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad5f4c52 // ldp q18, q19, [x2, #992]
+	WORD $0xad424e72 // ldp q18, q19, [x19, #64]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	WORD $0xad434e72 // ldp q18, q19, [x19, #96]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41a48c // ldr s12, [x4, #420]
 	WORD $0xbd41d88e // ldr s14, [x4, #472]
 	WORD $0xbd421090 // ldr s16, [x4, #528]
-	WORD $0xad414f12 // ldp q18, q19, [x24, #32]
+	WORD $0xad444e72 // ldp q18, q19, [x19, #128]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad424f12 // ldp q18, q19, [x24, #64]
+	WORD $0xad454e72 // ldp q18, q19, [x19, #160]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad434f12 // ldp q18, q19, [x24, #96]
+	WORD $0xad464e72 // ldp q18, q19, [x19, #192]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd41a88c // ldr s12, [x4, #424]
-	WORD $0xbd41dc8e // ldr s14, [x4, #476]
-	WORD $0xbd421490 // ldr s16, [x4, #532]
-	WORD $0xad444f12 // ldp q18, q19, [x24, #128]
-	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
-	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
-	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad454f12 // ldp q18, q19, [x24, #160]
-	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
-	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
-	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad464f12 // ldp q18, q19, [x24, #192]
-	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
-	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
-	WORD $0x4f8e1265 // fmla v5.4s, v19.4s, v14.s[0]
-	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
-	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
-	WORD $0xbd41e08c // ldr s12, [x4, #480]
-	WORD $0xbd42188e // ldr s14, [x4, #536]
-	WORD $0xad474710 // ldp q16, q17, [x24, #224]
+	WORD $0x4f90124a // fmla v10.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
+	WORD $0xbd41dc8c // ldr s12, [x4, #476]
+	WORD $0xbd42148e // ldr s14, [x4, #532]
+	WORD $0xad474670 // ldp q16, q17, [x19, #224]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad484710 // ldp q16, q17, [x24, #256]
+	WORD $0xad484670 // ldp q16, q17, [x19, #256]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	WORD $0xad494710 // ldp q16, q17, [x24, #288]
+	WORD $0xad494670 // ldp q16, q17, [x19, #288]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd421c8c // ldr s12, [x4, #540]
-	WORD $0xad4a3f0e // ldp q14, q15, [x24, #320]
+	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
+	WORD $0xbd42188c // ldr s12, [x4, #536]
+	WORD $0xad4a3e6e // ldp q14, q15, [x19, #320]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad4b3f0e // ldp q14, q15, [x24, #352]
+	WORD $0xad4b3e6e // ldp q14, q15, [x19, #352]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad4c3f0e // ldp q14, q15, [x24, #384]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4a // fmla v10.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
+	WORD $0xad4c3e6e // ldp q14, q15, [x19, #384]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
+	WORD $0x4e3acf48 // fmla v8.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf69 // fmla v9.4s, v27.4s, v27.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e3ccf8a // fmla v10.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e3ccf88 // fmla v8.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfa9 // fmla v9.4s, v29.4s, v29.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
-	WORD $0x4e3ecfca // fmla v10.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfeb // fmla v11.4s, v31.4s, v31.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xad400c02 // ldp q2, q3, [x0, #0]
-	WORD $0x4ea2f502 // fmin v2.4s, v8.4s, v2.4s
-	WORD $0x4ea3f523 // fmin v3.4s, v9.4s, v3.4s
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad410c02 // ldp q2, q3, [x0, #32]
-	WORD $0x4ea2f542 // fmin v2.4s, v10.4s, v2.4s
-	WORD $0x4ea3f563 // fmin v3.4s, v11.4s, v3.4s
-	WORD $0xad010c02 // stp q2, q3, [x0, #32]
-	WORD $0xad420c02 // ldp q2, q3, [x0, #64]
-	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	WORD $0x4e38cf06 // fmla v6.4s, v24.4s, v24.4s
+	WORD $0x4e39cf27 // fmla v7.4s, v25.4s, v25.4s
+	WORD $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe9 // fmla v9.4s, v31.4s, v31.4s
+	WORD $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd61 // fmla v1.4s, v11.4s, v11.4s
+	WORD $0xad001c06 // stp q6, q7, [x0, #0]
+	WORD $0xad012408 // stp q8, q9, [x0, #32]
 	WORD $0xad020400 // stp q0, q1, [x0, #64]
-	MOVD $544(R4), R4
-	SUBS $1, R5
-	BNE loop605
-done606:
 	MOVD $96(R0), R0
 	MOVD $96(R1), R1
-	MOVD $-3(R3), R3
-	CMP $3, R3
-	BGE group603
-rest604:
-	CMP $0, R3
-	BNE other608
-	B done607
-other608:
-	CMP $2, R3
-	BNE other610
+	MOVD $-3(R2), R2
+	CMP $3, R2
+	BGE group652
+rest653:
+	CMP $0, R2
+	BNE other655
+	B done654
+other655:
+	CMP $2, R2
+	BNE other657
+	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
 	ADD R5<<2, R1, R5
@@ -24409,117 +25294,128 @@ other608:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	MOVD $1440(R3), R20
+	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011444 // stp q4, q5, [x2, #32]
+	WORD $0xad011684 // stp q4, q5, [x20, #32]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad031444 // stp q4, q5, [x2, #96]
+	MOVD $1504(R3), R21
+	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad041444 // stp q4, q5, [x2, #128]
+	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad061444 // stp q4, q5, [x2, #192]
+	MOVD $1568(R3), R22
+	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad071444 // stp q4, q5, [x2, #224]
+	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad091444 // stp q4, q5, [x2, #288]
+	MOVD $1632(R3), R23
+	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0a1444 // stp q4, q5, [x2, #320]
+	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad0c1444 // stp q4, q5, [x2, #384]
+	MOVD $1696(R3), R24
+	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0d1444 // stp q4, q5, [x2, #416]
+	WORD $0xad011704 // stp q4, q5, [x24, #32]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad0f1444 // stp q4, q5, [x2, #480]
+	MOVD $1760(R3), R19
+	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad101444 // stp q4, q5, [x2, #512]
+	WORD $0xad011664 // stp q4, q5, [x19, #32]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad121444 // stp q4, q5, [x2, #576]
+	MOVD $1824(R3), R20
+	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad131444 // stp q4, q5, [x2, #608]
+	WORD $0xad011684 // stp q4, q5, [x20, #32]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad151444 // stp q4, q5, [x2, #672]
+	MOVD $1888(R3), R21
+	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad161444 // stp q4, q5, [x2, #704]
+	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
 	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad181444 // stp q4, q5, [x2, #768]
+	MOVD $1952(R3), R22
+	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad191444 // stp q4, q5, [x2, #800]
+	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
 	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad1b1444 // stp q4, q5, [x2, #864]
+	MOVD $2016(R3), R23
+	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad1c1444 // stp q4, q5, [x2, #896]
+	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
 	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0xad1e1444 // stp q4, q5, [x2, #960]
+	MOVD $2080(R3), R24
+	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad1f1444 // stp q4, q5, [x2, #992]
+	WORD $0xad011704 // stp q4, q5, [x24, #32]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1056(R2), R19
+	MOVD $2144(R3), R19
 	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
@@ -24530,7 +25426,7 @@ other608:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1152(R2), R20
+	MOVD $2208(R3), R20
 	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
@@ -24541,7 +25437,7 @@ other608:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1248(R2), R21
+	MOVD $2272(R3), R21
 	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
@@ -24552,21 +25448,13 @@ other608:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1344(R2), R22
+	MOVD $2336(R3), R22
 	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
-	MOVD $constants<>+1824(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
-	WORD $0xad000400 // stp q0, q1, [x0, #0]
-	WORD $0xad010400 // stp q0, q1, [x0, #32]
-	MOVD gaussians_base+72(FP), R4
-	MOVD count+96(FP), R5
-	CMP $1, R5
-	BLT done612
-loop611:
+	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -24576,574 +25464,569 @@ loop611:
 	WORD $0xbd400884 // ldr s4, [x4, #8]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd400c86 // ldr s6, [x4, #12]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
-	WORD $0xbd40448a // ldr s10, [x4, #68]
-	WORD $0xbd404c8c // ldr s12, [x4, #76]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xbd40488a // ldr s10, [x4, #72]
+	MOVD $1440(R3), R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4ea01c0e // mov v14.16b, v0.16b
+	WORD $0x4ea11c2f // mov v15.16b, v1.16b
+	WORD $0x4f86118e // fmla v14.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611af // fmla v15.4s, v13.4s, v6.s[0]
 	WORD $0x4ea21c50 // mov v16.16b, v2.16b
 	WORD $0x4ea31c71 // mov v17.16b, v3.16b
-	WORD $0x4f8811d0 // fmla v16.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811f1 // fmla v17.4s, v15.4s, v8.s[0]
+	WORD $0x4f881190 // fmla v16.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811b1 // fmla v17.4s, v13.4s, v8.s[0]
 	WORD $0x4ea41c92 // mov v18.16b, v4.16b
 	WORD $0x4ea51cb3 // mov v19.16b, v5.16b
-	WORD $0x4f8a11d2 // fmla v18.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11f3 // fmla v19.4s, v15.4s, v10.s[0]
-	WORD $0x4ea61cd4 // mov v20.16b, v6.16b
-	WORD $0x4ea71cf5 // mov v21.16b, v7.16b
-	WORD $0x4f8c11d4 // fmla v20.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11f5 // fmla v21.4s, v15.4s, v12.s[0]
-	WORD $0xad413c4e // ldp q14, q15, [x2, #32]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd404888 // ldr s8, [x4, #72]
-	WORD $0xbd40508a // ldr s10, [x4, #80]
-	WORD $0xad43344c // ldp q12, q13, [x2, #96]
-	WORD $0x4f881192 // fmla v18.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811b3 // fmla v19.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a1194 // fmla v20.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11b5 // fmla v21.4s, v13.4s, v10.s[0]
-	WORD $0xad44344c // ldp q12, q13, [x2, #128]
-	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd405488 // ldr s8, [x4, #84]
-	WORD $0xad462c4a // ldp q10, q11, [x2, #192]
-	WORD $0x4f881154 // fmla v20.4s, v10.4s, v8.s[0]
-	WORD $0x4f881175 // fmla v21.4s, v11.4s, v8.s[0]
-	WORD $0xad472c4a // ldp q10, q11, [x2, #224]
-	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
-	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
-	WORD $0x4ea01c08 // mov v8.16b, v0.16b
-	WORD $0x4ea11c29 // mov v9.16b, v1.16b
-	WORD $0x4e30ce08 // fmla v8.4s, v16.4s, v16.4s
-	WORD $0x4e31ce29 // fmla v9.4s, v17.4s, v17.4s
+	WORD $0x4f8a1192 // fmla v18.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11b3 // fmla v19.4s, v13.4s, v10.s[0]
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0x4f8a1184 // fmla v4.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
+	WORD $0xbd404486 // ldr s6, [x4, #68]
+	WORD $0xbd404c88 // ldr s8, [x4, #76]
+	WORD $0xad422eea // ldp q10, q11, [x23, #64]
+	WORD $0x4f861150 // fmla v16.4s, v10.4s, v6.s[0]
+	WORD $0x4f861171 // fmla v17.4s, v11.4s, v6.s[0]
+	WORD $0x4f881152 // fmla v18.4s, v10.4s, v8.s[0]
+	WORD $0x4f881173 // fmla v19.4s, v11.4s, v8.s[0]
+	WORD $0xad432eea // ldp q10, q11, [x23, #96]
+	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
+	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
+	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
+	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
+	WORD $0xbd405086 // ldr s6, [x4, #80]
+	WORD $0xad4426e8 // ldp q8, q9, [x23, #128]
+	WORD $0x4f861112 // fmla v18.4s, v8.4s, v6.s[0]
+	WORD $0x4f861133 // fmla v19.4s, v9.4s, v6.s[0]
+	WORD $0xad4526e8 // ldp q8, q9, [x23, #160]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	WORD $0x6e2eddc6 // fmul v6.4s, v14.4s, v14.4s
+	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e30ce06 // fmla v6.4s, v16.4s, v16.4s
+	WORD $0x4e31ce27 // fmla v7.4s, v17.4s, v17.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401082 // ldr s2, [x4, #16]
+	WORD $0xbd400c82 // ldr s2, [x4, #12]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd401484 // ldr s4, [x4, #20]
+	WORD $0xbd401084 // ldr s4, [x4, #16]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd401886 // ldr s6, [x4, #24]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd401488 // ldr s8, [x4, #20]
+	WORD $0x4e040509 // dup v9.4s, v8.s[0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbd40548a // ldr s10, [x4, #84]
+	WORD $0xbd40648c // ldr s12, [x4, #100]
+	WORD $0xbd40788e // ldr s14, [x4, #120]
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0x4ea21c52 // mov v18.16b, v2.16b
+	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
+	WORD $0x4ea41c94 // mov v20.16b, v4.16b
+	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
+	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
+	WORD $0x4ea81d16 // mov v22.16b, v8.16b
+	WORD $0x4ea91d37 // mov v23.16b, v9.16b
+	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
+	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
+	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40588a // ldr s10, [x4, #88]
 	WORD $0xbd40688c // ldr s12, [x4, #104]
 	WORD $0xbd407c8e // ldr s14, [x4, #124]
-	WORD $0xad404450 // ldp q16, q17, [x2, #0]
-	WORD $0x4ea21c52 // mov v18.16b, v2.16b
-	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4ea41c94 // mov v20.16b, v4.16b
-	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4ea61cd6 // mov v22.16b, v6.16b
-	WORD $0x4ea71cf7 // mov v23.16b, v7.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414450 // ldp q16, q17, [x2, #32]
+	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd405c8a // ldr s10, [x4, #92]
 	WORD $0xbd406c8c // ldr s12, [x4, #108]
 	WORD $0xbd40808e // ldr s14, [x4, #128]
-	WORD $0xad434450 // ldp q16, q17, [x2, #96]
+	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad444450 // ldp q16, q17, [x2, #128]
+	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40608a // ldr s10, [x4, #96]
 	WORD $0xbd40708c // ldr s12, [x4, #112]
 	WORD $0xbd40848e // ldr s14, [x4, #132]
-	WORD $0xad464450 // ldp q16, q17, [x2, #192]
+	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474450 // ldp q16, q17, [x2, #224]
+	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40648a // ldr s10, [x4, #100]
-	WORD $0xbd40748c // ldr s12, [x4, #116]
-	WORD $0xbd40888e // ldr s14, [x4, #136]
-	WORD $0xad494450 // ldp q16, q17, [x2, #288]
-	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4a4450 // ldp q16, q17, [x2, #320]
-	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40788a // ldr s10, [x4, #120]
-	WORD $0xbd408c8c // ldr s12, [x4, #140]
-	WORD $0xad4c3c4e // ldp q14, q15, [x2, #384]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
+	WORD $0xbd40748a // ldr s10, [x4, #116]
+	WORD $0xbd40888c // ldr s12, [x4, #136]
+	WORD $0xad483eee // ldp q14, q15, [x23, #256]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad4d3c4e // ldp q14, q15, [x2, #416]
+	WORD $0xad493eee // ldp q14, q15, [x23, #288]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd40908a // ldr s10, [x4, #144]
-	WORD $0xad4f344c // ldp q12, q13, [x2, #480]
+	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
+	WORD $0xbd408c8a // ldr s10, [x4, #140]
+	WORD $0xad4a36ec // ldp q12, q13, [x23, #320]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad50344c // ldp q12, q13, [x2, #512]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
+	WORD $0xad4b36ec // ldp q12, q13, [x23, #352]
+	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401c82 // ldr s2, [x4, #28]
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0xbd401882 // ldr s2, [x4, #24]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402084 // ldr s4, [x4, #32]
+	WORD $0xbd401c84 // ldr s4, [x4, #28]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd402486 // ldr s6, [x4, #36]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd402088 // ldr s8, [x4, #32]
+	WORD $0x4e040509 // dup v9.4s, v8.s[0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbd40908a // ldr s10, [x4, #144]
+	WORD $0xbd40ac8c // ldr s12, [x4, #172]
+	WORD $0xbd40cc8e // ldr s14, [x4, #204]
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0x4ea21c52 // mov v18.16b, v2.16b
+	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
+	WORD $0x4ea41c94 // mov v20.16b, v4.16b
+	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
+	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
+	WORD $0x4ea81d16 // mov v22.16b, v8.16b
+	WORD $0x4ea91d37 // mov v23.16b, v9.16b
+	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
+	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
+	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40948a // ldr s10, [x4, #148]
 	WORD $0xbd40b08c // ldr s12, [x4, #176]
 	WORD $0xbd40d08e // ldr s14, [x4, #208]
-	WORD $0xad404450 // ldp q16, q17, [x2, #0]
-	WORD $0x4ea21c52 // mov v18.16b, v2.16b
-	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4ea41c94 // mov v20.16b, v4.16b
-	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4ea61cd6 // mov v22.16b, v6.16b
-	WORD $0x4ea71cf7 // mov v23.16b, v7.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414450 // ldp q16, q17, [x2, #32]
+	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40988a // ldr s10, [x4, #152]
 	WORD $0xbd40b48c // ldr s12, [x4, #180]
 	WORD $0xbd40d48e // ldr s14, [x4, #212]
-	WORD $0xad434450 // ldp q16, q17, [x2, #96]
+	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad444450 // ldp q16, q17, [x2, #128]
+	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd409c8a // ldr s10, [x4, #156]
 	WORD $0xbd40b88c // ldr s12, [x4, #184]
 	WORD $0xbd40d88e // ldr s14, [x4, #216]
-	WORD $0xad464450 // ldp q16, q17, [x2, #192]
+	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474450 // ldp q16, q17, [x2, #224]
+	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40a08a // ldr s10, [x4, #160]
 	WORD $0xbd40bc8c // ldr s12, [x4, #188]
 	WORD $0xbd40dc8e // ldr s14, [x4, #220]
-	WORD $0xad494450 // ldp q16, q17, [x2, #288]
+	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4a4450 // ldp q16, q17, [x2, #320]
+	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40a48a // ldr s10, [x4, #164]
 	WORD $0xbd40c08c // ldr s12, [x4, #192]
 	WORD $0xbd40e08e // ldr s14, [x4, #224]
-	WORD $0xad4c4450 // ldp q16, q17, [x2, #384]
+	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4450 // ldp q16, q17, [x2, #416]
+	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40a88a // ldr s10, [x4, #168]
 	WORD $0xbd40c48c // ldr s12, [x4, #196]
 	WORD $0xbd40e48e // ldr s14, [x4, #228]
-	WORD $0xad4f4450 // ldp q16, q17, [x2, #480]
+	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad504450 // ldp q16, q17, [x2, #512]
+	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40ac8a // ldr s10, [x4, #172]
-	WORD $0xbd40c88c // ldr s12, [x4, #200]
-	WORD $0xbd40e88e // ldr s14, [x4, #232]
-	WORD $0xad524450 // ldp q16, q17, [x2, #576]
-	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad534450 // ldp q16, q17, [x2, #608]
-	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd40cc8a // ldr s10, [x4, #204]
-	WORD $0xbd40ec8c // ldr s12, [x4, #236]
-	WORD $0xad553c4e // ldp q14, q15, [x2, #672]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
+	WORD $0xbd40c88a // ldr s10, [x4, #200]
+	WORD $0xbd40e88c // ldr s12, [x4, #232]
+	WORD $0xad4e3eee // ldp q14, q15, [x23, #448]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad563c4e // ldp q14, q15, [x2, #704]
+	WORD $0xad4f3eee // ldp q14, q15, [x23, #480]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd40f08a // ldr s10, [x4, #240]
-	WORD $0xad58344c // ldp q12, q13, [x2, #768]
+	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
+	WORD $0xbd40ec8a // ldr s10, [x4, #236]
+	WORD $0xad5036ec // ldp q12, q13, [x23, #512]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad59344c // ldp q12, q13, [x2, #800]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
+	WORD $0xad5136ec // ldp q12, q13, [x23, #544]
+	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd402882 // ldr s2, [x4, #40]
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0xbd402482 // ldr s2, [x4, #36]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402c84 // ldr s4, [x4, #44]
+	WORD $0xbd402884 // ldr s4, [x4, #40]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403086 // ldr s6, [x4, #48]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd402c88 // ldr s8, [x4, #44]
+	WORD $0x4e040509 // dup v9.4s, v8.s[0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbd40f08a // ldr s10, [x4, #240]
+	WORD $0xbd41188c // ldr s12, [x4, #280]
+	WORD $0xbd41448e // ldr s14, [x4, #324]
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0x4ea21c52 // mov v18.16b, v2.16b
+	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
+	WORD $0x4ea41c94 // mov v20.16b, v4.16b
+	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
+	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
+	WORD $0x4ea81d16 // mov v22.16b, v8.16b
+	WORD $0x4ea91d37 // mov v23.16b, v9.16b
+	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
+	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
+	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40f48a // ldr s10, [x4, #244]
 	WORD $0xbd411c8c // ldr s12, [x4, #284]
 	WORD $0xbd41488e // ldr s14, [x4, #328]
-	WORD $0xad404450 // ldp q16, q17, [x2, #0]
-	WORD $0x4ea21c52 // mov v18.16b, v2.16b
-	WORD $0x4ea31c73 // mov v19.16b, v3.16b
+	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4ea41c94 // mov v20.16b, v4.16b
-	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4ea61cd6 // mov v22.16b, v6.16b
-	WORD $0x4ea71cf7 // mov v23.16b, v7.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414450 // ldp q16, q17, [x2, #32]
+	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40f88a // ldr s10, [x4, #248]
 	WORD $0xbd41208c // ldr s12, [x4, #288]
 	WORD $0xbd414c8e // ldr s14, [x4, #332]
-	WORD $0xad434450 // ldp q16, q17, [x2, #96]
+	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad444450 // ldp q16, q17, [x2, #128]
+	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40fc8a // ldr s10, [x4, #252]
 	WORD $0xbd41248c // ldr s12, [x4, #292]
 	WORD $0xbd41508e // ldr s14, [x4, #336]
-	WORD $0xad464450 // ldp q16, q17, [x2, #192]
+	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474450 // ldp q16, q17, [x2, #224]
+	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41008a // ldr s10, [x4, #256]
 	WORD $0xbd41288c // ldr s12, [x4, #296]
 	WORD $0xbd41548e // ldr s14, [x4, #340]
-	WORD $0xad494450 // ldp q16, q17, [x2, #288]
+	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4a4450 // ldp q16, q17, [x2, #320]
+	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41048a // ldr s10, [x4, #260]
 	WORD $0xbd412c8c // ldr s12, [x4, #300]
 	WORD $0xbd41588e // ldr s14, [x4, #344]
-	WORD $0xad4c4450 // ldp q16, q17, [x2, #384]
+	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4450 // ldp q16, q17, [x2, #416]
+	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41088a // ldr s10, [x4, #264]
 	WORD $0xbd41308c // ldr s12, [x4, #304]
 	WORD $0xbd415c8e // ldr s14, [x4, #348]
-	WORD $0xad4f4450 // ldp q16, q17, [x2, #480]
+	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad504450 // ldp q16, q17, [x2, #512]
+	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd410c8a // ldr s10, [x4, #268]
 	WORD $0xbd41348c // ldr s12, [x4, #308]
 	WORD $0xbd41608e // ldr s14, [x4, #352]
-	WORD $0xad524450 // ldp q16, q17, [x2, #576]
+	WORD $0xad4e46f0 // ldp q16, q17, [x23, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad534450 // ldp q16, q17, [x2, #608]
+	WORD $0xad4f46f0 // ldp q16, q17, [x23, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41108a // ldr s10, [x4, #272]
 	WORD $0xbd41388c // ldr s12, [x4, #312]
 	WORD $0xbd41648e // ldr s14, [x4, #356]
-	WORD $0xad554450 // ldp q16, q17, [x2, #672]
+	WORD $0xad5046f0 // ldp q16, q17, [x23, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad564450 // ldp q16, q17, [x2, #704]
+	WORD $0xad5146f0 // ldp q16, q17, [x23, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41148a // ldr s10, [x4, #276]
 	WORD $0xbd413c8c // ldr s12, [x4, #316]
 	WORD $0xbd41688e // ldr s14, [x4, #360]
-	WORD $0xad584450 // ldp q16, q17, [x2, #768]
+	WORD $0xad5246f0 // ldp q16, q17, [x23, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad594450 // ldp q16, q17, [x2, #800]
+	WORD $0xad5346f0 // ldp q16, q17, [x23, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd41188a // ldr s10, [x4, #280]
-	WORD $0xbd41408c // ldr s12, [x4, #320]
-	WORD $0xbd416c8e // ldr s14, [x4, #364]
-	WORD $0xad5b4450 // ldp q16, q17, [x2, #864]
-	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5c4450 // ldp q16, q17, [x2, #896]
-	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd41448a // ldr s10, [x4, #324]
-	WORD $0xbd41708c // ldr s12, [x4, #368]
-	WORD $0xad5e3c4e // ldp q14, q15, [x2, #960]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
+	WORD $0xbd41408a // ldr s10, [x4, #320]
+	WORD $0xbd416c8c // ldr s12, [x4, #364]
+	WORD $0xad543eee // ldp q14, q15, [x23, #640]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad5f3c4e // ldp q14, q15, [x2, #992]
+	WORD $0xad553eee // ldp q14, q15, [x23, #672]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd41748a // ldr s10, [x4, #372]
-	MOVD $1056(R2), R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
+	WORD $0xbd41708a // ldr s10, [x4, #368]
+	WORD $0xad5636ec // ldp q12, q13, [x23, #704]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
+	WORD $0xad5736ec // ldp q12, q13, [x23, #736]
+	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd403482 // ldr s2, [x4, #52]
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0xbd403082 // ldr s2, [x4, #48]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd403884 // ldr s4, [x4, #56]
+	WORD $0xbd403484 // ldr s4, [x4, #52]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403c86 // ldr s6, [x4, #60]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbd41788a // ldr s10, [x4, #376]
-	WORD $0xbd41ac8c // ldr s12, [x4, #428]
-	WORD $0xbd41e48e // ldr s14, [x4, #484]
-	WORD $0xad404450 // ldp q16, q17, [x2, #0]
+	WORD $0xbd403888 // ldr s8, [x4, #56]
+	WORD $0x4e040509 // dup v9.4s, v8.s[0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbd41748a // ldr s10, [x4, #372]
+	WORD $0xbd41a88c // ldr s12, [x4, #424]
+	WORD $0xbd41e08e // ldr s14, [x4, #480]
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25152,270 +26035,261 @@ loop611:
 	WORD $0x4ea51cb5 // mov v21.16b, v5.16b
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4ea61cd6 // mov v22.16b, v6.16b
-	WORD $0x4ea71cf7 // mov v23.16b, v7.16b
+	WORD $0x4ea81d16 // mov v22.16b, v8.16b
+	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414450 // ldp q16, q17, [x2, #32]
+	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
+	WORD $0xbd41788a // ldr s10, [x4, #376]
+	WORD $0xbd41ac8c // ldr s12, [x4, #428]
+	WORD $0xbd41e48e // ldr s14, [x4, #484]
+	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
+	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
+	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
+	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
+	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
+	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
+	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd417c8a // ldr s10, [x4, #380]
 	WORD $0xbd41b08c // ldr s12, [x4, #432]
 	WORD $0xbd41e88e // ldr s14, [x4, #488]
-	WORD $0xad434450 // ldp q16, q17, [x2, #96]
+	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad444450 // ldp q16, q17, [x2, #128]
+	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41808a // ldr s10, [x4, #384]
 	WORD $0xbd41b48c // ldr s12, [x4, #436]
 	WORD $0xbd41ec8e // ldr s14, [x4, #492]
-	WORD $0xad464450 // ldp q16, q17, [x2, #192]
+	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474450 // ldp q16, q17, [x2, #224]
+	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41848a // ldr s10, [x4, #388]
 	WORD $0xbd41b88c // ldr s12, [x4, #440]
 	WORD $0xbd41f08e // ldr s14, [x4, #496]
-	WORD $0xad494450 // ldp q16, q17, [x2, #288]
+	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4a4450 // ldp q16, q17, [x2, #320]
+	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41888a // ldr s10, [x4, #392]
 	WORD $0xbd41bc8c // ldr s12, [x4, #444]
 	WORD $0xbd41f48e // ldr s14, [x4, #500]
-	WORD $0xad4c4450 // ldp q16, q17, [x2, #384]
+	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4450 // ldp q16, q17, [x2, #416]
+	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd418c8a // ldr s10, [x4, #396]
 	WORD $0xbd41c08c // ldr s12, [x4, #448]
 	WORD $0xbd41f88e // ldr s14, [x4, #504]
-	WORD $0xad4f4450 // ldp q16, q17, [x2, #480]
+	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad504450 // ldp q16, q17, [x2, #512]
+	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41908a // ldr s10, [x4, #400]
 	WORD $0xbd41c48c // ldr s12, [x4, #452]
 	WORD $0xbd41fc8e // ldr s14, [x4, #508]
-	WORD $0xad524450 // ldp q16, q17, [x2, #576]
+	WORD $0xad4e46f0 // ldp q16, q17, [x23, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad534450 // ldp q16, q17, [x2, #608]
+	WORD $0xad4f46f0 // ldp q16, q17, [x23, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41948a // ldr s10, [x4, #404]
 	WORD $0xbd41c88c // ldr s12, [x4, #456]
 	WORD $0xbd42008e // ldr s14, [x4, #512]
-	WORD $0xad554450 // ldp q16, q17, [x2, #672]
+	WORD $0xad5046f0 // ldp q16, q17, [x23, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad564450 // ldp q16, q17, [x2, #704]
+	WORD $0xad5146f0 // ldp q16, q17, [x23, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41988a // ldr s10, [x4, #408]
 	WORD $0xbd41cc8c // ldr s12, [x4, #460]
 	WORD $0xbd42048e // ldr s14, [x4, #516]
-	WORD $0xad584450 // ldp q16, q17, [x2, #768]
+	WORD $0xad5246f0 // ldp q16, q17, [x23, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad594450 // ldp q16, q17, [x2, #800]
+	WORD $0xad5346f0 // ldp q16, q17, [x23, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd419c8a // ldr s10, [x4, #412]
 	WORD $0xbd41d08c // ldr s12, [x4, #464]
 	WORD $0xbd42088e // ldr s14, [x4, #520]
-	WORD $0xad5b4450 // ldp q16, q17, [x2, #864]
+	WORD $0xad5446f0 // ldp q16, q17, [x23, #640]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5c4450 // ldp q16, q17, [x2, #896]
+	WORD $0xad5546f0 // ldp q16, q17, [x23, #672]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41a08a // ldr s10, [x4, #416]
 	WORD $0xbd41d48c // ldr s12, [x4, #468]
 	WORD $0xbd420c8e // ldr s14, [x4, #524]
-	WORD $0xad5e4450 // ldp q16, q17, [x2, #960]
+	WORD $0xad5646f0 // ldp q16, q17, [x23, #704]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5f4450 // ldp q16, q17, [x2, #992]
+	WORD $0xad5746f0 // ldp q16, q17, [x23, #736]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41a48a // ldr s10, [x4, #420]
 	WORD $0xbd41d88c // ldr s12, [x4, #472]
 	WORD $0xbd42108e // ldr s14, [x4, #528]
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	WORD $0xad5846f0 // ldp q16, q17, [x23, #768]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414710 // ldp q16, q17, [x24, #32]
+	WORD $0xad5946f0 // ldp q16, q17, [x23, #800]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd41a88a // ldr s10, [x4, #424]
-	WORD $0xbd41dc8c // ldr s12, [x4, #476]
-	WORD $0xbd42148e // ldr s14, [x4, #532]
-	WORD $0xad434710 // ldp q16, q17, [x24, #96]
-	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad444710 // ldp q16, q17, [x24, #128]
-	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
-	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
-	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
-	WORD $0x4f8e1206 // fmla v6.4s, v16.4s, v14.s[0]
-	WORD $0x4f8e1227 // fmla v7.4s, v17.4s, v14.s[0]
-	WORD $0xbd41e08a // ldr s10, [x4, #480]
-	WORD $0xbd42188c // ldr s12, [x4, #536]
-	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
+	WORD $0x4f8e1208 // fmla v8.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
+	WORD $0xbd41dc8a // ldr s10, [x4, #476]
+	WORD $0xbd42148c // ldr s12, [x4, #532]
+	WORD $0xad5a3eee // ldp q14, q15, [x23, #832]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad473f0e // ldp q14, q15, [x24, #224]
+	WORD $0xad5b3eee // ldp q14, q15, [x23, #864]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd421c8a // ldr s10, [x4, #540]
-	WORD $0xad49370c // ldp q12, q13, [x24, #288]
+	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
+	WORD $0xbd42188a // ldr s10, [x4, #536]
+	WORD $0xad5c36ec // ldp q12, q13, [x23, #896]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad4a370c // ldp q12, q13, [x24, #320]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0x4e32ce48 // fmla v8.4s, v18.4s, v18.4s
-	WORD $0x4e33ce69 // fmla v9.4s, v19.4s, v19.4s
+	WORD $0xad5d36ec // ldp q12, q13, [x23, #928]
+	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e34ce88 // fmla v8.4s, v20.4s, v20.4s
-	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
+	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
+	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	WORD $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xad400c02 // ldp q2, q3, [x0, #0]
-	WORD $0x4ea2f502 // fmin v2.4s, v8.4s, v2.4s
-	WORD $0x4ea3f523 // fmin v3.4s, v9.4s, v3.4s
-	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	WORD $0xad410c02 // ldp q2, q3, [x0, #32]
-	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0xad001c06 // stp q6, q7, [x0, #0]
 	WORD $0xad010400 // stp q0, q1, [x0, #32]
-	MOVD $544(R4), R4
-	SUBS $1, R5
-	BNE loop611
-done612:
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done609
-other610:
-	CMP $1, R3
-	BNE other613
+	B done656
+other657:
+	CMP $1, R2
+	BNE other658
+	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
 	ADD R5<<2, R1, R5
@@ -25425,103 +26299,107 @@ other610:
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad000c42 // stp q2, q3, [x2, #0]
+	MOVD $2400(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad030c42 // stp q2, q3, [x2, #96]
+	MOVD $2432(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad060c42 // stp q2, q3, [x2, #192]
+	MOVD $2464(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad090c42 // stp q2, q3, [x2, #288]
+	MOVD $2496(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad0c0c42 // stp q2, q3, [x2, #384]
+	MOVD $2528(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad0f0c42 // stp q2, q3, [x2, #480]
+	MOVD $2560(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad120c42 // stp q2, q3, [x2, #576]
+	MOVD $2592(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad150c42 // stp q2, q3, [x2, #672]
+	MOVD $2624(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad180c42 // stp q2, q3, [x2, #768]
+	MOVD $2656(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad1b0c42 // stp q2, q3, [x2, #864]
+	MOVD $2688(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0xad1e0c42 // stp q2, q3, [x2, #960]
+	MOVD $2720(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $1056(R2), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2752(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $1152(R2), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2784(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 52(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $1248(R2), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2816(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 56(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $1344(R2), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
-	MOVD $constants<>+1824(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
-	WORD $0xad000400 // stp q0, q1, [x0, #0]
-	MOVD gaussians_base+72(FP), R4
-	MOVD count+96(FP), R5
-	CMP $1, R5
-	BLT done615
-loop614:
+	MOVD $2848(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -25531,49 +26409,57 @@ loop614:
 	WORD $0xbd400884 // ldr s4, [x4, #8]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd400c86 // ldr s6, [x4, #12]
+	WORD $0xbd403c86 // ldr s6, [x4, #60]
+	WORD $0xbd404088 // ldr s8, [x4, #64]
+	WORD $0xbd40488a // ldr s10, [x4, #72]
+	MOVD $2400(R3), R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
+	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0x4f8a1184 // fmla v4.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
+	WORD $0xbd404486 // ldr s6, [x4, #68]
+	WORD $0xbd404c88 // ldr s8, [x4, #76]
+	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
+	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
+	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
+	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
+	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
+	WORD $0xbd405086 // ldr s6, [x4, #80]
+	WORD $0xad4226a8 // ldp q8, q9, [x21, #64]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0xbd400c82 // ldr s2, [x4, #12]
+	WORD $0x4e040443 // dup v3.4s, v2.s[0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0xbd401084 // ldr s4, [x4, #16]
+	WORD $0x4e040485 // dup v5.4s, v4.s[0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbd401486 // ldr s6, [x4, #20]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbd404088 // ldr s8, [x4, #64]
-	WORD $0xbd40448a // ldr s10, [x4, #68]
-	WORD $0xbd404c8c // ldr s12, [x4, #76]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xbd405488 // ldr s8, [x4, #84]
+	WORD $0xbd40648a // ldr s10, [x4, #100]
+	WORD $0xbd40788c // ldr s12, [x4, #120]
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd404888 // ldr s8, [x4, #72]
-	WORD $0xbd40508a // ldr s10, [x4, #80]
-	WORD $0xad43344c // ldp q12, q13, [x2, #96]
-	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
-	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd405488 // ldr s8, [x4, #84]
-	WORD $0xad462c4a // ldp q10, q11, [x2, #192]
-	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
-	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
-	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401082 // ldr s2, [x4, #16]
-	WORD $0x4e040443 // dup v3.4s, v2.s[0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd401484 // ldr s4, [x4, #20]
-	WORD $0x4e040485 // dup v5.4s, v4.s[0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd401886 // ldr s6, [x4, #24]
-	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	WORD $0xbd405888 // ldr s8, [x4, #88]
 	WORD $0xbd40688a // ldr s10, [x4, #104]
 	WORD $0xbd407c8c // ldr s12, [x4, #124]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25583,7 +26469,7 @@ loop614:
 	WORD $0xbd405c88 // ldr s8, [x4, #92]
 	WORD $0xbd406c8a // ldr s10, [x4, #108]
 	WORD $0xbd40808c // ldr s12, [x4, #128]
-	WORD $0xad433c4e // ldp q14, q15, [x2, #96]
+	WORD $0xad423eae // ldp q14, q15, [x21, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25593,32 +26479,22 @@ loop614:
 	WORD $0xbd406088 // ldr s8, [x4, #96]
 	WORD $0xbd40708a // ldr s10, [x4, #112]
 	WORD $0xbd40848c // ldr s12, [x4, #132]
-	WORD $0xad463c4e // ldp q14, q15, [x2, #192]
+	WORD $0xad433eae // ldp q14, q15, [x21, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd406488 // ldr s8, [x4, #100]
-	WORD $0xbd40748a // ldr s10, [x4, #116]
-	WORD $0xbd40888c // ldr s12, [x4, #136]
-	WORD $0xad493c4e // ldp q14, q15, [x2, #288]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd407888 // ldr s8, [x4, #120]
-	WORD $0xbd408c8a // ldr s10, [x4, #140]
-	WORD $0xad4c344c // ldp q12, q13, [x2, #384]
+	WORD $0xbd407488 // ldr s8, [x4, #116]
+	WORD $0xbd40888a // ldr s10, [x4, #136]
+	WORD $0xad4436ac // ldp q12, q13, [x21, #128]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd409088 // ldr s8, [x4, #144]
-	WORD $0xad4f2c4a // ldp q10, q11, [x2, #480]
+	WORD $0xbd408c88 // ldr s8, [x4, #140]
+	WORD $0xad452eaa // ldp q10, q11, [x21, #160]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -25627,19 +26503,29 @@ loop614:
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
 	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd401c82 // ldr s2, [x4, #28]
+	WORD $0xbd401882 // ldr s2, [x4, #24]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402084 // ldr s4, [x4, #32]
+	WORD $0xbd401c84 // ldr s4, [x4, #28]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd402486 // ldr s6, [x4, #36]
+	WORD $0xbd402086 // ldr s6, [x4, #32]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd409088 // ldr s8, [x4, #144]
+	WORD $0xbd40ac8a // ldr s10, [x4, #172]
+	WORD $0xbd40cc8c // ldr s12, [x4, #204]
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
+	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
+	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd409488 // ldr s8, [x4, #148]
 	WORD $0xbd40b08a // ldr s10, [x4, #176]
 	WORD $0xbd40d08c // ldr s12, [x4, #208]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25649,7 +26535,7 @@ loop614:
 	WORD $0xbd409888 // ldr s8, [x4, #152]
 	WORD $0xbd40b48a // ldr s10, [x4, #180]
 	WORD $0xbd40d48c // ldr s12, [x4, #212]
-	WORD $0xad433c4e // ldp q14, q15, [x2, #96]
+	WORD $0xad423eae // ldp q14, q15, [x21, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25659,7 +26545,7 @@ loop614:
 	WORD $0xbd409c88 // ldr s8, [x4, #156]
 	WORD $0xbd40b88a // ldr s10, [x4, #184]
 	WORD $0xbd40d88c // ldr s12, [x4, #216]
-	WORD $0xad463c4e // ldp q14, q15, [x2, #192]
+	WORD $0xad433eae // ldp q14, q15, [x21, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25669,7 +26555,7 @@ loop614:
 	WORD $0xbd40a088 // ldr s8, [x4, #160]
 	WORD $0xbd40bc8a // ldr s10, [x4, #188]
 	WORD $0xbd40dc8c // ldr s12, [x4, #220]
-	WORD $0xad493c4e // ldp q14, q15, [x2, #288]
+	WORD $0xad443eae // ldp q14, q15, [x21, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25679,7 +26565,7 @@ loop614:
 	WORD $0xbd40a488 // ldr s8, [x4, #164]
 	WORD $0xbd40c08a // ldr s10, [x4, #192]
 	WORD $0xbd40e08c // ldr s12, [x4, #224]
-	WORD $0xad4c3c4e // ldp q14, q15, [x2, #384]
+	WORD $0xad453eae // ldp q14, q15, [x21, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25689,32 +26575,22 @@ loop614:
 	WORD $0xbd40a888 // ldr s8, [x4, #168]
 	WORD $0xbd40c48a // ldr s10, [x4, #196]
 	WORD $0xbd40e48c // ldr s12, [x4, #228]
-	WORD $0xad4f3c4e // ldp q14, q15, [x2, #480]
+	WORD $0xad463eae // ldp q14, q15, [x21, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd40ac88 // ldr s8, [x4, #172]
-	WORD $0xbd40c88a // ldr s10, [x4, #200]
-	WORD $0xbd40e88c // ldr s12, [x4, #232]
-	WORD $0xad523c4e // ldp q14, q15, [x2, #576]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd40cc88 // ldr s8, [x4, #204]
-	WORD $0xbd40ec8a // ldr s10, [x4, #236]
-	WORD $0xad55344c // ldp q12, q13, [x2, #672]
+	WORD $0xbd40c888 // ldr s8, [x4, #200]
+	WORD $0xbd40e88a // ldr s10, [x4, #232]
+	WORD $0xad4736ac // ldp q12, q13, [x21, #224]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd40f088 // ldr s8, [x4, #240]
-	WORD $0xad582c4a // ldp q10, q11, [x2, #768]
+	WORD $0xbd40ec88 // ldr s8, [x4, #236]
+	WORD $0xad482eaa // ldp q10, q11, [x21, #256]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -25723,19 +26599,29 @@ loop614:
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
 	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd402882 // ldr s2, [x4, #40]
+	WORD $0xbd402482 // ldr s2, [x4, #36]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd402c84 // ldr s4, [x4, #44]
+	WORD $0xbd402884 // ldr s4, [x4, #40]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403086 // ldr s6, [x4, #48]
+	WORD $0xbd402c86 // ldr s6, [x4, #44]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd40f088 // ldr s8, [x4, #240]
+	WORD $0xbd41188a // ldr s10, [x4, #280]
+	WORD $0xbd41448c // ldr s12, [x4, #324]
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
+	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
+	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd40f488 // ldr s8, [x4, #244]
 	WORD $0xbd411c8a // ldr s10, [x4, #284]
 	WORD $0xbd41488c // ldr s12, [x4, #328]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25745,7 +26631,7 @@ loop614:
 	WORD $0xbd40f888 // ldr s8, [x4, #248]
 	WORD $0xbd41208a // ldr s10, [x4, #288]
 	WORD $0xbd414c8c // ldr s12, [x4, #332]
-	WORD $0xad433c4e // ldp q14, q15, [x2, #96]
+	WORD $0xad423eae // ldp q14, q15, [x21, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25755,7 +26641,7 @@ loop614:
 	WORD $0xbd40fc88 // ldr s8, [x4, #252]
 	WORD $0xbd41248a // ldr s10, [x4, #292]
 	WORD $0xbd41508c // ldr s12, [x4, #336]
-	WORD $0xad463c4e // ldp q14, q15, [x2, #192]
+	WORD $0xad433eae // ldp q14, q15, [x21, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25765,7 +26651,7 @@ loop614:
 	WORD $0xbd410088 // ldr s8, [x4, #256]
 	WORD $0xbd41288a // ldr s10, [x4, #296]
 	WORD $0xbd41548c // ldr s12, [x4, #340]
-	WORD $0xad493c4e // ldp q14, q15, [x2, #288]
+	WORD $0xad443eae // ldp q14, q15, [x21, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25775,7 +26661,7 @@ loop614:
 	WORD $0xbd410488 // ldr s8, [x4, #260]
 	WORD $0xbd412c8a // ldr s10, [x4, #300]
 	WORD $0xbd41588c // ldr s12, [x4, #344]
-	WORD $0xad4c3c4e // ldp q14, q15, [x2, #384]
+	WORD $0xad453eae // ldp q14, q15, [x21, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25785,7 +26671,7 @@ loop614:
 	WORD $0xbd410888 // ldr s8, [x4, #264]
 	WORD $0xbd41308a // ldr s10, [x4, #304]
 	WORD $0xbd415c8c // ldr s12, [x4, #348]
-	WORD $0xad4f3c4e // ldp q14, q15, [x2, #480]
+	WORD $0xad463eae // ldp q14, q15, [x21, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25795,7 +26681,7 @@ loop614:
 	WORD $0xbd410c88 // ldr s8, [x4, #268]
 	WORD $0xbd41348a // ldr s10, [x4, #308]
 	WORD $0xbd41608c // ldr s12, [x4, #352]
-	WORD $0xad523c4e // ldp q14, q15, [x2, #576]
+	WORD $0xad473eae // ldp q14, q15, [x21, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25805,7 +26691,7 @@ loop614:
 	WORD $0xbd411088 // ldr s8, [x4, #272]
 	WORD $0xbd41388a // ldr s10, [x4, #312]
 	WORD $0xbd41648c // ldr s12, [x4, #356]
-	WORD $0xad553c4e // ldp q14, q15, [x2, #672]
+	WORD $0xad483eae // ldp q14, q15, [x21, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25815,33 +26701,22 @@ loop614:
 	WORD $0xbd411488 // ldr s8, [x4, #276]
 	WORD $0xbd413c8a // ldr s10, [x4, #316]
 	WORD $0xbd41688c // ldr s12, [x4, #360]
-	WORD $0xad583c4e // ldp q14, q15, [x2, #768]
+	WORD $0xad493eae // ldp q14, q15, [x21, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd411888 // ldr s8, [x4, #280]
-	WORD $0xbd41408a // ldr s10, [x4, #320]
-	WORD $0xbd416c8c // ldr s12, [x4, #364]
-	WORD $0xad5b3c4e // ldp q14, q15, [x2, #864]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd414488 // ldr s8, [x4, #324]
-	WORD $0xbd41708a // ldr s10, [x4, #368]
-	WORD $0xad5e344c // ldp q12, q13, [x2, #960]
+	WORD $0xbd414088 // ldr s8, [x4, #320]
+	WORD $0xbd416c8a // ldr s10, [x4, #364]
+	WORD $0xad4a36ac // ldp q12, q13, [x21, #320]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd417488 // ldr s8, [x4, #372]
-	MOVD $1056(R2), R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0xbd417088 // ldr s8, [x4, #368]
+	WORD $0xad4b2eaa // ldp q10, q11, [x21, #352]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -25850,19 +26725,29 @@ loop614:
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
 	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xbd403482 // ldr s2, [x4, #52]
+	WORD $0xbd403082 // ldr s2, [x4, #48]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbd403884 // ldr s4, [x4, #56]
+	WORD $0xbd403484 // ldr s4, [x4, #52]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd403c86 // ldr s6, [x4, #60]
+	WORD $0xbd403886 // ldr s6, [x4, #56]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbd417488 // ldr s8, [x4, #372]
+	WORD $0xbd41a88a // ldr s10, [x4, #424]
+	WORD $0xbd41e08c // ldr s12, [x4, #480]
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
+	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
+	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd417888 // ldr s8, [x4, #376]
 	WORD $0xbd41ac8a // ldr s10, [x4, #428]
 	WORD $0xbd41e48c // ldr s12, [x4, #484]
-	WORD $0xad403c4e // ldp q14, q15, [x2, #0]
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25872,7 +26757,7 @@ loop614:
 	WORD $0xbd417c88 // ldr s8, [x4, #380]
 	WORD $0xbd41b08a // ldr s10, [x4, #432]
 	WORD $0xbd41e88c // ldr s12, [x4, #488]
-	WORD $0xad433c4e // ldp q14, q15, [x2, #96]
+	WORD $0xad423eae // ldp q14, q15, [x21, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25882,7 +26767,7 @@ loop614:
 	WORD $0xbd418088 // ldr s8, [x4, #384]
 	WORD $0xbd41b48a // ldr s10, [x4, #436]
 	WORD $0xbd41ec8c // ldr s12, [x4, #492]
-	WORD $0xad463c4e // ldp q14, q15, [x2, #192]
+	WORD $0xad433eae // ldp q14, q15, [x21, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25892,7 +26777,7 @@ loop614:
 	WORD $0xbd418488 // ldr s8, [x4, #388]
 	WORD $0xbd41b88a // ldr s10, [x4, #440]
 	WORD $0xbd41f08c // ldr s12, [x4, #496]
-	WORD $0xad493c4e // ldp q14, q15, [x2, #288]
+	WORD $0xad443eae // ldp q14, q15, [x21, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25902,7 +26787,7 @@ loop614:
 	WORD $0xbd418888 // ldr s8, [x4, #392]
 	WORD $0xbd41bc8a // ldr s10, [x4, #444]
 	WORD $0xbd41f48c // ldr s12, [x4, #500]
-	WORD $0xad4c3c4e // ldp q14, q15, [x2, #384]
+	WORD $0xad453eae // ldp q14, q15, [x21, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25912,7 +26797,7 @@ loop614:
 	WORD $0xbd418c88 // ldr s8, [x4, #396]
 	WORD $0xbd41c08a // ldr s10, [x4, #448]
 	WORD $0xbd41f88c // ldr s12, [x4, #504]
-	WORD $0xad4f3c4e // ldp q14, q15, [x2, #480]
+	WORD $0xad463eae // ldp q14, q15, [x21, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25922,7 +26807,7 @@ loop614:
 	WORD $0xbd419088 // ldr s8, [x4, #400]
 	WORD $0xbd41c48a // ldr s10, [x4, #452]
 	WORD $0xbd41fc8c // ldr s12, [x4, #508]
-	WORD $0xad523c4e // ldp q14, q15, [x2, #576]
+	WORD $0xad473eae // ldp q14, q15, [x21, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25932,7 +26817,7 @@ loop614:
 	WORD $0xbd419488 // ldr s8, [x4, #404]
 	WORD $0xbd41c88a // ldr s10, [x4, #456]
 	WORD $0xbd42008c // ldr s12, [x4, #512]
-	WORD $0xad553c4e // ldp q14, q15, [x2, #672]
+	WORD $0xad483eae // ldp q14, q15, [x21, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25942,7 +26827,7 @@ loop614:
 	WORD $0xbd419888 // ldr s8, [x4, #408]
 	WORD $0xbd41cc8a // ldr s10, [x4, #460]
 	WORD $0xbd42048c // ldr s12, [x4, #516]
-	WORD $0xad583c4e // ldp q14, q15, [x2, #768]
+	WORD $0xad493eae // ldp q14, q15, [x21, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25952,7 +26837,7 @@ loop614:
 	WORD $0xbd419c88 // ldr s8, [x4, #412]
 	WORD $0xbd41d08a // ldr s10, [x4, #464]
 	WORD $0xbd42088c // ldr s12, [x4, #520]
-	WORD $0xad5b3c4e // ldp q14, q15, [x2, #864]
+	WORD $0xad4a3eae // ldp q14, q15, [x21, #320]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25962,7 +26847,7 @@ loop614:
 	WORD $0xbd41a088 // ldr s8, [x4, #416]
 	WORD $0xbd41d48a // ldr s10, [x4, #468]
 	WORD $0xbd420c8c // ldr s12, [x4, #524]
-	WORD $0xad5e3c4e // ldp q14, q15, [x2, #960]
+	WORD $0xad4b3eae // ldp q14, q15, [x21, #352]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -25972,32 +26857,22 @@ loop614:
 	WORD $0xbd41a488 // ldr s8, [x4, #420]
 	WORD $0xbd41d88a // ldr s10, [x4, #472]
 	WORD $0xbd42108c // ldr s12, [x4, #528]
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0xad4c3eae // ldp q14, q15, [x21, #384]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd41a888 // ldr s8, [x4, #424]
-	WORD $0xbd41dc8a // ldr s10, [x4, #476]
-	WORD $0xbd42148c // ldr s12, [x4, #532]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
-	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
-	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
-	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
-	WORD $0x4f8c11c6 // fmla v6.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
-	WORD $0xbd41e088 // ldr s8, [x4, #480]
-	WORD $0xbd42188a // ldr s10, [x4, #536]
-	WORD $0xad46370c // ldp q12, q13, [x24, #192]
+	WORD $0xbd41dc88 // ldr s8, [x4, #476]
+	WORD $0xbd42148a // ldr s10, [x4, #532]
+	WORD $0xad4d36ac // ldp q12, q13, [x21, #416]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0xbd421c88 // ldr s8, [x4, #540]
-	WORD $0xad492f0a // ldp q10, q11, [x24, #288]
+	WORD $0xbd421888 // ldr s8, [x4, #536]
+	WORD $0xad4e2eaa // ldp q10, q11, [x21, #448]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26006,20 +26881,13 @@ loop614:
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
 	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0xad400c02 // ldp q2, q3, [x0, #0]
-	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
-	MOVD $544(R4), R4
-	SUBS $1, R5
-	BNE loop614
-done615:
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done609
-other613:
-done609:
-done607:
+	B done656
+other658:
+done656:
+done654:
 	RET
 
 // func multiplySIMD(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
@@ -26033,15 +26901,15 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVD $0, R5
 	MOVD vectors+88(FP), R6
 	CMP $3, R6
-	BLT rest617
-group616:
+	BLT rest660
+group659:
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest619
-group618:
+	BLT rest662
+group661:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26071,8 +26939,8 @@ group618:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done621
-loop620:
+	BLT done664
+loop663:
 	WORD $0xad406578 // ldp q24, q25, [x11, #0]
 	WORD $0xad416d7a // ldp q26, q27, [x11, #32]
 	WORD $0xad42757c // ldp q28, q29, [x11, #64]
@@ -26107,10 +26975,10 @@ loop620:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop620
-done621:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400278 // ldr s24, [x19, #0]
+	BNE loop663
+done664:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002d8 // ldr s24, [x22, #0]
 	WORD $0x4e040719 // dup v25.4s, v24.s[0]
 	WORD $0x4e040718 // dup v24.4s, v24.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26157,14 +27025,14 @@ done621:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group618
-rest619:
+	BGE group661
+rest662:
 	CMP $0, R9
-	BNE other623
-	B done622
-other623:
+	BNE other666
+	B done665
+other666:
 	CMP $3, R9
-	BNE other625
+	BNE other668
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26188,8 +27056,8 @@ other623:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done627
-loop626:
+	BLT done670
+loop669:
 	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
 	WORD $0xad415574 // ldp q20, q21, [x11, #32]
 	WORD $0xad425d76 // ldp q22, q23, [x11, #64]
@@ -26217,10 +27085,10 @@ loop626:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop626
-done627:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400292 // ldr s18, [x20, #0]
+	BNE loop669
+done670:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002f2 // ldr s18, [x23, #0]
 	WORD $0x4e040653 // dup v19.4s, v18.s[0]
 	WORD $0x4e040652 // dup v18.4s, v18.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26255,10 +27123,10 @@ done627:
 	WORD $0xad024cf2 // stp q18, q19, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done624
-other625:
+	B done667
+other668:
 	CMP $2, R9
-	BNE other628
+	BNE other671
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26276,8 +27144,8 @@ other625:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done630
-loop629:
+	BLT done673
+loop672:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xad424570 // ldp q16, q17, [x11, #64]
@@ -26298,10 +27166,10 @@ loop629:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop629
-done630:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002ac // ldr s12, [x21, #0]
+	BNE loop672
+done673:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd40030c // ldr s12, [x24, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26326,10 +27194,10 @@ done630:
 	WORD $0xad0234ec // stp q12, q13, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done624
-other628:
+	B done667
+other671:
 	CMP $1, R9
-	BNE other631
+	BNE other674
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26341,8 +27209,8 @@ other628:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done633
-loop632:
+	BLT done676
+loop675:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xad412568 // ldp q8, q9, [x11, #32]
 	WORD $0xad422d6a // ldp q10, q11, [x11, #64]
@@ -26356,10 +27224,10 @@ loop632:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop632
-done633:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002c6 // ldr s6, [x22, #0]
+	BNE loop675
+done676:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400266 // ldr s6, [x19, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26374,28 +27242,28 @@ done633:
 	WORD $0xad021ce6 // stp q6, q7, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done624
-other631:
-done624:
-done622:
+	B done667
+other674:
+done667:
+done665:
 	MOVD $96(R5), R5
 	MOVD $-3(R6), R6
 	CMP $3, R6
-	BGE group616
-rest617:
+	BGE group659
+rest660:
 	CMP $0, R6
-	BNE other635
-	B done634
-other635:
+	BNE other678
+	B done677
+other678:
 	CMP $2, R6
-	BNE other637
+	BNE other680
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest639
-group638:
+	BLT rest682
+group681:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26417,8 +27285,8 @@ group638:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done641
-loop640:
+	BLT done684
+loop683:
 	WORD $0xad404570 // ldp q16, q17, [x11, #0]
 	WORD $0xad414d72 // ldp q18, q19, [x11, #32]
 	WORD $0xbd400154 // ldr s20, [x10, #0]
@@ -26444,10 +27312,10 @@ loop640:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop640
-done641:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002f0 // ldr s16, [x23, #0]
+	BNE loop683
+done684:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd400290 // ldr s16, [x20, #0]
 	WORD $0x4e040611 // dup v17.4s, v16.s[0]
 	WORD $0x4e040610 // dup v16.4s, v16.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26482,14 +27350,14 @@ done641:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group638
-rest639:
+	BGE group681
+rest682:
 	CMP $0, R9
-	BNE other643
-	B done642
-other643:
+	BNE other686
+	B done685
+other686:
 	CMP $3, R9
-	BNE other645
+	BNE other688
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26507,8 +27375,8 @@ other643:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done647
-loop646:
+	BLT done690
+loop689:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xbd400150 // ldr s16, [x10, #0]
@@ -26529,10 +27397,10 @@ loop646:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop646
-done647:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd40030c // ldr s12, [x24, #0]
+	BNE loop689
+done690:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002ac // ldr s12, [x21, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26558,10 +27426,10 @@ done647:
 	WORD $0xad0134ec // stp q12, q13, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done644
-other645:
+	B done687
+other688:
 	CMP $2, R9
-	BNE other648
+	BNE other691
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26575,8 +27443,8 @@ other645:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done650
-loop649:
+	BLT done693
+loop692:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
 	WORD $0xbd40014c // ldr s12, [x10, #0]
@@ -26592,10 +27460,10 @@ loop649:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop649
-done650:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400268 // ldr s8, [x19, #0]
+	BNE loop692
+done693:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002c8 // ldr s8, [x22, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26614,10 +27482,10 @@ done650:
 	WORD $0xad0124e8 // stp q8, q9, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done644
-other648:
+	B done687
+other691:
 	CMP $1, R9
-	BNE other651
+	BNE other694
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26627,8 +27495,8 @@ other648:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done653
-loop652:
+	BLT done696
+loop695:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xad411d66 // ldp q6, q7, [x11, #32]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
@@ -26639,10 +27507,10 @@ loop652:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop652
-done653:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400284 // ldr s4, [x20, #0]
+	BNE loop695
+done696:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002e4 // ldr s4, [x23, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26654,22 +27522,22 @@ done653:
 	WORD $0xad0114e4 // stp q4, q5, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done644
-other651:
-done644:
-done642:
+	B done687
+other694:
+done687:
+done685:
 	MOVD $64(R5), R5
-	B done636
-other637:
+	B done679
+other680:
 	CMP $1, R6
-	BNE other654
+	BNE other697
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest656
-group655:
+	BLT rest699
+group698:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26683,8 +27551,8 @@ group655:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done658
-loop657:
+	BLT done701
+loop700:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xbd40014a // ldr s10, [x10, #0]
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -26701,10 +27569,10 @@ loop657:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop657
-done658:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002a8 // ldr s8, [x21, #0]
+	BNE loop700
+done701:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd400308 // ldr s8, [x24, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26727,14 +27595,14 @@ done658:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group655
-rest656:
+	BGE group698
+rest699:
 	CMP $0, R9
-	BNE other660
-	B done659
-other660:
+	BNE other703
+	B done702
+other703:
 	CMP $3, R9
-	BNE other662
+	BNE other705
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26746,8 +27614,8 @@ other660:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done664
-loop663:
+	BLT done707
+loop706:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -26761,10 +27629,10 @@ loop663:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop663
-done664:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002c6 // ldr s6, [x22, #0]
+	BNE loop706
+done707:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400266 // ldr s6, [x19, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26781,10 +27649,10 @@ done664:
 	WORD $0xad001ce6 // stp q6, q7, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done661
-other662:
+	B done704
+other705:
 	CMP $2, R9
-	BNE other665
+	BNE other708
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26794,8 +27662,8 @@ other662:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done667
-loop666:
+	BLT done710
+loop709:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xbd400146 // ldr s6, [x10, #0]
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -26806,10 +27674,10 @@ loop666:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop666
-done667:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002e4 // ldr s4, [x23, #0]
+	BNE loop709
+done710:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd400284 // ldr s4, [x20, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26822,10 +27690,10 @@ done667:
 	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done661
-other665:
+	B done704
+other708:
 	CMP $1, R9
-	BNE other668
+	BNE other711
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD $0(R8), R10
@@ -26833,8 +27701,8 @@ other665:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done670
-loop669:
+	BLT done713
+loop712:
 	WORD $0xad400d62 // ldp q2, q3, [x11, #0]
 	WORD $0xbd400144 // ldr s4, [x10, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -26842,10 +27710,10 @@ loop669:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop669
-done670:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd400302 // ldr s2, [x24, #0]
+	BNE loop712
+done713:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002a2 // ldr s2, [x21, #0]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	MOVD dstStride+96(FP), R13
@@ -26854,15 +27722,15 @@ done670:
 	WORD $0xad000ce2 // stp q2, q3, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done661
-other668:
-done661:
-done659:
+	B done704
+other711:
+done704:
+done702:
 	MOVD $32(R5), R5
-	B done636
-other654:
-done636:
-done634:
+	B done679
+other697:
+done679:
+done677:
 	RET
 
 // func leadersSIMD(rows []int32, leads []float32, scores []float32, count int, stride int)
@@ -26871,16 +27739,16 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVD leads_base+24(FP), R1
 	MOVD scores_base+48(FP), R2
 	MOVD stride+80(FP), R3
-	MOVD $constants<>+96(SB), R19
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	MOVD $constants<>+96(SB), R22
+	WORD $0xad4006c0 // ldp q0, q1, [x22, #0]
 	MOVD rows_len+8(FP), R4
 	ASR $3, R4
 	CMP $1, R4
-	BLT done672
-loop671:
-	MOVD $constants<>+128(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
-	WORD $0xad401684 // ldp q4, q5, [x20, #0]
+	BLT done715
+loop714:
+	MOVD $constants<>+128(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
@@ -26888,8 +27756,8 @@ loop671:
 	MOVD $0(R2), R5
 	MOVD count+72(FP), R6
 	CMP $1, R6
-	BLT done674
-loop673:
+	BLT done717
+loop716:
 	WORD $0xad402caa // ldp q10, q11, [x5, #0]
 	WORD $0x6ea2e54c // fcmgt v12.4s, v10.4s, v2.4s
 	WORD $0x6ea3e56d // fcmgt v13.4s, v11.4s, v3.4s
@@ -26907,8 +27775,8 @@ loop673:
 	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
 	ADD R3<<2, R5, R5
 	SUBS $1, R6
-	BNE loop673
-done674:
+	BNE loop716
+done717:
 	WORD $0x4ea4d44a // fsub v10.4s, v2.4s, v4.4s
 	WORD $0x4ea5d46b // fsub v11.4s, v3.4s, v5.4s
 	WORD $0xad002c2a // stp q10, q11, [x1, #0]
@@ -26917,8 +27785,8 @@ done674:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R4
-	BNE loop671
-done672:
+	BNE loop714
+done715:
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000000000000
@@ -27149,8 +28017,4 @@ DATA constants<>+1792(SB)/8, $0x3e8000003e800000
 DATA constants<>+1800(SB)/8, $0x3e8000003e800000
 DATA constants<>+1808(SB)/8, $0x3e8000003e800000
 DATA constants<>+1816(SB)/8, $0x3e8000003e800000
-DATA constants<>+1824(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1832(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1840(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+1848(SB)/8, $0x7f7fffff7f7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $1856
+GLOBL constants<>(SB), RODATA|NOPTR, $1824

@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"math"
 	"slices"
 )
 
@@ -77,40 +76,28 @@ func raiseGo(dst []Vec, src, gains, offsets []float32) {
 const (
 	// PatchDim is the number of differences between a 4×4 patch's pixels and its last one.
 	PatchDim = 15
-	// GaussianLen is the length of a Gaussian over such differences x, whose cost
-	// is c + ‖Wx + b‖². It holds c, then b, then the lower triangle of W, packed.
-	GaussianLen = 1 + PatchDim + PatchDim*(PatchDim+1)/2
+	// GaussianLen is the length of a Gaussian over such differences x, under which
+	// Wx + b is standard normal. It holds b, and then the lower triangle of W, packed.
+	GaussianLen = PatchDim + PatchDim*(PatchDim+1)/2
 )
 
-// Surprise sets dst[i] to the least cost, among one or more Gaussians that lie
-// end to end, of the patch whose pixels are src[offsets[k]+i].
-func Surprise(dst, src []float32, offsets *[PatchDim + 1]int32, gaussians []float32) {
+// Surprise sets dst[i] to ‖Wx + b‖² for the patch whose pixels are src[offsets[k]+i].
+func Surprise(dst, src []float32, offsets *[PatchDim + 1]int32, gaussian []float32) {
 	checkOffsets(src, offsets[:], len(dst))
-	surprise(Vecs(dst), src, offsets[:], gaussians, len(gaussians)/GaussianLen)
+	surprise(Vecs(dst), src, offsets[:], gaussian[:GaussianLen])
 }
 
-func surpriseGo(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int) {
+func surpriseGo(dst []Vec, src []float32, offsets []int32, gaussian []float32) {
 	var x [PatchDim]float32
 	for i := range Floats(dst) {
-		for k := range x {
-			x[k] = src[int(offsets[k])+i] - src[int(offsets[PatchDim])+i]
+		var sum float32
+		for row, y := range gaussian[:PatchDim] {
+			x[row] = src[int(offsets[row])+i] - src[int(offsets[PatchDim])+i]
+			for k, w := range gaussian[PatchDim+Triangle(row):][:row+1] {
+				y += w * x[k]
+			}
+			sum += y * y
 		}
-		least := float32(math.MaxFloat32)
-		for g := range count {
-			least = min(least, GaussianCost(gaussians[g*GaussianLen:], x[:]))
-		}
-		Floats(dst)[i] = least
+		Floats(dst)[i] = sum
 	}
-}
-
-// GaussianCost returns the cost of the differences x under one Gaussian.
-func GaussianCost(gaussian, x []float32) float32 {
-	cost := gaussian[0]
-	for i, y := range gaussian[1:][:PatchDim] {
-		for j, w := range gaussian[1+PatchDim+Triangle(i):][:i+1] {
-			y += w * x[j]
-		}
-		cost += y * y
-	}
-	return cost
 }

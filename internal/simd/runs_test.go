@@ -1,9 +1,7 @@
 package simd
 
 import (
-	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -38,28 +36,23 @@ func TestRuns(t *testing.T) {
 }
 
 func TestSurprise(t *testing.T) {
-	forSizes(func(rng *rand.Rand, m, n int) {
-		dst, src := Floats(random(rng, m)), Floats(random(rng, m+5))
-		gaussians := Floats(random(rng, Groups(n*GaussianLen)))[:n*GaussianLen]
+	forSizes(func(rng *rand.Rand, m, _ int) {
+		dst, src, gaussian := Floats(random(rng, m)), Floats(random(rng, m+5)), Floats(random(rng, Groups(GaussianLen)))
 		var offsets [PatchDim + 1]int32
 		for k := range offsets {
 			offsets[k] = rng.Int32N(40)
 		}
-		Surprise(dst, src, &offsets, gaussians)
+		Surprise(dst, src, &offsets, gaussian)
 		for i, got := range dst {
-			want := math.Inf(1)
-			for g := range slices.Chunk(gaussians, GaussianLen) {
-				cost := float64(g[0])
-				for row := range PatchDim {
-					y := float64(g[1+row])
-					for k := range row + 1 {
-						y += product(g[1+PatchDim+Triangle(row)+k], src[int(offsets[k])+i]-src[int(offsets[PatchDim])+i])
-					}
-					cost += y * y
+			var want float64
+			for row := range PatchDim {
+				y := float64(gaussian[row])
+				for k := range row + 1 {
+					y += product(gaussian[PatchDim+Triangle(row)+k], src[int(offsets[k])+i]-src[int(offsets[PatchDim])+i])
 				}
-				want = min(want, cost)
+				want += y * y
 			}
-			require.InDelta(t, want, got, 1e-3)
+			require.InEpsilon(t, want, got, 1e-5)
 		}
 	})
 }

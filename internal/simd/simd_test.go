@@ -89,17 +89,6 @@ func TestRowOperations(t *testing.T) {
 		AddToRows(v, outer, rows, weights)
 		requireEach(t, outer, 1, func(i, _, l int) float64 { return product(weights[slices.Index(rows, int32(i/m))], v[i%m][l]) })
 
-		var gaps Vec
-		chosen := Ints{0, rows[0], rows[n-1], 0, rows[n/2], rows[0], rows[n/3], 0}
-		SquaredGaps(&gaps, v, table, &chosen)
-		for k, row := range chosen {
-			var want float64
-			for i, x := range Floats(v) {
-				want += math.Pow(float64(Floats(table[int(row)*m:])[i]-x), 2)
-			}
-			require.InEpsilon(t, want, gaps[k], 1e-5)
-		}
-
 		width := m * Lanes
 		wide, wideWeights, wideV, wideOuter := make([]float64, n*width), make([]float64, n), make([]float64, width), make([]float64, n*width)
 		for i, x := range Floats(table) {

@@ -1,9 +1,8 @@
 package simd
 
 var (
-	mixRows     = mixRowsGo
-	addToRows   = addToRowsGo
-	squaredGaps = squaredGapsGo
+	mixRows   = mixRowsGo
+	addToRows = addToRowsGo
 )
 
 // MixRows adds Σₖ weights[k]·table[rows[k]] to v. A row of table is len(v) long.
@@ -16,23 +15,6 @@ func MixRows(v, table []Vec, rows []int32, weights []float32) {
 func AddToRows(v, table []Vec, rows []int32, weights []float32) {
 	checkRows(rows, len(table)/len(v))
 	addToRows(v, table, rows, weights[:len(rows)])
-}
-
-// SquaredGaps sets dst[k] to ‖table[rows[k]] − v‖². A row of table is len(v) long.
-func SquaredGaps(dst *Vec, v, table []Vec, rows *Ints) {
-	checkRows(rows[:], len(table)/len(v))
-	squaredGaps(dst, v, table, rows)
-}
-
-func squaredGapsGo(dst *Vec, v, table []Vec, rows *Ints) {
-	for k, row := range rows {
-		other := Floats(table[int(row)*len(v):][:len(v)])
-		var sum float32
-		for i, x := range Floats(v) {
-			sum += (other[i] - x) * (other[i] - x)
-		}
-		dst[k] = sum
-	}
 }
 
 func checkRows(rows []int32, count int) {

@@ -6,9 +6,9 @@
 //
 // Each primitive has a plain-Go twin, which defines it, and a kernel that is
 // picked at start-up. The generator in gen describes each kernel once, and
-// writes it for AVX2 and for NEON. The build tag purego selects the twins, as
-// does GODEBUG=cpu.avx2=off or cpu.asimd=off. Floating-point results of kernel
-// and twin differ only by rounding; integer results are equal.
+// writes it for AVX2, for NEON, and some also for AVX-512. The build tag purego
+// selects the twins, as does GODEBUG=cpu.avx2=off or cpu.asimd=off. Floating-point
+// results of kernel and twin differ only by rounding; integer results are equal.
 package simd
 
 //go:generate go run -C gen . -pkg simd -out ../kernels_amd64.s -stubs ../kernels.go

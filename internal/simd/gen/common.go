@@ -7,8 +7,11 @@ import (
 )
 
 // vectorsIn returns the number of whole vectors in a slice whose elements have the given size.
-func vectorsIn(name string, elementBytes int) Int {
-	return Shift(Length(name), -bits.TrailingZeros(uint(Size/elementBytes)))
+func vectorsIn(name string, elementBytes int) Int { return inVectors(Length(name), elementBytes) }
+
+// inVectors turns a count of elements of the given size into whole vectors.
+func inVectors(count Int, elementBytes int) Int {
+	return Shift(count, -bits.TrailingZeros(uint(Size/elementBytes)))
 }
 
 // inBytes turns a count of elements of the given size into bytes.
@@ -70,6 +73,7 @@ func fromLane(v Value, k int) Value {
 
 // fold combines all lanes of v in its first.
 func fold(combine func(a, b Value) Value, v Value) Value {
+	v = Narrow(combine, v)
 	for _, upper := range folds {
 		v = combine(v, upper(v))
 	}

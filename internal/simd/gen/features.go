@@ -10,18 +10,22 @@ import (
 // are defined in package covariance, whose tests compare the two.
 func featureKernels() {
 	const signature = "func(runs, plane []int16, from, length, side int, mean int16, mask *Mask)"
-	Kernel("plainEdges", signature, func() { features("I", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|") })
-	Kernel("centredEdges", signature, func() { features("C", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|") })
-	Kernel("shapes", signature, func() { features("C", "|C|", "edge", "spot", "|saddle|") })
-	Kernel("derivatives", signature, func() { features("C", "Ix", "Iy", "Ixx", "Iyy", "Ixy") })
+	WideKernel("plainEdges", signature, features("I", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|"))
+	WideKernel("centredEdges", signature, features("C", "|Ix|", "|Iy|", "|Ixx|", "|Iyy|"))
+	WideKernel("shapes", signature, features("C", "|C|", "edge", "spot", "|saddle|"))
+	WideKernel("derivatives", signature, features("C", "Ix", "Iy", "Ixx", "Iyy", "Ixy"))
 }
 
-func features(names ...string) {
+func features(names ...string) func() {
+	return func() { WidestFor(inBytes(Integer("length"), 2), func() { fillRuns(names) }) }
+}
+
+func fillRuns(names []string) {
 	runs, runOf := Base("runs"), Rows(inBytes(Integer("length"), 2), len(names))
 	centre := Base("plane").Index(Integer("from"), 2).Cursor()
 	up, down := centre.Index(Multiply(Literal(-1), Integer("side")), 2), centre.Index(Integer("side"), 2)
-	masks, mean := holdAll(Pointer("mask"), 2), Hold(BroadcastI16(Parameter("mean")))
-	InGroups(Shift(Integer("length"), -4), len(masks), func(n int) {
+	masks, mean := holdAll(Pointer("mask"), maskBytes/Size), Hold(BroadcastI16(Parameter("mean")))
+	InGroups(inVectors(Integer("length"), 2), len(masks), func(n int) {
 		for i := range n {
 			feature := featuresAt(up.Vec(i), centre.Vec(i), down.Vec(i), mean)
 			for k, name := range names {

@@ -8,7 +8,7 @@ import (
 
 func gramKernels() {
 	for n := 2; n <= maxUnrolled; n++ {
-		Kernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
+		WideKernel(fmt.Sprint("moments", n), "func(dst []int32, runs []int16, length int)", func() { moments(n) })
 	}
 	Kernel("addGram8", "func(dst, rows []Vec, length int, scale *Vec)", addGram8)
 }
@@ -51,8 +51,10 @@ func innerProducts(first Address, vectors Int, n int, plus func(sum, a, b Value)
 func moments(n int) {
 	count := packedIndex(n, 0)
 	dst, lanes := Base("dst"), Local(count)
-	innerProducts(Base("runs"), Shift(Integer("length"), -4), n, PlusProductsI16, func(place int, sum Value) {
-		Store(lanes.Vec(place), sum)
+	WidestFor(inBytes(Integer("length"), 2), func() {
+		innerProducts(Base("runs"), inVectors(Integer("length"), 2), n, PlusProductsI16, func(place int, sum Value) {
+			Store32(lanes.Offset(place*NarrowSize), Narrow(AddI32, sum))
+		})
 	})
 	product := func(k int) Value { return At(lanes.Vec(min(k, count-1))) }
 	fourFrom := func(k int) Value { // each half has the totals of its own lanes

@@ -3,7 +3,7 @@ package main
 import . "streamcode/internal/simd/gen/vector"
 
 func linearKernels() {
-	Kernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", project)
+	WideKernel("project", "func(dst []Vec, rows []float32, stride int, x []Vec)", func() { Widest(project) })
 	Kernel("dots", "func(dst, rows []Vec, stride int, x []Vec)", func() { dots(Size, Load, Plus) })
 	Kernel("dotsWith", "func(dst, rows []Vec, stride int, x []float32)", func() { dots(4, Number, PlusScaled) })
 	Kernel("combine", "func(dst []Vec, alpha *Vec, a []Vec, beta *Vec, b []Vec)", combine)
@@ -14,29 +14,28 @@ func linearKernels() {
 // project reads two entries of a row at once, as loads would limit it otherwise.
 // So it sums the even and the odd columns apart.
 func project() {
-	const most = 6 // rows at a time
+	most := min(6*Size/NarrowSize, 8) // rows at a time
 	dst, rows, rowOf := Base("dst"), Base("rows"), Rows(inBytes(Integer("stride"), 4), most+1)
 	InGroups(Length("dst"), most, func(n int) {
 		sums, entries, x := make([]Pair, n), rows.Cursor(), Base("x")
 		for i := range sums {
-			sums[i] = Pair(Zeros(2))
+			sums[i] = ZeroPair()
 		}
 		InGroups(Length("x"), 2, func(columns int) {
-			second, read := At(x.Vec(1)), NumberF64
+			pair, read := LoadPair(x, columns), NumberF64
 			if columns == 1 {
-				second, read = Float(0), Number
+				read = Number
 			}
-			pair := NewPair(At(x), second)
 			for i, sum := range sums {
 				sum.AddScaled(pair, read(rowOf(entries, i)))
 			}
-			Advance(2*Size, x)
+			Advance(2*NarrowSize, x)
 			Advance(8, entries)
 		})
 		for i, sum := range sums {
-			Store(dst.Vec(i), sum.Sum())
+			Store32(dst.Offset(i*NarrowSize), sum.Sum())
 		}
-		Advance(n*Size, dst)
+		Advance(n*NarrowSize, dst)
 		rows.MoveTo(rowOf(rows, n))
 	})
 }

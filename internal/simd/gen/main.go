@@ -1,4 +1,4 @@
-// Gen writes package simd's kernels for AVX2 and NEON, and its table of logarithm
+// Gen writes package simd's kernels for x86 and ARM, and its table of logarithm
 // approximations. Each kernel is described once, in the language of package vector.
 // It mirrors the plain-Go twin of the same name, where its contract is documented.
 package main

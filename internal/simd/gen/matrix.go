@@ -3,7 +3,7 @@ package main
 import . "streamcode/internal/simd/gen/vector"
 
 func matrixKernels() {
-	Kernel("multiply", "func(dst, a, b []float32, rows, inner, vectors, dstStride, aRowStride, aColStride, bStride int, floor float32)", multiply)
+	WideKernel("multiply", "func(dst, a, b []float32, rows, inner, vectors, dstStride, aRowStride, aColStride, bStride int, floor float32)", multiply)
 	Kernel("leaders", "func(rows []int32, leads, scores []float32, count, stride int)", leaders)
 }
 
@@ -11,7 +11,7 @@ func matrixKernels() {
 func multiply() {
 	aRow, aCol, bRow := inBytes(Integer("aRowStride"), 4), Integer("aColStride"), Integer("bStride")
 	rowOf, column := Rows(aRow, 4), Literal(0) // in bytes
-	InGroups(Integer("vectors"), 3, func(width int) {
+	InWidestGroups(Integer("vectors"), 3, func(width int) {
 		dst, aRows := Base("dst"), Base("a")
 		dst.MoveTo(dst.Index(column, 1))
 		InGroups(Integer("rows"), 4, func(height int) {

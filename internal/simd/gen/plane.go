@@ -2,7 +2,10 @@ package main
 
 import . "streamcode/internal/simd/gen/vector"
 
-const side = 32
+const (
+	side      = 32
+	maskBytes = 2 * side
+)
 
 func planeKernels() {
 	Kernel("loadGrey", "func(dst []int16, pix []uint8, stride int)", func() { loadRows(1, LoadU8AsI16) })
@@ -10,8 +13,8 @@ func planeKernels() {
 	Kernel("halve", "func(dst, src []int16, side int)", func() {
 		When(Integer("side"), side, func() { halve(2, 1) }, func() { halve(1, 2) })
 	})
-	Kernel("sum", "func(run []int16) int32", sum)
-	Kernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", filter)
+	WideKernel("sum", "func(run []int16) int32", func() { WidestFor(inBytes(Length("run"), 2), sum) })
+	WideKernel("filter", "func(dst, a, b, c []int16, s *Stencil, mask *Mask)", func() { WidestFor(inBytes(Length("dst"), 2), filter) })
 }
 
 // loadRows fills a plane by load, which reads 16 pixels of so many bytes each.
@@ -62,7 +65,7 @@ func sum() {
 // filter has loops of their own for the common stencils.
 func filter() {
 	stencil := Pointer("s")
-	dst, a, b, c, masks := Base("dst"), Base("a"), Base("b"), Base("c"), holdAll(Pointer("mask"), 2)
+	dst, a, b, c, masks := Base("dst"), Base("a"), Base("b"), Base("c"), holdAll(Pointer("mask"), maskBytes/Size)
 	second, third := Hold(BroadcastI16(stencil)), Hold(BroadcastI16(stencil.Offset(2)))
 	offset := Hold(BroadcastI16(stencil.Offset(4)))
 
@@ -72,7 +75,7 @@ func filter() {
 		InGroups(vectorsIn("dst", 2), 4, func(n int) {
 			for i := range n {
 				at := func(run Address) Address { return run.Index(position, 1).Vec(i) }
-				Store(at(dst), And(f(At(at(a)), At(at(b)), At(at(c))), masks[i%2]))
+				Store(at(dst), And(f(At(at(a)), At(at(b)), At(at(c))), masks[i%len(masks)]))
 			}
 			Increase(position, n*Size)
 		})

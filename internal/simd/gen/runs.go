@@ -1,19 +1,18 @@
 package main
 
 import (
-	"math"
 	"slices"
 
 	. "streamcode/internal/simd/gen/vector"
 )
 
 func runKernels() {
-	Kernel("weightedSum", "func(dst []Vec, src []float32, offsets []int32, weights []float32)", weightedSum)
+	WideKernel("weightedSum", "func(dst []Vec, src []float32, offsets []int32, weights []float32)", weightedSum)
 	Kernel("deinterleave", "func(even []Vec, odd, src []float32)", deinterleave)
 	Kernel("larger", "func(dst []Vec, a, b []float32)", func() { pairwise(Max) })
 	Kernel("smaller", "func(dst []Vec, a, b []float32)", func() { pairwise(Min) })
 	Kernel("raise", "func(dst []Vec, src, gains, offsets []float32)", raise)
-	Kernel("surprise", "func(dst []Vec, src []float32, offsets []int32, gaussians []float32, count int)", surprise)
+	WideKernel("surprise", "func(dst []Vec, src []float32, offsets []int32, gaussian []float32)", surprise)
 }
 
 // runAt addresses the run of src that starts at the int32 stored at offset.
@@ -26,7 +25,7 @@ func runAt(src, offset Address) Address {
 
 func weightedSum() {
 	dst, src := Base("dst"), Base("src")
-	InGroups(Length("dst"), 8, func(n int) {
+	InWidestGroups(Length("dst"), 8, func(n int) {
 		sums, offsets, weights := Zeros(n), Base("offsets"), Base("weights")
 		Repeat(Length("offsets"), func() {
 			run, weight := runAt(src, offsets), Number(weights)
@@ -72,9 +71,10 @@ const patchDim = 15
 // surprise takes up to three vectors of patches at a time.
 func surprise() {
 	const most = 3
-	dst, src, local := Base("dst"), Base("src"), Local(patchDim*most)
-	difference := func(k, v int) Address { return local.Vec(k*most + v) }
-	InGroups(Length("dst"), most, func(n int) {
+	dst, src := Base("dst"), Base("src")
+	InWidestGroups(Length("dst"), most, func(n int) {
+		local := Local(patchDim * n)
+		difference := func(k, v int) Address { return local.Vec(k*n + v) }
 		Scope(func() {
 			offsets := Base("offsets")
 			last := holdAll(runAt(src, offsets.Offset(4*patchDim)), n)
@@ -87,26 +87,17 @@ func surprise() {
 				})
 			}
 		})
-		for v := range n {
-			Store(dst.Vec(v), Float(math.MaxFloat32))
-		}
-		gaussian := Base("gaussians")
-		Repeat(Integer("count"), func() {
-			for v, cost := range gaussianCosts(gaussian, n, difference) {
-				Store(dst.Vec(v), Min(cost, At(dst.Vec(v))))
-			}
-			Advance(4*(1+patchDim+packedIndex(patchDim, 0)), gaussian)
-		})
+		storeAll(dst, whitenedNorms(Base("gaussian"), n, difference))
 		Advance(n*Size, dst, src)
 	})
 }
 
-// gaussianCosts returns c + ‖Wx + b‖² for n vectors of patches. It takes three
+// whitenedNorms returns ‖Wx + b‖² for n vectors of patches. It takes three
 // rows of W at a time, so that each number that it loads serves three products.
-func gaussianCosts(gaussian Address, n int, x func(k, v int) Address) []Value {
+func whitenedNorms(gaussian Address, n int, x func(k, v int) Address) []Value {
 	const rowsAtOnce = 3
-	b, w := gaussian.Offset(4), gaussian.Offset(4*(1+patchDim))
-	costs := slices.Repeat([]Value{Broadcast(gaussian)}, n)
+	b, w := gaussian, gaussian.Offset(4*patchDim)
+	norms := make([]Value, n)
 	for first := 0; first < patchDim; first += rowsAtOnce {
 		var sums [rowsAtOnce][]Value
 		for r := range sums {
@@ -127,9 +118,9 @@ func gaussianCosts(gaussian Address, n int, x func(k, v int) Address) []Value {
 		}
 		for _, row := range sums {
 			for v, y := range row {
-				costs[v] = Plus(costs[v], y, y)
+				norms[v] = sumOf(norms[v], y, y)
 			}
 		}
 	}
-	return costs
+	return norms
 }

@@ -39,8 +39,8 @@ func (l Level) Inner(border int) (from, length int) {
 	return [Levels]int{margin, margin + 1024, margin + 1280}[l] + border*l.Side(), (l.Side() - 2*border) * l.Side()
 }
 
-// margin lets a run start a few pixels before a plane, or end after it.
-const margin = 16
+// margin lets a run start a few pixels before a plane, or end after it. It keeps the planes aligned.
+const margin = 32
 
 // A Pyramid holds the levels of one channel, end to end.
 type Pyramid [margin + 1024 + 256 + 64 + margin]int16

@@ -9,7 +9,7 @@ import (
 // An allocator gives registers to the values of code without branches. It keeps
 // those that are needed soonest, and spills the rest to the stack (Belady's rule).
 type allocator struct {
-	resident [Registers]Value
+	resident [maxRegisters]Value
 	frame    Int // nil until the first spill
 }
 
@@ -29,7 +29,7 @@ func flush() {
 
 func (a *allocator) write(s *step) {
 	if !onARM() {
-		s.arrangeForAVX2()
+		s.arrangeForX86()
 	}
 	inputs := s.args
 	if s.op.accumulates {
@@ -55,9 +55,9 @@ func (a *allocator) write(s *step) {
 	}
 }
 
-// arrangeForAVX2 orders the arguments to save loads and copies. AVX2 can read
+// arrangeForX86 orders the arguments to save loads and copies. AVX2 can read
 // the last one from memory, and can overwrite a factor in place of a sum.
-func (s *step) arrangeForAVX2() {
+func (s *step) arrangeForX86() {
 	if !s.op.commutes {
 		return
 	}

@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/mmcloughlin/avo/build"
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
 
 // The operations in this file are one instruction on one processor, and several on the other.
 
@@ -24,6 +27,9 @@ func DotPairsI16(a, b Value) Value {
 func PlusProductsI16(sum, a, b Value) Value {
 	if onARM() {
 		return fused(nil, nil, "smlal vD.4s, vA.4h, vB.4h; smlal2 vD.4s, vA.8h, vB.8h")(sum, a, b)
+	}
+	if isWide() {
+		return (&operation{avo: build.VPDPWSSD, accumulates: true}).of(sum, a, b)
 	}
 	return AddI32(sum, dotPairsI16(a, b))
 }
@@ -54,8 +60,8 @@ func GapU8(a, b Value) Value {
 
 // CountBits counts the ones in each byte.
 func CountBits(a Value) Value {
-	if onARM() {
-		return unary(nil, "cnt.16b")(a)
+	if onARM() || forAVX512 {
+		return unary(build.VPOPCNTB, "cnt.16b")(a)
 	}
 	nibble, ones := Constant[uint8](15), Constant[uint8](0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4)
 	return AddU8(Lookup(ones, And(nibble, ShiftRightI32(a, 4))), Lookup(ones, And(nibble, a)))
@@ -74,31 +80,52 @@ func TotalBytes(v [4]Value) Value {
 	return AddPairsI16(PackI32(PackI32(v[0], v[1]), PackI32(v[2], v[3])))
 }
 
-// A Pair holds two vectors of float32, arranged so that one load from memory
-// brings a factor for each. AVX2 interleaves their lanes; NEON leaves them apart.
-type Pair [2]Value
+// A Pair holds two vectors of eight float32, arranged so that one load from memory brings
+// a factor for each. NEON leaves them apart, AVX2 interleaves their lanes, and AVX-512 does so in one register.
+type Pair []Value
 
-// NewPair arranges a and b.
-func NewPair(a, b Value) Pair {
+// ZeroPair returns a held pair of zeros.
+func ZeroPair() Pair { return Zeros(2 * NarrowSize / Size) }
+
+// LoadPair reads the first n vectors of a pair, and leaves the rest zero.
+func LoadPair(m Address, n int) Pair {
+	if isWide() {
+		both := At(m)
+		if n == 1 {
+			both = loader(func(m, d operand.Op) { build.VMOVUPS(m, first32(d)) }, "")(m)
+		}
+		return Pair{permute(Constant[int32](0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15), both)}
+	}
+	a, b := At(m), At(m.Vec(1))
+	if n == 1 {
+		b = Float(0)
+	}
 	if onARM() {
 		return Pair{a, b}
 	}
 	return Pair{ZipLow(a, b), ZipHigh(a, b)}
 }
 
+var permute = ordered(build.VPERMPS, "")
+
 // AddScaled adds x to the held pair p, each of its vectors times one of the two
 // float32 in factors. Those come from NumberF64, or from Number if x's second vector is zero.
 func (p Pair) AddScaled(x Pair, factors Value) {
 	p[0].Set(PlusScaled(p[0], x[0], factors))
-	p[1].Set(plusScaledBySecond(p[1], x[1], factors))
+	if !isWide() {
+		p[1].Set(plusScaledBySecond(p[1], x[1], factors))
+	}
 }
 
 var plusScaledBySecond = fused(build.VFMADD231PS, build.VFMADD213PS, "fmla vD.4s, vA.4s, vB0.s[1]")
 
 // Sum returns the sum of p's two vectors.
 func (p Pair) Sum() Value {
-	if onARM() {
+	switch {
+	case onARM():
 		return Add(p[0], p[1])
+	case isWide():
+		return Narrow(Add, permute(Constant[int32](0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15), p[0]))
 	}
 	return AddNeighbours(p[0], p[1])
 }

@@ -11,7 +11,7 @@ import (
 
 // A condition compares an Int with a number.
 type condition struct {
-	avx2 func(label operand.Op)
+	avo  func(label operand.Op)
 	neon string
 }
 

@@ -1,5 +1,5 @@
 // Package vector is a small language for vector kernels, and its compiler to
-// AVX2 and NEON.
+// AVX2, NEON and AVX-512.
 //
 // A kernel is a Go function that calls this package, and so runs when the code
 // is generated. Go's own loops and conditions unroll; [Repeat], [InGroups] and
@@ -17,6 +17,9 @@
 // NEON. So both have 16 vectors in registers, work in the same order, and round
 // alike. A [Value] lasts until the next loop or branch begins or ends, and any
 // number may be alive at once. One that must last longer needs [Hold].
+//
+// A [WideKernel] has a third version, in which the parts inside [Widest] work on
+// vectors of 64 bytes.
 package vector
 
 import (
@@ -27,11 +30,17 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// Size is the number of bytes in a vector.
-const Size = 32
+// NarrowSize is Size outside [Widest].
+const NarrowSize = 32
 
-// Registers is the number of vectors that a processor holds at once.
-const Registers = 16
+const narrowRegisters, maxRegisters = 16, 32
+
+var (
+	// Size is the number of bytes in a vector.
+	Size = NarrowSize
+	// Registers is the number of vectors that the processor holds at once.
+	Registers = narrowRegisters
+)
 
 // A machine writes the assembly for one kind of processor.
 type machine interface {
@@ -66,9 +75,9 @@ var (
 )
 
 // Generate calls describe once for each processor. It writes the NEON kernels
-// to neonPath, and the AVX2 kernels and the declarations where avo's flags say.
+// to neonPath, and those for x86 and the declarations where avo's flags say.
 func Generate(neonPath string, describe func()) error {
-	for _, target = range []machine{avx2{}, &neon{path: neonPath}} {
+	for _, target = range []machine{x86{}, &neon{path: neonPath}} {
 		constants, labels = nil, 0
 		describe()
 		words := make([]uint64, len(constants)/8)
@@ -83,13 +92,15 @@ func Generate(neonPath string, describe func()) error {
 }
 
 // Kernel defines the function name+"SIMD".
-func Kernel(name, goSignature string, body func()) {
+func Kernel(name, goSignature string, body func()) { define(name+"SIMD", goSignature, body) }
+
+func define(name, goSignature string, body func()) {
 	var err error
 	signature, err = gotypes.ParseSignature(goSignature)
 	if err != nil {
 		log.Fatalf("%s: %v", name, err)
 	}
-	target.function(name+"SIMD", signature, func() int {
+	target.function(name, signature, func() int {
 		frame = 0
 		Scope(body)
 		return frame

@@ -7,9 +7,9 @@ import (
 
 // An operation is one instruction of AVX2, and what does the same in NEON.
 type operation struct {
-	// avx2 is a function of avo's. It gets the address that is read, the
+	// avo is a function of avo's. It gets the address that is read, the
 	// arguments from last to first, and the result or the address that is written.
-	avx2 any
+	avo any
 	// neon holds instructions in Arm's syntax, with semicolons between them. A and B
 	// stand for the arguments' registers, D for the result's, and [M] for the address.
 	// A0 and A1 are the halves of A. With a plain D, the text is written for each half.
@@ -37,34 +37,34 @@ func lanewise(short, registers string) string {
 	return mnemonic + " " + strings.Join(operands, ", ")
 }
 
-func unary(avx2 any, neon string) func(a Value) Value {
-	op := &operation{avx2: avx2, neon: lanewise(neon, "DA"), readsMemory: true}
+func unary(avo any, neon string) func(a Value) Value {
+	op := &operation{avo: avo, neon: lanewise(neon, "DA"), readsMemory: true}
 	return func(a Value) Value { return op.of(a) }
 }
 
-func ordered(avx2 any, neon string) func(a, b Value) Value {
-	op := &operation{avx2: avx2, neon: lanewise(neon, "DAB"), readsMemory: true}
+func ordered(avo any, neon string) func(a, b Value) Value {
+	op := &operation{avo: avo, neon: lanewise(neon, "DAB"), readsMemory: true}
 	return func(a, b Value) Value { return op.of(a, b) }
 }
 
-func commutative(avx2 any, neon string) func(a, b Value) Value {
-	op := &operation{avx2: avx2, neon: lanewise(neon, "DAB"), readsMemory: true, commutes: true}
+func commutative(avo any, neon string) func(a, b Value) Value {
+	op := &operation{avo: avo, neon: lanewise(neon, "DAB"), readsMemory: true, commutes: true}
 	return func(a, b Value) Value { return op.of(a, b) }
 }
 
 // fused takes AVX2's instruction that overwrites the sum, and the one that overwrites a factor.
 func fused(intoSum, intoFactor any, neon string) func(sum, a, b Value) Value {
 	op := &operation{
-		avx2: intoSum, neon: lanewise(neon, "DAB"), readsMemory: true, commutes: true, accumulates: true,
-		intoFactor: &operation{avx2: intoFactor, readsMemory: true, accumulates: true},
+		avo: intoSum, neon: lanewise(neon, "DAB"), readsMemory: true, commutes: true, accumulates: true,
+		intoFactor: &operation{avo: intoFactor, readsMemory: true, accumulates: true},
 	}
 	return func(sum, a, b Value) Value { return op.of(sum, a, b) }
 }
 
-func loader(avx2 any, neon string) func(m Address) Value {
-	return (&operation{avx2: avx2, neon: neon}).load
+func loader(avo any, neon string) func(m Address) Value {
+	return (&operation{avo: avo, neon: neon}).load
 }
 
-func storer(avx2 any, neon string) func(m Address, v Value) {
-	return (&operation{avx2: avx2, neon: neon}).store
+func storer(avo any, neon string) func(m Address, v Value) {
+	return (&operation{avo: avo, neon: neon}).store
 }

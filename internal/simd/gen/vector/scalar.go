@@ -110,8 +110,9 @@ func Local(n int) Address {
 
 // reserve adds n vectors to the frame, and returns their offset.
 func reserve(n int) int {
-	frame += n * Size
-	return frame - n*Size
+	offset := (frame + Size - 1) / Size * Size
+	frame = offset + n*Size
+	return offset
 }
 
 // Parameter returns the address of a parameter that is a number or a pointer.

@@ -48,7 +48,7 @@ var (
 	MulI16         = commutative(build.VPMULLW, "mul.8h")
 	MulFractionI16 = commutative(build.VPMULHRSW, "sqrdmulh.8h")
 	AbsI16         = unary(build.VPABSW, "abs.8h")
-	GreaterI16     = ordered(build.VPCMPGTW, "cmgt.8h")
+	GreaterI16     = ordered(greaterI16, "cmgt.8h")
 	MeanU16        = commutative(build.VPAVGW, "urhadd.8h")
 	AddU8          = commutative(build.VPADDB, "add.16b")
 	AddClampedU8   = commutative(build.VPADDUSB, "uqadd.16b")
@@ -58,16 +58,16 @@ var (
 
 // ShiftRightI32 divides by 2 to the power of bits, and rounds down.
 func ShiftRightI32(a Value, bits int) Value {
-	op := &operation{avx2: with(bits, build.VPSRAD), neon: fmt.Sprint("sshr vD.4s, vA.4s, #", bits)}
+	op := &operation{avo: with(bits, build.VPSRAD), neon: fmt.Sprint("sshr vD.4s, vA.4s, #", bits)}
 	return op.of(a)
 }
 
 // Logic. NotAnd is ^a & b.
 var (
-	And    = commutative(build.VPAND, "and.16b")
-	Or     = commutative(build.VPOR, "orr.16b")
-	Xor    = commutative(build.VPXOR, "eor.16b")
-	NotAnd = ordered(build.VPANDN, "bic vD.16b, vB.16b, vA.16b")
+	And    = commutative(build.VANDPS, "and.16b")
+	Or     = commutative(build.VORPS, "orr.16b")
+	Xor    = commutative(build.VXORPS, "eor.16b")
+	NotAnd = ordered(build.VANDNPS, "bic vD.16b, vB.16b, vA.16b")
 )
 
 // Conversions. Round takes ties to even, and NarrowF64 fills only the low half.
@@ -96,7 +96,7 @@ var (
 // Shuffles across the halves. SwapMiddle exchanges the second and third quarters.
 var (
 	LowHalves  = ordered(with(0x20, build.VPERM2I128), "mov vD0.16b, vA0.16b; mov vD1.16b, vB0.16b")
-	HighHalves = ordered(with(0x31, build.VPERM2I128), "mov vD0.16b, vA1.16b; mov vD1.16b, vB1.16b")
+	HighHalves = ordered(highHalves, "mov vD0.16b, vA1.16b; mov vD1.16b, vB1.16b")
 	SwapMiddle = unary(with(0xd8, build.VPERMQ), "zip1 vD0.2d, vA0.2d, vA1.2d; zip2 vD1.2d, vA0.2d, vA1.2d")
 )
 
@@ -113,9 +113,10 @@ var (
 	LoadAsF64    = loader(build.VCVTPS2PD, "ldr qD0, [M]; fcvtl2 vD1.2d, vD0.4s; fcvtl vD0.2d, vD0.2s")
 )
 
-// Stores: of a vector, of either half, and of its first 8 or 4 bytes.
+// Stores: of a vector, of either half, and of its first 32, 8 or 4 bytes.
 var (
 	Store     = storeVector.store
+	Store32   = storer(func(a, m operand.Op) { build.VMOVUPS(first32(a), m) }, storeVector.neon)
 	StoreLow  = storer(func(a, m operand.Op) { build.VMOVUPS(low(a), m) }, "str qA0, [M]")
 	StoreHigh = storer(with(1, build.VEXTRACTF128), "str qA1, [M]")
 	Store8    = storer(func(a, m operand.Op) { build.VMOVQ(low(a), m) }, "str dA0, [M]")
@@ -123,13 +124,13 @@ var (
 )
 
 var (
-	loadVector  = &operation{avx2: build.VMOVUPS, neon: "ldp qD0, qD1, [M]"}
-	storeVector = &operation{avx2: build.VMOVUPS, neon: "stp qA0, qA1, [M]"}
-	move        = &operation{avx2: build.VMOVUPS, neon: "mov vD.16b, vA.16b"}
-	zero        = &operation{avx2: func(d operand.Op) { build.VPXOR(d, d, d) }, neon: "movi vD.2d, #0"}
-	loadLow     = &operation{avx2: func(m, d operand.Op) { build.VMOVUPS(m, low(d)) }, neon: "ldr qD0, [M]"}
-	loadHigh    = &operation{avx2: func(m, d operand.Op) { build.VINSERTF128(operand.U8(1), m, d, d) }, neon: "ldr qD1, [M]", accumulates: true}
-	prefetch    = &operation{avx2: build.PREFETCHT0, neon: "prfm pldl1keep, [M]"}
+	loadVector  = &operation{avo: build.VMOVUPS, neon: "ldp qD0, qD1, [M]"}
+	storeVector = &operation{avo: build.VMOVUPS, neon: "stp qA0, qA1, [M]"}
+	move        = &operation{avo: build.VMOVUPS, neon: "mov vD.16b, vA.16b"}
+	zero        = &operation{avo: func(d operand.Op) { build.VXORPS(d, d, d) }, neon: "movi vD.2d, #0"}
+	loadLow     = &operation{avo: func(m, d operand.Op) { build.VMOVUPS(m, low(d)) }, neon: "ldr qD0, [M]"}
+	loadHigh    = &operation{avo: func(m, d operand.Op) { build.VINSERTF128(operand.U8(1), m, d, d) }, neon: "ldr qD1, [M]", accumulates: true}
+	prefetch    = &operation{avo: build.PREFETCHT0, neon: "prfm pldl1keep, [M]"}
 )
 
 // LoadHalves reads 16 bytes from each address.

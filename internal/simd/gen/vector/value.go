@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"log"
-	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 )
@@ -69,12 +68,14 @@ func Constant[T uint8 | int16 | int32 | uint32 | float32 | float64](pattern ...T
 	}
 	data = bytes.Repeat(data, Size/len(data))
 	if named[string(data)] == nil {
-		i := slices.IndexFunc(slices.Collect(slices.Chunk(constants, Size)), func(c []byte) bool { return bytes.Equal(c, data) })
-		if i < 0 {
-			i = len(constants) / Size
+		offset := 0
+		for offset < len(constants) && !bytes.HasPrefix(constants[offset:], data) {
+			offset += NarrowSize
+		}
+		if offset == len(constants) {
 			constants = append(constants, data...)
 		}
-		named[string(data)] = At(Address{constantTable}.Vec(i))
+		named[string(data)] = At(Address{constantTable}.Offset(offset))
 	}
 	return named[string(data)]
 }

@@ -10,25 +10,27 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// avx2 writes through avo, which checks the instructions and gives the Ints their registers.
-type avx2 struct{}
+// x86 writes AVX2 and AVX-512 through avo, which checks the instructions and gives the Ints their registers.
+type x86 struct{}
 
-var ymm = [Registers]reg.VecPhysical{
-	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
-	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+const frameAlignment = 64
+
+// register returns the i-th register for vectors of so many bytes.
+func register(i reg.Index, bytes int) operand.Op {
+	return reg.Vector.Lookup(i, map[int]reg.Spec{16: reg.S128, 32: reg.S256, 64: reg.S512}[bytes])
 }
 
-func (avx2) function(name string, signature *gotypes.Signature, body func() int) {
+func (x86) function(name string, signature *gotypes.Signature, body func() int) {
 	build.TEXT(name, 0, "func"+signature.String())
 	build.Pragma("noescape")
 	if frameBytes := body(); frameBytes > 0 {
-		build.AllocLocal(frameBytes + Size) // with slack for aligning it
+		build.AllocLocal(frameBytes + frameAlignment) // with slack for aligning it
 	}
 	build.VZEROUPPER()
 	build.RET()
 }
 
-func (avx2) finish(constants []uint64) error {
+func (x86) finish(constants []uint64) error {
 	build.GLOBL(constantTable.Symbol.Name, build.RODATA|build.NOPTR)
 	for i, word := range constants {
 		build.DATA(8*i, operand.U64(word))
@@ -38,13 +40,13 @@ func (avx2) finish(constants []uint64) error {
 	return nil
 }
 
-func (avx2) setInt(dst Int, n int) { build.MOVQ(operand.I32(n), dst) }
+func (x86) setInt(dst Int, n int) { build.MOVQ(operand.I32(n), dst) }
 
-func (avx2) loadInt(dst Int, m operand.Mem, bytes int) {
+func (x86) loadInt(dst Int, m operand.Mem, bytes int) {
 	call(map[int]any{1: build.MOVBQSX, 2: build.MOVWQSX, 4: build.MOVLQSX, 8: build.MOVQ}[bytes], m, dst)
 }
 
-func (avx2) loadAddress(dst Int, m operand.Mem) {
+func (x86) loadAddress(dst Int, m operand.Mem) {
 	switch {
 	case m.Index == nil && m.Disp == 0:
 		build.MOVQ(m.Base, dst)
@@ -55,12 +57,12 @@ func (avx2) loadAddress(dst Int, m operand.Mem) {
 	}
 }
 
-func (avx2) loadFrame(dst Int) {
-	build.LEAQ(operand.NewStackAddr(Size-1), dst)
-	build.ANDQ(operand.I8(-Size), dst)
+func (x86) loadFrame(dst Int) {
+	build.LEAQ(operand.NewStackAddr(frameAlignment-1), dst)
+	build.ANDQ(operand.I8(-frameAlignment), dst)
 }
 
-func (avx2) shift(x Int, left int) {
+func (x86) shift(x Int, left int) {
 	if left < 0 {
 		build.SARQ(operand.U8(-left), x)
 	} else {
@@ -68,36 +70,36 @@ func (avx2) shift(x Int, left int) {
 	}
 }
 
-func (avx2) multiply(x, factor Int) { build.IMULQ(factor, x) }
-func (avx2) label(name string)      { build.Label(name) }
-func (avx2) jump(label string)      { build.JMP(operand.LabelRef(label)) }
+func (x86) multiply(x, factor Int) { build.IMULQ(factor, x) }
+func (x86) label(name string)      { build.Label(name) }
+func (x86) jump(label string)      { build.JMP(operand.LabelRef(label)) }
 
-func (avx2) jumpIf(x Int, c condition, n int, label string) {
+func (x86) jumpIf(x Int, c condition, n int, label string) {
 	build.CMPQ(x, operand.I32(n))
-	c.avx2(operand.LabelRef(label))
+	c.avo(operand.LabelRef(label))
 }
 
-func (avx2) countDown(x Int, label string) {
+func (x86) countDown(x Int, label string) {
 	build.DECQ(x)
 	build.JNZ(operand.LabelRef(label))
 }
 
-func (avx2) apply(op *operation, result int, args []place, address *operand.Mem) {
+func (x86) apply(op *operation, result int, args []place, address *operand.Mem) {
 	var operands []operand.Op
 	for _, arg := range slices.Backward(args) {
 		if arg.register == noRegister {
 			operands = append(operands, *arg.home)
 		} else {
-			operands = append(operands, ymm[arg.register])
+			operands = append(operands, register(reg.Index(arg.register), Size))
 		}
 	}
 	if address != nil {
 		operands = append(operands, *address)
 	}
 	if result != noRegister {
-		operands = append(operands, ymm[result])
+		operands = append(operands, register(reg.Index(result), Size))
 	}
-	call(op.avx2, operands...)
+	call(op.avo, operands...)
 }
 
 // call calls one of avo's instructions, which differ in type by their number of operands.
@@ -117,4 +119,7 @@ func with(immediate int, instruction any) any {
 }
 
 // low names the low half of a register.
-func low(r operand.Op) operand.Op { return r.(reg.VecPhysical).AsX() }
+func low(r operand.Op) operand.Op { return register(r.(reg.Physical).PhysicalIndex(), 16) }
+
+// first32 names the first 32 bytes of a register.
+func first32(r operand.Op) operand.Op { return register(r.(reg.Physical).PhysicalIndex(), 32) }
