@@ -16,15 +16,24 @@ export CGO_CPPFLAGS += -I$(OPENCV)/include/opencv4
 export CGO_LDFLAGS += -Wl,-rpath,$(OPENCV)/lib -Wl,-rpath-link,$(OPENCV)/lib
 endif
 
+# Debian on x86 also packs for arm64. Ubuntu keeps its arm64 packages elsewhere.
+CROSS ?= $(if $(filter debian-x86_64,$(shell . /etc/os-release && echo "$$ID-$$(uname -m)")),arm64)
+
+GO_BUILD = go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)'
+
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './.*'))
 
 # The packages that do not reach GoCV, not even in their tests.
 PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io/ && sub(/\.test$$/, "", $$1) {print $$1}')
 
-.PHONY: build demo install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
+.PHONY: build build-arm64 demo install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
 
 build: setup
-	go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/...
+	$(GO_BUILD) -o bin/ ./cmd/...
+
+build-arm64: setup
+	@scripts/setup cross
+	scripts/for-arm64 $(GO_BUILD) -o bin/arm64/ ./cmd/...
 
 demo: build
 	rm -f demo/overlay.png demo/taught.png
@@ -37,9 +46,11 @@ demo: build
 install: build
 	scripts/install "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
-dist: build
+dist: build $(CROSS:%=build-%)
 	@scripts/setup dist
+	rm -rf dist
 	VERSION='$(VERSION)' scripts/dist
+	$(if $(CROSS),VERSION='$(VERSION)' PROGRAMS=bin/arm64 scripts/for-arm64 scripts/dist)
 
 check-dist: dist setup-test
 	scripts/check-dist
@@ -50,8 +61,9 @@ test: setup-test
 race: setup-test
 	go test -tags $(TAGS) -race -short ./...
 
-# The plain-Go twins of the vector kernels.
+# The plain-Go twins of the vector kernels, and the AVX2 kernels that AVX-512 would replace.
 purego: setup-test
+	GODEBUG=cpu.avx512f=off go test -short ./internal/simd ./riemann ./plugins/covariance ./plugins/sqrtdensity
 	go test -tags $(TAGS),purego -short ./...
 
 # Only pipeline/media, and what imports it, may need cgo.
