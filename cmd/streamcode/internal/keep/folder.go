@@ -15,12 +15,12 @@ var errTooLarge = errors.New("one defect is larger than --keep-limit")
 
 // save puts a defect in the folder, and notes how that went.
 func (s *Store) save(shot *snapshot) {
-	files, err := shot.files(s.options.Encode)
+	files, err := shot.files(&s.painter, s.options.Encode)
 	if err == nil {
 		err = s.write(&shot.record, files)
 	}
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
-		err = cause // the path differs with each defect
+		err = cause // without a hidden path, which means nothing to the user
 	}
 	s.note(err)
 }

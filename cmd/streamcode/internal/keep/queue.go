@@ -7,10 +7,10 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// The defects that wait for the disk are bounded in bytes and in number. A
-// defect over that size waits alone.
+// The defects that wait for the disk are bounded in bytes and in number. Two
+// always fit, however large.
 const (
-	queueBytes  = 64 << 20
+	queueBytes  = 32 << 20
 	queueLength = 256
 )
 
@@ -35,7 +35,7 @@ func startQueue(save func(*snapshot)) *queue {
 // add queues the snapshot that take makes, of about a size. If there is no
 // room, it either waits or returns false.
 func (q *queue) add(size int, wait bool, take func() *snapshot) bool {
-	share := int64(min(max(size, queueBytes/queueLength), queueBytes))
+	share := int64(min(max(size, queueBytes/queueLength), queueBytes/2))
 	if wait {
 		_ = q.room.Acquire(context.Background(), share) // which only a context can fail
 	} else if !q.room.TryAcquire(share) {

@@ -67,7 +67,7 @@ func cloneForDrawing(r *pipeline.Result) *pipeline.Result {
 }
 
 // files returns the content of the defect's files by name, and completes its record.
-func (shot *snapshot) files(encode func(*plugins.Image, string) ([]byte, error)) (map[string][]byte, error) {
+func (shot *snapshot) files(painter *overlay.Painter, encode func(*plugins.Image, string) ([]byte, error)) (map[string][]byte, error) {
 	picture := shot.file
 	if picture == nil {
 		var err error
@@ -75,7 +75,6 @@ func (shot *snapshot) files(encode func(*plugins.Image, string) ([]byte, error))
 			return nil, err
 		}
 	}
-	var painter overlay.Painter
 	marked, err := encode(painter.Draw(&shot.seen, shot.result), ".jpg")
 	if err != nil {
 		return nil, err

@@ -15,13 +15,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"streamcode/cmd/streamcode/internal/overlay"
 	"streamcode/internal/output"
 	"streamcode/plugins"
 )
 
 // ErrNoDefect is the error for an ID that is not in the store.
 var ErrNoDefect = errors.New("there is no such defect; it may have made room for newer ones")
+
+// warnEvery is the least time between two warnings of defects that were not kept.
+const warnEvery = 10 * time.Minute
 
 // Options configure a Store.
 type Options struct {
@@ -50,6 +55,7 @@ type Store struct {
 	options Options
 	guard   output.Guard
 	queue   *queue
+	painter overlay.Painter // the queue's; it holds one canvas
 
 	writing sync.Mutex // held while the folder changes
 
@@ -58,6 +64,7 @@ type Store struct {
 	bytes   int64
 	unsaved int
 	failure string
+	warned  time.Time
 }
 
 // An entry is all that stays in memory of a defect.
@@ -185,17 +192,20 @@ func (s *Store) forget(id string) {
 	}
 }
 
-// note records how a save ended. A lasting failure is warned of once.
+// note records how a save ended. Failures are warned of now and then.
 func (s *Store) note(err error) {
 	s.mu.Lock()
-	before, now := s.failure, ""
+	s.failure = ""
 	if err != nil {
-		now = err.Error()
+		s.failure = err.Error()
 		s.unsaved++
 	}
-	s.failure = now
+	warn := err != nil && time.Since(s.warned) > warnEvery
+	if warn {
+		s.warned = time.Now()
+	}
 	s.mu.Unlock()
-	if now != "" && now != before {
-		s.options.Warn("cannot keep defects, but inspection goes on: " + now)
+	if warn {
+		s.options.Warn("cannot keep defects, but inspection goes on: " + err.Error())
 	}
 }
