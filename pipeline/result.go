@@ -43,6 +43,7 @@ type Result struct {
 	Prediction models.Prediction // with every class's score
 	Chances    []float32         // of every class in the block's context, if the model has a MaskStage
 
+	rule     models.FrameRule
 	shown    []models.Block // those of Prediction that are not Empty
 	findings anomaly.Findings
 	byCells  bool // Shares and the labels of Blocks are counted from Mask

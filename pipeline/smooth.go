@@ -10,6 +10,7 @@ import (
 
 // A Smoother is a Sink that steadies labels over time, for the sinks after it.
 // The frame, each block and each cell of the mask take the label that they have had most of lately.
+// Where the frame's class then disagrees with the shares, the shares decide.
 // Regions and a detector's results stay as they are, so that a passing defect is not averaged away.
 type Smoother struct {
 	span      time.Duration
@@ -41,7 +42,8 @@ func (s *Smoother) Write(f *Frame, r *Result) error {
 	}
 	h.time, h.novelty = f.Time, h.novelty+weight*(r.Novelty-h.novelty)
 	for i, v := range h.votes {
-		if v *= float32(1 - weight); v < 1e-20 {
+		v *= float32(1 - weight)
+		if v < 1e-20 {
 			v = 0 // before it is subnormal, and slow
 		}
 		h.votes[i] = v
@@ -55,7 +57,21 @@ func (s *Smoother) Write(f *Frame, r *Result) error {
 	}
 	h.steady(&r.Mask, float32(weight))
 	r.countShares()
+	r.followSmoothedShares()
 	return nil
+}
+
+// followSmoothedShares corrects a label that was smoothed apart from its blocks.
+// A class that needs only a part of the frame stays, though its blocks have moved on.
+func (r *Result) followSmoothedShares() {
+	if len(r.Shares) == 0 || r.Label == Unknown || slices.Contains(r.rule.Partial, int(r.Label)) {
+		return
+	}
+	if largest := r.Shares[0]; largest.Label == Unknown && largest.Fraction > 0.5 {
+		r.Label, r.Confidence = Unknown, largest.Fraction
+		return
+	}
+	r.followShares(&r.rule)
 }
 
 // steady sets the labels of a mask to those that lead lately. A cell keeps no

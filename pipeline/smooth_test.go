@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"streamcode/models"
 	"streamcode/plugins"
 )
 
@@ -26,4 +28,26 @@ func TestSmoother(t *testing.T) {
 	require.Equal(t, "a", smooth("road", "a"), "each source has its own history")
 	classes = []string{"x", "y", "z"}
 	require.Equal(t, "z", smooth("belt", "c"), "and so has each model")
+}
+
+func TestASmoothedLabelAgreesWithItsShares(t *testing.T) {
+	// Every frame is labelled b, but the blocks of b move, and the background outlasts them.
+	flicker := func(background Label, rule models.FrameRule) (r *Result) {
+		s := NewSmoother(time.Second)
+		for i := range 30 {
+			r = &Result{Classes: []string{"a", "b"}, Label: 1, Confidence: 1, Grid: plugins.Grid{Width: 160, Height: 32}, rule: rule}
+			r.Blocks = slices.Repeat([]Block{{Label: background}}, 5)
+			if i > 0 {
+				r.Blocks[i%5].Label, r.Blocks[(i+1)%5].Label, r.Blocks[(i+2)%5].Label = 1, 1, 1
+			}
+			require.NoError(t, s.Write(&Frame{Index: i, Time: time.Duration(i) * 20 * time.Millisecond}, r))
+		}
+		return r
+	}
+	for _, background := range []Label{0, Unknown} {
+		r := flicker(background, models.FrameRule{})
+		require.Equal(t, background, r.Shares[0].Label)
+		require.Equal(t, background, r.Label)
+	}
+	require.EqualValues(t, 1, flicker(0, models.FrameRule{Partial: []int{1}}).Label, "a passing scratch")
 }

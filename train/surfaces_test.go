@@ -145,3 +145,22 @@ func TestTheHeadlineIsTheMeanOverTheClasses(t *testing.T) {
 	counts := classifier.Confusion{{26, 0, 0}, {2, 0, 0}}
 	assert.Equal(t, 50.0, Summarise("pictures", []string{"a", "b"}, counts, counts).Pictures)
 }
+
+func TestAnUnknownFrameHasMostlyUnknownBlocks(t *testing.T) {
+	l, img := teach(t, dataset(3, plain(0, 192), plain(1, 192)), quick(Fast)), plain(0, 256)(testSpecimen)
+	m := *l.Model()
+	m.Novelty.Frame *= l.label(img).Novelty / 1.05 // so that the frame is just unknown
+	strict, err := pipeline.NewLabeller(&m, pipeline.Options{})
+	require.NoError(t, err)
+	r := taught{t, strict}.label(img)
+	assert.Equal(t, pipeline.Unknown, r.Label)
+	assert.Equal(t, pipeline.Unknown, r.Shares[0].Label)
+}
+
+func TestOneTileStandsForItsWholeSurface(t *testing.T) {
+	for _, other := range []surface{plain(1, 32), plain(1, 128)} {
+		l := teach(t, dataset(1, plain(0, 32), other), quick(Fast))
+		l.recognises(plain(0, 128), plain(1, 128))
+		assert.Equal(t, pipeline.Unknown, l.label(faint(0, 0, 96)(0)).Label)
+	}
+}

@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 
+	"streamcode/internal/linalg"
 	"streamcode/models"
 	"streamcode/train/sample"
 )
@@ -52,15 +54,13 @@ func novelties(f *fit, crops sample.Crops) []cropNovelties {
 }
 
 // setThresholds calibrates the model's novelty on crops that the cross-validation
-// models were not trained on or, if there are none, on its own.
+// models were not trained on.
 func setThresholds(f *fit, heldOut []cropNovelties) {
 	n, own := &f.model.Novelty, novelties(f, f.Train.Unscaled())
 	// Contrasts come from the training crops. A fold that holds the odd corner of
 	// a surface would overstate their tail, as the final model has seen that corner.
 	n.Contrast, n.LeastMedian = fitTail(contrasts(own)), 0.3
-	if len(heldOut) == 0 {
-		heldOut = own
-	}
+	heldOut = append(heldOut, standIns(own, heldOut, len(f.model.Classes))...)
 
 	thresholds := classThresholds(heldOut, len(f.model.Classes))
 	if f.dictionary.classes == nil { // shared atoms must allow for the most varied class
@@ -93,6 +93,26 @@ func setThresholds(f *fit, heldOut []cropNovelties) {
 	if len(frames) > 0 {
 		n.Frame = min(max(exceededBy(frames, models.FrameAlarms), 1/float64(slices.Min(thresholds))), 1)
 	}
+}
+
+// standIns returns estimates in place of the held-out novelties of the classes
+// that are too small to split, such as one of a single block.
+func standIns(own, heldOut []cropNovelties, numClasses int) (estimates []cropNovelties) {
+	// The rest of a surface lies about so much further out than the augmented
+	// copies of one of its blocks. It is 2 to 5 on Brodatz textures and swatches.
+	const spread = 4
+	measured := make([]bool, numClasses)
+	for _, crop := range heldOut {
+		measured[crop.Class] = true
+	}
+	for _, crop := range own {
+		if !measured[crop.Class] {
+			crop.values = slices.Clone(crop.values)
+			blas32.Scal(spread, linalg.Vector(crop.values))
+			estimates = append(estimates, crop)
+		}
+	}
+	return estimates
 }
 
 // classThresholds returns the novelty that few blocks of each class exceed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"syscall"
 
@@ -52,9 +53,12 @@ func (j *Job) WriteSidecars(ctx context.Context, minShare float64, read func(pat
 	return int(changed.Load()), err
 }
 
+// keywords returns the classes that cover minShare of a picture. Its label needs
+// no such share if that class, like a scratch, always shows in only a small part.
 func (j *Job) keywords(e *entry, minShare float64) (keywords []string) {
 	for _, share := range e.shares() {
-		if share.label != pipeline.Unknown && share.value >= float32(minShare) {
+		partial := share.label == e.verdict().label && slices.Contains(j.Model.Frame.Partial, int(share.label))
+		if share.label != pipeline.Unknown && (partial || share.value >= float32(minShare)) {
 			keywords = append(keywords, j.className(share.label))
 		}
 	}

@@ -313,6 +313,13 @@ func TestSidecarsNeedNoSecondLabelling(t *testing.T) {
 	assert.Equal(t, "not XML <", f.content("photos/d.jpg.xmp"))
 }
 
+func TestALabelThatNeedsOnlyASmallPartIsAKeyword(t *testing.T) {
+	j := &Job{Options: Options{Model: &models.Model{Classes: []string{"steel", "scratch"}, Frame: models.FrameRule{Partial: []int{1}}}}}
+	shares := []pipeline.Share{{Label: 0, Fraction: 0.95}, {Label: 1, Fraction: 0.05}}
+	assert.Equal(t, []string{"steel", "scratch"}, j.keywords(newEntry("", 0, 0, &pipeline.Result{Label: 1, Shares: shares}), 0.2))
+	assert.Equal(t, []string{"steel"}, j.keywords(newEntry("", 0, 0, &pipeline.Result{Label: 0, Shares: shares}), 0.2))
+}
+
 func TestReport(t *testing.T) {
 	f := newFixture(t, "tags.csv")
 	f.write("photos/<b>#?.jpg", "1 0.01")
