@@ -36,6 +36,10 @@ type Options struct {
 	// to be reduced is delivered so, which saves time and memory.
 	Preprocessing models.Preprocessing
 
+	// Stride, if above 1, asks a Video for only the frames whose Index it divides.
+	// The others are decoded, but not converted to pixels.
+	Stride int
+
 	// KeepFile asks for Frame.File.
 	KeepFile bool
 }

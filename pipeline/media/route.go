@@ -19,6 +19,7 @@ const maxOrdinaryBytes = 1 << 30
 type route interface {
 	// read decodes the next frame into img, as it is stored, and returns its
 	// time stamp or av.NoTime. After the last frame it returns io.EOF.
+	// A nil img passes over the frame.
 	read(img *plugins.Image) (time.Duration, error)
 	// lost returns the number of damaged frames that were passed over.
 	lost() int
@@ -36,12 +37,13 @@ func chooseRoute(ffmpeg *ffmpegRoute, path string, size int64) route {
 	if times == nil || err != nil {
 		return ffmpeg
 	}
-	c := newCapture(gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureFFmpeg))
+	file, err := gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureFFmpeg)
+	c := newCapture(file, err)
 	if c == nil {
 		return ffmpeg
 	}
 	ffmpeg.close()
-	return &openCVRoute{path: path, colour: colour, capture: c, times: times}
+	return &openCVRoute{path: path, colour: colour, file: file, capture: c, times: times}
 }
 
 // suitsOpenCV reports whether OpenCV gives such a frame correctly and as fast.
@@ -83,6 +85,9 @@ func (r *ffmpegRoute) read(img *plugins.Image) (time.Duration, error) {
 		return 0, r.err
 	}
 	r.ahead = nil
+	if img == nil {
+		return frame.Time, nil
+	}
 	return frame.Time, r.converter.convert(img, frame)
 }
 
@@ -98,7 +103,8 @@ func (r *ffmpegRoute) close() {
 type openCVRoute struct {
 	path    string
 	colour  bool
-	capture *capture
+	file    *gocv.VideoCapture
+	capture *capture        // of file
 	times   []time.Duration // of every frame; OpenCV's own are unreliable
 	index   int
 	rest    *ffmpegRoute
@@ -111,7 +117,7 @@ func (r *openCVRoute) read(img *plugins.Image) (time.Duration, error) {
 	case r.index == len(r.times):
 		return 0, io.EOF
 	}
-	if err := r.capture.read(img, r.colour); !errors.Is(err, io.EOF) {
+	if err := r.readByOpenCV(img); !errors.Is(err, io.EOF) {
 		r.index++
 		return r.times[r.index-1], err
 	}
@@ -126,6 +132,18 @@ func (r *openCVRoute) read(img *plugins.Image) (time.Duration, error) {
 		}
 	}
 	return r.rest.read(img)
+}
+
+func (r *openCVRoute) readByOpenCV(img *plugins.Image) error {
+	if img != nil {
+		return r.capture.read(img, r.colour)
+	}
+	// GoCV does not say whether there was a frame to grab, but its position does.
+	before := r.file.Get(gocv.VideoCapturePosFrames)
+	if r.file.Grab(1) != nil || r.file.Get(gocv.VideoCapturePosFrames) == before {
+		return io.EOF
+	}
+	return nil
 }
 
 func (r *openCVRoute) lost() int {

@@ -28,6 +28,7 @@ type Video struct {
 	duration    time.Duration
 	declared    int // the number of frames, if the container has one
 	orientation int
+	stride      int
 	cut         bool // the file is shorter than its container says
 
 	index int           // of the next frame
@@ -65,7 +66,7 @@ func OpenVideo(path string, o Options) (*Video, error) {
 			return nil, err
 		}
 	}
-	v := newVideo(path, input)
+	v := newVideo(path, input, o.Stride)
 	v.cut = header.CutShort(format, io.NewSectionReader(file, 0, size))
 	v.route = chooseRoute(newFFmpegRoute(input, o.Colour), path, size)
 	return v, nil
@@ -79,13 +80,14 @@ func OpenStream(body io.Reader, url string, fetch func(url string, offset int64)
 	if err != nil {
 		return nil, err
 	}
-	v := newVideo(url, input)
+	v := newVideo(url, input, o.Stride)
 	v.route = newFFmpegRoute(input, o.Colour)
 	return v, nil
 }
 
-func newVideo(name string, input *av.Input) *Video {
+func newVideo(name string, input *av.Input, stride int) *Video {
 	v := &Video{name: name, rate: input.Rate, duration: input.Duration, declared: input.Frames, orientation: input.Orientation}
+	v.stride = max(stride, 1)
 	if v.rate <= 0 || v.rate >= 90000 {
 		v.rate = defaultRate
 	}
@@ -126,7 +128,7 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 	if v.done {
 		return io.EOF
 	}
-	stamp, err := v.route.read(&f.Image)
+	stamp, err := v.readWanted(&f.Image)
 	if err == nil {
 		err = v.turnUpright(&f.Image)
 	}
@@ -142,6 +144,18 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 		f.Time, f.Width, f.Height = v.advance(stamp), f.Image.Width, f.Image.Height
 	}
 	return nil
+}
+
+// readWanted passes over the frames that the stride leaves out, and reads the next.
+func (v *Video) readWanted(img *plugins.Image) (time.Duration, error) {
+	for v.index%v.stride != 0 {
+		stamp, err := v.route.read(nil)
+		if err != nil {
+			return 0, err
+		}
+		v.advance(stamp)
+	}
+	return v.route.read(img)
 }
 
 func (v *Video) turnUpright(img *plugins.Image) error {

@@ -151,6 +151,28 @@ func TestBothRoutesGiveTheSameLabels(t *testing.T) {
 	assert.Equal(t, wantTimes, times)
 }
 
+func TestAStrideGivesTheSameFramesOnBothRoutes(t *testing.T) {
+	inStudio(t)
+	film(t, "-vf noise=alls=30:allf=t"+h264+"a.mp4")
+	for _, colour := range []bool{false, true} {
+		all := drain(t, mustOpen(t, "a.mp4", colour))
+		v, err := OpenVideo("a.mp4", Options{Colour: colour, Stride: 3})
+		require.NoError(t, err)
+		require.Equal(t, colour, byOpenCV(v))
+		route := v.route
+		some := drain(t, v)
+		require.Equal(t, 7, len(some)) //nolint:testifylint // Len would print every pixel.
+		for i, f := range some {
+			assert.Equal(t, 3*i, f.Index)
+			assert.Equal(t, all[3*i].Time, f.Time)
+			assert.True(t, bytes.Equal(all[3*i].Image.Pix, f.Image.Pix))
+		}
+		if colour {
+			assert.Nil(t, route.(*openCVRoute).rest, "OpenCV passed over the frames")
+		}
+	}
+}
+
 func TestCombedFieldsAreMended(t *testing.T) {
 	inStudio(t)
 	film(t, "-vf geq=lum='if(mod(Y,2),lum(X+12,Y),lum(X,Y))':cb='cb(X,Y)':cr='cr(X,Y)'"+h264+"-flags +ildct+ilme a.ts")

@@ -30,8 +30,10 @@ type fileReader struct {
 }
 
 func (s *Set) openFiles(paths ...string) fileReader {
-	files := media.Open(paths, s.options.Stream.Reading)
-	return fileReader{pipeline.Stride(s.withoutExcluded(files), s.options.Feed.Stride), files}
+	reading := s.options.Stream.Reading
+	reading.Stride = s.options.Feed.Stride
+	files := media.Open(paths, reading)
+	return fileReader{s.withoutExcluded(files), files}
 }
 
 // runFiles labels the files, and then goes on with what the watched folders hold and get.
