@@ -91,7 +91,7 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 	}
 	guard := a.guard(append(sources, f.path)...)
 	if f.overlay != "" {
-		overlays, refusal := set.Overlays(guard, f.overlay, f.heatMap)
+		overlays, refusal := set.Overlays(guard, f.overlay, f.heatMap, a.fail)
 		if refusal != nil {
 			return usageError{refusal}
 		}

@@ -75,8 +75,13 @@ func TestNoOutputDestroysAnothersFile(t *testing.T) {
 	w.expect(exitOK, "tag -m m data --out tags.jsonl --force")
 
 	w.write("seen/pan.mp4.overlay.mp4", picture)
-	w.expect(exitFailed, "label -m m pan.mp4 --overlay seen")
+	w.write("seen/0.png.overlay.jpg", picture)
+	w.write("last.png", picture)
+	out, _ := w.expect(exitFailed, "label -m m -f jsonl pan.mp4 data/kind0/0.png last.png --overlay seen")
 	assert.Equal(t, picture, w.read("seen/pan.mp4.overlay.mp4"))
+	assert.Equal(t, picture, w.read("seen/0.png.overlay.jpg"))
+	assert.Equal(t, 5, strings.Count(out, "\n"), "a refused overlay stops no batch")
+	assert.FileExists(t, "seen/last.png.overlay.jpg")
 }
 
 func TestAMarkedOverlayIsStillAWholeFile(t *testing.T) {

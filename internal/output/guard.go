@@ -37,6 +37,12 @@ var (
 	ErrIrregular = errors.New("it is not a regular file")
 )
 
+// ConcernsOneFile reports whether err refuses only the file that it names, so
+// that a run which writes many can report it and go on.
+func ConcernsOneFile(err error) bool {
+	return errors.Is(err, ErrForeign) || errors.Is(err, ErrInput) || errors.Is(err, ErrIrregular) || errors.Is(err, unix.ENAMETOOLONG)
+}
+
 // A Guard applies the rule for one run. The zero value knows of no inputs, and
 // forces nothing. It is safe for concurrent use, once its fields are set.
 type Guard struct {

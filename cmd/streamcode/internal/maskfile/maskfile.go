@@ -5,11 +5,9 @@ package maskfile
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"streamcode/cmd/streamcode/internal/framefile"
 	"streamcode/internal/output"
@@ -67,7 +65,7 @@ func (d *Folder) save(path, source string) error {
 		d.made = folder
 	}
 	err := d.guard.WriteFile(output.Mask, path, d.file)
-	if errors.Is(err, output.ErrForeign) || errors.Is(err, output.ErrInput) || errors.Is(err, syscall.ENAMETOOLONG) {
+	if output.ConcernsOneFile(err) {
 		d.refused(source, err)
 		return nil
 	}

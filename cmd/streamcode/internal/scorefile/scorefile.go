@@ -4,8 +4,6 @@ package scorefile
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
-	"syscall"
 
 	"streamcode/cmd/streamcode/internal/framefile"
 	"streamcode/internal/ndarray"
@@ -37,7 +35,7 @@ func (d *Folder) Write(f *pipeline.Frame, r *pipeline.Result) error {
 		return nil
 	}
 	err := d.save(d.Path(f), f, r)
-	if errors.Is(err, output.ErrForeign) || errors.Is(err, output.ErrInput) || errors.Is(err, syscall.ENAMETOOLONG) {
+	if output.ConcernsOneFile(err) {
 		d.refused(f.Source, err)
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"streamcode/cmd/streamcode/internal/overlay"
 	"streamcode/internal/output"
@@ -22,8 +23,9 @@ import (
 type Overlays map[string]*overlay.Sink
 
 // Overlays numbers those of sources that run at once: out-1.mp4, out-2.mp4.
-// The caller closes them.
-func (s *Set) Overlays(g *output.Guard, out string, heatMap bool) (Overlays, error) {
+// A file that may not be replaced goes to refused, from any goroutine, and the run
+// goes on. The caller closes the overlays.
+func (s *Set) Overlays(g *output.Guard, out string, heatMap bool, refused func(path string, err error)) (Overlays, error) {
 	names, all := s.Streams(), Overlays{}
 	if len(s.files) > 0 {
 		names = append(names, "")
@@ -36,7 +38,7 @@ func (s *Set) Overlays(g *output.Guard, out string, heatMap bool) (Overlays, err
 		if err := checkOverlay(g, path); err != nil {
 			return nil, err
 		}
-		sink := overlay.NewSink(path, s.names, s.overlayMedia(g))
+		sink := overlay.NewSink(path, s.names, s.overlayMedia(g, refused))
 		all[name] = sink
 		if heatMap {
 			sink.Style = overlay.Novelty
@@ -65,20 +67,29 @@ func checkOverlay(g *output.Guard, path string) error {
 	return g.Check(output.Overlay, path)
 }
 
-func (s *Set) overlayMedia(g *output.Guard) overlay.Media {
+func (s *Set) overlayMedia(g *output.Guard, refused func(path string, err error)) overlay.Media {
 	return overlay.Media{
 		Kind: media.OutputKind,
 		WritePicture: func(path string, img *plugins.Image) error {
 			if err := g.MakeFolder(output.Overlay, path); err != nil {
 				return err
 			}
-			return media.EncodePicture(path, img, func(file []byte) error { return g.WriteFile(output.Overlay, path, file) })
+			err := media.EncodePicture(path, img, func(file []byte) error { return g.WriteFile(output.Overlay, path, file) })
+			if output.ConcernsOneFile(err) {
+				refused("overlay", err)
+				return nil
+			}
+			return err
 		},
 		CreateVideo: func(path string, first *pipeline.Frame) (overlay.Video, error) {
 			if err := g.MakeFolder(output.Overlay, path); err != nil {
 				return nil, err
 			}
 			file, err := g.Create(output.Overlay, path)
+			if output.ConcernsOneFile(err) {
+				refused(first.Source, err)
+				return unsavedVideo{}, nil
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -86,6 +97,12 @@ func (s *Set) overlayMedia(g *output.Guard) overlay.Media {
 		},
 	}
 }
+
+// An unsavedVideo takes the frames of an overlay that was refused.
+type unsavedVideo struct{}
+
+func (unsavedVideo) Write(*plugins.Image, time.Duration) error { return nil }
+func (unsavedVideo) Close() error                              { return nil }
 
 // overlayRate returns the nominal rate of a frame's source, or that of a slide show.
 func (s *Set) overlayRate(first *pipeline.Frame) float64 {
