@@ -75,7 +75,14 @@ func (a *app) readTraining(root string, reading media.Options) (train.Dataset, e
 	if err != nil {
 		return data, err
 	}
-	return data, folder.CheckWrapper(root, data)
+	if err := folder.CheckWrapper(root, data); err != nil {
+		return data, err
+	}
+	distinct := folder.WithoutCopies(data)
+	if copies := len(data.Items) - len(distinct.Items); copies > 0 {
+		a.log.Info().Msgf("left out the exact copies of other files in their class: %d", copies)
+	}
+	return distinct, nil
 }
 
 // counted shows the progress of a stage that loads each scene once, or else each item.

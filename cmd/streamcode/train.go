@@ -131,7 +131,7 @@ func (a *app) train(root string, f *trainFlags) error {
 		}
 	}
 	if options.From != nil {
-		a.log.Info().Msgf("the held-out score flatters if %s was trained on some of the same data", f.from)
+		a.log.Info().Msgf("the held-out data are new to the classifier, but may have shaped the chart and atoms of %s", f.from)
 		if lost := options.Lost(m.Classes); len(lost) > 0 {
 			a.log.Warn().Msgf("forgot the classes %q", lost)
 		}

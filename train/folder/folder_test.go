@@ -405,3 +405,15 @@ func TestSpecimensAsMVTecLaysThemOut(t *testing.T) {
 		assert.Nil(t, good.Labels)
 	}
 }
+
+func TestCopiesAreLeftOut(t *testing.T) {
+	data, complaints := tree{
+		"a/1.jpg": photo, "a/2.jpg": photo, "a/more/1.jpg": photo, "a/3.jpg": photo, "a/3.mask.png": grey(0, 255), "b/1.jpg": photo,
+	}.read(t)
+	require.Empty(t, complaints)
+	var kept []string
+	for _, item := range WithoutCopies(data).Items {
+		kept = append(kept, item.Name)
+	}
+	assert.Equal(t, []string{"set/a/1.jpg", "set/a/3.jpg", "set/b/1.jpg"}, kept)
+}
