@@ -13,9 +13,11 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"streamcode/internal/linalg"
 	"streamcode/internal/ndarray"
 	"streamcode/models"
 	"streamcode/plugins"
@@ -84,10 +86,38 @@ func ReadFor(path string, m *models.Model) (*Set, error) {
 		return nil, errors.New("the model was trained on pictures: train one on a .npy array")
 	}
 	s, err := read(path, Kind(want.Settings["kind"]), unit)
-	if err == nil && (s.Spec.Size != want.Size || s.Spec.Manifold != want.Manifold) {
-		return nil, fmt.Errorf("%s: %w", path, fmt.Errorf("its items have size %d, and the model's have %d", s.Spec.Size, want.Size))
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	if err := s.checkFits(m); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s *Set) checkFits(m *models.Model) error {
+	want := m.Descriptor[0].Spec
+	if s.Spec.Size != want.Size || s.Spec.Manifold != want.Manifold {
+		return fmt.Errorf("its items have size %d, and the model's have %d", s.Spec.Size, want.Size)
+	}
+	if s.Kind() == Vectors && m.Codebook.Rule == riemann.Affine && s.isDwarfedBy(m.Dictionary()) {
+		return errors.New("its numbers are all far smaller than those trained on: are its units the same?")
+	}
+	return nil
+}
+
+// isDwarfedBy reports whether all vectors are far shorter than any atom. Points in
+// the wrong units are mostly unknown, but these would pass for the class at the origin.
+func (s *Set) isDwarfedBy(d riemann.Dictionary) bool {
+	const ratio, enoughNumbers = 20, 16 // fewer may all be small by chance
+	longest, shortestAtom := 0.0, math.Inf(1)
+	for point := range slices.Chunk(s.Values, s.Spec.PointLen()) {
+		longest = max(longest, float64(blas32.Nrm2(linalg.Vector(point))))
+	}
+	for j := range d.Len() {
+		shortestAtom = min(shortestAtom, floats.Norm(d.Atom(j), 2))
+	}
+	return len(s.Values) >= enoughNumbers && longest > 0 && ratio*longest < shortestAtom
 }
 
 func read(path string, kind Kind, unit float64) (*Set, error) {
@@ -145,7 +175,8 @@ func guess(a *ndarray.Array) Kind {
 	item := a.Numbers(nil, 0)
 	total := floats.Sum(item)
 	for i := range a.Shape[0] {
-		if item = a.Numbers(item[:0], i); floats.Min(item) < 0 || !(math.Abs(floats.Sum(item)-total) < 1e-4*total) {
+		item = a.Numbers(item[:0], i)
+		if floats.Min(item) < 0 || !(math.Abs(floats.Sum(item)-total) < 1e-4*total) {
 			return Vectors
 		}
 	}
@@ -160,11 +191,13 @@ func (k Kind) spec(shape []int) (plugins.Spec, error) {
 	}
 	switch k {
 	case SPD:
-		if s.Manifold, s.Size = plugins.SPD, shape[1]; len(shape) != 3 || shape[1] != shape[2] {
+		s.Manifold, s.Size = plugins.SPD, shape[1]
+		if len(shape) != 3 || shape[1] != shape[2] {
 			return s, fmt.Errorf("its shape is %v, and that of n matrices is (n, s, s)", shape)
 		}
 	case Fields:
-		if s.Size = fieldBins; len(shape) != 5 || shape[1] != 3 && shape[4] != 3 {
+		s.Size = fieldBins
+		if len(shape) != 5 || shape[1] != 3 && shape[4] != 3 {
 			return s, fmt.Errorf("its shape is %v, and that of n fields is (n, x, y, z, 3) or (n, 3, x, y, z)", shape)
 		}
 	case Vectors:
@@ -214,7 +247,8 @@ func (k Kind) point(item []float64, shape []int, unit float64) ([]float32, error
 		return nil, err
 	}
 	for i := range item {
-		if item[i] /= unit; k != Histograms && math.Abs(item[i]) > 1e15 {
+		item[i] /= unit
+		if k != Histograms && math.Abs(item[i]) > 1e15 {
 			return nil, errors.New("its numbers are far larger than those trained on: are its units the same?")
 		}
 	}

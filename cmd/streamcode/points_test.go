@@ -180,6 +180,25 @@ func TestHistogramsAndVectorsAreToldApart(t *testing.T) {
 	}
 }
 
+func TestVectorsInOtherUnitsGetNoClass(t *testing.T) {
+	const n, size = 90, 4
+	w := newWorkshop(t, 0)
+	for path, unit := range map[string]float64{"same.npy": 1, "small.npy": 1e-3, "large.npy": 1e3} {
+		rng, vectors := rand.New(rand.NewPCG(1, 1)), make([]float64, n*size)
+		for i := range vectors {
+			vectors[i] = unit * (rng.NormFloat64() + float64(i/size%2))
+		}
+		w.array(path, "<f8", false, vectors, n, size)
+	}
+	w.cycle("y.txt", n, "a", "b")
+	w.expect(exitOK, "train --labels y.txt -o m same.npy")
+	w.expect(exitOK, "label -m m same.npy")
+	out, _ := w.expect(exitOK, "label -m m -f jsonl large.npy")
+	assert.Equal(t, n, strings.Count(out, `"label":"unknown"`))
+	_, log := w.expect(exitFailed, "label -m m small.npy")
+	assert.Contains(t, log, "units")
+}
+
 func TestBrainExperimentOnSyntheticFields(t *testing.T) {
 	const n, voxels = 60, 6 * 6 * 6
 	w, rng := newWorkshop(t, 0), rand.New(rand.NewPCG(1, 1))
