@@ -166,7 +166,8 @@ func unpack(archive *zip.Reader) (map[string][]byte, error) {
 	}
 	var total uint64
 	for _, f := range archive.File {
-		if total += min(f.UncompressedSize64, MaxBytes+1); total > MaxBytes {
+		total += min(f.UncompressedSize64, MaxBytes+1)
+		if total > MaxBytes {
 			return nil, fmt.Errorf("it unpacks to more than the limit of %d MB", MaxBytes>>20)
 		}
 	}

@@ -9,6 +9,10 @@
 // training data the block is. [Model.Judge] sums a frame's blocks up in one label.
 // Labelling, training and package points all take this path.
 //
+// The other parts need pixels, so package pipeline applies them: [Preprocessing]
+// before that path, [Smoothness] to featureless blocks, and after it a [MaskStage]
+// or, in a model of one class, a [Detector].
+//
 // # The file
 //
 // A model file is a zip of a JSON manifest and NumPy arrays, so numpy.load opens

@@ -66,7 +66,10 @@ func ReadPreprocessing(root string) (*Preprocessing, error) {
 		return nil, nil
 	}
 	p := new(Preprocessing)
-	if err = cmp.Or(err, json.Unmarshal(data, p), p.Validate()); err != nil {
+	if err == nil {
+		err = json.Unmarshal(data, p)
+	}
+	if err := cmp.Or(err, p.Validate()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil

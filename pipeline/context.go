@@ -100,7 +100,8 @@ func (l *Labeller) excuseBorders(r *Result, classes []int16) {
 	}
 	for _, e := range excuses {
 		b := &r.Blocks[e.block]
-		if b.Novelty = e.novelty; b.Novelty <= l.threshold {
+		b.Novelty = e.novelty
+		if b.Novelty <= l.threshold {
 			b.Label = Label(classes[e.block])
 		}
 	}

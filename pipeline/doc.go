@@ -19,10 +19,19 @@
 //  2. [Frame.Preprocess] crops and resizes it, as the model was trained.
 //  3. A [Describer] runs the model's extractors (package plugins), which turn
 //     each block into points on a manifold.
-//  4. A models.Predictor codes and scores those points, and models.Model.Judge
-//     sums the blocks up in one label.
-//  5. The Labeller applies the threshold for unknown, finds regions, and counts
-//     the shares, which completes the Result.
-//  6. The sinks get frame and result. Those of the command, such as records,
-//     overlays and events, are under cmd/streamcode/internal.
+//  4. A models.Predictor codes and scores those points. Blocks that are
+//     transparent or on a letterbox bar become [Empty], and featureless ones that
+//     were not taught become [Unknown] (blank.go).
+//  5. models.Model.Judge sums the blocks up in a first label for the frame.
+//  6. A model of several classes maps surfaces. Each block is judged again with
+//     its neighbours (context.go), unknown blocks grow into regions (regions.go),
+//     and the borders are refined into a [Mask] (cells.go). The shares are
+//     counted, and the largest has the last word on the frame's class.
+//     A model of one class is a detector, and instead scores every spot of the
+//     frame. The worst spot gives the [Verdict] and the label (verdict.go).
+//  7. The sinks get frame and result. A [Smoother] steadies the result for those
+//     after it. The command's sinks, such as records, overlays and events, are
+//     under cmd/streamcode/internal.
+//
+// Steps 2 to 6 are [Labeller.Process].
 package pipeline

@@ -18,7 +18,16 @@
 // cost. The other two, which had no say in that, give the held-out
 // score. The scores of all three calibrate the model that learned from everything.
 //
+// [Train] adds a step at each end. It first sets aside the pictures that would
+// spoil the thresholds, such as black ones, and samples again (spoiled.go). At the
+// end, marked scenes teach a mask stage (masks.go), or a single class teaches a
+// detector (detector.go). Both use the models of the folds, to see each picture as
+// if it were new.
+//
 // Points in place of pictures, a Euclidean coding rule, a single class, and
 // continuing from a model each swap some stages for others. That choice is made
 // once, in plan.go; no stage knows of it.
+//
+// Package folder reads a [Dataset] from disk. [Correct] and [Learn] mend a
+// trained model from a few examples, without running the stages again.
 package train
