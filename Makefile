@@ -1,4 +1,4 @@
-# make demo | build | install | dist | test | lint | bench; see docs/install.md.
+# make demo | build | runtime | install | dist | test | lint | bench; see docs/install.md.
 
 # GoCV builds against OpenCV 4.6 only with the modules that we use.
 export TAGS := gocv_specific_modules,gocv_videoio
@@ -23,10 +23,10 @@ GO_BUILD = go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)'
 
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './.*'))
 
-# The packages that do not reach GoCV, not even in their tests.
-PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io/ && sub(/\.test$$/, "", $$1) {print $$1}')
+# The packages that do not reach GoCV or ONNX Runtime, not even in their tests.
+PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io|onnxruntime_go/ && sub(/\.test$$/, "", $$1) {print $$1}')
 
-.PHONY: build build-arm64 demo install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
+.PHONY: build build-arm64 demo runtime install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
 
 build: setup
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -42,6 +42,11 @@ demo: build
 	bin/streamcode train samples/surfaces --out demo/surfaces.model
 	bin/streamcode label samples/mosaic.png --model demo/surfaces.model --overlay demo/taught.png
 	@echo "demo/overlay.png has the embedded model's labels, and demo/taught.png those of a model taught from three pictures."
+
+# ONNX Runtime, for train --network.
+runtime: setup
+	@scripts/setup runtime
+	go run ./cmd/streamcode-plugin-onnx install
 
 install: build
 	scripts/install "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
@@ -66,10 +71,11 @@ purego: setup-test
 	GODEBUG=cpu.avx512f=off go test -short ./internal/simd ./riemann ./plugins/covariance ./plugins/sqrtdensity
 	go test -tags $(TAGS),purego -short ./...
 
-# Only pipeline/media, and what imports it, may need cgo.
+# Only pipeline/media, what imports it, and the plugin for networks may need cgo.
 nocgo: setup
 	test "$$(go list -tags $(TAGS) -f '{{range .Imports}}{{if eq . "gocv.io/x/gocv"}}{{$$.ImportPath}}{{end}}{{end}}' ./...)" = "$$(go list -m)/pipeline/media"
-	CGO_ENABLED=0 go build $$(go list -tags $(TAGS) -f '{{if .GoFiles}}{{.ImportPath}} {{.Deps}}{{end}}' ./... | awk '!/gocv\.io|media\/internal\/(av|icc)/ {print $$1}')
+	! go list -tags $(TAGS) -deps ./cmd/streamcode | grep onnxruntime
+	CGO_ENABLED=0 go build $$(go list -tags $(TAGS) -f '{{if .GoFiles}}{{.ImportPath}} {{.Deps}}{{end}}' ./... | awk '!/gocv\.io|onnxruntime_go|media\/internal\/(av|icc)/ {print $$1}')
 
 # What the tests themselves build is for this machine, which can start it.
 arm64: setup-test
@@ -107,7 +113,7 @@ generate: setup
 setup:
 	@scripts/setup build
 
-setup-test:
+setup-test: runtime
 	@scripts/setup build test
 
 clean:

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"slices"
 
 	"streamcode/plugins"
@@ -23,6 +24,9 @@ type Extractor struct {
 	// Probe holds ProbeLen numbers of the extractor's answer to a fixed picture,
 	// by which a changed extractor is noticed. A model of points has none.
 	Probe []float32 `json:"-"`
+
+	// Network is the one that the extractor runs, if any.
+	Network Network `json:"-"`
 }
 
 // ProbeLen is the length of an Extractor.Probe.
@@ -98,4 +102,4 @@ func (d Descriptor) restore(a arrays, _ *Model) {
 	}
 }
 
-func (d Descriptor) validate(*Model) error { return d.Validate() }
+func (d Descriptor) validate(*Model) error { return cmp.Or(d.Validate(), d.validateNetwork()) }

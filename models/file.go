@@ -72,6 +72,9 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 		return err
 	}
 	err = add(manifestName, manifest)
+	if network := m.Descriptor.Network(); network != nil {
+		err = errors.Join(err, add(networkName, network))
+	}
 	all := m.arrays()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if values := all[name]; len(values) > 0 {
@@ -140,8 +143,9 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 
 // decode makes a model of the entries of a file of some version.
 func decode(entries map[string][]byte, version int) (m *Model, err error) {
-	manifest, stored := entries[manifestName], arrays{}
+	manifest, network, stored := entries[manifestName], entries[networkName], arrays{}
 	delete(entries, manifestName)
+	delete(entries, networkName)
 	for name, data := range entries {
 		if stored[strings.TrimSuffix(name, ".npy")], err = ndarray.Floats(data); err != nil {
 			return nil, fmt.Errorf("%q: %w", name, err)
@@ -152,6 +156,9 @@ func decode(entries map[string][]byte, version int) (m *Model, err error) {
 	} else {
 		m = new(Model)
 		err = json.Unmarshal(manifest, m)
+	}
+	if err == nil {
+		err = m.Descriptor.restoreNetwork(network)
 	}
 	if err != nil {
 		return nil, err

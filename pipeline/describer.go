@@ -45,6 +45,9 @@ func NewDescriber(extractors ...plugins.Extractor) (*Describer, error) {
 		if _, ok := e.(blockwise); !ok {
 			d.blockwise = false
 		}
+		if runner, ok := e.(plugins.NetworkRunner); ok {
+			d.descriptor[i].Network = runner.Network()
+		}
 		if d.descriptor[i].Probe, err = probe(e); err != nil {
 			return nil, err
 		}
@@ -57,7 +60,7 @@ func FindDescriber(wanted models.Descriptor, find plugins.Finder) (*Describer, e
 	const remedy = "use the one that the model was trained with, or train again"
 	extractors := make([]plugins.Extractor, len(wanted))
 	for i, want := range wanted {
-		e, err := find(want.Name, want.Settings)
+		e, err := find.WithNetwork(want.Name, want.Settings, want.Network)
 		if err != nil {
 			return nil, fmt.Errorf("the model needs version %s of the extractor %q: %w", want.Version, want.Name, err)
 		}

@@ -30,6 +30,13 @@ func (o *Options) Describer(data Dataset) (*pipeline.Describer, error) {
 			return nil, fmt.Errorf("the extractor %q: %w", c.Name, err)
 		}
 	}
+	if o.Network != nil {
+		e, err := o.Network.Extractor(find)
+		if err != nil {
+			return nil, err
+		}
+		extractors = append(extractors, e)
+	}
 	return pipeline.NewDescriber(extractors...)
 }
 

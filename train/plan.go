@@ -32,6 +32,9 @@ func newPlan(s *sample.Sample, o *Options) (*plan, error) {
 	if s.Unit == models.OnPoints {
 		p.adaptToPoints(s.Descriptor, o)
 	}
+	if s.Descriptor.Network() != nil {
+		p.adaptToNetwork(s.Descriptor, o)
+	}
 	if o.Coding.Rule != riemann.Affine {
 		p.adaptToEuclideanRule(o)
 	}

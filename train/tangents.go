@@ -56,7 +56,7 @@ func flattenAtMean(ctx context.Context, s *sample.Sample) (*tangents, error) {
 }
 
 // flattenAndBalance also scales the factors of the manifold, so that within the
-// classes each has an equal share of a total variance of 1.
+// classes each has an equal share of a total variance of 1. A network adds more.
 func flattenAndBalance(ctx context.Context, s *sample.Sample) (*tangents, error) {
 	// This keeps a factor that hardly varies, such as the colour of a grey surface, from being blown up.
 	const leastVariance = 1e-3
@@ -81,6 +81,9 @@ func flattenAndBalance(ctx context.Context, s *sample.Sample) (*tangents, error)
 		for k := range e.Scales {
 			variance := floats.Sum(variances[len(scales):][:dim])
 			e.Scales[k] = 1 / math.Sqrt(numFactors*max(variance, leastVariance))
+			if e.Network != nil {
+				e.Scales[k] *= math.Sqrt(networkWeight)
+			}
 			scales = append(scales, slices.Repeat([]float32{float32(e.Scales[k])}, dim)...)
 		}
 	}

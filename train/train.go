@@ -27,6 +27,9 @@ type Options struct {
 	Preset
 	Seed uint64
 
+	// Network, if set, joins the preset's extractors. It needs a Find that runs plugins.
+	Network *Network
+
 	// Atoms, if positive, fixes the size of the dictionary, as far as the data allow.
 	Atoms int
 

@@ -29,7 +29,7 @@ func (f *pointFlags) register(cmd *cobra.Command) {
 func (f *pointFlags) check(cmd *cobra.Command, path string) error {
 	unfit, what := []string{"labels", "kind"}, "a .npy array"
 	if points.IsArray(path) {
-		unfit, what = []string{"split", "extractor", "plugin", "augment", "coder", "whiten", "max-side", "reduce-video", "bits",
+		unfit, what = []string{"split", "extractor", "network", "plugin", "augment", "coder", "whiten", "max-side", "reduce-video", "bits",
 			"crop", "scale", "false-rejects", "pixel-size", "min-area", "defects"}, "pictures"
 	}
 	switch i := slices.IndexFunc(unfit, cmd.Flags().Changed); {

@@ -46,7 +46,7 @@ there is a --model.`,
   streamcode eval covariances.npy --labels y.npy --folds 5 --method all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"method", "repeats", "folds", "extractor", "augment", "whiten", "atoms", "kind"} {
+			for _, name := range []string{"method", "repeats", "folds", "extractor", "network", "augment", "whiten", "atoms", "kind"} {
 				switch changed := cmd.Flags().Changed(name); {
 				case changed && f.path != "":
 					return usagef("--%s needs --split, or an array, and no --model", name)

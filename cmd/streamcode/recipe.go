@@ -15,6 +15,7 @@ import (
 // recipeFlags are the flags that change a preset.
 type recipeFlags struct {
 	extractors      []string
+	network         string
 	augment, whiten bool
 	atoms           int
 	seed            uint64
@@ -23,6 +24,7 @@ type recipeFlags struct {
 func (f *recipeFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.extractors, "extractor", nil, "use `NAME[:key=value;...]` in place of the preset's extractors; repeat to join several")
+	flags.StringVar(&f.network, "network", "", "also use the features of a pretrained network: `FILE.onnx[:mean=M;std=S;layers=A,B]`")
 	flags.BoolVar(&f.whiten, "whiten", true, "whiten the points that kmeans, kmeans-triangle or lasso codes")
 	flags.BoolVar(&f.augment, "augment", false, "also teach any rotation, scale and motion blur")
 	flags.IntVar(&f.atoms, "atoms", 0, "the size of the dictionary, with at most one atom for two examples (default: the preset chooses)")
@@ -38,6 +40,12 @@ func (f *recipeFlags) recipe(a *app, from *extractorFlags) (evaluate.Recipe, err
 	if err != nil {
 		return nil, err
 	}
+	network, err := f.loadNetwork(find)
+	if err != nil {
+		return nil, err
+	}
+	// The plugin for networks replaces no extractor.
+	texts = slices.DeleteFunc(texts, func(name string) bool { return name == plugins.NetworkExtractor })
 	if len(f.extractors) > 0 {
 		texts = f.extractors
 	}
@@ -58,7 +66,7 @@ func (f *recipeFlags) recipe(a *app, from *extractorFlags) (evaluate.Recipe, err
 		if choices != nil {
 			preset.Extractors, preset.ColourExtractors = choices, nil
 		}
-		return train.Options{Preset: preset, Seed: f.seed, Atoms: f.atoms, Find: find, Skipped: a.failItem}
+		return train.Options{Preset: preset, Network: network, Seed: f.seed, Atoms: f.atoms, Find: find, Skipped: a.failItem}
 	}, nil
 }
 

@@ -82,7 +82,7 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	f.recipe.register(cmd)
 	f.register(cmd)
 	f.points.register(cmd)
-	for _, name := range []string{"preset", "coder", "extractor", "whiten", "atoms", "max-side", "reduce-video", "scale", "kind"} { // which the model has settled
+	for _, name := range []string{"preset", "coder", "extractor", "network", "whiten", "atoms", "max-side", "reduce-video", "scale", "kind"} { // which the model has settled
 		cmd.MarkFlagsMutuallyExclusive("from", name)
 	}
 	registerBits(cmd, &f.bits)
@@ -92,7 +92,7 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 
 func (a *app) train(root string, f *trainFlags) error {
 	start := time.Now()
-	guard := a.guard(root, f.points.labels, f.defects) // a model that is continued may be replaced by its successor
+	guard := a.guard(root, f.points.labels, f.defects, f.recipe.networkPath()) // a model that is continued may be replaced by its successor
 	if err := cmp.Or(checkBits(f.bits), guard.Check(output.Model, f.out)); err != nil {
 		return usageError{err}
 	}

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x0f\x65xtractor.proto\x12\rstreamcode.v1\"\x94\x01\n\x0f\x44\x65scribeRequest\x12>\n\x08settings\x18\x01 \x03(\x0b\x32,.streamcode.v1.DescribeRequest.SettingsEntry\x12\x10\n\x08probe_fd\x18\x02 \x01(\x05\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"D\n\x10\x44\x65scribeResponse\x12!\n\x04spec\x18\x01 \x01(\x0b\x32\x13.streamcode.v1.Spec\x12\r\n\x05probe\x18\x02 \x01(\x0c\"\xdb\x01\n\x04Spec\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x33\n\x08settings\x18\x03 \x03(\x0b\x32!.streamcode.v1.Spec.SettingsEntry\x12\x0e\n\x06pixels\x18\x04 \x01(\t\x12\x10\n\x08manifold\x18\x05 \x01(\t\x12\x0c\n\x04size\x18\x06 \x01(\x05\x12\x0e\n\x06points\x18\x07 \x01(\x05\x12\x0e\n\x06pooled\x18\x08 \x01(\x08\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe9\x01\n\x0e\x45xtractRequest\x12=\n\x08settings\x18\x01 \x03(\x0b\x32+.streamcode.v1.ExtractRequest.SettingsEntry\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x10\n\x06pixels\x18\x04 \x01(\x0cH\x00\x12-\n\x06shared\x18\x05 \x01(\x0b\x32\x1b.streamcode.v1.SharedMemoryH\x00\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05\x66rame\"A\n\x0cSharedMemory\x12\n\n\x02\x66\x64\x18\x01 \x01(\x05\x12\x0e\n\x06length\x18\x02 \x01(\x03\x12\x15\n\rpoints_offset\x18\x03 \x01(\x03\"!\n\x0f\x45xtractResponse\x12\x0e\n\x06points\x18\x01 \x01(\x0c\x32\xa2\x01\n\tExtractor\x12K\n\x08\x44\x65scribe\x12\x1e.streamcode.v1.DescribeRequest\x1a\x1f.streamcode.v1.DescribeResponse\x12H\n\x07\x45xtract\x12\x1d.streamcode.v1.ExtractRequest\x1a\x1e.streamcode.v1.ExtractResponseB\x1dZ\x1bstreamcode/plugins/protocolb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x0f\x65xtractor.proto\x12\rstreamcode.v1\"\xa5\x01\n\x0f\x44\x65scribeRequest\x12>\n\x08settings\x18\x01 \x03(\x0b\x32,.streamcode.v1.DescribeRequest.SettingsEntry\x12\x10\n\x08probe_fd\x18\x02 \x01(\x05\x12\x0f\n\x07network\x18\x03 \x01(\x0c\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"D\n\x10\x44\x65scribeResponse\x12!\n\x04spec\x18\x01 \x01(\x0b\x32\x13.streamcode.v1.Spec\x12\r\n\x05probe\x18\x02 \x01(\x0c\"\xdb\x01\n\x04Spec\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x33\n\x08settings\x18\x03 \x03(\x0b\x32!.streamcode.v1.Spec.SettingsEntry\x12\x0e\n\x06pixels\x18\x04 \x01(\t\x12\x10\n\x08manifold\x18\x05 \x01(\t\x12\x0c\n\x04size\x18\x06 \x01(\x05\x12\x0e\n\x06points\x18\x07 \x01(\x05\x12\x0e\n\x06pooled\x18\x08 \x01(\x08\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe9\x01\n\x0e\x45xtractRequest\x12=\n\x08settings\x18\x01 \x03(\x0b\x32+.streamcode.v1.ExtractRequest.SettingsEntry\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x10\n\x06pixels\x18\x04 \x01(\x0cH\x00\x12-\n\x06shared\x18\x05 \x01(\x0b\x32\x1b.streamcode.v1.SharedMemoryH\x00\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05\x66rame\"A\n\x0cSharedMemory\x12\n\n\x02\x66\x64\x18\x01 \x01(\x05\x12\x0e\n\x06length\x18\x02 \x01(\x03\x12\x15\n\rpoints_offset\x18\x03 \x01(\x03\"!\n\x0f\x45xtractResponse\x12\x0e\n\x06points\x18\x01 \x01(\x0c\x32\xa2\x01\n\tExtractor\x12K\n\x08\x44\x65scribe\x12\x1e.streamcode.v1.DescribeRequest\x1a\x1f.streamcode.v1.DescribeResponse\x12H\n\x07\x45xtract\x12\x1d.streamcode.v1.ExtractRequest\x1a\x1e.streamcode.v1.ExtractResponseB\x1dZ\x1bstreamcode/plugins/protocolb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'extractor_pb2', globals())
@@ -28,23 +28,23 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _EXTRACTREQUEST_SETTINGSENTRY._options = None
   _EXTRACTREQUEST_SETTINGSENTRY._serialized_options = b'8\001'
   _DESCRIBEREQUEST._serialized_start=35
-  _DESCRIBEREQUEST._serialized_end=183
-  _DESCRIBEREQUEST_SETTINGSENTRY._serialized_start=136
-  _DESCRIBEREQUEST_SETTINGSENTRY._serialized_end=183
-  _DESCRIBERESPONSE._serialized_start=185
-  _DESCRIBERESPONSE._serialized_end=253
-  _SPEC._serialized_start=256
-  _SPEC._serialized_end=475
-  _SPEC_SETTINGSENTRY._serialized_start=136
-  _SPEC_SETTINGSENTRY._serialized_end=183
-  _EXTRACTREQUEST._serialized_start=478
-  _EXTRACTREQUEST._serialized_end=711
-  _EXTRACTREQUEST_SETTINGSENTRY._serialized_start=136
-  _EXTRACTREQUEST_SETTINGSENTRY._serialized_end=183
-  _SHAREDMEMORY._serialized_start=713
-  _SHAREDMEMORY._serialized_end=778
-  _EXTRACTRESPONSE._serialized_start=780
-  _EXTRACTRESPONSE._serialized_end=813
-  _EXTRACTOR._serialized_start=816
-  _EXTRACTOR._serialized_end=978
+  _DESCRIBEREQUEST._serialized_end=200
+  _DESCRIBEREQUEST_SETTINGSENTRY._serialized_start=153
+  _DESCRIBEREQUEST_SETTINGSENTRY._serialized_end=200
+  _DESCRIBERESPONSE._serialized_start=202
+  _DESCRIBERESPONSE._serialized_end=270
+  _SPEC._serialized_start=273
+  _SPEC._serialized_end=492
+  _SPEC_SETTINGSENTRY._serialized_start=153
+  _SPEC_SETTINGSENTRY._serialized_end=200
+  _EXTRACTREQUEST._serialized_start=495
+  _EXTRACTREQUEST._serialized_end=728
+  _EXTRACTREQUEST_SETTINGSENTRY._serialized_start=153
+  _EXTRACTREQUEST_SETTINGSENTRY._serialized_end=200
+  _SHAREDMEMORY._serialized_start=730
+  _SHAREDMEMORY._serialized_end=795
+  _EXTRACTRESPONSE._serialized_start=797
+  _EXTRACTRESPONSE._serialized_end=830
+  _EXTRACTOR._serialized_start=833
+  _EXTRACTOR._serialized_end=995
 # @@protoc_insertion_point(module_scope)

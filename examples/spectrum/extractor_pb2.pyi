@@ -6,7 +6,7 @@ from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Opti
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DescribeRequest(_message.Message):
-    __slots__ = ["probe_fd", "settings"]
+    __slots__ = ["network", "probe_fd", "settings"]
     class SettingsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -14,11 +14,13 @@ class DescribeRequest(_message.Message):
         key: str
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
     PROBE_FD_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    network: bytes
     probe_fd: int
     settings: _containers.ScalarMap[str, str]
-    def __init__(self, settings: _Optional[_Mapping[str, str]] = ..., probe_fd: _Optional[int] = ...) -> None: ...
+    def __init__(self, settings: _Optional[_Mapping[str, str]] = ..., probe_fd: _Optional[int] = ..., network: _Optional[bytes] = ...) -> None: ...
 
 class DescribeResponse(_message.Message):
     __slots__ = ["probe", "spec"]

@@ -197,8 +197,8 @@ func (c *connection) ask(request *protocol.DescribeRequest) (response *protocol.
 	return response, response.GetSpec().Decode().Validate()
 }
 
-func (c *connection) describe(settings plugins.Settings) (plugins.Spec, error) {
-	response, err := c.ask(&protocol.DescribeRequest{Settings: settings})
+func (c *connection) describe(network []byte, settings plugins.Settings) (plugins.Spec, error) {
+	response, err := c.ask(&protocol.DescribeRequest{Settings: settings, Network: network})
 	return response.GetSpec().Decode(), err
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"streamcode/plugins"
 )
 
 // Prefix begins the file name of an installed plugin. The plugin's name follows.
@@ -23,7 +25,8 @@ func Folder() string {
 
 // Installed returns the paths of the plugins in Folder and on PATH, by name.
 // The first of a name wins. Relative folders are skipped, so that what lies
-// in the working directory is never run.
+// in the working directory is never run. The plugin for networks comes with
+// streamcode, and so is also found beside the running program.
 func Installed() map[string]string {
 	paths := map[string]string{}
 	for _, folder := range append([]string{Folder()}, filepath.SplitList(os.Getenv("PATH"))...) {
@@ -39,6 +42,11 @@ func Installed() map[string]string {
 			if path, err := exec.LookPath(filepath.Join(folder, entry.Name())); err == nil {
 				paths[name] = path
 			}
+		}
+	}
+	if self, err := os.Executable(); err == nil && paths[plugins.NetworkExtractor] == "" {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), Prefix+plugins.NetworkExtractor)); err == nil {
+			paths[plugins.NetworkExtractor] = path
 		}
 	}
 	return paths

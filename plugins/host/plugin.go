@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -54,7 +55,7 @@ type Plugin struct {
 	conn           *connection // nil between runs
 	deaths, faults backoff     // of the process, and in its answers
 	cause          error       // of the last death
-	declared       sync.Map    // by settings: the plugins.Spec that every run must repeat
+	declared       sync.Map    // by settings: the *extractor whose Spec every run must repeat
 }
 
 // Start runs program until ctx is done or the plugin is closed.
@@ -92,10 +93,14 @@ func (p *Plugin) SharesMemory() bool {
 // New is a [plugins.Factory]. All its extractors share the one process, and
 // give valid points or an error that names the plugin and the cause.
 func (p *Plugin) New(settings plugins.Settings) (plugins.Extractor, error) {
-	e := &extractor{plugin: p}
+	return p.newExtractor(nil, settings)
+}
+
+func (p *Plugin) newExtractor(network []byte, settings plugins.Settings) (plugins.Extractor, error) {
+	e := &extractor{plugin: p, network: network}
 	err := p.supervise(func(c *connection) (err error) {
-		if e.spec, err = c.describe(settings); err == nil {
-			p.declared.Store(e.spec.Settings.String(), e.spec)
+		if e.spec, err = c.describe(network, settings); err == nil {
+			p.declared.Store(e.spec.Settings.String(), e)
 		}
 		return err
 	})
@@ -122,12 +127,23 @@ func (p *Plugin) named(err error) error {
 	return fmt.Errorf("plugin %s: %w", p.program.Path, err)
 }
 
+// An extractor is a [plugins.NetworkRunner], though most plugins refuse a network.
 type extractor struct {
-	plugin *Plugin
-	spec   plugins.Spec
+	plugin  *Plugin
+	spec    plugins.Spec
+	network []byte
 }
 
 func (e *extractor) Spec() plugins.Spec { return e.spec }
+
+func (e *extractor) Network() []byte { return e.network }
+
+func (e *extractor) WithNetwork(network []byte, settings plugins.Settings) (plugins.Extractor, error) {
+	all := plugins.Settings{}
+	maps.Copy(all, settings)
+	all[plugins.NetworkSetting] = plugins.Checksum(network)
+	return e.plugin.newExtractor(network, all)
+}
 
 func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	p := e.plugin

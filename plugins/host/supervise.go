@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"sync/atomic"
 	"time"
-
-	"streamcode/plugins"
 )
 
 const (
@@ -145,8 +143,9 @@ func (p *Plugin) start() (err error) {
 		return err
 	}
 	for _, declared := range p.declared.Range {
-		before := declared.(plugins.Spec)
-		now, err := p.conn.describe(before.Settings)
+		e := declared.(*extractor)
+		before := e.spec
+		now, err := p.conn.describe(e.network, before.Settings)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,14 @@ import (
 // Serve offers factory's extractors to the streamcode that started this
 // process, until that ends it. What the plugin prints goes to streamcode's log.
 func Serve(factory plugins.Factory) {
+	ServeNetworks(func(_ []byte, settings plugins.Settings) (plugins.Extractor, error) { return factory(settings) })
+}
+
+// A NetworkFactory is a [plugins.Factory] that also gets the content of a network's file, or nil.
+type NetworkFactory func(network []byte, settings plugins.Settings) (plugins.Extractor, error)
+
+// ServeNetworks is Serve for a plugin that runs the networks that models carry.
+func ServeNetworks(factory NetworkFactory) {
 	if os.Getenv(protocol.Handshake.MagicCookieKey) == "" {
 		fmt.Fprintln(os.Stderr, "This is a streamcode plugin. Try: streamcode plugin check", os.Args[0])
 		os.Exit(1)
@@ -40,21 +48,23 @@ func Serve(factory plugins.Factory) {
 
 type server struct {
 	protocol.UnimplementedExtractorServer
-	factory    plugins.Factory
+	factory    NetworkFactory
 	extractors sync.Map // by settings: func() (plugins.Extractor, error)
 	mappings   sync.Map // by file descriptor: *protocol.Mapping
 }
 
-func (s *server) extractor(settings plugins.Settings) (plugins.Extractor, error) {
-	once, _ := s.extractors.LoadOrStore(settings.String(), sync.OnceValues(func() (plugins.Extractor, error) { return s.factory(settings) }))
+func (s *server) extractor(network []byte, settings plugins.Settings) (plugins.Extractor, error) {
+	once, _ := s.extractors.LoadOrStore(settings.String(), sync.OnceValues(func() (plugins.Extractor, error) { return s.factory(network, settings) }))
 	return once.(func() (plugins.Extractor, error))()
 }
 
 func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) (*protocol.DescribeResponse, error) {
-	e, err := s.extractor(request.GetSettings())
+	e, err := s.extractor(request.GetNetwork(), request.GetSettings())
 	if err != nil {
 		return nil, err
 	}
+	// Extract gets the declared settings, and no network.
+	s.extractors.LoadOrStore(e.Spec().Settings.String(), func() (plugins.Extractor, error) { return e, nil })
 	response := &protocol.DescribeResponse{Spec: protocol.EncodeSpec(e.Spec())}
 	probe := make([]byte, protocol.ProbeLen)
 	if _, err := syscall.Pread(int(request.GetProbeFd()), probe, 0); err == nil {
@@ -64,7 +74,7 @@ func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) 
 }
 
 func (s *server) Extract(_ context.Context, request *protocol.ExtractRequest) (*protocol.ExtractResponse, error) {
-	e, err := s.extractor(request.GetSettings())
+	e, err := s.extractor(nil, request.GetSettings())
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,10 @@ type DescribeRequest struct {
 	// Those that are left out take their defaults.
 	Settings map[string]string `protobuf:"bytes,1,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// If not 0, an inherited file descriptor with which the host offers shared memory.
-	ProbeFd       int32 `protobuf:"varint,2,opt,name=probe_fd,json=probeFd,proto3" json:"probe_fd,omitempty"`
+	ProbeFd int32 `protobuf:"varint,2,opt,name=probe_fd,json=probeFd,proto3" json:"probe_fd,omitempty"`
+	// The content of an ONNX file, for a plugin that runs networks. The setting
+	// "network" then holds its SHA-256, by which later calls refer to it.
+	Network       []byte `protobuf:"bytes,3,opt,name=network,proto3" json:"network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -76,6 +79,13 @@ func (x *DescribeRequest) GetProbeFd() int32 {
 		return x.ProbeFd
 	}
 	return 0
+}
+
+func (x *DescribeRequest) GetNetwork() []byte {
+	if x != nil {
+		return x.Network
+	}
+	return nil
 }
 
 type DescribeResponse struct {
@@ -463,10 +473,11 @@ var File_extractor_proto protoreflect.FileDescriptor
 
 const file_extractor_proto_rawDesc = "" +
 	"\n" +
-	"\x0fextractor.proto\x12\rstreamcode.v1\"\xb3\x01\n" +
+	"\x0fextractor.proto\x12\rstreamcode.v1\"\xcd\x01\n" +
 	"\x0fDescribeRequest\x12H\n" +
 	"\bsettings\x18\x01 \x03(\v2,.streamcode.v1.DescribeRequest.SettingsEntryR\bsettings\x12\x19\n" +
-	"\bprobe_fd\x18\x02 \x01(\x05R\aprobeFd\x1a;\n" +
+	"\bprobe_fd\x18\x02 \x01(\x05R\aprobeFd\x12\x18\n" +
+	"\anetwork\x18\x03 \x01(\fR\anetwork\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +

@@ -31,7 +31,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Extractor turns the 32×32 blocks of a frame into points on a manifold.
-// Every call carries its settings, so a plugin needs no state.
+// Every call carries its settings, so a plugin needs no state but its networks.
 // Several calls may be under way at once.
 type ExtractorClient interface {
 	// Describe declares what the plugin gives under some settings.
@@ -74,7 +74,7 @@ func (c *extractorClient) Extract(ctx context.Context, in *ExtractRequest, opts 
 // for forward compatibility.
 //
 // Extractor turns the 32×32 blocks of a frame into points on a manifold.
-// Every call carries its settings, so a plugin needs no state.
+// Every call carries its settings, so a plugin needs no state but its networks.
 // Several calls may be under way at once.
 type ExtractorServer interface {
 	// Describe declares what the plugin gives under some settings.

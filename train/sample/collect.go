@@ -32,7 +32,8 @@ type Options struct {
 // Collect describes crops of a dataset's pictures, on all cores.
 func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o Options) (*Sample, error) {
 	s := newSample(describer.Descriptor(), data.Classes, "pictures")
-	quotas := shareOut(data, min(o.Blocks, maxNumbers/s.blockLen), rand.New(rand.NewPCG(o.Seed, 0)))
+	limits := limitsFor(s.Descriptor)
+	quotas := shareOut(data, min(o.Blocks, limits.numbers/s.blockLen), limits.cropSide, rand.New(rand.NewPCG(o.Seed, 0)))
 	byItem := make([]*Sample, len(quotas))
 	var reporting sync.Mutex
 	done := 0
@@ -98,7 +99,7 @@ const (
 
 // shareOut shares a budget of blocks evenly among the classes, and among a
 // random choice of each class's items.
-func shareOut(data Dataset, budget int, rng *rand.Rand) (quotas []quota) {
+func shareOut(data Dataset, budget, leastSide int, rng *rand.Rand) (quotas []quota) {
 	byClass := make([][]Item, len(data.Classes))
 	for _, item := range data.Items {
 		byClass[item.Class] = append(byClass[item.Class], item)
@@ -107,7 +108,7 @@ func shareOut(data Dataset, budget int, rng *rand.Rand) (quotas []quota) {
 	first := map[string]quota{} // by name, so that a picture that shows several classes stays in one fold
 	for _, items := range byClass {
 		rng.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-		items = items[:min(len(items), max(share/minItemBlocks, Folds))]
+		items = items[:min(len(items), max(share/max(minItemBlocks, leastSide*leastSide), Folds))]
 		for i, item := range items {
 			q := quota{item: item, fold: i % Folds, least: minSample / len(data.Classes) / len(items), budget: max(share/len(items), 1)}
 			switch other, seen := first[item.Name]; {
@@ -172,7 +173,7 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 	var points []float32
 	var tones pipeline.ToneMeter
 	for number, p := range parts {
-		for picture, kind := range p.crops(q.least/len(parts), max(q.budget/len(parts), 1), a, rng) {
+		for picture, kind := range p.crops(q.least/len(parts), max(q.budget/len(parts), 1), limitsFor(d.Descriptor()).cropSide, a, rng) {
 			if points, err = d.Describe(points, &picture.Image); err != nil {
 				return fmt.Errorf("%s: %w", q.item.Name, err)
 			}

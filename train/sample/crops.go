@@ -31,7 +31,7 @@ const (
 
 // crops yields about budget blocks of a part, and no fewer than least if the
 // budget allows. Crops are whole images, so that any extractor can describe them.
-func (p part) crops(least, budget int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, Kind] {
+func (p part) crops(least, budget, leastSide int, a Augmentation, rng *rand.Rand) iter.Seq2[Picture, Kind] {
 	return func(yield func(Picture, Kind) bool) {
 		blocks := 0
 		for _, w := range p.windows {
@@ -46,7 +46,7 @@ func (p part) crops(least, budget int, a Augmentation, rng *rand.Rand) iter.Seq2
 			return
 		}
 		budget = min(budget, max(maxRepeats*blocks, least))
-		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), 1), cropSide)
+		side := min(max(int(math.Sqrt(float64(budget)/cleanEvery)), leastSide), cropSide)
 		first := rng.IntN(len(p.windows))
 		for i := 0; budget > 0; i++ {
 			w := p.windows[(first+i*7919)%len(p.windows)] // a prime stride spreads the crops over a video

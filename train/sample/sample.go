@@ -33,6 +33,21 @@ const PartsOfPictures = "parts of pictures"
 // maxNumbers bounds the memory of a sample, however long its descriptors are.
 const maxNumbers = 32 << 20
 
+// limits are what a descriptor asks of its sample.
+type limits struct {
+	numbers  int // at most
+	cropSide int // at least, in blocks, where the picture allows
+}
+
+// limitsFor allows for a network. What that makes of a block depends on the block's
+// surroundings, so a small crop would teach features that no whole picture has.
+func limitsFor(d models.Descriptor) limits {
+	if d.Network() != nil {
+		return limits{numbers: 2 * maxNumbers, cropSide: cropSide}
+	}
+	return limits{numbers: maxNumbers, cropSide: 1}
+}
+
 func newSample(d models.Descriptor, classes []string, unit string) *Sample {
 	size, _ := d.Manifold().Dims()
 	return &Sample{Descriptor: d, Classes: classes, Pictures: make([]int, len(classes)), Unit: unit, blockLen: size * d.Samples()}
