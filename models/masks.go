@@ -16,6 +16,9 @@ type MaskStage struct {
 	// Cells labels 4×4 cells from those chances and their own colour and
 	// texture. It is nil if it did not help.
 	Cells *perceptron.Net `json:"cells,omitempty"`
+	// Slopes holds, for each class, how the cell net's score follows the colour.
+	// They place borders to 2×2 pixels, and are nil if that did not help.
+	Slopes []segment.Slope `json:"slopes,omitempty"`
 }
 
 // MaskFeatures returns the number of a block's features that a MaskStage sees:
@@ -85,7 +88,8 @@ func (s *MaskStage) validate(m *Model) error {
 	inputs := segment.ContextInputs(m.MaskFeatures())
 	contextFits := fits(s.Context, inputs) || fits(s.Context, inputs-segment.PlaceInputs)
 	cellsFit := s.Cells == nil || fits(s.Cells, segment.CellInputs(len(m.Classes)))
-	if !m.Context || !contextFits || !cellsFit {
+	slopesFit := s.Slopes == nil || (s.Cells != nil && len(s.Slopes) == len(m.Classes))
+	if !m.Context || !contextFits || !cellsFit || !slopesFit {
 		return errors.New("the mask stage does not fit the chart and the classes")
 	}
 	return nil

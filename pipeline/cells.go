@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"image"
 	"slices"
 	"sync"
 
@@ -20,7 +21,7 @@ type workspace struct {
 	features []float32
 	voters   []segment.Voter
 	labels   []int16 // of the blocks
-	unknown  Mask
+	spare  Mask
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -40,7 +41,7 @@ func (l *Labeller) fillMask(r *Result, f *Frame, w *workspace) {
 	switch {
 	case r.byCells:
 		w.prior.Reset(segment.Layout(r.Grid), simd.NewMatrix(r.Chances, len(r.Classes)))
-		w.frame.Refine(r.Mask.resetToCells(r.Grid), l.model.Masks.Cells, &w.prior)
+		w.frame.Refine(r.Mask.resetCells(r.Grid, segment.CellSide), l.model.Masks.Cells, &w.prior)
 		w.markUnknown(r)
 	case l.masks:
 		w.snap(&r.Mask, r, func(b Block) Label { return b.Label })
@@ -50,8 +51,17 @@ func (l *Labeller) fillMask(r *Result, f *Frame, w *workspace) {
 	r.clearEmpty(f)
 }
 
-func (m *Mask) resetToCells(grid plugins.Grid) segment.Cells {
-	m.Reset(grid, segment.CellSide)
+// sharpen halves the side of m's cells.
+func (w *workspace) sharpen(m *Mask, slopes []segment.Slope) {
+	coarse := w.spare.resetCells(m.Grid, m.Cell)
+	copy(coarse.Labels, m.Labels)
+	copy(coarse.Leads, m.Leads)
+	w.frame.Sharpen(m.resetCells(m.Grid, segment.SharpSide), coarse, slopes)
+}
+
+// resetCells is like Reset, for a mask with leads.
+func (m *Mask) resetCells(grid plugins.Grid, cell int) segment.Cells {
+	m.Reset(grid, cell)
 	m.Leads = scratch.Resize(m.Leads, len(m.Labels))
 	return segment.Cells{Labels: m.Labels, Leads: m.Leads}
 }
@@ -62,7 +72,7 @@ func (w *workspace) snap(dst *Mask, r *Result, labelOf func(Block) Label) {
 	for i, b := range r.Blocks {
 		w.labels[i] = int16(labelOf(b))
 	}
-	w.frame.Snap(dst.resetToCells(r.Grid), w.labels, int16(Empty))
+	w.frame.Snap(dst.resetCells(r.Grid, segment.CellSide), w.labels, int16(Empty))
 }
 
 // markUnknown lays the surfaces of the Unknown blocks over r.Mask.
@@ -70,10 +80,10 @@ func (w *workspace) markUnknown(r *Result) {
 	if !slices.ContainsFunc(r.Blocks, func(b Block) bool { return b.Label == Unknown }) {
 		return
 	}
-	w.snap(&w.unknown, r, func(b Block) Label { return min(b.Label, 0) })
-	for i, label := range w.unknown.Labels {
+	w.snap(&w.spare, r, func(b Block) Label { return min(b.Label, 0) })
+	for i, label := range w.spare.Labels {
 		if Label(label) == Unknown {
-			r.Mask.Labels[i], r.Mask.Leads[i] = label, w.unknown.Leads[i]
+			r.Mask.Labels[i], r.Mask.Leads[i] = label, w.spare.Leads[i]
 		}
 	}
 }
@@ -115,7 +125,8 @@ func (r *Result) countCells(counts []int) {
 			continue
 		}
 		clear(inBlock)
-		cells := segment.Layout(r.Grid).BlockCells(i)
+		box := r.Grid.Bounds(i)
+		cells := image.Rectangle{box.Min.Div(m.Cell), box.Max.Div(m.Cell)}
 		for y := cells.Min.Y; y < cells.Max.Y; y++ {
 			countLabels(inBlock, m.Labels[y*cols:][cells.Min.X:cells.Max.X])
 		}

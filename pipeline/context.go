@@ -28,6 +28,9 @@ func (l *Labeller) mapSurfaces(r *Result, f *Frame, median float64) {
 	l.fillMask(r, f, w)
 	r.countShares()
 	r.followShares(&l.model.Frame)
+	if l.masks && r.byCells && l.model.Masks.Slopes != nil {
+		w.sharpen(&r.Mask, l.model.Masks.Slopes)
+	}
 }
 
 // judgeInContext sets w.classes, and gives them to the blocks that are known.

@@ -102,7 +102,7 @@ func TestSmoothingSteadiesTheMaskAndItsShares(t *testing.T) {
 	var shown []Label
 	for i, label := range []int16{0, 0, 1, 0, 1, 1, 1, 1} {
 		r := &Result{Classes: []string{"a", "b"}, Grid: plugins.Grid{Width: 32, Height: 32}, Blocks: make([]Block, 1), byCells: true}
-		cells := r.Mask.resetToCells(r.Grid)
+		cells := r.Mask.resetCells(r.Grid, 4)
 		for k := range cells.Labels {
 			cells.Labels[k], cells.Leads[k] = label, 5
 		}

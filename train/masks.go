@@ -42,4 +42,4 @@ func withMasks(ctx context.Context, t *trained, scenes []sample.FoldedScene, o *
 }
 
 // sceneAlarms is the most that are unknown of the marked blocks of the training scenes.
-const sceneAlarms = 0.01
+const sceneAlarms = 0.002

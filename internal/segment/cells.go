@@ -21,6 +21,9 @@ const (
 	colours  = 3 // the measures of a cell's colour
 	measures = colours + len(gaps)
 
+	// dark is added to the sum of a cell's pixels, so that noise in shadows stays small.
+	dark = 8 * CellSide * CellSide
+
 	// margin is the number of cells by which a row is extended on each side, for blurring.
 	margin = simd.Lanes
 	// cellBlurs is the number of times that the measures are blurred, each twice as widely as the last.
@@ -99,7 +102,6 @@ func (c *cellMeasures) loadGrey(p Picture, y, stride int) {
 // measureColour sets the first measures of a row: the logarithm of green, and
 // those of blue and red less that. A grey picture, whose pixels are given, has no tint.
 func (c *cellMeasures) measureColour(row simd.Matrix, p Picture, y int, grey []uint8, greyStride int) {
-	const dark = 8 * CellSide * CellSide // is added to a sum, so that noise in shadows stays small
 	green, blue, red := simd.Vecs(row.Row(0)), simd.Vecs(row.Row(1)), simd.Vecs(row.Row(2))
 	stride := 3 * greyStride
 	c.band = scratch.Resize(c.band, CellSide*stride)

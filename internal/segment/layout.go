@@ -39,12 +39,6 @@ func (l Layout) CellCols() int { return (l.Width + CellSide - 1) / CellSide }
 // CellRows returns the number of cells in a column.
 func (l Layout) CellRows() int { return (l.Height + CellSide - 1) / CellSide }
 
-// BlockCells returns the cells of a block.
-func (l Layout) BlockCells(block int) image.Rectangle {
-	corner := l.corner(block)
-	return image.Rectangle{corner, corner.Add(image.Pt(blockCells, blockCells))}
-}
-
 func (l Layout) blockCols() int  { return (l.Width + BlockSide - 1) / BlockSide }
 func (l Layout) blockRows() int  { return (l.Height + BlockSide - 1) / BlockSide }
 func (l Layout) numBlocks() int  { return l.blockCols() * l.blockRows() }

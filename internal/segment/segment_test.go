@@ -119,3 +119,25 @@ func TestVotesOverruleOnlyAnUnsureBlock(t *testing.T) {
 		require.Equal(t, []int16{0, 0, 0, 0, want, 0, 0, 0, 0}, labels)
 	}
 }
+
+func TestSharpenFollowsTheColourWithinACell(t *testing.T) {
+	l := Layout{37, 34}
+	for edge := 14; edge <= 18; edge += SharpSide { // at the centre of a cell, and between two
+		picture, cells := Picture{Layout: l, Channels: 1, Pix: make([]uint8, l.Width*l.Height)}, newCells(l)
+		for i := range picture.Pix {
+			picture.Pix[i] = 60
+			if i%l.Width >= edge {
+				picture.Pix[i] = 180
+			}
+		}
+		for i := range cells.Labels {
+			cells.Labels[i], cells.Leads[i] = int16(min(i%l.CellCols()/4, 1)), 1
+		}
+		sharp := newCells(Layout{2 * l.Width, 2 * l.Height})
+		var f Frame
+		f.Reset(picture)
+		f.Sharpen(sharp, cells, []Slope{{-4}, {4}})
+		const cols, row = 19, 8
+		require.Equal(t, edge/SharpSide, slices.Index(sharp.Labels[row*cols:], 1))
+	}
+}

@@ -4,7 +4,7 @@
 // those that cross-validation trained without one fold, and the final one. On
 // top of each, a context net and a cell net learn from the views outside that fold.
 // The held-out folds then choose what the final model keeps: the blocks' place
-// in the frame, the context net, and the cell net.
+// in the frame, the context net, the cell net, and its sharpening.
 package masks
 
 import (
@@ -185,10 +185,14 @@ func (t *trainer) trainCandidates(ctx context.Context, views []*described) (cand
 		}
 		cells := l.cellExamples(net)
 		cellNet, err := l.trainCells(ctx, cells)
-		if err == nil {
-			candidates[fold] = append(candidates[fold], &models.MaskStage{Context: net, Cells: balanced(cellNet, cells)})
+		if err != nil {
+			return err
 		}
-		return err
+		cellNet = balanced(cellNet, cells)
+		candidates[fold] = append(candidates[fold],
+			&models.MaskStage{Context: net, Cells: cellNet},
+			&models.MaskStage{Context: net, Cells: cellNet, Slopes: colourSlopes(cellNet, cells)})
+		return nil
 	})
 }
 

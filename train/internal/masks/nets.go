@@ -78,7 +78,7 @@ func (l lesson) trainContext(ctx context.Context, examples []perceptron.Example,
 	classes := len(l.weights)
 	s := perceptron.Settings{
 		Inputs: len(examples[0].Inputs), Hidden: min(max(simd.Groups(4*classes)*simd.Lanes, 32), 96),
-		Steps: min(2000+125*classes, 5000, 200+len(examples)/8), Decay: 0.02, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
+		Steps: min(2000+125*classes, 5000, 200+len(examples)/8), Decay: 0.01, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
 	}
 	if !place {
 		s.Inputs -= segment.PlaceInputs
@@ -88,7 +88,7 @@ func (l lesson) trainContext(ctx context.Context, examples []perceptron.Example,
 
 func (l lesson) trainCells(ctx context.Context, examples []perceptron.Example) (*perceptron.Net, error) {
 	return perceptron.Train(ctx, l.weighted(examples), perceptron.Settings{
-		Inputs: len(examples[0].Inputs), Hidden: 16, Steps: min(6000, 200+len(examples)/8), Decay: 0.005, Shrinkage: 0.03, Seed: l.seed,
+		Inputs: len(examples[0].Inputs), Hidden: 16, Steps: min(6000, 200+len(examples)/8), Decay: 0.002, Shrinkage: 0.03, Seed: l.seed,
 	})
 }
 

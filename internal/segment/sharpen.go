@@ -1,0 +1,124 @@
+package segment
+
+import (
+	"math"
+	"sync"
+)
+
+// SharpSide is the side in pixels of the cells that Sharpen makes.
+const SharpSide = CellSide / 2
+
+// A Slope says how fast a class's score rises with each measure of a cell's colour.
+type Slope [colours]float32
+
+// ColourInput returns the cell net's input for a measure of the cell's own colour.
+func ColourInput(measure int) int { return 1 + measure }
+
+// Sharpen splits each cell of src into four in dst. Where cells disagree, their
+// leads are interpolated, and then corrected for how the colour of the small cell
+// differs from theirs. Labels below zero have no slope.
+func (f *Frame) Sharpen(dst, src Cells, slopes []Slope) {
+	l := f.picture.Layout
+	cols, rows := l.CellCols(), l.CellRows()
+	sharpCols, sharpRows := (l.Width+SharpSide-1)/SharpSide, (l.Height+SharpSide-1)/SharpSide
+	for y := range sharpRows {
+		labels, leads := dst.Labels[y*sharpCols:][:sharpCols], dst.Leads[y*sharpCols:][:sharpCols]
+		if y%2 == 1 {
+			copy(labels, dst.Labels[(y-1)*sharpCols:])
+		} else {
+			own := src.Labels[y/2*cols:][:cols]
+			for x := range labels {
+				labels[x] = own[x>>1]
+			}
+		}
+		if y == 0 {
+			fill(leads, sure)
+		} else {
+			copy(leads, dst.Leads)
+		}
+	}
+
+	// Four small cells lie between the centres of four cells. Those at the picture's edge stay as they are.
+	for row := range rows - 1 {
+		top, bottom := src.Labels[row*cols:][:cols], src.Labels[(row+1)*cols:][:cols]
+		for col := range cols - 1 {
+			label := top[col]
+			if (label^top[col+1])|(label^bottom[col])|(label^bottom[col+1]) == 0 {
+				continue
+			}
+			for corner := range 4 {
+				right, down := corner%2, corner/2
+				x, y, otherX, otherY := col+right, row+down, col+1-right, row+1-down
+				around := [4]weighted{{x, y, 9. / 16}, {otherX, y, 3. / 16}, {x, otherY, 3. / 16}, {otherX, otherY, 1. / 16}}
+				smallX, smallY := 2*col+1+right, 2*row+1+down
+				i := smallY*sharpCols + smallX
+				dst.Labels[i], dst.Leads[i] = f.settle(src, &around, f.picture.smallColour(smallX, smallY), slopes)
+			}
+		}
+	}
+}
+
+// weighted is a cell with its weight in an interpolation.
+type weighted struct {
+	x, y   int
+	weight float32
+}
+
+// settle decides between the label of the first of some cells and the first that differs from it.
+func (f *Frame) settle(src Cells, around *[4]weighted, colour [colours]float32, slopes []Slope) (label int16, lead float32) {
+	cells := f.cells()
+	cols := cells.CellCols()
+	label = src.Labels[around[0].y*cols+around[0].x]
+	rival := label
+	for _, c := range around {
+		i := c.y*cols + c.x
+		if rival == label {
+			rival = src.Labels[i]
+		}
+		switch src.Labels[i] {
+		case label:
+			lead += c.weight * src.Leads[i]
+		case rival:
+			lead -= c.weight * src.Leads[i]
+		}
+		for k := range colour {
+			colour[k] -= c.weight * cells.sharp[(c.y*measures+k)*cells.stride+margin+c.x]
+		}
+	}
+	if label >= 0 && rival >= 0 {
+		for k, detail := range colour {
+			lead += detail * (slopes[label][k] - slopes[rival][k])
+		}
+	}
+	if lead < 0 {
+		return rival, -lead
+	}
+	return label, lead
+}
+
+// smallColour measures the colour of a small cell, as measureColour does that of a cell.
+func (p *Picture) smallColour(x, y int) [colours]float32 {
+	top, bottom := p.row(SharpSide*y), p.row(SharpSide*y+1)
+	left, right := SharpSide*x*p.Channels, min(SharpSide*x+1, p.Width-1)*p.Channels
+	logs := smallLogs()
+	sum := func(channel int) int {
+		return int(top[left+channel]) + int(top[right+channel]) + int(bottom[left+channel]) + int(bottom[right+channel])
+	}
+	switch {
+	case p.Channels == 1:
+		return [colours]float32{logs[sum(0)]}
+	case !p.Colour:
+		return [colours]float32{logs[(114*sum(0)+587*sum(1)+299*sum(2)+500)/1000]}
+	}
+	green := logs[sum(1)]
+	return [colours]float32{green, logs[sum(0)] - green, logs[sum(2)] - green}
+}
+
+// smallLogs holds the measure of each sum of four pixels.
+var smallLogs = sync.OnceValue(func() *[4*255 + 1]float32 {
+	var logs [4*255 + 1]float32
+	for sum := range logs {
+		logs[sum] = float32(math.Log2(float64(4*sum + dark)))
+	}
+	return &logs
+})
