@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"image"
+	"math"
 	"slices"
 	"sync"
 
@@ -21,7 +22,7 @@ type workspace struct {
 	features []float32
 	voters   []segment.Voter
 	labels   []int16 // of the blocks
-	spare  Mask
+	spare    Mask
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -44,7 +45,7 @@ func (l *Labeller) fillMask(r *Result, f *Frame, w *workspace) {
 		w.frame.Refine(r.Mask.resetCells(r.Grid, segment.CellSide), l.model.Masks.Cells, &w.prior)
 		w.markUnknown(r)
 	case l.masks:
-		w.snap(&r.Mask, r, func(b Block) Label { return b.Label })
+		w.frame.Snap(r.Mask.resetCells(r.Grid, segment.CellSide), w.blockLabels(r, math.MaxInt16), int16(Empty))
 	default:
 		return
 	}
@@ -66,13 +67,13 @@ func (m *Mask) resetCells(grid plugins.Grid, cell int) segment.Cells {
 	return segment.Cells{Labels: m.Labels, Leads: m.Leads}
 }
 
-// snap sets dst to a label for each block, with borders that follow the picture.
-func (w *workspace) snap(dst *Mask, r *Result, labelOf func(Block) Label) {
+// blockLabels returns the label of each block. Those above the highest are lowered to it.
+func (w *workspace) blockLabels(r *Result, highest Label) []int16 {
 	w.labels = scratch.Resize(w.labels, len(r.Blocks))
 	for i, b := range r.Blocks {
-		w.labels[i] = int16(labelOf(b))
+		w.labels[i] = int16(min(b.Label, highest))
 	}
-	w.frame.Snap(dst.resetCells(r.Grid, segment.CellSide), w.labels, int16(Empty))
+	return w.labels
 }
 
 // markUnknown lays the surfaces of the Unknown blocks over r.Mask.
@@ -80,7 +81,7 @@ func (w *workspace) markUnknown(r *Result) {
 	if !slices.ContainsFunc(r.Blocks, func(b Block) bool { return b.Label == Unknown }) {
 		return
 	}
-	w.snap(&w.spare, r, func(b Block) Label { return min(b.Label, 0) })
+	w.frame.Round(w.spare.resetCells(r.Grid, segment.CellSide), w.blockLabels(r, 0), int16(Empty))
 	for i, label := range w.spare.Labels {
 		if Label(label) == Unknown {
 			r.Mask.Labels[i], r.Mask.Leads[i] = label, w.spare.Leads[i]

@@ -113,6 +113,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
 	r.Blocks = scratch.Resize(r.Blocks, r.Grid.Len())
 	r.shown = slices.Grow(r.shown[:0], len(r.Blocks))
+	r.blank = r.blank[:0]
 	picture, featureless := l.picture(r, f), float32(l.model.Novelty.Featureless)
 	for i, b := range r.Prediction.Blocks {
 		if f.transparent(i) || OnBar(r.Grid.Bounds(i), picture) {
@@ -120,10 +121,17 @@ func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
 			continue
 		}
 		if b.Novelty < featureless && !l.model.Smoothness.Allows(b.Class, r.tones.Of(&f.Image, i)) {
-			b.Novelty = featureless
+			r.blank = append(r.blank, len(r.shown))
 		}
 		r.Blocks[i] = Block{Label: Unknown}
 		r.shown = append(r.shown, b)
+	}
+	// Marked scenes teach what a glare or a shadow is by what surrounds it, if enough does.
+	if l.model.Masks != nil && 2*len(r.blank) < len(r.shown) {
+		return
+	}
+	for _, i := range r.blank {
+		r.shown[i].Novelty = featureless
 	}
 }
 

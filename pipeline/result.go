@@ -46,7 +46,8 @@ type Result struct {
 	rule     models.FrameRule
 	shown    []models.Block // those of Prediction that are not Empty
 	findings anomaly.Findings
-	byCells  bool // Shares and the labels of Blocks are counted from Mask
+	blank    []int // those of shown that are too smooth for their class
+	byCells  bool  // Shares and the labels of Blocks are counted from Mask
 	tones    ToneMeter
 }
 

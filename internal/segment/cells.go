@@ -134,8 +134,9 @@ func (c *cellMeasures) extend(data []float32) {
 	end := margin + c.CellCols()
 	for i := range measures {
 		line := data[i*c.stride:][:c.stride]
-		fill(line[:margin], line[margin])
-		fill(line[end:], line[end-1])
+		(*simd.Vec)(line).Fill(line[margin])
+		(*simd.Vec)(line[end:]).Fill(line[end-1])
+		(*simd.Vec)(line[len(line)-margin:]).Fill(line[end-1])
 	}
 }
 
@@ -181,14 +182,17 @@ type blockMeasures [measures * blockCells]simd.Vec
 // means sets dst to the mean of each measure.
 func (b *blockMeasures) means(dst []float32) {
 	var sums [measures]simd.Vec
-	simd.DotsWith(sums[:], b[:], blockCells, cellWeight[:])
+	shares := simd.Broadcast(cellShare)
+	simd.DotsWith(sums[:], b[:], blockCells, shares[:])
 	for i := range sums {
 		dst[i] = sums[i].Sum()
 	}
 }
 
-// cellWeight is the share of a block that a cell covers.
-var cellWeight = simd.Broadcast(1.0 / (blockCells * blockCells))
+func (b *blockMeasures) measure(i int) []simd.Vec { return b[i*blockCells:][:blockCells] }
+
+// cellShare is the share of a block that a cell covers.
+const cellShare = 1.0 / (blockCells * blockCells)
 
 func fill[T any](s []T, v T) {
 	for i := range s {

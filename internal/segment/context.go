@@ -16,27 +16,35 @@ const Statistics = 2*measures + colours*(colours-1)/2 + colours*len(gaps)
 // Variances and covariances are given as signed square roots.
 func (f *Frame) Statistics(dst simd.Matrix) {
 	var cells blockMeasures
-	var products [measures * (measures + 1) / 2]simd.Vec
-	var spare [measures]simd.Vec
+	var products [colours + 1][measures]simd.Vec // with each colour, and of each measure with itself
 	for block := range dst.Rows {
 		f.cells().loadBlock(&cells, 0, block)
-		row := dst.Row(block)
-		means, next := row[:measures], measures
+		row := dst.Row(block)[:Statistics]
+		means := row[:measures]
 		cells.means(means)
-		clear(products[:])
-		simd.AddGram(products[:], cells[:], spare[:], measures, blockCells, &cellWeight)
-		add := func(i, j int) {
-			covariance := float64(products[simd.Triangle(i)+j].Sum() - means[i]*means[j])
-			row[next] = float32(math.Copysign(math.Sqrt(math.Abs(covariance)), covariance))
-			next++
+		for j := range colours {
+			simd.Dots(products[j][j:], cells[j*blockCells:], blockCells, cells.measure(j))
 		}
+		for i := colours; i < measures; i++ {
+			simd.Dots(products[colours][i:i+1], cells.measure(i), blockCells, cells.measure(i))
+		}
+		next := measures
 		for i := range measures {
 			for j := range min(i, colours) {
-				add(i, j)
+				row[next] = signedRoot(products[j][i].Sum()*cellShare - means[i]*means[j])
+				next++
 			}
-			add(i, i)
+			row[next] = signedRoot(products[min(i, colours)][i].Sum()*cellShare - means[i]*means[i])
+			next++
 		}
 	}
+}
+
+func signedRoot(x float32) float32 {
+	const sign = 1 << 31
+	bits := math.Float32bits(x)
+	root := float32(math.Sqrt(float64(math.Float32frombits(bits &^ sign))))
+	return math.Float32frombits(math.Float32bits(root) | bits&sign)
 }
 
 // contextBlurs lists the reach in blocks of the blurs that lead from each of the

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"image"
 	"math"
 	"sync"
 )
@@ -26,10 +27,7 @@ func (f *Frame) Sharpen(dst, src Cells, slopes []Slope) {
 		if y%2 == 1 {
 			copy(labels, dst.Labels[(y-1)*sharpCols:])
 		} else {
-			own := src.Labels[y/2*cols:][:cols]
-			for x := range labels {
-				labels[x] = own[x>>1]
-			}
+			double(labels, src.Labels[y/2*cols:][:cols])
 		}
 		if y == 0 {
 			fill(leads, sure)
@@ -52,9 +50,18 @@ func (f *Frame) Sharpen(dst, src Cells, slopes []Slope) {
 				around := [4]weighted{{x, y, 9. / 16}, {otherX, y, 3. / 16}, {x, otherY, 3. / 16}, {otherX, otherY, 1. / 16}}
 				smallX, smallY := 2*col+1+right, 2*row+1+down
 				i := smallY*sharpCols + smallX
-				dst.Labels[i], dst.Leads[i] = f.settle(src, &around, f.picture.smallColour(smallX, smallY), slopes)
+				dst.Labels[i], dst.Leads[i] = f.settle(src, &around, image.Pt(smallX, smallY), slopes)
 			}
 		}
+	}
+}
+
+// double writes each label of src twice, as far as dst has room.
+func double(dst, src []int16) {
+	dst[len(dst)-1] = src[len(src)-1]
+	for _, label := range src[:len(dst)/2] {
+		*(*[2]int16)(dst) = [2]int16{label, label}
+		dst = dst[2:]
 	}
 }
 
@@ -64,8 +71,8 @@ type weighted struct {
 	weight float32
 }
 
-// settle decides between the label of the first of some cells and the first that differs from it.
-func (f *Frame) settle(src Cells, around *[4]weighted, colour [colours]float32, slopes []Slope) (label int16, lead float32) {
+// settle decides, for a small cell, between the label of the first of some cells and the first that differs from it.
+func (f *Frame) settle(src Cells, around *[4]weighted, small image.Point, slopes []Slope) (label int16, lead float32) {
 	cells := f.cells()
 	cols := cells.CellCols()
 	label = src.Labels[around[0].y*cols+around[0].x]
@@ -81,12 +88,12 @@ func (f *Frame) settle(src Cells, around *[4]weighted, colour [colours]float32, 
 		case rival:
 			lead -= c.weight * src.Leads[i]
 		}
-		for k := range colour {
-			colour[k] -= c.weight * cells.sharp[(c.y*measures+k)*cells.stride+margin+c.x]
-		}
 	}
 	if label >= 0 && rival >= 0 {
-		for k, detail := range colour {
+		for k, detail := range f.picture.smallColour(small.X, small.Y) {
+			for _, c := range around {
+				detail -= c.weight * cells.sharp[(c.y*measures+k)*cells.stride+margin+c.x]
+			}
 			lead += detail * (slopes[label][k] - slopes[rival][k])
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"streamcode/internal/linalg"
-	"streamcode/internal/scratch"
 	"streamcode/internal/simd"
 )
 
@@ -23,22 +22,30 @@ const (
 // borders follow the picture. It needs no training: each label is scored by how
 // near its blocks are, and by how like the cell is to the nearby blocks that have it.
 // Blocks with the label none keep it, and have no say.
-func (f *Frame) Snap(dst Cells, labels []int16, none int16) {
-	s, l := &f.snapper, f.picture.Layout
-	s.Layout, s.labels, s.none = l, labels, none
-	s.onBorder = scratch.Resize(s.onBorder, len(labels))
-	for block := range labels {
-		s.onBorder[block] = len(s.candidatesFor(block)) > 1
-	}
-	if slices.Contains(s.onBorder, true) {
-		s.survey(f.cells())
-	}
+func (f *Frame) Snap(dst Cells, labels []int16, none int16) { f.drawBlocks(dst, labels, none, true) }
+
+// Round is like Snap, but is quicker as it goes by nearness alone.
+func (f *Frame) Round(dst Cells, labels []int16, none int16) { f.drawBlocks(dst, labels, none, false) }
+
+func (f *Frame) drawBlocks(dst Cells, labels []int16, none int16, byLikeness bool) {
+	s := &f.snapper
+	s.Layout, s.labels, s.none = f.picture.Layout, labels, none
+	surveyed := false
 	for block, label := range labels {
-		if s.onBorder[block] {
-			s.snap(dst, f.cells(), block)
-		} else {
-			l.Paint(dst, block, label)
+		s.findCandidates(block)
+		if len(s.candidates) == 1 {
+			s.Paint(dst, block, label)
+			continue
 		}
+		s.scoreNearness(block)
+		if byLikeness {
+			if !surveyed {
+				s.survey(f.cells())
+				surveyed = true
+			}
+			s.addLikeness(f.cells(), block)
+		}
+		s.choose(dst, block)
 	}
 }
 
@@ -52,46 +59,61 @@ func (l Layout) Paint(dst Cells, block int, label int16) {
 	}
 }
 
+const (
+	maxCandidates = 9 // a block and its neighbours
+	blockArea     = blockCells * blockCells
+)
+
 // A snapper is the working memory of Snap.
 type snapper struct {
 	Layout
-	labels     []int16
-	none       int16
-	onBorder   []bool // for each block: a neighbour has another label
-	candidates []int16
+	labels []int16
+	none   int16
 
 	means      simd.Matrix // of each block's measures
 	precision  [measures][measures]float32
 	memory     []float32
 	deviations []float32
+
+	// Of the block in hand.
+	candidates         []int16
+	cells              blockMeasures
+	scores, likenesses [maxCandidates * blockCells]simd.Vec
 }
 
-// candidatesFor returns the labels of a block and its neighbours, its own first.
-func (s *snapper) candidatesFor(block int) []int16 {
-	s.candidates = append(s.candidates[:0], s.labels[block])
-	if s.labels[block] == s.none {
-		return s.candidates
+// findCandidates lists the labels of a block and its neighbours, its own first.
+func (s *snapper) findCandidates(block int) {
+	own := s.labels[block]
+	s.candidates = append(s.candidates[:0], own)
+	if own == s.none {
+		return
 	}
 	for other := range s.Neighbours(block, 1) {
-		if label := s.labels[other]; label != s.none && !slices.Contains(s.candidates, label) {
+		if label := s.labels[other]; label != own && label != s.none && !slices.Contains(s.candidates, label) {
 			s.candidates = append(s.candidates, label)
 		}
 	}
-	return s.candidates
 }
 
 // survey finds the mean measures of each block, and how cells vary about those.
 func (s *snapper) survey(cells *cellMeasures) {
-	const leastVariance = 1e-3 // for pictures that are flat, or grey
-	var block blockMeasures
+	const (
+		leastVariance = 1e-3 // for pictures that are flat, or grey
+		sampledRows   = 6    // of blocks, roughly
+	)
 	s.means, s.deviations = resize(&s.memory, len(s.labels), measures), s.deviations[:0]
-	for i := range s.labels {
-		cells.loadBlock(&block, snapBlurs, i)
-		means := s.means.Row(i)
-		block.means(means)
-		for _, cell := range []int{1, 6} { // along the diagonal
-			for k, mean := range means {
-				s.deviations = append(s.deviations, block[k*blockCells+cell][cell]-mean)
+	cols, rowStep := s.blockCols(), max(s.blockRows()/sampledRows, 1)
+	for block := range s.labels {
+		cells.loadBlock(&s.cells, 0, block)
+		s.cells.means(s.means.Row(block))
+		if block/cols%rowStep != 0 {
+			continue
+		}
+		corner := s.corner(block)
+		row := cells.row(snapBlurs, corner.Y+blockCells/2)
+		for x := corner.X; x < corner.X+blockCells; x += 2 {
+			for i, mean := range s.means.Row(block) {
+				s.deviations = append(s.deviations, row.Row(i)[x]-mean)
 			}
 		}
 	}
@@ -108,73 +130,77 @@ func (s *snapper) survey(cells *cellMeasures) {
 	}
 }
 
-// snap labels the cells of a block, by linear discriminants between the surfaces around it.
-func (s *snapper) snap(dst Cells, cells *cellMeasures, block int) {
-	const most, area = 9, blockCells * blockCells
-	var (
-		own      blockMeasures
-		weights  [most * measures]float32
-		scores   [most * blockCells]simd.Vec
-		nearness [most * blockCells]simd.Vec
-		leaders  [area]int32
-		leads    [area]float32
-	)
-	candidates := s.candidatesFor(block)
-	n := len(candidates)
-	one := simd.Broadcast(1)
+// scoreNearness sets each candidate's scores to the logarithm of how near its blocks are.
+func (s *snapper) scoreNearness(block int) {
+	scores, one, bells := s.scores[:len(s.candidates)*blockCells], simd.Broadcast(1), nearnesses()
+	clear(scores)
 	for other, offset := range s.Neighbours(block, 1) {
-		if k := slices.Index(candidates, s.labels[other]); k >= 0 {
-			simd.AddScaled(nearness[k*blockCells:][:blockCells], &one, nearnesses()[offset.Y+1][offset.X+1][:])
+		if k := slices.Index(s.candidates, s.labels[other]); k >= 0 {
+			simd.AddScaled(scores[k*blockCells:][:blockCells], &one, bells[offset.Y+1][offset.X+1][:])
 		}
 	}
-	simd.Log2(nearness[:n*blockCells], 0)
+	simd.Log2(scores, 0)
+}
 
-	cells.loadBlock(&own, snapBlurs, block)
-	var biases [most]float32
-	for k, label := range candidates {
+// addLikeness adds to the scores the linear discriminants between the surfaces around a block.
+func (s *snapper) addLikeness(cells *cellMeasures, block int) {
+	n := len(s.candidates)
+	var weights [maxCandidates * measures]float32
+	var biases [maxCandidates]float32
+	for k, label := range s.candidates {
 		mean := s.surface(block, label)
 		for i := range measures {
 			var weight float32
-			for j, v := range mean {
+			for j, v := range &mean {
 				weight += s.precision[i][j] * v
 			}
 			weights[k*measures+i] = weight
 			biases[k] -= weight * mean[i] / 2
 		}
 	}
-	all := simd.NewMatrix(simd.Floats(scores[:n*blockCells]), area)
-	simd.Multiply(all, simd.NewMatrix(weights[:n*measures], measures), simd.NewMatrix(simd.Floats(own[:]), area))
-	for k, bias := range biases[:n] {
-		row := all.Row(k)
-		for i, near := range simd.Floats(nearness[k*blockCells:][:blockCells]) {
-			row[i] += bias + near
-		}
-	}
-	simd.Leaders(leaders[:], leads[:], all)
-
-	corner, cols := s.corner(block), s.CellCols()
-	for i, k := range leaders {
-		cell := (corner.Y+i/blockCells)*cols + corner.X + i%blockCells
-		dst.Labels[cell], dst.Leads[cell] = candidates[k], leads[i]
+	cells.loadBlock(&s.cells, snapBlurs, block)
+	likenesses := s.likenesses[:n*blockCells]
+	simd.Multiply(byCell(likenesses), simd.NewMatrix(weights[:n*measures], measures), byCell(s.cells[:]))
+	scores := simd.Floats(s.scores[:len(likenesses)])
+	for i, likeness := range simd.Floats(likenesses) {
+		scores[i] += likeness + biases[uint(i)/blockArea]
 	}
 }
 
+// byCell views vectors as a matrix with a column for each cell of a block.
+func byCell(v []simd.Vec) simd.Matrix { return simd.NewMatrix(simd.Floats(v), blockArea) }
+
 // surface returns the mean measures of the blocks near a block that have a label.
 func (s *snapper) surface(block int, label int16) (mean [measures]float32) {
-	var total float32
+	var count float32
 	for other := range s.Neighbours(block, 2) {
-		if s.labels[other] != label {
-			continue
-		}
-		total++
-		for i, v := range s.means.Row(other) {
-			mean[i] += v
+		if s.labels[other] == label {
+			count++
+			for i, v := range (*[measures]float32)(s.means.Data[other*measures:]) {
+				mean[i] += v
+			}
 		}
 	}
 	for i := range mean {
-		mean[i] /= total
+		mean[i] /= count
 	}
 	return mean
+}
+
+// choose gives each cell of a block the candidate with the best score.
+func (s *snapper) choose(dst Cells, block int) {
+	var leaders [blockArea]int32
+	var leads [blockArea]float32
+	simd.Leaders(leaders[:], leads[:], byCell(s.scores[:len(s.candidates)*blockCells]))
+	corner, cols := s.corner(block), s.CellCols()
+	for y := range blockCells {
+		first := (corner.Y+y)*cols + corner.X
+		*(*simd.Vec)(dst.Leads[first:]) = simd.Vec(leads[y*blockCells:])
+		labels := dst.Labels[first:][:blockCells]
+		for x := range labels {
+			labels[x] = s.candidates[leaders[y*blockCells+x]]
+		}
+	}
 }
 
 // nearnesses holds, for a block and each of its neighbours, a bell around its

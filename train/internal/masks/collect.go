@@ -18,7 +18,7 @@ import (
 )
 
 // These bound the time and memory of the stage, however many and large the scenes are.
-var (
+const (
 	blockBudget = 100_000 // blocks that are described, roughly
 	cellBudget  = 200_000 // cells that are sampled, at most
 	maxScenes   = 2000
