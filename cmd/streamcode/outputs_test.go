@@ -66,6 +66,9 @@ func TestNoOutputDestroysAnothersFile(t *testing.T) {
 		}
 	}
 
+	for range 2 { // the second run does not take it for data
+		w.expect(exitOK, "eval -m m data --confusion data/confusion.png")
+	}
 	w.expect(exitOK, "tag -m m data --out tags.jsonl")
 	w.expect(exitUsage, "encode -m m data --out tags.jsonl")
 	w.expect(exitUsage, "label -m m --overlay pan.mp4 data/kind0/0.png")

@@ -23,6 +23,7 @@ import (
 	"strings"
 	"syscall"
 
+	"streamcode/internal/output"
 	"streamcode/internal/scan"
 	"streamcode/models"
 	"streamcode/pipeline/media"
@@ -87,7 +88,9 @@ func (r *reader) readClasses(l *listing) (sample.Dataset, error) {
 		item := sample.Item{Name: f.path, Load: func() ([]sample.Picture, error) { return r.load(f) }}
 		class := l.folderOf(f.path)
 		if class == "" {
-			loose = append(loose, item)
+			if !isOurChart(f.path) {
+				loose = append(loose, item)
+			}
 			continue
 		}
 		if len(data.Classes) == 0 || data.Classes[len(data.Classes)-1] != class {
@@ -108,6 +111,9 @@ func (r *reader) readClasses(l *listing) (sample.Dataset, error) {
 	}
 	return sample.Dataset{Classes: []string{nameOf(l.root)}, Items: loose}, nil
 }
+
+// isOurChart reports whether a picture is one that an earlier run drew of the data beside it.
+func isOurChart(path string) bool { return output.Confusion.Wrote(path) || output.Atoms.Wrote(path) }
 
 // goodNames are those of a folder of sound parts.
 var goodNames = []string{"good", "ok", "normal", "pass"}
