@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"image"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -34,10 +33,7 @@ func BenchmarkServe(b *testing.B) {
 	b.Run("1080p", masks(1, "1920x1080"))
 	b.Run("4x480p", masks(4, "640x480"))
 	b.Run("1080p-defects", func(b *testing.B) {
-		view := image.Pt(1920, 1080)
-		teachBelt(b, view, 8)
-		newBelt(view, 64, 60, image.Pt(2200, 500)).film(b, "belt.y4m")
-		camtest.FFmpeg(b, "-i belt.y4m -pix_fmt yuv420p -preset veryfast -tune zerolatency -b:v 16M belt.mp4")
+		filmLargeBelt(b)
 		startServe(b, "belt.mp4 --keep kept"+withBeltModel).measure(b, 1)
 	})
 }

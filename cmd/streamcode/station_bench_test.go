@@ -21,14 +21,19 @@ import (
 	"streamcode/internal/testkit/camtest"
 )
 
-// BenchmarkDefectEvent times the event of a defect from its frame's arrival, as
-// serve inspects 1080p at 30 frames a second with --keep. An iteration is a
-// defect, and one passes every two seconds: run it with -benchtime 30x.
-func BenchmarkDefectEvent(b *testing.B) {
+// filmLargeBelt writes belt.model, and belt.mp4: two seconds of 1080p in which a defect passes.
+func filmLargeBelt(b *testing.B) {
 	view := image.Pt(1920, 1080)
 	teachBelt(b, view, 8)
 	newBelt(view, 64, 60, image.Pt(2200, 500)).film(b, "belt.y4m")
 	camtest.FFmpeg(b, "-i belt.y4m -pix_fmt yuv420p -preset veryfast -tune zerolatency -b:v 16M belt.mp4")
+}
+
+// BenchmarkDefectEvent times the event of a defect from its frame's arrival, as
+// serve inspects 1080p at 30 frames a second with --keep. An iteration is a
+// defect, and one passes every two seconds: run it with -benchtime 30x.
+func BenchmarkDefectEvent(b *testing.B) {
+	filmLargeBelt(b)
 	var delays []time.Duration
 	for r := range follow(b, "serve belt.mp4 --listen 127.0.0.1:0 --events --keep kept"+withBeltModel) {
 		if r.Event == event.Defect {

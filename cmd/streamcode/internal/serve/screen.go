@@ -59,7 +59,8 @@ func (s *screen) offer(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller
 	defer s.mu.Unlock()
 	age := time.Since(s.copied)
 	startsToFail := r.Verdict == pipeline.Fail && s.preview.View.Verdict != pipeline.Fail
-	if !(f.Still || startsToFail || age >= idleInterval || age >= watchedInterval && s.wanted != nil) {
+	due := age >= idleInterval || age >= watchedInterval && s.wanted != nil
+	if !f.Still && !startsToFail && !due {
 		return
 	}
 	s.frame.Image.Reset(f.Image.Format, f.Image.Width, f.Image.Height)
