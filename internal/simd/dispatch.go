@@ -19,7 +19,7 @@ func useKernels() {
 	larger, smaller, raise = largerSIMD, smallerSIMD, raiseSIMD
 	multiply, leaders = multiplySIMD, leadersSIMD
 	sweep, rotate = sweepSIMD, rotateSIMD
-	expandLuma, greyFromBGR = expandLumaSIMD, greyFromBGRSIMD
+	expandLuma, greyFromBGR, bgrFromYUV = expandLumaSIMD, greyFromBGRSIMD, bgrFromYUVSIMD
 	addBytes, roundToBytes, resample = addBytesSIMD, roundToBytesSIMD, resampleSIMD
 	loadGrey, loadChannel, halve, sum = loadGreySIMD, loadChannelSIMD, halveSIMD, sumSIMD
 	filter, exceed, findArcs, intersect = filterSIMD, exceedSIMD, findArcsSIMD, intersectSIMD

@@ -10523,6 +10523,89 @@ done360:
 	VZEROUPPER
 	RET
 
+// func bgrFromYUVSIMD(dst []uint8, luma []uint8, u []uint8, v []uint8, w *YUVWeights)
+// Requires: AVX, AVX2
+TEXT ·bgrFromYUVSIMD(SB), $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         luma_base+24(FP), CX
+	MOVQ         u_base+48(FP), DX
+	MOVQ         v_base+72(FP), BX
+	MOVQ         w+96(FP), SI
+	VPBROADCASTW (SI), Y0
+	VPBROADCASTW 2(SI), Y1
+	VPBROADCASTW 4(SI), Y2
+	VPBROADCASTW 6(SI), Y3
+	VPBROADCASTW 8(SI), Y4
+	VPBROADCASTW 10(SI), Y5
+	VMOVUPS      constants<>+1600(SB), Y6
+	VMOVUPS      constants<>+1632(SB), Y7
+	MOVQ         luma_len+32(FP), SI
+	SARQ         $0x05, SI
+	CMPQ         SI, $+1
+	JL           done362
+
+loop361:
+	VMOVUPS      (CX), Y8
+	VANDPS       constants<>+1664(SB), Y8, Y9
+	VPSUBW       Y0, Y9, Y9
+	VPMULLW      Y6, Y9, Y9
+	VPMULHW      Y1, Y9, Y9
+	VPSHUFB      constants<>+1696(SB), Y8, Y8
+	VPSUBW       Y0, Y8, Y8
+	VPMULLW      Y6, Y8, Y8
+	VPMULHW      Y1, Y8, Y8
+	VPMOVZXBW    (DX), Y10
+	VPSUBW       Y7, Y10, Y10
+	VPMULLW      Y6, Y10, Y10
+	VPMOVZXBW    (BX), Y11
+	VPSUBW       Y7, Y11, Y11
+	VPMULLW      Y6, Y11, Y11
+	VPMULHW      Y2, Y10, Y12
+	VPMULHW      Y3, Y10, Y10
+	VPMULHW      Y4, Y11, Y13
+	VPADDW       Y13, Y10, Y10
+	VPMULHW      Y5, Y11, Y11
+	VPADDW       Y12, Y9, Y13
+	VPADDW       Y12, Y8, Y12
+	VPACKUSWB    Y12, Y13, Y12
+	VPADDW       Y10, Y9, Y13
+	VPADDW       Y10, Y8, Y10
+	VPACKUSWB    Y10, Y13, Y10
+	VPADDW       Y11, Y9, Y9
+	VPADDW       Y11, Y8, Y8
+	VPACKUSWB    Y8, Y9, Y8
+	VPSHUFB      constants<>+1728(SB), Y12, Y9
+	VPSHUFB      constants<>+1760(SB), Y10, Y11
+	VORPS        Y11, Y9, Y9
+	VPSHUFB      constants<>+1792(SB), Y8, Y11
+	VORPS        Y11, Y9, Y9
+	VMOVUPS      X9, (AX)
+	VEXTRACTF128 $0x01, Y9, 48(AX)
+	VPSHUFB      constants<>+1824(SB), Y12, Y9
+	VPSHUFB      constants<>+1856(SB), Y10, Y11
+	VORPS        Y11, Y9, Y9
+	VPSHUFB      constants<>+1888(SB), Y8, Y11
+	VORPS        Y11, Y9, Y9
+	VMOVUPS      X9, 16(AX)
+	VEXTRACTF128 $0x01, Y9, 64(AX)
+	VPSHUFB      constants<>+1920(SB), Y12, Y9
+	VPSHUFB      constants<>+1952(SB), Y10, Y10
+	VORPS        Y10, Y9, Y9
+	VPSHUFB      constants<>+1984(SB), Y8, Y8
+	VORPS        Y8, Y9, Y8
+	VMOVUPS      X8, 32(AX)
+	VEXTRACTF128 $0x01, Y8, 80(AX)
+	ADDQ         $+96, AX
+	ADDQ         $+32, CX
+	ADDQ         $+16, DX
+	ADDQ         $+16, BX
+	DECQ         SI
+	JNZ          loop361
+
+done362:
+	VZEROUPPER
+	RET
+
 // func addBytesSIMD(sums []float32, src []uint8, weight float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·addBytesSIMD(SB), $0-52
@@ -10532,9 +10615,9 @@ TEXT ·addBytesSIMD(SB), $0-52
 	MOVQ         sums_len+8(FP), DX
 	SARQ         $0x03, DX
 	CMPQ         DX, $+2
-	JL           rest362
+	JL           rest364
 
-group361:
+group363:
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
@@ -10547,27 +10630,27 @@ group361:
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
-	JGE         group361
+	JGE         group363
 
-rest362:
+rest364:
 	CMPQ DX, $+0
-	JNE  other364
-	JMP  done363
+	JNE  other366
+	JMP  done365
 
-other364:
+other366:
 	CMPQ        DX, $+1
-	JNE         other366
+	JNE         other368
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
 	VMOVUPS     Y1, (AX)
 	ADDQ        $+8, CX
 	ADDQ        $+32, AX
-	JMP         done365
+	JMP         done367
 
-other366:
+other368:
+done367:
 done365:
-done363:
 	VZEROUPPER
 	RET
 
@@ -10579,9 +10662,9 @@ TEXT ·roundToBytesSIMD(SB), $0-48
 	MOVQ src_len+32(FP), DX
 	SARQ $0x03, DX
 	CMPQ DX, $+1
-	JL   done368
+	JL   done370
 
-loop367:
+loop369:
 	VCVTPS2DQ  (CX), Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPACKSSDW  Y1, Y0, Y0
@@ -10590,9 +10673,9 @@ loop367:
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
 	DECQ       DX
-	JNZ        loop367
+	JNZ        loop369
 
-done368:
+done370:
 	VZEROUPPER
 	RET
 
@@ -10601,7 +10684,7 @@ done368:
 TEXT ·resampleSIMD(SB), $0-112
 	MOVQ channels+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other370
+	JNE  other372
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -10609,36 +10692,36 @@ TEXT ·resampleSIMD(SB), $0-112
 	MOVQ $+32, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done372
+	JL   done374
 
-loop371:
+loop373:
 	VXORPS  Y0, Y0, Y0
 	MOVLQSX (DX), R8
 	IMULQ   SI, R8
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done374
+	JL      done376
 
-loop373:
+loop375:
 	VBROADCASTSS (BX), Y1
 	VFMADD231PS  (R8), Y1, Y0
 	ADDQ         $+32, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop373
+	JNZ          loop375
 
-done374:
+done376:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop371
+	JNZ     loop373
 
-done372:
-	JMP done369
+done374:
+	JMP done371
 
-other370:
+other372:
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -10646,9 +10729,9 @@ other370:
 	MOVQ $+96, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done376
+	JL   done378
 
-loop375:
+loop377:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10657,9 +10740,9 @@ loop375:
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done378
+	JL      done380
 
-loop377:
+loop379:
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  (R8), Y3, Y0
 	VFMADD231PS  32(R8), Y3, Y1
@@ -10667,19 +10750,19 @@ loop377:
 	ADDQ         $+96, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop377
+	JNZ          loop379
 
-done378:
+done380:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop375
+	JNZ     loop377
 
-done376:
-done369:
+done378:
+done371:
 	VZEROUPPER
 	RET
 
@@ -10691,9 +10774,9 @@ TEXT ·loadGreySIMD(SB), $0-56
 	MOVQ stride+48(FP), DX
 	MOVQ $+32, BX
 	CMPQ BX, $+1
-	JL   done380
+	JL   done382
 
-loop379:
+loop381:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVUPS    Y0, (AX)
@@ -10702,9 +10785,9 @@ loop379:
 	ADDQ       $+64, AX
 	LEAQ       (CX)(DX*1), CX
 	DECQ       BX
-	JNZ        loop379
+	JNZ        loop381
 
-done380:
+done382:
 	VZEROUPPER
 	RET
 
@@ -10712,16 +10795,16 @@ done380:
 // Requires: AVX, AVX2, MMX+
 TEXT ·loadChannelSIMD(SB), $0-58
 	VPBROADCASTW channel+56(FP), Y2
-	VPADDW       constants<>+1600(SB), Y2, Y0
-	VPADDW       constants<>+1632(SB), Y2, Y1
+	VPADDW       constants<>+2016(SB), Y2, Y0
+	VPADDW       constants<>+2048(SB), Y2, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $+32, BX
 	CMPQ         BX, $+1
-	JL           done382
+	JL           done384
 
-loop381:
+loop383:
 	PREFETCHT0  192(CX)
 	VMOVUPS     (CX), X2
 	VINSERTF128 $0x01, 24(CX), Y2, Y2
@@ -10742,9 +10825,9 @@ loop381:
 	ADDQ        $+64, AX
 	LEAQ        (CX)(DX*1), CX
 	DECQ        BX
-	JNZ         loop381
+	JNZ         loop383
 
-done382:
+done384:
 	VZEROUPPER
 	RET
 
@@ -10753,19 +10836,19 @@ done382:
 TEXT ·halveSIMD(SB), $0-56
 	MOVQ    side+48(FP), AX
 	CMPQ    AX, $+32
-	JNE     other384
+	JNE     other386
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1664(SB), Y0
+	VMOVUPS constants<>+2080(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done386
+	JL      done388
 
-loop385:
+loop387:
 	VMOVUPS   64(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+1696(SB), Y2
+	VMOVUPS   constants<>+2112(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    32(CX), Y3, Y3
@@ -10777,24 +10860,24 @@ loop385:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop385
+	JNZ       loop387
 
-done386:
-	JMP done383
+done388:
+	JMP done385
 
-other384:
+other386:
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+1728(SB), Y0
+	VMOVUPS constants<>+2144(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done388
+	JL      done390
 
-loop387:
+loop389:
 	VMOVUPS   32(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+1696(SB), Y2
+	VMOVUPS   constants<>+2112(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    64(CX), Y3, Y3
@@ -10806,10 +10889,10 @@ loop387:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop387
+	JNZ       loop389
 
-done388:
-done383:
+done390:
+done385:
 	VZEROUPPER
 	RET
 
@@ -10824,11 +10907,11 @@ TEXT ·sumSIMD(SB), $0-28
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x04, CX
 	CMPQ   CX, $+4
-	JL     rest390
+	JL     rest392
 
-group389:
+group391:
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10840,18 +10923,18 @@ group389:
 	ADDQ     $+128, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group389
+	JGE      group391
 
-rest390:
+rest392:
 	CMPQ CX, $+0
-	JNE  other392
-	JMP  done391
+	JNE  other394
+	JMP  done393
 
-other392:
+other394:
 	CMPQ     CX, $+3
-	JNE      other394
+	JNE      other396
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10859,32 +10942,32 @@ other392:
 	VPMADDWD 64(AX), Y3, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+96, AX
-	JMP      done393
+	JMP      done395
 
-other394:
+other396:
 	CMPQ     CX, $+2
-	JNE      other395
+	JNE      other397
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
 	VPADDD   Y2, Y1, Y1
 	ADDQ     $+64, AX
-	JMP      done393
+	JMP      done395
 
-other395:
+other397:
 	CMPQ     CX, $+1
-	JNE      other396
+	JNE      other398
 	VMOVUPS  (AX), Y2
-	VPMADDWD constants<>+1696(SB), Y2, Y2
+	VPMADDWD constants<>+2112(SB), Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+32, AX
-	JMP      done393
+	JMP      done395
 
-other396:
+other398:
+done395:
 done393:
-done391:
 	VPADDD     Y1, Y0, Y2
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -10903,18 +10986,18 @@ TEXT ·sumAVX512(SB), $0-28
 	SHLQ   $0x01, AX
 	ANDQ   $0x20, AX
 	CMPQ   AX, $+0
-	JNE    other398
+	JNE    other400
 	MOVQ   run_base+0(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x05, CX
 	CMPQ   CX, $+4
-	JL     rest400
+	JL     rest402
 
-group399:
+group401:
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+1760(SB), Z3
+	VMOVUPS  constants<>+2176(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
@@ -10926,18 +11009,18 @@ group399:
 	ADDQ     $+256, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group399
+	JGE      group401
 
-rest400:
+rest402:
 	CMPQ CX, $+0
-	JNE  other402
-	JMP  done401
+	JNE  other404
+	JMP  done403
 
-other402:
+other404:
 	CMPQ     CX, $+3
-	JNE      other404
+	JNE      other406
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+1760(SB), Z3
+	VMOVUPS  constants<>+2176(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
@@ -10945,56 +11028,56 @@ other402:
 	VPMADDWD 128(AX), Z3, Z2
 	VPADDD   Z2, Z0, Z0
 	ADDQ     $+192, AX
-	JMP      done403
+	JMP      done405
 
-other404:
+other406:
 	CMPQ     CX, $+2
-	JNE      other405
+	JNE      other407
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+1760(SB), Z3
+	VMOVUPS  constants<>+2176(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
 	VPADDD   Z2, Z1, Z1
 	ADDQ     $+128, AX
-	JMP      done403
+	JMP      done405
 
-other405:
+other407:
 	CMPQ     CX, $+1
-	JNE      other406
+	JNE      other408
 	VMOVUPS  (AX), Z2
-	VPMADDWD constants<>+1760(SB), Z2, Z2
+	VPMADDWD constants<>+2176(SB), Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	ADDQ     $+64, AX
-	JMP      done403
+	JMP      done405
 
-other406:
+other408:
+done405:
 done403:
-done401:
 	VPADDD        Z1, Z0, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VPADDD        Z3, Z2, Z2
 	VSHUFF64X2    $0x03, Y2, Y2, Y3
 	VPADDD        Z3, Z2, Z2
-	VPSHUFB       constants<>+1824(SB), Z2, Z3
+	VPSHUFB       constants<>+2240(SB), Z2, Z3
 	VPADDD        Z3, Z2, Z2
-	VPSHUFB       constants<>+1888(SB), Z2, Z3
+	VPSHUFB       constants<>+2304(SB), Z2, Z3
 	VPADDD        Z3, Z2, Z2
 	VMOVSS        X2, ret+24(FP)
-	JMP           done397
+	JMP           done399
 
-other398:
+other400:
 	MOVQ   run_base+0(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x04, CX
 	CMPQ   CX, $+4
-	JL     rest408
+	JL     rest410
 
-group407:
+group409:
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -11006,18 +11089,18 @@ group407:
 	ADDQ     $+128, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group407
+	JGE      group409
 
-rest408:
+rest410:
 	CMPQ CX, $+0
-	JNE  other410
-	JMP  done409
+	JNE  other412
+	JMP  done411
 
-other410:
+other412:
 	CMPQ     CX, $+3
-	JNE      other412
+	JNE      other414
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -11025,32 +11108,32 @@ other410:
 	VPMADDWD 64(AX), Y3, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+96, AX
-	JMP      done411
+	JMP      done413
 
-other412:
+other414:
 	CMPQ     CX, $+2
-	JNE      other413
+	JNE      other415
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+1696(SB), Y3
+	VMOVUPS  constants<>+2112(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
 	VPADDD   Y2, Y1, Y1
 	ADDQ     $+64, AX
-	JMP      done411
+	JMP      done413
 
-other413:
+other415:
 	CMPQ     CX, $+1
-	JNE      other414
+	JNE      other416
 	VMOVUPS  (AX), Y2
-	VPMADDWD constants<>+1696(SB), Y2, Y2
+	VPMADDWD constants<>+2112(SB), Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+32, AX
-	JMP      done411
+	JMP      done413
 
-other414:
+other416:
+done413:
 done411:
-done409:
 	VPADDD     Y1, Y0, Y2
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -11060,7 +11143,7 @@ done409:
 	VPADDD     Y3, Y2, Y2
 	VMOVSS     X2, ret+24(FP)
 
-done397:
+done399:
 	VZEROUPPER
 	RET
 
@@ -11082,17 +11165,17 @@ TEXT ·filterSIMD(SB), $0-112
 	VPBROADCASTW 4(AX), Y4
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other416
+	JNE          other418
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other418
+	JNE          other420
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x04, SI
 	CMPQ         SI, $+4
-	JL           rest420
+	JL           rest422
 
-group419:
+group421:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11112,68 +11195,68 @@ group419:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group419
+	JGE     group421
 
-rest420:
+rest422:
 	CMPQ SI, $+0
-	JNE  other422
-	JMP  done421
-
-other422:
-	CMPQ    SI, $+3
-	JNE     other424
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done423
+	JNE  other424
+	JMP  done423
 
 other424:
-	CMPQ    SI, $+2
-	JNE     other425
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done423
-
-other425:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other426
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done423
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done425
 
 other426:
-done423:
-done421:
-	JMP done417
+	CMPQ    SI, $+2
+	JNE     other427
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done425
 
-other418:
+other427:
+	CMPQ    SI, $+1
+	JNE     other428
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done425
+
+other428:
+done425:
+done423:
+	JMP done419
+
+other420:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest428
+	JL   rest430
 
-group427:
+group429:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -11197,80 +11280,80 @@ group427:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group427
+	JGE     group429
 
-rest428:
+rest430:
 	CMPQ SI, $+0
-	JNE  other430
-	JMP  done429
-
-other430:
-	CMPQ    SI, $+3
-	JNE     other432
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done431
+	JNE  other432
+	JMP  done431
 
 other432:
-	CMPQ    SI, $+2
-	JNE     other433
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done431
-
-other433:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other434
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done431
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done433
 
 other434:
-done431:
-done429:
-done417:
-	JMP done415
-
-other416:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other435
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done433
+
+other435:
+	CMPQ    SI, $+1
+	JNE     other436
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done433
+
+other436:
+done433:
+done431:
+done419:
+	JMP done417
+
+other418:
+	CMPQ    DI, $+1
+	JNE     other437
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other437
+	JNE     other439
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x04, SI
 	CMPQ    SI, $+4
-	JL      rest439
+	JL      rest441
 
-group438:
+group440:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11290,68 +11373,68 @@ group438:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group438
+	JGE     group440
 
-rest439:
+rest441:
 	CMPQ SI, $+0
-	JNE  other441
-	JMP  done440
-
-other441:
-	CMPQ    SI, $+3
-	JNE     other443
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done442
+	JNE  other443
+	JMP  done442
 
 other443:
-	CMPQ    SI, $+2
-	JNE     other444
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done442
-
-other444:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other445
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done442
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done444
 
 other445:
-done442:
-done440:
-	JMP done436
+	CMPQ    SI, $+2
+	JNE     other446
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done444
 
-other437:
+other446:
+	CMPQ    SI, $+1
+	JNE     other447
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done444
+
+other447:
+done444:
+done442:
+	JMP done438
+
+other439:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest447
+	JL   rest449
 
-group446:
+group448:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -11375,80 +11458,80 @@ group446:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group446
+	JGE     group448
 
-rest447:
+rest449:
 	CMPQ SI, $+0
-	JNE  other449
-	JMP  done448
-
-other449:
-	CMPQ    SI, $+3
-	JNE     other451
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done450
+	JNE  other451
+	JMP  done450
 
 other451:
-	CMPQ    SI, $+2
-	JNE     other452
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done450
-
-other452:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other453
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done450
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done452
 
 other453:
-done450:
-done448:
-done436:
-	JMP done415
-
-other435:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other454
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done452
+
+other454:
+	CMPQ    SI, $+1
+	JNE     other455
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done452
+
+other455:
+done452:
+done450:
+done438:
+	JMP done417
+
+other437:
+	CMPQ    DI, $+0
+	JNE     other456
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other456
+	JNE     other458
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x04, BX
 	CMPQ    BX, $+4
-	JL      rest458
+	JL      rest460
 
-group457:
+group459:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
@@ -11464,62 +11547,62 @@ group457:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group457
+	JGE     group459
 
-rest458:
+rest460:
 	CMPQ BX, $+0
-	JNE  other460
-	JMP  done459
-
-other460:
-	CMPQ    BX, $+3
-	JNE     other462
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done461
+	JNE  other462
+	JMP  done461
 
 other462:
-	CMPQ    BX, $+2
-	JNE     other463
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done461
-
-other463:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other464
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done461
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done463
 
 other464:
-done461:
-done459:
-	JMP done455
+	CMPQ    BX, $+2
+	JNE     other465
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done463
 
-other456:
+other465:
+	CMPQ    BX, $+1
+	JNE     other466
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done463
+
+other466:
+done463:
+done461:
+	JMP done457
+
+other458:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x04, BX
 	CMPQ BX, $+4
-	JL   rest466
+	JL   rest468
 
-group465:
+group467:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11539,74 +11622,74 @@ group465:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group465
+	JGE     group467
 
-rest466:
+rest468:
 	CMPQ BX, $+0
-	JNE  other468
-	JMP  done467
-
-other468:
-	CMPQ    BX, $+3
-	JNE     other470
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done469
+	JNE  other470
+	JMP  done469
 
 other470:
-	CMPQ    BX, $+2
-	JNE     other471
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done469
-
-other471:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other472
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done469
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done471
 
 other472:
-done469:
-done467:
-done455:
-	JMP done415
-
-other454:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other473
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done471
+
+other473:
+	CMPQ    BX, $+1
+	JNE     other474
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done471
+
+other474:
+done471:
+done469:
+done457:
+	JMP done417
+
+other456:
+	CMPQ    DI, $-131071
+	JNE     other475
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other475
+	JNE     other477
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest477
+	JL      rest479
 
-group476:
+group478:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -11634,57 +11717,15 @@ group476:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group476
+	JGE     group478
 
-rest477:
+rest479:
 	CMPQ DI, $+0
-	JNE  other479
-	JMP  done478
-
-other479:
-	CMPQ    DI, $+3
-	JNE     other481
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done480
+	JNE  other481
+	JMP  done480
 
 other481:
-	CMPQ    DI, $+2
-	JNE     other482
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done480
-
-other482:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other483
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -11692,22 +11733,64 @@ other482:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done480
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done482
 
 other483:
-done480:
-done478:
-	JMP done474
+	CMPQ    DI, $+2
+	JNE     other484
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done482
 
-other475:
+other484:
+	CMPQ    DI, $+1
+	JNE     other485
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done482
+
+other485:
+done482:
+done480:
+	JMP done476
+
+other477:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest485
+	JL   rest487
 
-group484:
+group486:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -11739,62 +11822,15 @@ group484:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group484
+	JGE     group486
 
-rest485:
+rest487:
 	CMPQ DI, $+0
-	JNE  other487
-	JMP  done486
-
-other487:
-	CMPQ    DI, $+3
-	JNE     other489
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done488
+	JNE  other489
+	JMP  done488
 
 other489:
-	CMPQ    DI, $+2
-	JNE     other490
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done488
-
-other490:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other491
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -11803,26 +11839,73 @@ other490:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done488
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done490
 
 other491:
-done488:
-done486:
-done474:
-	JMP done415
+	CMPQ    DI, $+2
+	JNE     other492
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done490
 
-other473:
+other492:
+	CMPQ    DI, $+1
+	JNE     other493
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done490
+
+other493:
+done490:
+done488:
+done476:
+	JMP done417
+
+other475:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other493
+	JNE     other495
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest495
+	JL      rest497
 
-group494:
+group496:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -11854,62 +11937,15 @@ group494:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group494
+	JGE     group496
 
-rest495:
+rest497:
 	CMPQ DI, $+0
-	JNE  other497
-	JMP  done496
-
-other497:
-	CMPQ    DI, $+3
-	JNE     other499
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done498
+	JNE  other499
+	JMP  done498
 
 other499:
-	CMPQ    DI, $+2
-	JNE     other500
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done498
-
-other500:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other501
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -11918,22 +11954,69 @@ other500:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done498
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done500
 
 other501:
-done498:
-done496:
-	JMP done492
+	CMPQ    DI, $+2
+	JNE     other502
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done500
 
-other493:
+other502:
+	CMPQ    DI, $+1
+	JNE     other503
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done500
+
+other503:
+done500:
+done498:
+	JMP done494
+
+other495:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest503
+	JL   rest505
 
-group502:
+group504:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -11969,67 +12052,15 @@ group502:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group502
+	JGE     group504
 
-rest503:
+rest505:
 	CMPQ DI, $+0
-	JNE  other505
-	JMP  done504
-
-other505:
-	CMPQ    DI, $+3
-	JNE     other507
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done506
+	JNE  other507
+	JMP  done506
 
 other507:
-	CMPQ    DI, $+2
-	JNE     other508
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done506
-
-other508:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other509
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -12039,14 +12070,66 @@ other508:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done506
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done508
 
 other509:
+	CMPQ    DI, $+2
+	JNE     other510
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done508
+
+other510:
+	CMPQ    DI, $+1
+	JNE     other511
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done508
+
+other511:
+done508:
 done506:
-done504:
-done492:
-done415:
+done494:
+done417:
 	VZEROUPPER
 	RET
 
@@ -12057,7 +12140,7 @@ TEXT ·filterAVX512(SB), $0-112
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other511
+	JNE          other513
 	MOVQ         s+96(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
@@ -12070,17 +12153,17 @@ TEXT ·filterAVX512(SB), $0-112
 	VPBROADCASTW 4(AX), Z3
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other513
+	JNE          other515
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other515
+	JNE          other517
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x05, SI
 	CMPQ         SI, $+4
-	JL           rest517
+	JL           rest519
 
-group516:
+group518:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12100,68 +12183,68 @@ group516:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group516
+	JGE     group518
 
-rest517:
+rest519:
 	CMPQ SI, $+0
-	JNE  other519
-	JMP  done518
-
-other519:
-	CMPQ    SI, $+3
-	JNE     other521
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPSUBW  128(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done520
+	JNE  other521
+	JMP  done520
 
 other521:
-	CMPQ    SI, $+2
-	JNE     other522
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done520
-
-other522:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other523
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done520
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done522
 
 other523:
-done520:
-done518:
-	JMP done514
+	CMPQ    SI, $+2
+	JNE     other524
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done522
 
-other515:
+other524:
+	CMPQ    SI, $+1
+	JNE     other525
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done522
+
+other525:
+done522:
+done520:
+	JMP done516
+
+other517:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x05, SI
 	CMPQ SI, $+4
-	JL   rest525
+	JL   rest527
 
-group524:
+group526:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
@@ -12185,80 +12268,80 @@ group524:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group524
+	JGE     group526
 
-rest525:
+rest527:
 	CMPQ SI, $+0
-	JNE  other527
-	JMP  done526
-
-other527:
-	CMPQ    SI, $+3
-	JNE     other529
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPSUBW  128(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done528
+	JNE  other529
+	JMP  done528
 
 other529:
-	CMPQ    SI, $+2
-	JNE     other530
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done528
-
-other530:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other531
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done528
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done530
 
 other531:
-done528:
-done526:
-done514:
-	JMP done512
-
-other513:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other532
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done530
+
+other532:
+	CMPQ    SI, $+1
+	JNE     other533
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done530
+
+other533:
+done530:
+done528:
+done516:
+	JMP done514
+
+other515:
+	CMPQ    DI, $+1
+	JNE     other534
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other534
+	JNE     other536
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x05, SI
 	CMPQ    SI, $+4
-	JL      rest536
+	JL      rest538
 
-group535:
+group537:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12278,68 +12361,68 @@ group535:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group535
+	JGE     group537
 
-rest536:
+rest538:
 	CMPQ SI, $+0
-	JNE  other538
-	JMP  done537
-
-other538:
-	CMPQ    SI, $+3
-	JNE     other540
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done539
+	JNE  other540
+	JMP  done539
 
 other540:
-	CMPQ    SI, $+2
-	JNE     other541
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done539
-
-other541:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other542
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done539
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done541
 
 other542:
-done539:
-done537:
-	JMP done533
+	CMPQ    SI, $+2
+	JNE     other543
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done541
 
-other534:
+other543:
+	CMPQ    SI, $+1
+	JNE     other544
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done541
+
+other544:
+done541:
+done539:
+	JMP done535
+
+other536:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x05, SI
 	CMPQ SI, $+4
-	JL   rest544
+	JL   rest546
 
-group543:
+group545:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
@@ -12363,80 +12446,80 @@ group543:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group543
+	JGE     group545
 
-rest544:
+rest546:
 	CMPQ SI, $+0
-	JNE  other546
-	JMP  done545
-
-other546:
-	CMPQ    SI, $+3
-	JNE     other548
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done547
+	JNE  other548
+	JMP  done547
 
 other548:
-	CMPQ    SI, $+2
-	JNE     other549
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done547
-
-other549:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other550
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done547
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done549
 
 other550:
-done547:
-done545:
-done533:
-	JMP done512
-
-other532:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other551
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done549
+
+other551:
+	CMPQ    SI, $+1
+	JNE     other552
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done549
+
+other552:
+done549:
+done547:
+done535:
+	JMP done514
+
+other534:
+	CMPQ    DI, $+0
+	JNE     other553
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other553
+	JNE     other555
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x05, BX
 	CMPQ    BX, $+4
-	JL      rest555
+	JL      rest557
 
-group554:
+group556:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
@@ -12452,62 +12535,62 @@ group554:
 	ADDQ    $+256, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group554
+	JGE     group556
 
-rest555:
+rest557:
 	CMPQ BX, $+0
-	JNE  other557
-	JMP  done556
-
-other557:
-	CMPQ    BX, $+3
-	JNE     other559
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done558
+	JNE  other559
+	JMP  done558
 
 other559:
-	CMPQ    BX, $+2
-	JNE     other560
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done558
-
-other560:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other561
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done558
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done560
 
 other561:
-done558:
-done556:
-	JMP done552
+	CMPQ    BX, $+2
+	JNE     other562
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done560
 
-other553:
+other562:
+	CMPQ    BX, $+1
+	JNE     other563
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done560
+
+other563:
+done560:
+done558:
+	JMP done554
+
+other555:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x05, BX
 	CMPQ BX, $+4
-	JL   rest563
+	JL   rest565
 
-group562:
+group564:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12527,74 +12610,74 @@ group562:
 	ADDQ    $+256, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group562
+	JGE     group564
 
-rest563:
+rest565:
 	CMPQ BX, $+0
-	JNE  other565
-	JMP  done564
-
-other565:
-	CMPQ    BX, $+3
-	JNE     other567
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done566
+	JNE  other567
+	JMP  done566
 
 other567:
-	CMPQ    BX, $+2
-	JNE     other568
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done566
-
-other568:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other569
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done566
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done568
 
 other569:
-done566:
-done564:
-done552:
-	JMP done512
-
-other551:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other570
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done568
+
+other570:
+	CMPQ    BX, $+1
+	JNE     other571
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done568
+
+other571:
+done568:
+done566:
+done554:
+	JMP done514
+
+other553:
+	CMPQ    DI, $-131071
+	JNE     other572
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other572
+	JNE     other574
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x05, DI
 	CMPQ    DI, $+4
-	JL      rest574
+	JL      rest576
 
-group573:
+group575:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPMULLW (SI)(AX*1), Z2, Z5
@@ -12622,57 +12705,15 @@ group573:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group573
+	JGE     group575
 
-rest574:
+rest576:
 	CMPQ DI, $+0
-	JNE  other576
-	JMP  done575
-
-other576:
-	CMPQ    DI, $+3
-	JNE     other578
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done577
+	JNE  other578
+	JMP  done577
 
 other578:
-	CMPQ    DI, $+2
-	JNE     other579
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done577
-
-other579:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other580
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
@@ -12680,22 +12721,64 @@ other579:
 	VPADDW  Z5, Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done577
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done579
 
 other580:
-done577:
-done575:
-	JMP done571
+	CMPQ    DI, $+2
+	JNE     other581
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done579
 
-other572:
+other581:
+	CMPQ    DI, $+1
+	JNE     other582
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done579
+
+other582:
+done579:
+done577:
+	JMP done573
+
+other574:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x05, DI
 	CMPQ DI, $+4
-	JL   rest582
+	JL   rest584
 
-group581:
+group583:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPMULLW (SI)(AX*1), Z2, Z5
@@ -12727,62 +12810,15 @@ group581:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group581
+	JGE     group583
 
-rest582:
+rest584:
 	CMPQ DI, $+0
-	JNE  other584
-	JMP  done583
-
-other584:
-	CMPQ    DI, $+3
-	JNE     other586
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done585
+	JNE  other586
+	JMP  done585
 
 other586:
-	CMPQ    DI, $+2
-	JNE     other587
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done585
-
-other587:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other588
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
@@ -12791,26 +12827,73 @@ other587:
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done585
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done587
 
 other588:
-done585:
-done583:
-done571:
-	JMP done512
+	CMPQ    DI, $+2
+	JNE     other589
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done587
 
-other570:
+other589:
+	CMPQ    DI, $+1
+	JNE     other590
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done587
+
+other590:
+done587:
+done585:
+done573:
+	JMP done514
+
+other572:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other590
+	JNE     other592
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x05, DI
 	CMPQ    DI, $+4
-	JL      rest592
+	JL      rest594
 
-group591:
+group593:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
 	VPADDW  Z5, Z4, Z4
@@ -12842,62 +12925,15 @@ group591:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group591
+	JGE     group593
 
-rest592:
+rest594:
 	CMPQ DI, $+0
-	JNE  other594
-	JMP  done593
-
-other594:
-	CMPQ    DI, $+3
-	JNE     other596
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPMULLW 128(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done595
+	JNE  other596
+	JMP  done595
 
 other596:
-	CMPQ    DI, $+2
-	JNE     other597
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done595
-
-other597:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other598
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
@@ -12906,22 +12942,69 @@ other597:
 	VPADDW  Z5, Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done595
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done597
 
 other598:
-done595:
-done593:
-	JMP done589
+	CMPQ    DI, $+2
+	JNE     other599
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done597
 
-other590:
+other599:
+	CMPQ    DI, $+1
+	JNE     other600
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done597
+
+other600:
+done597:
+done595:
+	JMP done591
+
+other592:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x05, DI
 	CMPQ DI, $+4
-	JL   rest600
+	JL   rest602
 
-group599:
+group601:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
 	VPADDW  Z5, Z4, Z4
@@ -12957,67 +13040,15 @@ group599:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group599
+	JGE     group601
 
-rest600:
+rest602:
 	CMPQ DI, $+0
-	JNE  other602
-	JMP  done601
-
-other602:
-	CMPQ    DI, $+3
-	JNE     other604
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPMULLW 128(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done603
+	JNE  other604
+	JMP  done603
 
 other604:
-	CMPQ    DI, $+2
-	JNE     other605
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done603
-
-other605:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other606
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
@@ -13027,17 +13058,69 @@ other605:
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done603
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done605
 
 other606:
-done603:
-done601:
-done589:
-done512:
-	JMP done510
+	CMPQ    DI, $+2
+	JNE     other607
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done605
 
-other511:
+other607:
+	CMPQ    DI, $+1
+	JNE     other608
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done605
+
+other608:
+done605:
+done603:
+done591:
+done514:
+	JMP done512
+
+other513:
 	MOVQ         s+96(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
@@ -13051,17 +13134,17 @@ other511:
 	VPBROADCASTW 4(AX), Y4
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other608
+	JNE          other610
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other610
+	JNE          other612
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x04, SI
 	CMPQ         SI, $+4
-	JL           rest612
+	JL           rest614
 
-group611:
+group613:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13081,68 +13164,68 @@ group611:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group611
+	JGE     group613
 
-rest612:
+rest614:
 	CMPQ SI, $+0
-	JNE  other614
-	JMP  done613
-
-other614:
-	CMPQ    SI, $+3
-	JNE     other616
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done615
+	JNE  other616
+	JMP  done615
 
 other616:
-	CMPQ    SI, $+2
-	JNE     other617
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done615
-
-other617:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other618
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done615
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done617
 
 other618:
-done615:
-done613:
-	JMP done609
+	CMPQ    SI, $+2
+	JNE     other619
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done617
 
-other610:
+other619:
+	CMPQ    SI, $+1
+	JNE     other620
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done617
+
+other620:
+done617:
+done615:
+	JMP done611
+
+other612:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest620
+	JL   rest622
 
-group619:
+group621:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -13166,80 +13249,80 @@ group619:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group619
+	JGE     group621
 
-rest620:
+rest622:
 	CMPQ SI, $+0
-	JNE  other622
-	JMP  done621
-
-other622:
-	CMPQ    SI, $+3
-	JNE     other624
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done623
+	JNE  other624
+	JMP  done623
 
 other624:
-	CMPQ    SI, $+2
-	JNE     other625
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done623
-
-other625:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other626
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done623
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done625
 
 other626:
-done623:
-done621:
-done609:
-	JMP done607
-
-other608:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other627
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done625
+
+other627:
+	CMPQ    SI, $+1
+	JNE     other628
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done625
+
+other628:
+done625:
+done623:
+done611:
+	JMP done609
+
+other610:
+	CMPQ    DI, $+1
+	JNE     other629
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other629
+	JNE     other631
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x04, SI
 	CMPQ    SI, $+4
-	JL      rest631
+	JL      rest633
 
-group630:
+group632:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13259,68 +13342,68 @@ group630:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group630
+	JGE     group632
 
-rest631:
+rest633:
 	CMPQ SI, $+0
-	JNE  other633
-	JMP  done632
-
-other633:
-	CMPQ    SI, $+3
-	JNE     other635
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done634
+	JNE  other635
+	JMP  done634
 
 other635:
-	CMPQ    SI, $+2
-	JNE     other636
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done634
-
-other636:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other637
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done634
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done636
 
 other637:
-done634:
-done632:
-	JMP done628
+	CMPQ    SI, $+2
+	JNE     other638
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done636
 
-other629:
+other638:
+	CMPQ    SI, $+1
+	JNE     other639
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done636
+
+other639:
+done636:
+done634:
+	JMP done630
+
+other631:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest639
+	JL   rest641
 
-group638:
+group640:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -13344,80 +13427,80 @@ group638:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group638
+	JGE     group640
 
-rest639:
+rest641:
 	CMPQ SI, $+0
-	JNE  other641
-	JMP  done640
-
-other641:
-	CMPQ    SI, $+3
-	JNE     other643
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done642
+	JNE  other643
+	JMP  done642
 
 other643:
-	CMPQ    SI, $+2
-	JNE     other644
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done642
-
-other644:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other645
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done642
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done644
 
 other645:
-done642:
-done640:
-done628:
-	JMP done607
-
-other627:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other646
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done644
+
+other646:
+	CMPQ    SI, $+1
+	JNE     other647
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done644
+
+other647:
+done644:
+done642:
+done630:
+	JMP done609
+
+other629:
+	CMPQ    DI, $+0
+	JNE     other648
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other648
+	JNE     other650
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x04, BX
 	CMPQ    BX, $+4
-	JL      rest650
+	JL      rest652
 
-group649:
+group651:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
@@ -13433,62 +13516,62 @@ group649:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group649
+	JGE     group651
 
-rest650:
+rest652:
 	CMPQ BX, $+0
-	JNE  other652
-	JMP  done651
-
-other652:
-	CMPQ    BX, $+3
-	JNE     other654
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done653
+	JNE  other654
+	JMP  done653
 
 other654:
-	CMPQ    BX, $+2
-	JNE     other655
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done653
-
-other655:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other656
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done653
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done655
 
 other656:
-done653:
-done651:
-	JMP done647
+	CMPQ    BX, $+2
+	JNE     other657
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done655
 
-other648:
+other657:
+	CMPQ    BX, $+1
+	JNE     other658
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done655
+
+other658:
+done655:
+done653:
+	JMP done649
+
+other650:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x04, BX
 	CMPQ BX, $+4
-	JL   rest658
+	JL   rest660
 
-group657:
+group659:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13508,74 +13591,74 @@ group657:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group657
+	JGE     group659
 
-rest658:
+rest660:
 	CMPQ BX, $+0
-	JNE  other660
-	JMP  done659
-
-other660:
-	CMPQ    BX, $+3
-	JNE     other662
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done661
+	JNE  other662
+	JMP  done661
 
 other662:
-	CMPQ    BX, $+2
-	JNE     other663
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done661
-
-other663:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other664
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done661
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done663
 
 other664:
-done661:
-done659:
-done647:
-	JMP done607
-
-other646:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other665
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done663
+
+other665:
+	CMPQ    BX, $+1
+	JNE     other666
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done663
+
+other666:
+done663:
+done661:
+done649:
+	JMP done609
+
+other648:
+	CMPQ    DI, $-131071
+	JNE     other667
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other667
+	JNE     other669
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest669
+	JL      rest671
 
-group668:
+group670:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -13603,57 +13686,15 @@ group668:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group668
+	JGE     group670
 
-rest669:
+rest671:
 	CMPQ DI, $+0
-	JNE  other671
-	JMP  done670
-
-other671:
-	CMPQ    DI, $+3
-	JNE     other673
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done672
+	JNE  other673
+	JMP  done672
 
 other673:
-	CMPQ    DI, $+2
-	JNE     other674
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done672
-
-other674:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other675
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -13661,22 +13702,64 @@ other674:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done672
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done674
 
 other675:
-done672:
-done670:
-	JMP done666
+	CMPQ    DI, $+2
+	JNE     other676
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done674
 
-other667:
+other676:
+	CMPQ    DI, $+1
+	JNE     other677
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done674
+
+other677:
+done674:
+done672:
+	JMP done668
+
+other669:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest677
+	JL   rest679
 
-group676:
+group678:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -13708,62 +13791,15 @@ group676:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group676
+	JGE     group678
 
-rest677:
+rest679:
 	CMPQ DI, $+0
-	JNE  other679
-	JMP  done678
-
-other679:
-	CMPQ    DI, $+3
-	JNE     other681
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done680
+	JNE  other681
+	JMP  done680
 
 other681:
-	CMPQ    DI, $+2
-	JNE     other682
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done680
-
-other682:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other683
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -13772,26 +13808,73 @@ other682:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done680
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done682
 
 other683:
-done680:
-done678:
-done666:
-	JMP done607
+	CMPQ    DI, $+2
+	JNE     other684
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done682
 
-other665:
+other684:
+	CMPQ    DI, $+1
+	JNE     other685
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done682
+
+other685:
+done682:
+done680:
+done668:
+	JMP done609
+
+other667:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other685
+	JNE     other687
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest687
+	JL      rest689
 
-group686:
+group688:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -13823,62 +13906,15 @@ group686:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group686
+	JGE     group688
 
-rest687:
+rest689:
 	CMPQ DI, $+0
-	JNE  other689
-	JMP  done688
-
-other689:
-	CMPQ    DI, $+3
-	JNE     other691
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done690
+	JNE  other691
+	JMP  done690
 
 other691:
-	CMPQ    DI, $+2
-	JNE     other692
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done690
-
-other692:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other693
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -13887,22 +13923,69 @@ other692:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done690
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done692
 
 other693:
-done690:
-done688:
-	JMP done684
+	CMPQ    DI, $+2
+	JNE     other694
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done692
 
-other685:
+other694:
+	CMPQ    DI, $+1
+	JNE     other695
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done692
+
+other695:
+done692:
+done690:
+	JMP done686
+
+other687:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest695
+	JL   rest697
 
-group694:
+group696:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -13938,67 +14021,15 @@ group694:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group694
+	JGE     group696
 
-rest695:
+rest697:
 	CMPQ DI, $+0
-	JNE  other697
-	JMP  done696
-
-other697:
-	CMPQ    DI, $+3
-	JNE     other699
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done698
+	JNE  other699
+	JMP  done698
 
 other699:
-	CMPQ    DI, $+2
-	JNE     other700
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done698
-
-other700:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other701
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -14008,15 +14039,67 @@ other700:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done698
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done700
 
 other701:
+	CMPQ    DI, $+2
+	JNE     other702
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done700
+
+other702:
+	CMPQ    DI, $+1
+	JNE     other703
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done700
+
+other703:
+done700:
 done698:
-done696:
-done684:
-done607:
-done510:
+done686:
+done609:
+done512:
 	VZEROUPPER
 	RET
 
@@ -14045,9 +14128,9 @@ TEXT ·plainEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest703
+	JL           rest705
 
-group702:
+group704:
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14104,16 +14187,16 @@ group702:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group702
+	JGE     group704
 
-rest703:
+rest705:
 	CMPQ R10, $+0
-	JNE  other705
-	JMP  done704
+	JNE  other707
+	JMP  done706
 
-other705:
+other707:
 	CMPQ    R10, $+1
-	JNE     other707
+	JNE     other709
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14142,11 +14225,11 @@ other705:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done706
+	JMP     done708
 
-other707:
+other709:
+done708:
 done706:
-done704:
 	VZEROUPPER
 	RET
 
@@ -14157,7 +14240,7 @@ TEXT ·plainEdgesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other709
+	JNE          other711
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14177,9 +14260,9 @@ TEXT ·plainEdgesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest711
+	JL           rest713
 
-group710:
+group712:
 	VMOVUPS (DI), Z2
 	VANDPS  Z2, Z0, Z3
 	VMOVUPS Z3, (AX)
@@ -14210,18 +14293,18 @@ group710:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group710
+	JGE     group712
 
-rest711:
+rest713:
 	CMPQ R10, $+0
-	JNE  other713
-	JMP  done712
+	JNE  other715
+	JMP  done714
 
-other713:
-done712:
-	JMP done708
+other715:
+done714:
+	JMP done710
 
-other709:
+other711:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14242,9 +14325,9 @@ other709:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest716
+	JL           rest718
 
-group715:
+group717:
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14301,16 +14384,16 @@ group715:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group715
+	JGE     group717
 
-rest716:
+rest718:
 	CMPQ R10, $+0
-	JNE  other718
-	JMP  done717
+	JNE  other720
+	JMP  done719
 
-other718:
+other720:
 	CMPQ    R10, $+1
-	JNE     other720
+	JNE     other722
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14339,12 +14422,12 @@ other718:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done719
+	JMP     done721
 
-other720:
+other722:
+done721:
 done719:
-done717:
-done708:
+done710:
 	VZEROUPPER
 	RET
 
@@ -14373,9 +14456,9 @@ TEXT ·centredEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest722
+	JL           rest724
 
-group721:
+group723:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14434,16 +14517,16 @@ group721:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group721
+	JGE     group723
 
-rest722:
+rest724:
 	CMPQ R10, $+0
-	JNE  other724
-	JMP  done723
+	JNE  other726
+	JMP  done725
 
-other724:
+other726:
 	CMPQ    R10, $+1
-	JNE     other726
+	JNE     other728
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14473,11 +14556,11 @@ other724:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done725
+	JMP     done727
 
-other726:
+other728:
+done727:
 done725:
-done723:
 	VZEROUPPER
 	RET
 
@@ -14488,7 +14571,7 @@ TEXT ·centredEdgesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other728
+	JNE          other730
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14508,9 +14591,9 @@ TEXT ·centredEdgesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest730
+	JL           rest732
 
-group729:
+group731:
 	VMOVUPS (DI), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z3
@@ -14542,18 +14625,18 @@ group729:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group729
+	JGE     group731
 
-rest730:
+rest732:
 	CMPQ R10, $+0
-	JNE  other732
-	JMP  done731
+	JNE  other734
+	JMP  done733
 
-other732:
-done731:
-	JMP done727
+other734:
+done733:
+	JMP done729
 
-other728:
+other730:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14574,9 +14657,9 @@ other728:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest735
+	JL           rest737
 
-group734:
+group736:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14635,16 +14718,16 @@ group734:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group734
+	JGE     group736
 
-rest735:
+rest737:
 	CMPQ R10, $+0
-	JNE  other737
-	JMP  done736
+	JNE  other739
+	JMP  done738
 
-other737:
+other739:
 	CMPQ    R10, $+1
-	JNE     other739
+	JNE     other741
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14674,12 +14757,12 @@ other737:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done738
+	JMP     done740
 
-other739:
+other741:
+done740:
 done738:
-done736:
-done727:
+done729:
 	VZEROUPPER
 	RET
 
@@ -14708,9 +14791,9 @@ TEXT ·shapesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest741
+	JL           rest743
 
-group740:
+group742:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -14775,16 +14858,16 @@ group740:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group740
+	JGE     group742
 
-rest741:
+rest743:
 	CMPQ R10, $+0
-	JNE  other743
-	JMP  done742
+	JNE  other745
+	JMP  done744
 
-other743:
+other745:
 	CMPQ    R10, $+1
-	JNE     other745
+	JNE     other747
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -14817,11 +14900,11 @@ other743:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done744
+	JMP     done746
 
-other745:
+other747:
+done746:
 done744:
-done742:
 	VZEROUPPER
 	RET
 
@@ -14832,7 +14915,7 @@ TEXT ·shapesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other747
+	JNE          other749
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14852,9 +14935,9 @@ TEXT ·shapesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest749
+	JL           rest751
 
-group748:
+group750:
 	VMOVUPS (DI), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z4
@@ -14889,18 +14972,18 @@ group748:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group748
+	JGE     group750
 
-rest749:
+rest751:
 	CMPQ R10, $+0
-	JNE  other751
-	JMP  done750
+	JNE  other753
+	JMP  done752
 
-other751:
-done750:
-	JMP done746
+other753:
+done752:
+	JMP done748
 
-other747:
+other749:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14921,9 +15004,9 @@ other747:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest754
+	JL           rest756
 
-group753:
+group755:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -14988,16 +15071,16 @@ group753:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group753
+	JGE     group755
 
-rest754:
+rest756:
 	CMPQ R10, $+0
-	JNE  other756
-	JMP  done755
+	JNE  other758
+	JMP  done757
 
-other756:
+other758:
 	CMPQ    R10, $+1
-	JNE     other758
+	JNE     other760
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -15030,12 +15113,12 @@ other756:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done757
+	JMP     done759
 
-other758:
+other760:
+done759:
 done757:
-done755:
-done746:
+done748:
 	VZEROUPPER
 	RET
 
@@ -15065,9 +15148,9 @@ TEXT ·derivativesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R11
 	SARQ         $0x04, R11
 	CMPQ         R11, $+2
-	JL           rest760
+	JL           rest762
 
-group759:
+group761:
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15132,16 +15215,16 @@ group759:
 	ADDQ    $+64, R8
 	ADDQ    $-2, R11
 	CMPQ    R11, $+2
-	JGE     group759
+	JGE     group761
 
-rest760:
+rest762:
 	CMPQ R11, $+0
-	JNE  other762
-	JMP  done761
+	JNE  other764
+	JMP  done763
 
-other762:
+other764:
 	CMPQ    R11, $+1
-	JNE     other764
+	JNE     other766
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15174,11 +15257,11 @@ other762:
 	VMOVUPS Y3, (AX)(DI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, R8
-	JMP     done763
+	JMP     done765
 
-other764:
+other766:
+done765:
 done763:
-done761:
 	VZEROUPPER
 	RET
 
@@ -15189,7 +15272,7 @@ TEXT ·derivativesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other766
+	JNE          other768
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -15210,9 +15293,9 @@ TEXT ·derivativesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R11
 	SARQ         $0x05, R11
 	CMPQ         R11, $+1
-	JL           rest768
+	JL           rest770
 
-group767:
+group769:
 	VMOVUPS (R8), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z3
@@ -15247,18 +15330,18 @@ group767:
 	ADDQ    $+64, R8
 	ADDQ    $-1, R11
 	CMPQ    R11, $+1
-	JGE     group767
+	JGE     group769
 
-rest768:
+rest770:
 	CMPQ R11, $+0
-	JNE  other770
-	JMP  done769
+	JNE  other772
+	JMP  done771
 
-other770:
-done769:
-	JMP done765
+other772:
+done771:
+	JMP done767
 
-other766:
+other768:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -15280,9 +15363,9 @@ other766:
 	MOVQ         length+56(FP), R11
 	SARQ         $0x04, R11
 	CMPQ         R11, $+2
-	JL           rest773
+	JL           rest775
 
-group772:
+group774:
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15347,16 +15430,16 @@ group772:
 	ADDQ    $+64, R8
 	ADDQ    $-2, R11
 	CMPQ    R11, $+2
-	JGE     group772
+	JGE     group774
 
-rest773:
+rest775:
 	CMPQ R11, $+0
-	JNE  other775
-	JMP  done774
+	JNE  other777
+	JMP  done776
 
-other775:
+other777:
 	CMPQ    R11, $+1
-	JNE     other777
+	JNE     other779
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15389,12 +15472,12 @@ other775:
 	VMOVUPS Y3, (AX)(DI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, R8
-	JMP     done776
+	JMP     done778
 
-other777:
+other779:
+done778:
 done776:
-done774:
-done765:
+done767:
 	VZEROUPPER
 	RET
 
@@ -15416,9 +15499,9 @@ TEXT ·moments2SIMD(SB), $160-56
 	VXORPS Y2, Y2, Y2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done779
+	JL     done781
 
-loop778:
+loop780:
 	VMOVUPS  (DX)(SI*1), Y3
 	VPMADDWD Y3, Y3, Y4
 	VPADDD   Y4, Y2, Y2
@@ -15429,9 +15512,9 @@ loop778:
 	VPADDD   Y3, Y1, Y1
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop778
+	JNZ      loop780
 
-done779:
+done781:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15462,7 +15545,7 @@ TEXT ·moments2AVX512(SB), $160-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other781
+	JNE    other783
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15473,9 +15556,9 @@ TEXT ·moments2AVX512(SB), $160-56
 	VXORPS Z2, Z2, Z2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done783
+	JL     done785
 
-loop782:
+loop784:
 	VMOVUPS  (DX)(SI*1), Z3
 	VPDPWSSD Z3, Z3, Z2
 	VMOVUPS  (DX), Z4
@@ -15483,9 +15566,9 @@ loop782:
 	VPDPWSSD Z4, Z3, Z1
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop782
+	JNZ      loop784
 
-done783:
+done785:
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VPADDD        Z3, Z0, Z3
 	VMOVUPS       Y3, (CX)
@@ -15495,9 +15578,9 @@ done783:
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VPADDD        Z3, Z2, Z3
 	VMOVUPS       Y3, 64(CX)
-	JMP           done780
+	JMP           done782
 
-other781:
+other783:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -15508,9 +15591,9 @@ other781:
 	VXORPS Y2, Y2, Y2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done785
+	JL     done787
 
-loop784:
+loop786:
 	VMOVUPS  (DX)(SI*1), Y3
 	VPMADDWD Y3, Y3, Y4
 	VPADDD   Y4, Y2, Y2
@@ -15521,14 +15604,14 @@ loop784:
 	VPADDD   Y3, Y1, Y1
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop784
+	JNZ      loop786
 
-done785:
+done787:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
 
-done780:
+done782:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -15568,9 +15651,9 @@ TEXT ·moments3SIMD(SB), $256-56
 	VXORPS Y5, Y5, Y5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done787
+	JL     done789
 
-loop786:
+loop788:
 	VMOVUPS  (DX)(DI*1), Y6
 	VPMADDWD Y6, Y6, Y7
 	VPADDD   Y7, Y5, Y5
@@ -15588,9 +15671,9 @@ loop786:
 	VPADDD   Y6, Y3, Y3
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop786
+	JNZ      loop788
 
-done787:
+done789:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15624,7 +15707,7 @@ TEXT ·moments3AVX512(SB), $256-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other789
+	JNE    other791
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15639,9 +15722,9 @@ TEXT ·moments3AVX512(SB), $256-56
 	VXORPS Z5, Z5, Z5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done791
+	JL     done793
 
-loop790:
+loop792:
 	VMOVUPS  (DX)(DI*1), Z6
 	VPDPWSSD Z6, Z6, Z5
 	VMOVUPS  (DX)(SI*1), Z7
@@ -15653,9 +15736,9 @@ loop790:
 	VPDPWSSD Z8, Z6, Z3
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop790
+	JNZ      loop792
 
-done791:
+done793:
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VPADDD        Z6, Z0, Z6
 	VMOVUPS       Y6, (CX)
@@ -15674,9 +15757,9 @@ done791:
 	VEXTRACTF64X4 $0x01, Z5, Y6
 	VPADDD        Z6, Z5, Z6
 	VMOVUPS       Y6, 160(CX)
-	JMP           done788
+	JMP           done790
 
-other789:
+other791:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -15691,9 +15774,9 @@ other789:
 	VXORPS Y5, Y5, Y5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done793
+	JL     done795
 
-loop792:
+loop794:
 	VMOVUPS  (DX)(DI*1), Y6
 	VPMADDWD Y6, Y6, Y7
 	VPADDD   Y7, Y5, Y5
@@ -15711,9 +15794,9 @@ loop792:
 	VPADDD   Y6, Y3, Y3
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop792
+	JNZ      loop794
 
-done793:
+done795:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -15721,7 +15804,7 @@ done793:
 	VMOVUPS Y4, 128(CX)
 	VMOVUPS Y5, 160(CX)
 
-done788:
+done790:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -15766,9 +15849,9 @@ TEXT ·moments4SIMD(SB), $384-56
 	VXORPS Y9, Y9, Y9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done795
+	JL     done797
 
-loop794:
+loop796:
 	VMOVUPS  (DX)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -15795,9 +15878,9 @@ loop794:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop794
+	JNZ      loop796
 
-done795:
+done797:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15849,7 +15932,7 @@ TEXT ·moments4AVX512(SB), $384-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other797
+	JNE    other799
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15869,9 +15952,9 @@ TEXT ·moments4AVX512(SB), $384-56
 	VXORPS Z9, Z9, Z9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done799
+	JL     done801
 
-loop798:
+loop800:
 	VMOVUPS  (DX)(R8*1), Z10
 	VPDPWSSD Z10, Z10, Z9
 	VMOVUPS  (DX)(DI*1), Z11
@@ -15888,9 +15971,9 @@ loop798:
 	VPDPWSSD Z13, Z10, Z6
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop798
+	JNZ      loop800
 
-done799:
+done801:
 	VEXTRACTF64X4 $0x01, Z0, Y10
 	VPADDD        Z10, Z0, Z10
 	VMOVUPS       Y10, (CX)
@@ -15921,9 +16004,9 @@ done799:
 	VEXTRACTF64X4 $0x01, Z9, Y10
 	VPADDD        Z10, Z9, Z10
 	VMOVUPS       Y10, 288(CX)
-	JMP           done796
+	JMP           done798
 
-other797:
+other799:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -15943,9 +16026,9 @@ other797:
 	VXORPS Y9, Y9, Y9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done801
+	JL     done803
 
-loop800:
+loop802:
 	VMOVUPS  (DX)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -15972,9 +16055,9 @@ loop800:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop800
+	JNZ      loop802
 
-done801:
+done803:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -15986,7 +16069,7 @@ done801:
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
 
-done796:
+done798:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -16047,9 +16130,9 @@ TEXT ·moments5SIMD(SB), $544-56
 	MOVQ   DX, R10
 	MOVQ   BX, R11
 	CMPQ   R11, $+1
-	JL     done803
+	JL     done805
 
-loop802:
+loop804:
 	VMOVUPS  (R10)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16076,9 +16159,9 @@ loop802:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R10
 	DECQ     R11
-	JNZ      loop802
+	JNZ      loop804
 
-done803:
+done805:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16096,9 +16179,9 @@ done803:
 	VXORPS  Y4, Y4, Y4
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done805
+	JL      done807
 
-loop804:
+loop806:
 	VMOVUPS  (DX)(R9*1), Y5
 	VPMADDWD Y5, Y5, Y6
 	VPADDD   Y6, Y4, Y4
@@ -16116,9 +16199,9 @@ loop804:
 	VPADDD   Y5, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop804
+	JNZ      loop806
 
-done805:
+done807:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -16165,7 +16248,7 @@ TEXT ·moments5AVX512(SB), $544-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other807
+	JNE    other809
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -16191,9 +16274,9 @@ TEXT ·moments5AVX512(SB), $544-56
 	VXORPS Z14, Z14, Z14
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done809
+	JL     done811
 
-loop808:
+loop810:
 	VMOVUPS  (DX)(R9*1), Z15
 	VPDPWSSD Z15, Z15, Z14
 	VMOVUPS  (DX)(R8*1), Z16
@@ -16216,9 +16299,9 @@ loop808:
 	VPDPWSSD Z19, Z15, Z10
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop808
+	JNZ      loop810
 
-done809:
+done811:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VPADDD        Z15, Z0, Z15
 	VMOVUPS       Y15, (CX)
@@ -16264,9 +16347,9 @@ done809:
 	VEXTRACTF64X4 $0x01, Z14, Y15
 	VPADDD        Z15, Z14, Z15
 	VMOVUPS       Y15, 448(CX)
-	JMP           done806
+	JMP           done808
 
-other807:
+other809:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -16288,9 +16371,9 @@ other807:
 	MOVQ   DX, R10
 	MOVQ   BX, R11
 	CMPQ   R11, $+1
-	JL     done811
+	JL     done813
 
-loop810:
+loop812:
 	VMOVUPS  (R10)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16317,9 +16400,9 @@ loop810:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R10
 	DECQ     R11
-	JNZ      loop810
+	JNZ      loop812
 
-done811:
+done813:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16337,9 +16420,9 @@ done811:
 	VXORPS  Y4, Y4, Y4
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done813
+	JL      done815
 
-loop812:
+loop814:
 	VMOVUPS  (DX)(R9*1), Y5
 	VPMADDWD Y5, Y5, Y6
 	VPADDD   Y6, Y4, Y4
@@ -16357,16 +16440,16 @@ loop812:
 	VPADDD   Y5, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop812
+	JNZ      loop814
 
-done813:
+done815:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
 	VMOVUPS Y3, 416(CX)
 	VMOVUPS Y4, 448(CX)
 
-done806:
+done808:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -16428,9 +16511,9 @@ TEXT ·moments6SIMD(SB), $736-56
 	MOVQ   DX, R11
 	MOVQ   BX, R12
 	CMPQ   R12, $+1
-	JL     done815
+	JL     done817
 
-loop814:
+loop816:
 	VMOVUPS  (R11)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16457,9 +16540,9 @@ loop814:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R11
 	DECQ     R12
-	JNZ      loop814
+	JNZ      loop816
 
-done815:
+done817:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16483,9 +16566,9 @@ done815:
 	VXORPS  Y10, Y10, Y10
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done817
+	JL      done819
 
-loop816:
+loop818:
 	VMOVUPS  (DX)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -16516,9 +16599,9 @@ loop816:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop816
+	JNZ      loop818
 
-done817:
+done819:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -16585,7 +16668,7 @@ TEXT ·moments6AVX512(SB), $736-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other819
+	JNE    other821
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -16618,9 +16701,9 @@ TEXT ·moments6AVX512(SB), $736-56
 	VXORPS Z20, Z20, Z20
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done821
+	JL     done823
 
-loop820:
+loop822:
 	VMOVUPS  (DX)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (DX)(R9*1), Z22
@@ -16650,9 +16733,9 @@ loop820:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop820
+	JNZ      loop822
 
-done821:
+done823:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -16716,9 +16799,9 @@ done821:
 	VEXTRACTF64X4 $0x01, Z20, Y21
 	VPADDD        Z21, Z20, Z21
 	VMOVUPS       Y21, 640(CX)
-	JMP           done818
+	JMP           done820
 
-other819:
+other821:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -16741,9 +16824,9 @@ other819:
 	MOVQ   DX, R11
 	MOVQ   BX, R12
 	CMPQ   R12, $+1
-	JL     done823
+	JL     done825
 
-loop822:
+loop824:
 	VMOVUPS  (R11)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16770,9 +16853,9 @@ loop822:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R11
 	DECQ     R12
-	JNZ      loop822
+	JNZ      loop824
 
-done823:
+done825:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16796,9 +16879,9 @@ done823:
 	VXORPS  Y10, Y10, Y10
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done825
+	JL      done827
 
-loop824:
+loop826:
 	VMOVUPS  (DX)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -16829,9 +16912,9 @@ loop824:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop824
+	JNZ      loop826
 
-done825:
+done827:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -16844,7 +16927,7 @@ done825:
 	VMOVUPS Y9, 608(CX)
 	VMOVUPS Y10, 640(CX)
 
-done818:
+done820:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -16921,9 +17004,9 @@ TEXT ·moments7SIMD(SB), $960-56
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done827
+	JL     done829
 
-loop826:
+loop828:
 	VMOVUPS  (R12)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16950,9 +17033,9 @@ loop826:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop826
+	JNZ      loop828
 
-done827:
+done829:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16977,9 +17060,9 @@ done827:
 	MOVQ    DX, R12
 	MOVQ    BX, R13
 	CMPQ    R13, $+1
-	JL      done829
+	JL      done831
 
-loop828:
+loop830:
 	VMOVUPS  (R12)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17010,9 +17093,9 @@ loop828:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop828
+	JNZ      loop830
 
-done829:
+done831:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17033,9 +17116,9 @@ done829:
 	VXORPS  Y6, Y6, Y6
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done831
+	JL      done833
 
-loop830:
+loop832:
 	VMOVUPS  (DX)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17059,9 +17142,9 @@ loop830:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop830
+	JNZ      loop832
 
-done831:
+done833:
 	VMOVUPS    Y0, 672(CX)
 	VMOVUPS    Y1, 704(CX)
 	VMOVUPS    Y2, 736(CX)
@@ -17138,7 +17221,7 @@ TEXT ·moments7AVX512(SB), $960-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other833
+	JNE    other835
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -17173,9 +17256,9 @@ TEXT ·moments7AVX512(SB), $960-56
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done835
+	JL     done837
 
-loop834:
+loop836:
 	VMOVUPS  (R12)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (R12)(R9*1), Z22
@@ -17205,9 +17288,9 @@ loop834:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, R12
 	DECQ     R13
-	JNZ      loop834
+	JNZ      loop836
 
-done835:
+done837:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -17280,9 +17363,9 @@ done835:
 	VXORPS        Z6, Z6, Z6
 	MOVQ          BX, BX
 	CMPQ          BX, $+1
-	JL            done837
+	JL            done839
 
-loop836:
+loop838:
 	VMOVUPS  (DX)(R11*1), Z7
 	VPDPWSSD Z7, Z7, Z6
 	VMOVUPS  (DX)(R10*1), Z8
@@ -17299,9 +17382,9 @@ loop836:
 	VPDPWSSD Z8, Z7, Z0
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop836
+	JNZ      loop838
 
-done837:
+done839:
 	VEXTRACTF64X4 $0x01, Z0, Y7
 	VPADDD        Z7, Z0, Z7
 	VMOVUPS       Y7, 672(CX)
@@ -17323,9 +17406,9 @@ done837:
 	VEXTRACTF64X4 $0x01, Z6, Y7
 	VPADDD        Z7, Z6, Z7
 	VMOVUPS       Y7, 864(CX)
-	JMP           done832
+	JMP           done834
 
-other833:
+other835:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -17349,9 +17432,9 @@ other833:
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done839
+	JL     done841
 
-loop838:
+loop840:
 	VMOVUPS  (R12)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -17378,9 +17461,9 @@ loop838:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop838
+	JNZ      loop840
 
-done839:
+done841:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -17405,9 +17488,9 @@ done839:
 	MOVQ    DX, R12
 	MOVQ    BX, R13
 	CMPQ    R13, $+1
-	JL      done841
+	JL      done843
 
-loop840:
+loop842:
 	VMOVUPS  (R12)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17438,9 +17521,9 @@ loop840:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop840
+	JNZ      loop842
 
-done841:
+done843:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17461,9 +17544,9 @@ done841:
 	VXORPS  Y6, Y6, Y6
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done843
+	JL      done845
 
-loop842:
+loop844:
 	VMOVUPS  (DX)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17487,9 +17570,9 @@ loop842:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop842
+	JNZ      loop844
 
-done843:
+done845:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -17498,7 +17581,7 @@ done843:
 	VMOVUPS Y5, 832(CX)
 	VMOVUPS Y6, 864(CX)
 
-done832:
+done834:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -17590,9 +17673,9 @@ TEXT ·moments8SIMD(SB), $1216-56
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done845
+	JL     done847
 
-loop844:
+loop846:
 	VMOVUPS  (R13)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -17619,9 +17702,9 @@ loop844:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop844
+	JNZ      loop846
 
-done845:
+done847:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -17646,9 +17729,9 @@ done845:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done847
+	JL      done849
 
-loop846:
+loop848:
 	VMOVUPS  (R13)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17679,9 +17762,9 @@ loop846:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop846
+	JNZ      loop848
 
-done847:
+done849:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17703,9 +17786,9 @@ done847:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done849
+	JL      done851
 
-loop848:
+loop850:
 	VMOVUPS  (R13)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17729,9 +17812,9 @@ loop848:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop848
+	JNZ      loop850
 
-done849:
+done851:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -17749,9 +17832,9 @@ done849:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done851
+	JL      done853
 
-loop850:
+loop852:
 	VMOVUPS  (DX)(R12*1), Y8
 	VPMADDWD Y8, Y8, Y9
 	VPADDD   Y9, Y7, Y7
@@ -17778,9 +17861,9 @@ loop850:
 	VPADDD   Y8, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop850
+	JNZ      loop852
 
-done851:
+done853:
 	VMOVUPS    Y0, 896(CX)
 	VMOVUPS    Y1, 928(CX)
 	VMOVUPS    Y2, 960(CX)
@@ -17872,7 +17955,7 @@ TEXT ·moments8AVX512(SB), $1216-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other853
+	JNE    other855
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -17908,9 +17991,9 @@ TEXT ·moments8AVX512(SB), $1216-56
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done855
+	JL     done857
 
-loop854:
+loop856:
 	VMOVUPS  (R13)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (R13)(R9*1), Z22
@@ -17940,9 +18023,9 @@ loop854:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, R13
 	DECQ     R14
-	JNZ      loop854
+	JNZ      loop856
 
-done855:
+done857:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -18023,9 +18106,9 @@ done855:
 	VXORPS        Z14, Z14, Z14
 	MOVQ          BX, BX
 	CMPQ          BX, $+1
-	JL            done857
+	JL            done859
 
-loop856:
+loop858:
 	VMOVUPS  (DX)(R12*1), Z15
 	VPDPWSSD Z15, Z15, Z14
 	VMOVUPS  (DX)(R11*1), Z16
@@ -18051,9 +18134,9 @@ loop856:
 	VPDPWSSD Z17, Z15, Z7
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop856
+	JNZ      loop858
 
-done857:
+done859:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VPADDD        Z15, Z0, Z15
 	VMOVUPS       Y15, 672(CX)
@@ -18099,9 +18182,9 @@ done857:
 	VEXTRACTF64X4 $0x01, Z14, Y15
 	VPADDD        Z15, Z14, Z15
 	VMOVUPS       Y15, 1120(CX)
-	JMP           done852
+	JMP           done854
 
-other853:
+other855:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -18126,9 +18209,9 @@ other853:
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done859
+	JL     done861
 
-loop858:
+loop860:
 	VMOVUPS  (R13)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -18155,9 +18238,9 @@ loop858:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop858
+	JNZ      loop860
 
-done859:
+done861:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -18182,9 +18265,9 @@ done859:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done861
+	JL      done863
 
-loop860:
+loop862:
 	VMOVUPS  (R13)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -18215,9 +18298,9 @@ loop860:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop860
+	JNZ      loop862
 
-done861:
+done863:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -18239,9 +18322,9 @@ done861:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done863
+	JL      done865
 
-loop862:
+loop864:
 	VMOVUPS  (R13)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -18265,9 +18348,9 @@ loop862:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop862
+	JNZ      loop864
 
-done863:
+done865:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -18285,9 +18368,9 @@ done863:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done865
+	JL      done867
 
-loop864:
+loop866:
 	VMOVUPS  (DX)(R12*1), Y8
 	VPMADDWD Y8, Y8, Y9
 	VPADDD   Y9, Y7, Y7
@@ -18314,9 +18397,9 @@ loop864:
 	VPADDD   Y8, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop864
+	JNZ      loop866
 
-done865:
+done867:
 	VMOVUPS Y0, 896(CX)
 	VMOVUPS Y1, 928(CX)
 	VMOVUPS Y2, 960(CX)
@@ -18326,7 +18409,7 @@ done865:
 	VMOVUPS Y6, 1088(CX)
 	VMOVUPS Y7, 1120(CX)
 
-done852:
+done854:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -18428,9 +18511,9 @@ TEXT ·addGram8SIMD(SB), $0-64
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done867
+	JL     done869
 
-loop866:
+loop868:
 	VMOVUPS     (R13)(R8*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (R13)(DI*1), Y11
@@ -18447,9 +18530,9 @@ loop866:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop866
+	JNZ         loop868
 
-done867:
+done869:
 	VMOVUPS     (CX), Y10
 	VMOVUPS     (AX), Y11
 	VFMADD231PS Y10, Y0, Y11
@@ -18494,9 +18577,9 @@ done867:
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done869
+	JL          done871
 
-loop868:
+loop870:
 	VMOVUPS     (R13)(R10*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R13)(R9*1), Y12
@@ -18516,9 +18599,9 @@ loop868:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop868
+	JNZ         loop870
 
-done869:
+done871:
 	VMOVUPS     (CX), Y11
 	VMOVUPS     320(AX), Y12
 	VFMADD231PS Y11, Y0, Y12
@@ -18562,9 +18645,9 @@ done869:
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done871
+	JL          done873
 
-loop870:
+loop872:
 	VMOVUPS     (R13)(R11*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R13)(R10*1), Y8
@@ -18581,9 +18664,9 @@ loop870:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop870
+	JNZ         loop872
 
-done871:
+done873:
 	VMOVUPS     (CX), Y7
 	VMOVUPS     672(AX), Y8
 	VFMADD231PS Y7, Y0, Y8
@@ -18615,9 +18698,9 @@ done871:
 	VXORPS      Y7, Y7, Y7
 	MOVQ        BX, BX
 	CMPQ        BX, $+1
-	JL          done873
+	JL          done875
 
-loop872:
+loop874:
 	VMOVUPS     (DX)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (DX)(R11*1), Y9
@@ -18636,9 +18719,9 @@ loop872:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, DX
 	DECQ        BX
-	JNZ         loop872
+	JNZ         loop874
 
-done873:
+done875:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     896(AX), Y9
 	VFMADD231PS Y8, Y0, Y9
@@ -18671,7 +18754,7 @@ done873:
 TEXT ·exceedSIMD(SB), $0-98
 	MOVQ         groups+80(FP), AX
 	CMPQ         AX, $+1
-	JNE          other875
+	JNE          other877
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -18679,12 +18762,12 @@ TEXT ·exceedSIMD(SB), $0-98
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other877
-	JMP          done876
+	JNE          other879
+	JMP          done878
 
-other877:
+other879:
 	CMPQ    DX, $+8
-	JNE     other879
+	JNE     other881
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18697,9 +18780,9 @@ other877:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+1, R13
 	CMPQ    R13, $+1
-	JL      done881
+	JL      done883
 
-loop880:
+loop882:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18710,9 +18793,9 @@ loop880:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done883
+	JL     done885
 
-loop882:
+loop884:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -18740,9 +18823,9 @@ loop882:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+32, BX
 	DECQ     R14
-	JNZ      loop882
+	JNZ      loop884
 
-done883:
+done885:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18755,14 +18838,14 @@ done883:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop880
+	JNZ     loop882
 
-done881:
-	JMP done878
+done883:
+	JMP done880
 
-other879:
+other881:
 	CMPQ    DX, $+7
-	JNE     other884
+	JNE     other886
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18774,9 +18857,9 @@ other879:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+1, R12
 	CMPQ    R12, $+1
-	JL      done886
+	JL      done888
 
-loop885:
+loop887:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18786,9 +18869,9 @@ loop885:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done888
+	JL     done890
 
-loop887:
+loop889:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -18813,9 +18896,9 @@ loop887:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+32, BX
 	DECQ     R13
-	JNZ      loop887
+	JNZ      loop889
 
-done888:
+done890:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18827,14 +18910,14 @@ done888:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop885
+	JNZ     loop887
 
-done886:
-	JMP done878
+done888:
+	JMP done880
 
-other884:
+other886:
 	CMPQ    DX, $+6
-	JNE     other889
+	JNE     other891
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18845,9 +18928,9 @@ other884:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+1, R11
 	CMPQ    R11, $+1
-	JL      done891
+	JL      done893
 
-loop890:
+loop892:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18856,9 +18939,9 @@ loop890:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done893
+	JL     done895
 
-loop892:
+loop894:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -18880,9 +18963,9 @@ loop892:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+32, BX
 	DECQ     R12
-	JNZ      loop892
+	JNZ      loop894
 
-done893:
+done895:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18893,14 +18976,14 @@ done893:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop890
+	JNZ     loop892
 
-done891:
-	JMP done878
+done893:
+	JMP done880
 
-other889:
+other891:
 	CMPQ    DX, $+5
-	JNE     other894
+	JNE     other896
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18910,9 +18993,9 @@ other889:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+1, R10
 	CMPQ    R10, $+1
-	JL      done896
+	JL      done898
 
-loop895:
+loop897:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18920,9 +19003,9 @@ loop895:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done898
+	JL     done900
 
-loop897:
+loop899:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -18941,9 +19024,9 @@ loop897:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+32, BX
 	DECQ     R11
-	JNZ      loop897
+	JNZ      loop899
 
-done898:
+done900:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18953,14 +19036,14 @@ done898:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop895
+	JNZ     loop897
 
-done896:
-	JMP done878
+done898:
+	JMP done880
 
-other894:
+other896:
 	CMPQ    DX, $+4
-	JNE     other899
+	JNE     other901
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18969,18 +19052,18 @@ other894:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+1, R9
 	CMPQ    R9, $+1
-	JL      done901
+	JL      done903
 
-loop900:
+loop902:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done903
+	JL     done905
 
-loop902:
+loop904:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -18996,9 +19079,9 @@ loop902:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+32, BX
 	DECQ     R10
-	JNZ      loop902
+	JNZ      loop904
 
-done903:
+done905:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19007,14 +19090,14 @@ done903:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop900
+	JNZ     loop902
 
-done901:
-	JMP done878
+done903:
+	JMP done880
 
-other899:
+other901:
 	CMPQ    DX, $+3
-	JNE     other904
+	JNE     other906
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19022,17 +19105,17 @@ other899:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+1, R8
 	CMPQ    R8, $+1
-	JL      done906
+	JL      done908
 
-loop905:
+loop907:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done908
+	JL     done910
 
-loop907:
+loop909:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -19045,9 +19128,9 @@ loop907:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+32, BX
 	DECQ     R9
-	JNZ      loop907
+	JNZ      loop909
 
-done908:
+done910:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19055,30 +19138,30 @@ done908:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop905
+	JNZ     loop907
 
-done906:
-	JMP done878
+done908:
+	JMP done880
 
-other904:
+other906:
 	CMPQ    DX, $+2
-	JNE     other909
+	JNE     other911
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+1, DI
 	CMPQ    DI, $+1
-	JL      done911
+	JL      done913
 
-loop910:
+loop912:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done913
+	JL     done915
 
-loop912:
+loop914:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -19088,62 +19171,62 @@ loop912:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+32, BX
 	DECQ     R8
-	JNZ      loop912
+	JNZ      loop914
 
-done913:
+done915:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop910
+	JNZ     loop912
 
-done911:
-	JMP done878
+done913:
+	JMP done880
 
-other909:
+other911:
 	CMPQ    DX, $+1
-	JNE     other914
+	JNE     other916
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+1, SI
 	CMPQ    SI, $+1
-	JL      done916
+	JL      done918
 
-loop915:
+loop917:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done918
+	JL     done920
 
-loop917:
+loop919:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+32, BX
 	DECQ     DI
-	JNZ      loop917
+	JNZ      loop919
 
-done918:
+done920:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop915
+	JNZ     loop917
 
-done916:
-	JMP done878
+done918:
+	JMP done880
 
-other914:
+other916:
+done880:
 done878:
-done876:
-	JMP done874
+	JMP done876
 
-other875:
+other877:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -19151,12 +19234,12 @@ other875:
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other920
-	JMP          done919
+	JNE          other922
+	JMP          done921
 
-other920:
+other922:
 	CMPQ    DX, $+8
-	JNE     other922
+	JNE     other924
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19169,9 +19252,9 @@ other920:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+4, R13
 	CMPQ    R13, $+1
-	JL      done924
+	JL      done926
 
-loop923:
+loop925:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19182,9 +19265,9 @@ loop923:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done926
+	JL     done928
 
-loop925:
+loop927:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -19212,9 +19295,9 @@ loop925:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+128, BX
 	DECQ     R14
-	JNZ      loop925
+	JNZ      loop927
 
-done926:
+done928:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19227,14 +19310,14 @@ done926:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop923
+	JNZ     loop925
 
-done924:
-	JMP done921
+done926:
+	JMP done923
 
-other922:
+other924:
 	CMPQ    DX, $+7
-	JNE     other927
+	JNE     other929
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19246,9 +19329,9 @@ other922:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+4, R12
 	CMPQ    R12, $+1
-	JL      done929
+	JL      done931
 
-loop928:
+loop930:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19258,9 +19341,9 @@ loop928:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done931
+	JL     done933
 
-loop930:
+loop932:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -19285,9 +19368,9 @@ loop930:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+128, BX
 	DECQ     R13
-	JNZ      loop930
+	JNZ      loop932
 
-done931:
+done933:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19299,14 +19382,14 @@ done931:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop928
+	JNZ     loop930
 
-done929:
-	JMP done921
+done931:
+	JMP done923
 
-other927:
+other929:
 	CMPQ    DX, $+6
-	JNE     other932
+	JNE     other934
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19317,9 +19400,9 @@ other927:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+4, R11
 	CMPQ    R11, $+1
-	JL      done934
+	JL      done936
 
-loop933:
+loop935:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19328,9 +19411,9 @@ loop933:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done936
+	JL     done938
 
-loop935:
+loop937:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -19352,9 +19435,9 @@ loop935:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+128, BX
 	DECQ     R12
-	JNZ      loop935
+	JNZ      loop937
 
-done936:
+done938:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19365,14 +19448,14 @@ done936:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop933
+	JNZ     loop935
 
-done934:
-	JMP done921
+done936:
+	JMP done923
 
-other932:
+other934:
 	CMPQ    DX, $+5
-	JNE     other937
+	JNE     other939
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19382,9 +19465,9 @@ other932:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+4, R10
 	CMPQ    R10, $+1
-	JL      done939
+	JL      done941
 
-loop938:
+loop940:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19392,9 +19475,9 @@ loop938:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done941
+	JL     done943
 
-loop940:
+loop942:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -19413,9 +19496,9 @@ loop940:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+128, BX
 	DECQ     R11
-	JNZ      loop940
+	JNZ      loop942
 
-done941:
+done943:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19425,14 +19508,14 @@ done941:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop938
+	JNZ     loop940
 
-done939:
-	JMP done921
+done941:
+	JMP done923
 
-other937:
+other939:
 	CMPQ    DX, $+4
-	JNE     other942
+	JNE     other944
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19441,18 +19524,18 @@ other937:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+4, R9
 	CMPQ    R9, $+1
-	JL      done944
+	JL      done946
 
-loop943:
+loop945:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done946
+	JL     done948
 
-loop945:
+loop947:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -19468,9 +19551,9 @@ loop945:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+128, BX
 	DECQ     R10
-	JNZ      loop945
+	JNZ      loop947
 
-done946:
+done948:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19479,14 +19562,14 @@ done946:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop943
+	JNZ     loop945
 
-done944:
-	JMP done921
+done946:
+	JMP done923
 
-other942:
+other944:
 	CMPQ    DX, $+3
-	JNE     other947
+	JNE     other949
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19494,17 +19577,17 @@ other942:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+4, R8
 	CMPQ    R8, $+1
-	JL      done949
+	JL      done951
 
-loop948:
+loop950:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done951
+	JL     done953
 
-loop950:
+loop952:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -19517,9 +19600,9 @@ loop950:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+128, BX
 	DECQ     R9
-	JNZ      loop950
+	JNZ      loop952
 
-done951:
+done953:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19527,30 +19610,30 @@ done951:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop948
+	JNZ     loop950
 
-done949:
-	JMP done921
+done951:
+	JMP done923
 
-other947:
+other949:
 	CMPQ    DX, $+2
-	JNE     other952
+	JNE     other954
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+4, DI
 	CMPQ    DI, $+1
-	JL      done954
+	JL      done956
 
-loop953:
+loop955:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done956
+	JL     done958
 
-loop955:
+loop957:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -19560,60 +19643,60 @@ loop955:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+128, BX
 	DECQ     R8
-	JNZ      loop955
+	JNZ      loop957
 
-done956:
+done958:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop953
+	JNZ     loop955
 
-done954:
-	JMP done921
+done956:
+	JMP done923
 
-other952:
+other954:
 	CMPQ    DX, $+1
-	JNE     other957
+	JNE     other959
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+4, SI
 	CMPQ    SI, $+1
-	JL      done959
+	JL      done961
 
-loop958:
+loop960:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done961
+	JL     done963
 
-loop960:
+loop962:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+128, BX
 	DECQ     DI
-	JNZ      loop960
+	JNZ      loop962
 
-done961:
+done963:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop958
+	JNZ     loop960
 
-done959:
-	JMP done921
+done961:
+	JMP done923
 
-other957:
+other959:
+done923:
 done921:
-done919:
-done874:
+done876:
 	VZEROUPPER
 	RET
 
@@ -19622,7 +19705,7 @@ done874:
 TEXT ·exceedAVX512(SB), $0-98
 	MOVQ         groups+80(FP), AX
 	CMPQ         AX, $+1
-	JNE          other963
+	JNE          other965
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -19630,12 +19713,12 @@ TEXT ·exceedAVX512(SB), $0-98
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other965
-	JMP          done964
+	JNE          other967
+	JMP          done966
 
-other965:
+other967:
 	CMPQ    DX, $+8
-	JNE     other967
+	JNE     other969
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19648,9 +19731,9 @@ other965:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+1, R13
 	CMPQ    R13, $+1
-	JL      done969
+	JL      done971
 
-loop968:
+loop970:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19661,9 +19744,9 @@ loop968:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done971
+	JL     done973
 
-loop970:
+loop972:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -19691,9 +19774,9 @@ loop970:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+32, BX
 	DECQ     R14
-	JNZ      loop970
+	JNZ      loop972
 
-done971:
+done973:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19706,14 +19789,14 @@ done971:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop968
+	JNZ     loop970
 
-done969:
-	JMP done966
+done971:
+	JMP done968
 
-other967:
+other969:
 	CMPQ    DX, $+7
-	JNE     other972
+	JNE     other974
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19725,9 +19808,9 @@ other967:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+1, R12
 	CMPQ    R12, $+1
-	JL      done974
+	JL      done976
 
-loop973:
+loop975:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19737,9 +19820,9 @@ loop973:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done976
+	JL     done978
 
-loop975:
+loop977:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -19764,9 +19847,9 @@ loop975:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+32, BX
 	DECQ     R13
-	JNZ      loop975
+	JNZ      loop977
 
-done976:
+done978:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19778,14 +19861,14 @@ done976:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop973
+	JNZ     loop975
 
-done974:
-	JMP done966
+done976:
+	JMP done968
 
-other972:
+other974:
 	CMPQ    DX, $+6
-	JNE     other977
+	JNE     other979
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19796,9 +19879,9 @@ other972:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+1, R11
 	CMPQ    R11, $+1
-	JL      done979
+	JL      done981
 
-loop978:
+loop980:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19807,9 +19890,9 @@ loop978:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done981
+	JL     done983
 
-loop980:
+loop982:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -19831,9 +19914,9 @@ loop980:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+32, BX
 	DECQ     R12
-	JNZ      loop980
+	JNZ      loop982
 
-done981:
+done983:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19844,14 +19927,14 @@ done981:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop978
+	JNZ     loop980
 
-done979:
-	JMP done966
+done981:
+	JMP done968
 
-other977:
+other979:
 	CMPQ    DX, $+5
-	JNE     other982
+	JNE     other984
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19861,9 +19944,9 @@ other977:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+1, R10
 	CMPQ    R10, $+1
-	JL      done984
+	JL      done986
 
-loop983:
+loop985:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19871,9 +19954,9 @@ loop983:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done986
+	JL     done988
 
-loop985:
+loop987:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -19892,9 +19975,9 @@ loop985:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+32, BX
 	DECQ     R11
-	JNZ      loop985
+	JNZ      loop987
 
-done986:
+done988:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19904,14 +19987,14 @@ done986:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop983
+	JNZ     loop985
 
-done984:
-	JMP done966
+done986:
+	JMP done968
 
-other982:
+other984:
 	CMPQ    DX, $+4
-	JNE     other987
+	JNE     other989
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19920,18 +20003,18 @@ other982:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+1, R9
 	CMPQ    R9, $+1
-	JL      done989
+	JL      done991
 
-loop988:
+loop990:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done991
+	JL     done993
 
-loop990:
+loop992:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -19947,9 +20030,9 @@ loop990:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+32, BX
 	DECQ     R10
-	JNZ      loop990
+	JNZ      loop992
 
-done991:
+done993:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19958,14 +20041,14 @@ done991:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop988
+	JNZ     loop990
 
-done989:
-	JMP done966
+done991:
+	JMP done968
 
-other987:
+other989:
 	CMPQ    DX, $+3
-	JNE     other992
+	JNE     other994
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19973,17 +20056,17 @@ other987:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+1, R8
 	CMPQ    R8, $+1
-	JL      done994
+	JL      done996
 
-loop993:
+loop995:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done996
+	JL     done998
 
-loop995:
+loop997:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -19996,9 +20079,9 @@ loop995:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+32, BX
 	DECQ     R9
-	JNZ      loop995
+	JNZ      loop997
 
-done996:
+done998:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -20006,30 +20089,30 @@ done996:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop993
+	JNZ     loop995
 
-done994:
-	JMP done966
+done996:
+	JMP done968
 
-other992:
+other994:
 	CMPQ    DX, $+2
-	JNE     other997
+	JNE     other999
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+1, DI
 	CMPQ    DI, $+1
-	JL      done999
+	JL      done1001
 
-loop998:
+loop1000:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done1001
+	JL     done1003
 
-loop1000:
+loop1002:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -20039,62 +20122,62 @@ loop1000:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+32, BX
 	DECQ     R8
-	JNZ      loop1000
+	JNZ      loop1002
 
-done1001:
+done1003:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop998
+	JNZ     loop1000
 
-done999:
-	JMP done966
+done1001:
+	JMP done968
 
-other997:
+other999:
 	CMPQ    DX, $+1
-	JNE     other1002
+	JNE     other1004
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+1, SI
 	CMPQ    SI, $+1
-	JL      done1004
+	JL      done1006
 
-loop1003:
+loop1005:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done1006
+	JL     done1008
 
-loop1005:
+loop1007:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+32, BX
 	DECQ     DI
-	JNZ      loop1005
+	JNZ      loop1007
 
-done1006:
+done1008:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop1003
+	JNZ     loop1005
 
-done1004:
-	JMP done966
+done1006:
+	JMP done968
 
-other1002:
+other1004:
+done968:
 done966:
-done964:
-	JMP done962
+	JMP done964
 
-other963:
+other965:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Z0
@@ -20102,12 +20185,12 @@ other963:
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other1008
-	JMP          done1007
+	JNE          other1010
+	JMP          done1009
 
-other1008:
+other1010:
 	CMPQ    DX, $+8
-	JNE     other1010
+	JNE     other1012
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20120,9 +20203,9 @@ other1008:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+2, R13
 	CMPQ    R13, $+1
-	JL      done1012
+	JL      done1014
 
-loop1011:
+loop1013:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20133,9 +20216,9 @@ loop1011:
 	VXORPS Z8, Z8, Z8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done1014
+	JL     done1016
 
-loop1013:
+loop1015:
 	VPADDW   (BX), Z0, Z9
 	VMOVUPS  (BX)(SI*2), Z10
 	VPCMPGTW Z9, Z10, K1
@@ -20171,9 +20254,9 @@ loop1013:
 	VPAVGW   Z9, Z8, Z8
 	ADDQ     $+128, BX
 	DECQ     R14
-	JNZ      loop1013
+	JNZ      loop1015
 
-done1014:
+done1016:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20186,14 +20269,14 @@ done1014:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop1011
+	JNZ     loop1013
 
-done1012:
-	JMP done1009
+done1014:
+	JMP done1011
 
-other1010:
+other1012:
 	CMPQ    DX, $+7
-	JNE     other1015
+	JNE     other1017
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20205,9 +20288,9 @@ other1010:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+2, R12
 	CMPQ    R12, $+1
-	JL      done1017
+	JL      done1019
 
-loop1016:
+loop1018:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20217,9 +20300,9 @@ loop1016:
 	VXORPS Z7, Z7, Z7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done1019
+	JL     done1021
 
-loop1018:
+loop1020:
 	VPADDW   (BX), Z0, Z8
 	VMOVUPS  (BX)(SI*2), Z9
 	VPCMPGTW Z8, Z9, K1
@@ -20251,9 +20334,9 @@ loop1018:
 	VPAVGW   Z8, Z7, Z7
 	ADDQ     $+128, BX
 	DECQ     R13
-	JNZ      loop1018
+	JNZ      loop1020
 
-done1019:
+done1021:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20265,14 +20348,14 @@ done1019:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop1016
+	JNZ     loop1018
 
-done1017:
-	JMP done1009
+done1019:
+	JMP done1011
 
-other1015:
+other1017:
 	CMPQ    DX, $+6
-	JNE     other1020
+	JNE     other1022
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20283,9 +20366,9 @@ other1015:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+2, R11
 	CMPQ    R11, $+1
-	JL      done1022
+	JL      done1024
 
-loop1021:
+loop1023:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20294,9 +20377,9 @@ loop1021:
 	VXORPS Z6, Z6, Z6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done1024
+	JL     done1026
 
-loop1023:
+loop1025:
 	VPADDW   (BX), Z0, Z7
 	VMOVUPS  (BX)(SI*2), Z8
 	VPCMPGTW Z7, Z8, K1
@@ -20324,9 +20407,9 @@ loop1023:
 	VPAVGW   Z7, Z6, Z6
 	ADDQ     $+128, BX
 	DECQ     R12
-	JNZ      loop1023
+	JNZ      loop1025
 
-done1024:
+done1026:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20337,14 +20420,14 @@ done1024:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop1021
+	JNZ     loop1023
 
-done1022:
-	JMP done1009
+done1024:
+	JMP done1011
 
-other1020:
+other1022:
 	CMPQ    DX, $+5
-	JNE     other1025
+	JNE     other1027
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20354,9 +20437,9 @@ other1020:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+2, R10
 	CMPQ    R10, $+1
-	JL      done1027
+	JL      done1029
 
-loop1026:
+loop1028:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20364,9 +20447,9 @@ loop1026:
 	VXORPS Z5, Z5, Z5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done1029
+	JL     done1031
 
-loop1028:
+loop1030:
 	VPADDW   (BX), Z0, Z6
 	VMOVUPS  (BX)(SI*2), Z7
 	VPCMPGTW Z6, Z7, K1
@@ -20390,9 +20473,9 @@ loop1028:
 	VPAVGW   Z6, Z5, Z5
 	ADDQ     $+128, BX
 	DECQ     R11
-	JNZ      loop1028
+	JNZ      loop1030
 
-done1029:
+done1031:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20402,14 +20485,14 @@ done1029:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop1026
+	JNZ     loop1028
 
-done1027:
-	JMP done1009
+done1029:
+	JMP done1011
 
-other1025:
+other1027:
 	CMPQ    DX, $+4
-	JNE     other1030
+	JNE     other1032
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20418,18 +20501,18 @@ other1025:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+2, R9
 	CMPQ    R9, $+1
-	JL      done1032
+	JL      done1034
 
-loop1031:
+loop1033:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done1034
+	JL     done1036
 
-loop1033:
+loop1035:
 	VPADDW   (BX), Z0, Z5
 	VMOVUPS  (BX)(SI*2), Z6
 	VPCMPGTW Z5, Z6, K1
@@ -20449,9 +20532,9 @@ loop1033:
 	VPAVGW   Z5, Z4, Z4
 	ADDQ     $+128, BX
 	DECQ     R10
-	JNZ      loop1033
+	JNZ      loop1035
 
-done1034:
+done1036:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20460,14 +20543,14 @@ done1034:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop1031
+	JNZ     loop1033
 
-done1032:
-	JMP done1009
+done1034:
+	JMP done1011
 
-other1030:
+other1032:
 	CMPQ    DX, $+3
-	JNE     other1035
+	JNE     other1037
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20475,17 +20558,17 @@ other1030:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+2, R8
 	CMPQ    R8, $+1
-	JL      done1037
+	JL      done1039
 
-loop1036:
+loop1038:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done1039
+	JL     done1041
 
-loop1038:
+loop1040:
 	VPADDW   (BX), Z0, Z4
 	VMOVUPS  (BX)(SI*2), Z5
 	VPCMPGTW Z4, Z5, K1
@@ -20501,9 +20584,9 @@ loop1038:
 	VPAVGW   Z4, Z3, Z3
 	ADDQ     $+128, BX
 	DECQ     R9
-	JNZ      loop1038
+	JNZ      loop1040
 
-done1039:
+done1041:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20511,30 +20594,30 @@ done1039:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop1036
+	JNZ     loop1038
 
-done1037:
-	JMP done1009
+done1039:
+	JMP done1011
 
-other1035:
+other1037:
 	CMPQ    DX, $+2
-	JNE     other1040
+	JNE     other1042
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+2, DI
 	CMPQ    DI, $+1
-	JL      done1042
+	JL      done1044
 
-loop1041:
+loop1043:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done1044
+	JL     done1046
 
-loop1043:
+loop1045:
 	VPADDW   (BX), Z0, Z3
 	VMOVUPS  (BX)(SI*2), Z4
 	VPCMPGTW Z3, Z4, K1
@@ -20546,37 +20629,37 @@ loop1043:
 	VPAVGW   Z3, Z2, Z2
 	ADDQ     $+128, BX
 	DECQ     R8
-	JNZ      loop1043
+	JNZ      loop1045
 
-done1044:
+done1046:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop1041
+	JNZ     loop1043
 
-done1042:
-	JMP done1009
+done1044:
+	JMP done1011
 
-other1040:
+other1042:
 	CMPQ    DX, $+1
-	JNE     other1045
+	JNE     other1047
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+2, SI
 	CMPQ    SI, $+1
-	JL      done1047
+	JL      done1049
 
-loop1046:
+loop1048:
 	VXORPS Z1, Z1, Z1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done1049
+	JL     done1051
 
-loop1048:
+loop1050:
 	VPADDW   (BX), Z0, Z2
 	VMOVUPS  (BX)(DX*2), Z3
 	VPCMPGTW Z2, Z3, K1
@@ -20584,23 +20667,23 @@ loop1048:
 	VPAVGW   Z2, Z1, Z1
 	ADDQ     $+128, BX
 	DECQ     DI
-	JNZ      loop1048
+	JNZ      loop1050
 
-done1049:
+done1051:
 	VMOVUPS Z1, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop1046
+	JNZ     loop1048
 
-done1047:
-	JMP done1009
+done1049:
+	JMP done1011
 
-other1045:
+other1047:
+done1011:
 done1009:
-done1007:
-done962:
+done964:
 	VZEROUPPER
 	RET
 
@@ -20609,163 +20692,11 @@ done962:
 TEXT ·findArcsSIMD(SB), $0-32
 	MOVQ groups+24(FP), AX
 	CMPQ AX, $+1
-	JNE  other1051
+	JNE  other1053
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
 	MOVQ $+1, BX
-	CMPQ BX, $+1
-	JL   done1053
-
-loop1052:
-	VMOVUPS 896(CX), Y0
-	VANDNPS (CX), Y0, Y0
-	VMOVUPS Y0, 1280(AX)
-	VMOVUPS (CX), Y1
-	VANDNPS 128(CX), Y1, Y1
-	VMOVUPS Y1, 1408(AX)
-	VANDPS  Y1, Y0, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 128(CX), Y1
-	VANDNPS 256(CX), Y1, Y1
-	VMOVUPS Y1, 1536(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 256(CX), Y1
-	VANDNPS 384(CX), Y1, Y1
-	VMOVUPS Y1, 1664(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 384(CX), Y1
-	VANDNPS 512(CX), Y1, Y1
-	VMOVUPS Y1, 1792(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 512(CX), Y1
-	VANDNPS 640(CX), Y1, Y1
-	VMOVUPS Y1, 1920(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 640(CX), Y1
-	VANDNPS 768(CX), Y1, Y1
-	VMOVUPS Y1, 2048(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 768(CX), Y1
-	VANDNPS 896(CX), Y1, Y1
-	VMOVUPS Y1, 2176(AX)
-	VANDPS  Y1, Y0, Y0
-	VORPS   Y0, Y2, Y0
-	VANDPS  (DX), Y0, Y1
-	VMOVUPS Y1, 1152(AX)
-	VANDNPS (DX), Y0, Y0
-	VANDPS  (CX), Y0, Y1
-	VMOVUPS 128(CX), Y2
-	VANDPS  Y2, Y1, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 256(CX), Y2
-	VANDPS  Y2, Y3, Y4
-	VANDPS  Y2, Y1, Y5
-	VORPS   Y5, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 384(CX), Y2
-	VANDPS  Y2, Y4, Y5
-	VANDPS  Y2, Y3, Y6
-	VORPS   Y6, Y4, Y4
-	VANDPS  Y2, Y1, Y6
-	VORPS   Y6, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 512(CX), Y2
-	VANDPS  Y2, Y5, Y6
-	VANDPS  Y2, Y4, Y7
-	VORPS   Y7, Y5, Y5
-	VANDPS  Y2, Y3, Y7
-	VORPS   Y7, Y4, Y4
-	VANDPS  Y2, Y1, Y7
-	VORPS   Y7, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 640(CX), Y2
-	VANDPS  Y2, Y6, Y7
-	VANDPS  Y2, Y5, Y8
-	VORPS   Y8, Y6, Y6
-	VANDPS  Y2, Y4, Y8
-	VORPS   Y8, Y5, Y5
-	VANDPS  Y2, Y3, Y8
-	VORPS   Y8, Y4, Y4
-	VANDPS  Y2, Y1, Y8
-	VORPS   Y8, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 768(CX), Y2
-	VANDPS  Y2, Y7, Y8
-	VANDPS  Y2, Y6, Y9
-	VORPS   Y9, Y7, Y7
-	VANDPS  Y2, Y5, Y9
-	VORPS   Y9, Y6, Y6
-	VANDPS  Y2, Y4, Y9
-	VORPS   Y9, Y5, Y5
-	VANDPS  Y2, Y3, Y9
-	VORPS   Y9, Y4, Y4
-	VANDPS  Y2, Y1, Y9
-	VORPS   Y9, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 896(CX), Y2
-	VANDPS  Y2, Y8, Y9
-	VANDPS  Y2, Y7, Y10
-	VORPS   Y10, Y8, Y8
-	VANDPS  Y2, Y6, Y10
-	VORPS   Y10, Y7, Y7
-	VANDPS  Y2, Y5, Y10
-	VORPS   Y10, Y6, Y6
-	VANDPS  Y2, Y4, Y10
-	VORPS   Y10, Y5, Y5
-	VANDPS  Y2, Y3, Y10
-	VORPS   Y10, Y4, Y4
-	VANDPS  Y2, Y1, Y10
-	VORPS   Y10, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VANDNPS Y0, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VANDNPS Y1, Y3, Y0
-	VMOVUPS Y0, 128(AX)
-	VANDNPS Y3, Y4, Y0
-	VMOVUPS Y0, 256(AX)
-	VANDNPS Y4, Y5, Y0
-	VMOVUPS Y0, 384(AX)
-	VANDNPS Y5, Y6, Y0
-	VMOVUPS Y0, 512(AX)
-	VANDNPS Y6, Y7, Y0
-	VMOVUPS Y0, 640(AX)
-	VANDNPS Y7, Y8, Y0
-	VMOVUPS Y0, 768(AX)
-	VANDNPS Y8, Y9, Y0
-	VMOVUPS Y0, 896(AX)
-	VMOVUPS Y9, 1024(AX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	ADDQ    $+32, DX
-	DECQ    BX
-	JNZ     loop1052
-
-done1053:
-	JMP done1050
-
-other1051:
-	MOVQ a+0(FP), AX
-	MOVQ ring+8(FP), CX
-	MOVQ within+16(FP), DX
-	MOVQ $+4, BX
 	CMPQ BX, $+1
 	JL   done1055
 
@@ -20911,24 +20842,17 @@ loop1054:
 	JNZ     loop1054
 
 done1055:
-done1050:
-	VZEROUPPER
-	RET
+	JMP done1052
 
-// func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·findArcsAVX512(SB), $0-32
-	MOVQ groups+24(FP), AX
-	CMPQ AX, $+1
-	JNE  other1057
+other1053:
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
-	MOVQ $+1, BX
+	MOVQ $+4, BX
 	CMPQ BX, $+1
-	JL   done1059
+	JL   done1057
 
-loop1058:
+loop1056:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -21067,20 +20991,179 @@ loop1058:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1058
+	JNZ     loop1056
 
-done1059:
-	JMP done1056
+done1057:
+done1052:
+	VZEROUPPER
+	RET
 
-other1057:
+// func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·findArcsAVX512(SB), $0-32
+	MOVQ groups+24(FP), AX
+	CMPQ AX, $+1
+	JNE  other1059
+	MOVQ a+0(FP), AX
+	MOVQ ring+8(FP), CX
+	MOVQ within+16(FP), DX
+	MOVQ $+1, BX
+	CMPQ BX, $+1
+	JL   done1061
+
+loop1060:
+	VMOVUPS 896(CX), Y0
+	VANDNPS (CX), Y0, Y0
+	VMOVUPS Y0, 1280(AX)
+	VMOVUPS (CX), Y1
+	VANDNPS 128(CX), Y1, Y1
+	VMOVUPS Y1, 1408(AX)
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 128(CX), Y1
+	VANDNPS 256(CX), Y1, Y1
+	VMOVUPS Y1, 1536(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 256(CX), Y1
+	VANDNPS 384(CX), Y1, Y1
+	VMOVUPS Y1, 1664(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 384(CX), Y1
+	VANDNPS 512(CX), Y1, Y1
+	VMOVUPS Y1, 1792(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 512(CX), Y1
+	VANDNPS 640(CX), Y1, Y1
+	VMOVUPS Y1, 1920(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 640(CX), Y1
+	VANDNPS 768(CX), Y1, Y1
+	VMOVUPS Y1, 2048(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 768(CX), Y1
+	VANDNPS 896(CX), Y1, Y1
+	VMOVUPS Y1, 2176(AX)
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
+	VMOVUPS Y1, 1152(AX)
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
+	VMOVUPS 128(CX), Y2
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 256(CX), Y2
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 384(CX), Y2
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 512(CX), Y2
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 640(CX), Y2
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 768(CX), Y2
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 896(CX), Y2
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VANDNPS Y1, Y3, Y0
+	VMOVUPS Y0, 128(AX)
+	VANDNPS Y3, Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VANDNPS Y4, Y5, Y0
+	VMOVUPS Y0, 384(AX)
+	VANDNPS Y5, Y6, Y0
+	VMOVUPS Y0, 512(AX)
+	VANDNPS Y6, Y7, Y0
+	VMOVUPS Y0, 640(AX)
+	VANDNPS Y7, Y8, Y0
+	VMOVUPS Y0, 768(AX)
+	VANDNPS Y8, Y9, Y0
+	VMOVUPS Y0, 896(AX)
+	VMOVUPS Y9, 1024(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	DECQ    BX
+	JNZ     loop1060
+
+done1061:
+	JMP done1058
+
+other1059:
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done1061
+	JL   done1063
 
-loop1060:
+loop1062:
 	VMOVUPS 896(CX), Z0
 	VANDNPS (CX), Z0, Z0
 	VMOVUPS Z0, 1280(AX)
@@ -21219,10 +21302,10 @@ loop1060:
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     loop1060
+	JNZ     loop1062
 
-done1061:
-done1056:
+done1063:
+done1058:
 	VZEROUPPER
 	RET
 
@@ -21231,22 +21314,22 @@ done1056:
 TEXT ·intersectSIMD(SB), $0-56
 	MOVQ groups+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other1063
+	JNE  other1065
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1065
+	JL   rest1067
 
-group1064:
+group1066:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
 	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21289,7 +21372,7 @@ group1064:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -21298,24 +21381,24 @@ group1064:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1064
+	JGE        group1066
 
-rest1065:
+rest1067:
 	CMPQ DX, $+0
-	JNE  other1067
-	JMP  done1066
+	JNE  other1069
+	JMP  done1068
 
-other1067:
+other1069:
 	CMPQ       DX, $+3
-	JNE        other1069
+	JNE        other1071
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21348,11 +21431,11 @@ other1067:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -21360,19 +21443,19 @@ other1067:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1068
+	JMP        done1070
 
-other1069:
+other1071:
 	CMPQ       DX, $+2
-	JNE        other1070
+	JNE        other1072
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21395,29 +21478,29 @@ other1069:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1068
+	JMP        done1070
 
-other1070:
+other1072:
 	CMPQ       DX, $+1
-	JNE        other1071
+	JNE        other1073
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21430,37 +21513,37 @@ other1070:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y0
+	VPSHUFB    constants<>+2432(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1068
+	JMP        done1070
 
-other1071:
+other1073:
+done1070:
 done1068:
-done1066:
-	JMP done1062
+	JMP done1064
 
-other1063:
+other1065:
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1073
+	JL   rest1075
 
-group1072:
+group1074:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
 	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21611,7 +21694,7 @@ group1072:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -21620,24 +21703,24 @@ group1072:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1072
+	JGE        group1074
 
-rest1073:
+rest1075:
 	CMPQ DX, $+0
-	JNE  other1075
-	JMP  done1074
+	JNE  other1077
+	JMP  done1076
 
-other1075:
+other1077:
 	CMPQ       DX, $+3
-	JNE        other1077
+	JNE        other1079
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21751,11 +21834,11 @@ other1075:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -21763,19 +21846,19 @@ other1075:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1076
+	JMP        done1078
 
-other1077:
+other1079:
 	CMPQ       DX, $+2
-	JNE        other1078
+	JNE        other1080
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21852,29 +21935,29 @@ other1077:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1076
+	JMP        done1078
 
-other1078:
+other1080:
 	CMPQ       DX, $+1
-	JNE        other1079
+	JNE        other1081
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+1952(SB), Y2
+	VMOVUPS    constants<>+2368(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+1984(SB), Y3
+	VMOVUPS    constants<>+2400(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21914,20 +21997,20 @@ other1078:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y0
+	VPSHUFB    constants<>+2432(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1076
+	JMP        done1078
 
-other1079:
+other1081:
+done1078:
 done1076:
-done1074:
-done1062:
+done1064:
 	VZEROUPPER
 	RET
 
@@ -21936,14 +22019,14 @@ done1062:
 TEXT ·intersectAVX512(SB), $0-56
 	MOVQ groups+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other1081
+	JNE  other1083
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1083
+	JL   rest1085
 
-group1082:
+group1084:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
@@ -21972,7 +22055,7 @@ group1082:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -21981,16 +22064,16 @@ group1082:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1082
+	JGE        group1084
 
-rest1083:
+rest1085:
 	CMPQ DX, $+0
-	JNE  other1085
-	JMP  done1084
+	JNE  other1087
+	JMP  done1086
 
-other1085:
+other1087:
 	CMPQ       DX, $+3
-	JNE        other1087
+	JNE        other1089
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22014,11 +22097,11 @@ other1085:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -22026,11 +22109,11 @@ other1085:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1086
+	JMP        done1088
 
-other1087:
+other1089:
 	CMPQ       DX, $+2
-	JNE        other1088
+	JNE        other1090
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22049,21 +22132,21 @@ other1087:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y1
+	VPSHUFB    constants<>+2432(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1086
+	JMP        done1088
 
-other1088:
+other1090:
 	CMPQ       DX, $+1
-	JNE        other1089
+	JNE        other1091
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22077,29 +22160,29 @@ other1088:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2016(SB), Y0, Y0
+	VPSHUFB    constants<>+2432(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1086
+	JMP        done1088
 
-other1089:
+other1091:
+done1088:
 done1086:
-done1084:
-	JMP done1080
+	JMP done1082
 
-other1081:
+other1083:
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1091
+	JL   rest1093
 
-group1090:
+group1092:
 	MOVQ          (CX), BX
 	MOVQ          8(CX), SI
 	VMOVUPS       (SI), Z0
@@ -22136,7 +22219,7 @@ group1090:
 	VANDPS        64(BX), Z4, Z4
 	VPOPCNTB      Z4, Z4
 	VPADDB        Z4, Z3, Z3
-	VMOVUPS       constants<>+2048(SB), Z4
+	VMOVUPS       constants<>+2464(SB), Z4
 	VPSADBW       Z4, Z0, Z0
 	VPSADBW       Z4, Z1, Z1
 	VPSADBW       Z4, Z2, Z2
@@ -22144,7 +22227,7 @@ group1090:
 	VPACKSSDW     Z1, Z0, Z0
 	VPACKSSDW     Z3, Z2, Z1
 	VPACKSSDW     Z1, Z0, Z0
-	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VPMADDWD      constants<>+2176(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
@@ -22155,16 +22238,16 @@ group1090:
 	ADDQ          $+64, CX
 	ADDQ          $-4, DX
 	CMPQ          DX, $+4
-	JGE           group1090
+	JGE           group1092
 
-rest1091:
+rest1093:
 	CMPQ DX, $+0
-	JNE  other1093
-	JMP  done1092
+	JNE  other1095
+	JMP  done1094
 
-other1093:
+other1095:
 	CMPQ          DX, $+3
-	JNE           other1095
+	JNE           other1097
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22192,7 +22275,7 @@ other1093:
 	VANDPS        64(DX), Z3, Z3
 	VPOPCNTB      Z3, Z3
 	VPADDB        Z3, Z2, Z2
-	VMOVUPS       constants<>+2048(SB), Z3
+	VMOVUPS       constants<>+2464(SB), Z3
 	VPSADBW       Z3, Z0, Z4
 	VPSADBW       Z3, Z1, Z1
 	VPSADBW       Z3, Z2, Z2
@@ -22200,25 +22283,25 @@ other1093:
 	VPACKSSDW     Z1, Z4, Z1
 	VPACKSSDW     Z0, Z2, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VPMADDWD      constants<>+2176(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2112(SB), Z0, Z1
+	VPSHUFB       constants<>+2528(SB), Z0, Z1
 	VMOVSS        X1, (AX)
-	VPSHUFB       constants<>+1888(SB), Z0, Z1
+	VPSHUFB       constants<>+2304(SB), Z0, Z1
 	VMOVSS        X1, 4(AX)
-	VPSHUFB       constants<>+1824(SB), Z0, Z0
+	VPSHUFB       constants<>+2240(SB), Z0, Z0
 	VMOVSS        X0, 8(AX)
 	ADDQ          $+12, AX
 	ADDQ          $+48, CX
-	JMP           done1094
+	JMP           done1096
 
-other1095:
+other1097:
 	CMPQ          DX, $+2
-	JNE           other1096
+	JNE           other1098
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22237,7 +22320,7 @@ other1095:
 	VANDPS        64(DX), Z2, Z2
 	VPOPCNTB      Z2, Z2
 	VPADDB        Z2, Z1, Z1
-	VMOVUPS       constants<>+2048(SB), Z2
+	VMOVUPS       constants<>+2464(SB), Z2
 	VPSADBW       Z2, Z0, Z3
 	VPSADBW       Z2, Z1, Z1
 	VPSADBW       Z2, Z0, Z4
@@ -22245,23 +22328,23 @@ other1095:
 	VPACKSSDW     Z1, Z3, Z1
 	VPACKSSDW     Z0, Z4, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VPMADDWD      constants<>+2176(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2112(SB), Z0, Z1
+	VPSHUFB       constants<>+2528(SB), Z0, Z1
 	VMOVSS        X1, (AX)
-	VPSHUFB       constants<>+1888(SB), Z0, Z0
+	VPSHUFB       constants<>+2304(SB), Z0, Z0
 	VMOVSS        X0, 4(AX)
 	ADDQ          $+8, AX
 	ADDQ          $+32, CX
-	JMP           done1094
+	JMP           done1096
 
-other1096:
+other1098:
 	CMPQ          DX, $+1
-	JNE           other1097
+	JNE           other1099
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22271,7 +22354,7 @@ other1096:
 	VANDPS        64(DX), Z1, Z1
 	VPOPCNTB      Z1, Z1
 	VPADDB        Z1, Z0, Z0
-	VMOVUPS       constants<>+2048(SB), Z1
+	VMOVUPS       constants<>+2464(SB), Z1
 	VPSADBW       Z1, Z0, Z2
 	VPSADBW       Z1, Z0, Z3
 	VPSADBW       Z1, Z0, Z4
@@ -22279,22 +22362,22 @@ other1096:
 	VPACKSSDW     Z3, Z2, Z1
 	VPACKSSDW     Z0, Z4, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+1760(SB), Z0, Z0
+	VPMADDWD      constants<>+2176(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2112(SB), Z0, Z0
+	VPSHUFB       constants<>+2528(SB), Z0, Z0
 	VMOVSS        X0, (AX)
 	ADDQ          $+4, AX
 	ADDQ          $+16, CX
-	JMP           done1094
+	JMP           done1096
 
-other1097:
+other1099:
+done1096:
 done1094:
-done1092:
-done1080:
+done1082:
 	VZEROUPPER
 	RET
 
@@ -22310,16 +22393,16 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	LEAQ (DI)(SI*1), R8
 	MOVQ dst_len+8(FP), R9
 	CMPQ R9, $+1
-	JL   done1099
+	JL   done1101
 
-loop1098:
+loop1100:
 	VMOVUPS    (BX), Y0
 	VPAVGB     (DX), Y0, Y0
 	VMOVUPS    (CX), Y1
 	VPSUBUSB   Y0, Y1, Y2
 	VPSUBUSB   Y1, Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VMOVUPS    constants<>+2176(SB), Y1
+	VMOVUPS    constants<>+2592(SB), Y1
 	VPMADDUBSW Y1, Y0, Y0
 	VMOVUPS    (BX)(SI*1), Y2
 	VPAVGB     (DX)(SI*1), Y2, Y2
@@ -22345,7 +22428,7 @@ loop1098:
 	VORPS      Y2, Y4, Y2
 	VPMADDUBSW Y1, Y2, Y1
 	VPADDW     Y1, Y0, Y0
-	VPMADDWD   constants<>+1696(SB), Y0, Y0
+	VPMADDWD   constants<>+2112(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
@@ -22353,9 +22436,9 @@ loop1098:
 	ADDQ       $+32, DX
 	ADDQ       $+32, BX
 	DECQ       R9
-	JNZ        loop1098
+	JNZ        loop1100
 
-done1099:
+done1101:
 	VZEROUPPER
 	RET
 
@@ -22369,16 +22452,16 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVQ    stride+96(FP), SI
 	LEAQ    (SI)(SI*1), DI
 	LEAQ    (DI)(SI*1), R8
-	VMOVUPS constants<>+2208(SB), Y0
+	VMOVUPS constants<>+2624(SB), Y0
 	MOVQ    blue_len+8(FP), R9
 	CMPQ    R9, $+1
-	JL      done1101
+	JL      done1103
 
-loop1100:
+loop1102:
 	VMOVUPS     (BX), X1
 	VINSERTF128 $0x01, 48(BX), Y1, Y1
 	VPSHUFB     Y0, Y1, Y1
-	VMOVUPS     constants<>+2176(SB), Y2
+	VMOVUPS     constants<>+2592(SB), Y2
 	VPMADDUBSW  Y2, Y1, Y1
 	VMOVUPS     (BX)(SI*1), X3
 	VINSERTF128 $0x01, 48(BX)(SI*1), Y3, Y3
@@ -22395,7 +22478,7 @@ loop1100:
 	VPSHUFB     Y0, Y3, Y3
 	VPMADDUBSW  Y2, Y3, Y3
 	VPADDW      Y3, Y1, Y1
-	VMOVUPS     constants<>+1696(SB), Y3
+	VMOVUPS     constants<>+2112(SB), Y3
 	VPMADDWD    Y3, Y1, Y1
 	VCVTDQ2PS   Y1, Y1
 	VMOVUPS     12(BX), X4
@@ -22477,9 +22560,9 @@ loop1100:
 	ADDQ        $+32, DX
 	ADDQ        $+96, BX
 	DECQ        R9
-	JNZ         loop1100
+	JNZ         loop1102
 
-done1101:
+done1103:
 	VZEROUPPER
 	RET
 
@@ -22490,29 +22573,29 @@ TEXT ·log2SIMD(SB), $0-28
 	VBROADCASTSS offset+24(FP), Y0
 	VMOVUPS      constants<>+480(SB), Y1
 	VMOVUPS      constants<>+608(SB), Y2
-	VMOVUPS      constants<>+2240(SB), Y3
+	VMOVUPS      constants<>+2656(SB), Y3
 	MOVQ         x_len+8(FP), CX
 	CMPQ         CX, $+1
-	JL           done1103
+	JL           done1105
 
-loop1102:
+loop1104:
 	VADDPS      (AX), Y0, Y4
 	VPSUBD      Y1, Y4, Y4
 	VANDPS      Y2, Y4, Y5
 	VCVTDQ2PS   Y5, Y5
 	VMULPS      Y3, Y5, Y5
-	VMOVUPS     constants<>+2304(SB), Y6
-	VFMADD231PS constants<>+2336(SB), Y5, Y6
-	VFMADD213PS constants<>+2272(SB), Y5, Y6
+	VMOVUPS     constants<>+2720(SB), Y6
+	VFMADD231PS constants<>+2752(SB), Y5, Y6
+	VFMADD213PS constants<>+2688(SB), Y5, Y6
 	VMULPS      Y6, Y5, Y5
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS Y3, Y4, Y5
 	VMOVUPS     Y5, (AX)
 	ADDQ        $+32, AX
 	DECQ        CX
-	JNZ         loop1102
+	JNZ         loop1104
 
-done1103:
+done1105:
 	VZEROUPPER
 	RET
 
@@ -22523,13 +22606,13 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVQ    a_base+24(FP), CX
 	MOVQ    b_base+48(FP), DX
 	MOVQ    c_base+72(FP), BX
-	VMOVUPS constants<>+2368(SB), Y0
+	VMOVUPS constants<>+2784(SB), Y0
 	VMOVUPS constants<>+1024(SB), Y1
 	MOVQ    dst_len+8(FP), SI
 	CMPQ    SI, $+2
-	JL      rest1105
+	JL      rest1107
 
-group1104:
+group1106:
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -22546,16 +22629,16 @@ group1104:
 	ADDQ        $+64, BX
 	ADDQ        $-2, SI
 	CMPQ        SI, $+2
-	JGE         group1104
+	JGE         group1106
 
-rest1105:
+rest1107:
 	CMPQ SI, $+0
-	JNE  other1107
-	JMP  done1106
+	JNE  other1109
+	JMP  done1108
 
-other1107:
+other1109:
 	CMPQ        SI, $+1
-	JNE         other1109
+	JNE         other1111
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -22565,11 +22648,11 @@ other1107:
 	ADDQ        $+32, CX
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
-	JMP         done1108
+	JMP         done1110
 
-other1109:
+other1111:
+done1110:
 done1108:
-done1106:
 	VZEROUPPER
 	RET
 
@@ -22580,9 +22663,9 @@ TEXT ·weightedSumSIMD(SB), $0-96
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $+8
-	JL   rest1111
+	JL   rest1113
 
-group1110:
+group1112:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22595,9 +22678,9 @@ group1110:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1113
+	JL     done1115
 
-loop1112:
+loop1114:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Y8
@@ -22612,9 +22695,9 @@ loop1112:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1112
+	JNZ          loop1114
 
-done1113:
+done1115:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22627,16 +22710,16 @@ done1113:
 	ADDQ    $+256, CX
 	ADDQ    $-8, DX
 	CMPQ    DX, $+8
-	JGE     group1110
+	JGE     group1112
 
-rest1111:
+rest1113:
 	CMPQ DX, $+0
-	JNE  other1115
-	JMP  done1114
+	JNE  other1117
+	JMP  done1116
 
-other1115:
+other1117:
 	CMPQ   DX, $+7
-	JNE    other1117
+	JNE    other1119
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22648,9 +22731,9 @@ other1115:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1119
+	JL     done1121
 
-loop1118:
+loop1120:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y7
@@ -22664,9 +22747,9 @@ loop1118:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1118
+	JNZ          loop1120
 
-done1119:
+done1121:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22676,11 +22759,11 @@ done1119:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $+224, AX
 	ADDQ    $+224, CX
-	JMP     done1116
+	JMP     done1118
 
-other1117:
+other1119:
 	CMPQ   DX, $+6
-	JNE    other1120
+	JNE    other1122
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22691,9 +22774,9 @@ other1117:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1122
+	JL     done1124
 
-loop1121:
+loop1123:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y6
@@ -22706,9 +22789,9 @@ loop1121:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1121
+	JNZ          loop1123
 
-done1122:
+done1124:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22717,11 +22800,11 @@ done1122:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $+192, AX
 	ADDQ    $+192, CX
-	JMP     done1116
+	JMP     done1118
 
-other1120:
+other1122:
 	CMPQ   DX, $+5
-	JNE    other1123
+	JNE    other1125
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22731,9 +22814,9 @@ other1120:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1125
+	JL     done1127
 
-loop1124:
+loop1126:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y5
@@ -22745,9 +22828,9 @@ loop1124:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1124
+	JNZ          loop1126
 
-done1125:
+done1127:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22755,11 +22838,11 @@ done1125:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $+160, AX
 	ADDQ    $+160, CX
-	JMP     done1116
+	JMP     done1118
 
-other1123:
+other1125:
 	CMPQ   DX, $+4
-	JNE    other1126
+	JNE    other1128
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22768,9 +22851,9 @@ other1123:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1128
+	JL     done1130
 
-loop1127:
+loop1129:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y4
@@ -22781,20 +22864,20 @@ loop1127:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1127
+	JNZ          loop1129
 
-done1128:
+done1130:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $+128, AX
 	ADDQ    $+128, CX
-	JMP     done1116
+	JMP     done1118
 
-other1126:
+other1128:
 	CMPQ   DX, $+3
-	JNE    other1129
+	JNE    other1131
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22802,9 +22885,9 @@ other1126:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1131
+	JL     done1133
 
-loop1130:
+loop1132:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y3
@@ -22814,28 +22897,28 @@ loop1130:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1130
+	JNZ          loop1132
 
-done1131:
+done1133:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+96, CX
-	JMP     done1116
+	JMP     done1118
 
-other1129:
+other1131:
 	CMPQ   DX, $+2
-	JNE    other1132
+	JNE    other1134
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1134
+	JL     done1136
 
-loop1133:
+loop1135:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y2
@@ -22844,26 +22927,26 @@ loop1133:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1133
+	JNZ          loop1135
 
-done1134:
+done1136:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
-	JMP     done1116
+	JMP     done1118
 
-other1132:
+other1134:
 	CMPQ   DX, $+1
-	JNE    other1135
+	JNE    other1137
 	VXORPS Y0, Y0, Y0
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1137
+	JL     done1139
 
-loop1136:
+loop1138:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -22871,17 +22954,17 @@ loop1136:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1136
+	JNZ          loop1138
 
-done1137:
+done1139:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
-	JMP     done1116
+	JMP     done1118
 
-other1135:
+other1137:
+done1118:
 done1116:
-done1114:
 	VZEROUPPER
 	RET
 
@@ -22894,9 +22977,9 @@ TEXT ·weightedSumAVX512(SB), $0-96
 	MOVQ DX, BX
 	SARQ $0x01, BX
 	CMPQ BX, $+8
-	JL   rest1139
+	JL   rest1141
 
-group1138:
+group1140:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22909,9 +22992,9 @@ group1138:
 	MOVQ   weights_base+72(FP), DI
 	MOVQ   offsets_len+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done1141
+	JL     done1143
 
-loop1140:
+loop1142:
 	MOVLQSX      (SI), R9
 	LEAQ         (CX)(R9*4), R9
 	VBROADCASTSS (DI), Z8
@@ -22926,9 +23009,9 @@ loop1140:
 	ADDQ         $+4, SI
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          loop1140
+	JNZ          loop1142
 
-done1141:
+done1143:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -22941,16 +23024,16 @@ done1141:
 	ADDQ    $+512, CX
 	ADDQ    $-8, BX
 	CMPQ    BX, $+8
-	JGE     group1138
+	JGE     group1140
 
-rest1139:
+rest1141:
 	CMPQ BX, $+0
-	JNE  other1143
-	JMP  done1142
+	JNE  other1145
+	JMP  done1144
 
-other1143:
+other1145:
 	CMPQ   BX, $+7
-	JNE    other1145
+	JNE    other1147
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22962,9 +23045,9 @@ other1143:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1147
+	JL     done1149
 
-loop1146:
+loop1148:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z7
@@ -22978,9 +23061,9 @@ loop1146:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1146
+	JNZ          loop1148
 
-done1147:
+done1149:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -22990,11 +23073,11 @@ done1147:
 	VMOVUPS Z6, 384(AX)
 	ADDQ    $+448, AX
 	ADDQ    $+448, CX
-	JMP     done1144
+	JMP     done1146
 
-other1145:
+other1147:
 	CMPQ   BX, $+6
-	JNE    other1148
+	JNE    other1150
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23005,9 +23088,9 @@ other1145:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1150
+	JL     done1152
 
-loop1149:
+loop1151:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z6
@@ -23020,9 +23103,9 @@ loop1149:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1149
+	JNZ          loop1151
 
-done1150:
+done1152:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23031,11 +23114,11 @@ done1150:
 	VMOVUPS Z5, 320(AX)
 	ADDQ    $+384, AX
 	ADDQ    $+384, CX
-	JMP     done1144
+	JMP     done1146
 
-other1148:
+other1150:
 	CMPQ   BX, $+5
-	JNE    other1151
+	JNE    other1153
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23045,9 +23128,9 @@ other1148:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1153
+	JL     done1155
 
-loop1152:
+loop1154:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z5
@@ -23059,9 +23142,9 @@ loop1152:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1152
+	JNZ          loop1154
 
-done1153:
+done1155:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23069,11 +23152,11 @@ done1153:
 	VMOVUPS Z4, 256(AX)
 	ADDQ    $+320, AX
 	ADDQ    $+320, CX
-	JMP     done1144
+	JMP     done1146
 
-other1151:
+other1153:
 	CMPQ   BX, $+4
-	JNE    other1154
+	JNE    other1156
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23082,9 +23165,9 @@ other1151:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1156
+	JL     done1158
 
-loop1155:
+loop1157:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z4
@@ -23095,20 +23178,20 @@ loop1155:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1155
+	JNZ          loop1157
 
-done1156:
+done1158:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 	ADDQ    $+256, AX
 	ADDQ    $+256, CX
-	JMP     done1144
+	JMP     done1146
 
-other1154:
+other1156:
 	CMPQ   BX, $+3
-	JNE    other1157
+	JNE    other1159
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23116,9 +23199,9 @@ other1154:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1159
+	JL     done1161
 
-loop1158:
+loop1160:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z3
@@ -23128,28 +23211,28 @@ loop1158:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1158
+	JNZ          loop1160
 
-done1159:
+done1161:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	ADDQ    $+192, AX
 	ADDQ    $+192, CX
-	JMP     done1144
+	JMP     done1146
 
-other1157:
+other1159:
 	CMPQ   BX, $+2
-	JNE    other1160
+	JNE    other1162
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   offsets_base+48(FP), BX
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1162
+	JL     done1164
 
-loop1161:
+loop1163:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z2
@@ -23158,26 +23241,26 @@ loop1161:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1161
+	JNZ          loop1163
 
-done1162:
+done1164:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $+128, AX
 	ADDQ    $+128, CX
-	JMP     done1144
+	JMP     done1146
 
-other1160:
+other1162:
 	CMPQ   BX, $+1
-	JNE    other1163
+	JNE    other1165
 	VXORPS Z0, Z0, Z0
 	MOVQ   offsets_base+48(FP), BX
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1165
+	JL     done1167
 
-loop1164:
+loop1166:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z1
@@ -23185,33 +23268,33 @@ loop1164:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1164
+	JNZ          loop1166
 
-done1165:
+done1167:
 	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
-	JMP     done1144
+	JMP     done1146
 
-other1163:
+other1165:
+done1146:
 done1144:
-done1142:
 	ANDQ $0x01, DX
 	CMPQ DX, $+0
-	JNE  other1167
-	JMP  done1166
+	JNE  other1169
+	JMP  done1168
 
-other1167:
+other1169:
 	CMPQ   DX, $+1
-	JNE    other1169
+	JNE    other1171
 	VXORPS Y0, Y0, Y0
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1171
+	JL     done1173
 
-loop1170:
+loop1172:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -23219,17 +23302,17 @@ loop1170:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1170
+	JNZ          loop1172
 
-done1171:
+done1173:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
-	JMP     done1168
+	JMP     done1170
 
-other1169:
+other1171:
+done1170:
 done1168:
-done1166:
 	VZEROUPPER
 	RET
 
@@ -23241,9 +23324,9 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVQ src_base+48(FP), DX
 	MOVQ even_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1173
+	JL   done1175
 
-loop1172:
+loop1174:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -23256,9 +23339,9 @@ loop1172:
 	ADDQ    $+32, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     loop1172
+	JNZ     loop1174
 
-done1173:
+done1175:
 	VZEROUPPER
 	RET
 
@@ -23270,9 +23353,9 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1175
+	JL   done1177
 
-loop1174:
+loop1176:
 	VMOVUPS (CX), Y0
 	VMAXPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -23280,9 +23363,9 @@ loop1174:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1174
+	JNZ     loop1176
 
-done1175:
+done1177:
 	VZEROUPPER
 	RET
 
@@ -23294,9 +23377,9 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1177
+	JL   done1179
 
-loop1176:
+loop1178:
 	VMOVUPS (CX), Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -23304,9 +23387,9 @@ loop1176:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1176
+	JNZ     loop1178
 
-done1177:
+done1179:
 	VZEROUPPER
 	RET
 
@@ -23319,9 +23402,9 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVQ offsets_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	CMPQ SI, $+1
-	JL   done1179
+	JL   done1181
 
-loop1178:
+loop1180:
 	VMOVUPS     (CX), Y0
 	VMOVUPS     (BX), Y1
 	VFMADD231PS (DX), Y0, Y1
@@ -23332,9 +23415,9 @@ loop1178:
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
 	DECQ        SI
-	JNZ         loop1178
+	JNZ         loop1180
 
-done1179:
+done1181:
 	VZEROUPPER
 	RET
 
@@ -23345,9 +23428,9 @@ TEXT ·surpriseSIMD(SB), $2944-96
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $+3
-	JL   rest1181
+	JL   rest1183
 
-group1180:
+group1182:
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -24224,16 +24307,16 @@ group1180:
 	ADDQ         $+96, CX
 	ADDQ         $-3, DX
 	CMPQ         DX, $+3
-	JGE          group1180
+	JGE          group1182
 
-rest1181:
+rest1183:
 	CMPQ DX, $+0
-	JNE  other1183
-	JMP  done1182
+	JNE  other1185
+	JMP  done1184
 
-other1183:
+other1185:
 	CMPQ         DX, $+2
-	JNE          other1185
+	JNE          other1187
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -24871,11 +24954,11 @@ other1183:
 	VMOVUPS      Y0, 32(AX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
-	JMP          done1184
+	JMP          done1186
 
-other1185:
+other1187:
 	CMPQ         DX, $+1
-	JNE          other1186
+	JNE          other1188
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -25276,11 +25359,11 @@ other1185:
 	VMOVUPS      Y0, (AX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
-	JMP          done1184
+	JMP          done1186
 
-other1186:
+other1188:
+done1186:
 done1184:
-done1182:
 	VZEROUPPER
 	RET
 
@@ -25293,9 +25376,9 @@ TEXT ·surpriseAVX512(SB), $6304-96
 	MOVQ DX, BX
 	SARQ $0x01, BX
 	CMPQ BX, $+3
-	JL   rest1188
+	JL   rest1190
 
-group1187:
+group1189:
 	LEAQ         63(SP), SI
 	ANDQ         $-64, SI
 	MOVQ         offsets_base+48(FP), DI
@@ -26172,16 +26255,16 @@ group1187:
 	ADDQ         $+192, CX
 	ADDQ         $-3, BX
 	CMPQ         BX, $+3
-	JGE          group1187
+	JGE          group1189
 
-rest1188:
+rest1190:
 	CMPQ BX, $+0
-	JNE  other1190
-	JMP  done1189
+	JNE  other1192
+	JMP  done1191
 
-other1190:
+other1192:
 	CMPQ         BX, $+2
-	JNE          other1192
+	JNE          other1194
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -26819,11 +26902,11 @@ other1190:
 	VMOVUPS      Z0, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
-	JMP          done1191
+	JMP          done1193
 
-other1192:
+other1194:
 	CMPQ         BX, $+1
-	JNE          other1193
+	JNE          other1195
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -27224,19 +27307,19 @@ other1192:
 	VMOVUPS      Z0, (AX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
-	JMP          done1191
-
-other1193:
-done1191:
-done1189:
-	ANDQ $0x01, DX
-	CMPQ DX, $+0
-	JNE  other1195
-	JMP  done1194
+	JMP          done1193
 
 other1195:
+done1193:
+done1191:
+	ANDQ $0x01, DX
+	CMPQ DX, $+0
+	JNE  other1197
+	JMP  done1196
+
+other1197:
 	CMPQ         DX, $+1
-	JNE          other1197
+	JNE          other1199
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -27637,11 +27720,11 @@ other1195:
 	VMOVUPS      Y0, (AX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
-	JMP          done1196
+	JMP          done1198
 
-other1197:
+other1199:
+done1198:
 done1196:
-done1194:
 	VZEROUPPER
 	RET
 
@@ -27657,17 +27740,17 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVQ $+0, DI
 	MOVQ vectors+88(FP), R8
 	CMPQ R8, $+3
-	JL   rest1199
+	JL   rest1201
 
-group1198:
+group1200:
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1201
+	JL   rest1203
 
-group1200:
+group1202:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27685,9 +27768,9 @@ group1200:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1203
+	JL     done1205
 
-loop1202:
+loop1204:
 	VMOVUPS      (R13), Y12
 	VMOVUPS      32(R13), Y13
 	VMOVUPS      64(R13), Y14
@@ -27710,9 +27793,9 @@ loop1202:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1202
+	JNZ          loop1204
 
-done1203:
+done1205:
 	VBROADCASTSS floor+128(FP), Y12
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Y12, Y0, Y13
@@ -27746,16 +27829,16 @@ done1203:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1200
+	JGE          group1202
 
-rest1201:
+rest1203:
 	CMPQ R11, $+0
-	JNE  other1205
-	JMP  done1204
+	JNE  other1207
+	JMP  done1206
 
-other1205:
+other1207:
 	CMPQ   R11, $+3
-	JNE    other1207
+	JNE    other1209
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27770,9 +27853,9 @@ other1205:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1209
+	JL     done1211
 
-loop1208:
+loop1210:
 	VMOVUPS      (R12), Y9
 	VMOVUPS      32(R12), Y10
 	VMOVUPS      64(R12), Y11
@@ -27791,9 +27874,9 @@ loop1208:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1208
+	JNZ          loop1210
 
-done1209:
+done1211:
 	VBROADCASTSS floor+128(FP), Y9
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y9, Y0, Y10
@@ -27818,11 +27901,11 @@ done1209:
 	VMOVUPS      Y9, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1206
+	JMP          done1208
 
-other1207:
+other1209:
 	CMPQ   R11, $+2
-	JNE    other1210
+	JNE    other1212
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27834,9 +27917,9 @@ other1207:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1212
+	JL     done1214
 
-loop1211:
+loop1213:
 	VMOVUPS      (R12), Y6
 	VMOVUPS      32(R12), Y7
 	VMOVUPS      64(R12), Y8
@@ -27851,9 +27934,9 @@ loop1211:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1211
+	JNZ          loop1213
 
-done1212:
+done1214:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y6, Y0, Y7
@@ -27871,11 +27954,11 @@ done1212:
 	VMOVUPS      Y6, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1206
+	JMP          done1208
 
-other1210:
+other1212:
 	CMPQ   R11, $+1
-	JNE    other1213
+	JNE    other1215
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27884,9 +27967,9 @@ other1210:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1215
+	JL     done1217
 
-loop1214:
+loop1216:
 	VMOVUPS      (R12), Y3
 	VMOVUPS      32(R12), Y4
 	VMOVUPS      64(R12), Y5
@@ -27897,9 +27980,9 @@ loop1214:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1214
+	JNZ          loop1216
 
-done1215:
+done1217:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y3, Y0, Y4
@@ -27910,32 +27993,32 @@ done1215:
 	VMOVUPS      Y3, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1206
+	JMP          done1208
 
-other1213:
+other1215:
+done1208:
 done1206:
-done1204:
 	ADDQ $+96, DI
 	ADDQ $-3, R8
 	CMPQ R8, $+3
-	JGE  group1198
+	JGE  group1200
 
-rest1199:
+rest1201:
 	CMPQ R8, $+0
-	JNE  other1217
-	JMP  done1216
-
-other1217:
-	CMPQ R8, $+2
 	JNE  other1219
+	JMP  done1218
+
+other1219:
+	CMPQ R8, $+2
+	JNE  other1221
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1221
+	JL   rest1223
 
-group1220:
+group1222:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27949,9 +28032,9 @@ group1220:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1223
+	JL     done1225
 
-loop1222:
+loop1224:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -27969,9 +28052,9 @@ loop1222:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1222
+	JNZ          loop1224
 
-done1223:
+done1225:
 	VBROADCASTSS floor+128(FP), Y8
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y8, Y0, Y9
@@ -27997,16 +28080,16 @@ done1223:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1220
+	JGE          group1222
 
-rest1221:
+rest1223:
 	CMPQ R10, $+0
-	JNE  other1225
-	JMP  done1224
+	JNE  other1227
+	JMP  done1226
 
-other1225:
+other1227:
 	CMPQ   R10, $+3
-	JNE    other1227
+	JNE    other1229
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28018,9 +28101,9 @@ other1225:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1229
+	JL     done1231
 
-loop1228:
+loop1230:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VBROADCASTSS (SI), Y8
@@ -28035,9 +28118,9 @@ loop1228:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1228
+	JNZ          loop1230
 
-done1229:
+done1231:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y6, Y0, Y7
@@ -28056,11 +28139,11 @@ done1229:
 	VMOVUPS      Y6, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1226
+	JMP          done1228
 
-other1227:
+other1229:
 	CMPQ   R10, $+2
-	JNE    other1230
+	JNE    other1232
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28070,9 +28153,9 @@ other1227:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1232
+	JL     done1234
 
-loop1231:
+loop1233:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (BX), Y6
@@ -28084,9 +28167,9 @@ loop1231:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1231
+	JNZ          loop1233
 
-done1232:
+done1234:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y4, Y0, Y5
@@ -28100,11 +28183,11 @@ done1232:
 	VMOVUPS      Y4, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1226
+	JMP          done1228
 
-other1230:
+other1232:
 	CMPQ   R10, $+1
-	JNE    other1233
+	JNE    other1235
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -28112,9 +28195,9 @@ other1230:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1235
+	JL     done1237
 
-loop1234:
+loop1236:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSS (BX), Y4
@@ -28123,9 +28206,9 @@ loop1234:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1234
+	JNZ          loop1236
 
-done1235:
+done1237:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -28134,25 +28217,25 @@ done1235:
 	VMOVUPS      Y2, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1226
+	JMP          done1228
 
-other1233:
+other1235:
+done1228:
 done1226:
-done1224:
 	ADDQ $+64, DI
-	JMP  done1218
+	JMP  done1220
 
-other1219:
+other1221:
 	CMPQ R8, $+1
-	JNE  other1236
+	JNE  other1238
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1238
+	JL   rest1240
 
-group1237:
+group1239:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28162,9 +28245,9 @@ group1237:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1240
+	JL     done1242
 
-loop1239:
+loop1241:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -28177,9 +28260,9 @@ loop1239:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1239
+	JNZ          loop1241
 
-done1240:
+done1242:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y4, Y0, Y5
@@ -28197,16 +28280,16 @@ done1240:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1237
+	JGE          group1239
 
-rest1238:
+rest1240:
 	CMPQ R10, $+0
-	JNE  other1242
-	JMP  done1241
+	JNE  other1244
+	JMP  done1243
 
-other1242:
+other1244:
 	CMPQ   R10, $+3
-	JNE    other1244
+	JNE    other1246
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28215,9 +28298,9 @@ other1242:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1246
+	JL     done1248
 
-loop1245:
+loop1247:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -28228,9 +28311,9 @@ loop1245:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1245
+	JNZ          loop1247
 
-done1246:
+done1248:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y3, Y0, Y4
@@ -28243,11 +28326,11 @@ done1246:
 	VMOVUPS      Y3, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1243
+	JMP          done1245
 
-other1244:
+other1246:
 	CMPQ   R10, $+2
-	JNE    other1247
+	JNE    other1249
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -28255,9 +28338,9 @@ other1244:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1249
+	JL     done1251
 
-loop1248:
+loop1250:
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -28266,9 +28349,9 @@ loop1248:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1248
+	JNZ          loop1250
 
-done1249:
+done1251:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -28278,46 +28361,46 @@ done1249:
 	VMOVUPS      Y2, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1243
+	JMP          done1245
 
-other1247:
+other1249:
 	CMPQ   R10, $+1
-	JNE    other1250
+	JNE    other1252
 	VXORPS Y0, Y0, Y0
 	MOVQ   R9, BX
 	MOVQ   b_base+48(FP), SI
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1252
+	JL     done1254
 
-loop1251:
+loop1253:
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1251
+	JNZ          loop1253
 
-done1252:
+done1254:
 	VBROADCASTSS floor+128(FP), Y1
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      Y1, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1243
+	JMP          done1245
 
-other1250:
+other1252:
+done1245:
 done1243:
-done1241:
 	ADDQ $+32, DI
-	JMP  done1218
+	JMP  done1220
 
-other1236:
+other1238:
+done1220:
 done1218:
-done1216:
 	VZEROUPPER
 	RET
 
@@ -28335,17 +28418,17 @@ TEXT ·multiplyAVX512(SB), $0-132
 	MOVQ R8, R9
 	SARQ $0x01, R9
 	CMPQ R9, $+3
-	JL   rest1254
+	JL   rest1256
 
-group1253:
+group1255:
 	MOVQ dst_base+0(FP), R10
 	MOVQ a_base+24(FP), R11
 	LEAQ (R10)(DI*1), R10
 	MOVQ rows+72(FP), R12
 	CMPQ R12, $+4
-	JL   rest1256
+	JL   rest1258
 
-group1255:
+group1257:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28363,9 +28446,9 @@ group1255:
 	LEAQ   (R14)(DI*1), R14
 	MOVQ   inner+80(FP), R15
 	CMPQ   R15, $+1
-	JL     done1258
+	JL     done1260
 
-loop1257:
+loop1259:
 	VMOVUPS      (R14), Z12
 	VMOVUPS      64(R14), Z13
 	VMOVUPS      128(R14), Z14
@@ -28388,9 +28471,9 @@ loop1257:
 	LEAQ         (R13)(CX*4), R13
 	LEAQ         (R14)(DX*4), R14
 	DECQ         R15
-	JNZ          loop1257
+	JNZ          loop1259
 
-done1258:
+done1260:
 	VBROADCASTSS floor+128(FP), Z12
 	MOVQ         dstStride+96(FP), R13
 	VMAXPS       Z12, Z0, Z13
@@ -28424,16 +28507,16 @@ done1258:
 	LEAQ         (R11)(AX*4), R11
 	ADDQ         $-4, R12
 	CMPQ         R12, $+4
-	JGE          group1255
+	JGE          group1257
 
-rest1256:
+rest1258:
 	CMPQ R12, $+0
-	JNE  other1260
-	JMP  done1259
+	JNE  other1262
+	JMP  done1261
 
-other1260:
+other1262:
 	CMPQ   R12, $+3
-	JNE    other1262
+	JNE    other1264
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28448,9 +28531,9 @@ other1260:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1264
+	JL     done1266
 
-loop1263:
+loop1265:
 	VMOVUPS      (R13), Z9
 	VMOVUPS      64(R13), Z10
 	VMOVUPS      128(R13), Z11
@@ -28469,9 +28552,9 @@ loop1263:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1263
+	JNZ          loop1265
 
-done1264:
+done1266:
 	VBROADCASTSS floor+128(FP), Z9
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z9, Z0, Z10
@@ -28496,11 +28579,11 @@ done1264:
 	VMOVUPS      Z9, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1261
+	JMP          done1263
 
-other1262:
+other1264:
 	CMPQ   R12, $+2
-	JNE    other1265
+	JNE    other1267
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28512,9 +28595,9 @@ other1262:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1267
+	JL     done1269
 
-loop1266:
+loop1268:
 	VMOVUPS      (R13), Z6
 	VMOVUPS      64(R13), Z7
 	VMOVUPS      128(R13), Z8
@@ -28529,9 +28612,9 @@ loop1266:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1266
+	JNZ          loop1268
 
-done1267:
+done1269:
 	VBROADCASTSS floor+128(FP), Z6
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z6, Z0, Z7
@@ -28549,11 +28632,11 @@ done1267:
 	VMOVUPS      Z6, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1261
+	JMP          done1263
 
-other1265:
+other1267:
 	CMPQ   R12, $+1
-	JNE    other1268
+	JNE    other1270
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28562,9 +28645,9 @@ other1265:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1270
+	JL     done1272
 
-loop1269:
+loop1271:
 	VMOVUPS      (R13), Z3
 	VMOVUPS      64(R13), Z4
 	VMOVUPS      128(R13), Z5
@@ -28575,9 +28658,9 @@ loop1269:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1269
+	JNZ          loop1271
 
-done1270:
+done1272:
 	VBROADCASTSS floor+128(FP), Z3
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z3, Z0, Z4
@@ -28588,32 +28671,32 @@ done1270:
 	VMOVUPS      Z3, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1261
+	JMP          done1263
 
-other1268:
+other1270:
+done1263:
 done1261:
-done1259:
 	ADDQ $+192, DI
 	ADDQ $-3, R9
 	CMPQ R9, $+3
-	JGE  group1253
+	JGE  group1255
 
-rest1254:
+rest1256:
 	CMPQ R9, $+0
-	JNE  other1272
-	JMP  done1271
-
-other1272:
-	CMPQ R9, $+2
 	JNE  other1274
+	JMP  done1273
+
+other1274:
+	CMPQ R9, $+2
+	JNE  other1276
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1276
+	JL   rest1278
 
-group1275:
+group1277:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28627,9 +28710,9 @@ group1275:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1278
+	JL     done1280
 
-loop1277:
+loop1279:
 	VMOVUPS      (R13), Z8
 	VMOVUPS      64(R13), Z9
 	VBROADCASTSS (R12), Z10
@@ -28647,9 +28730,9 @@ loop1277:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1277
+	JNZ          loop1279
 
-done1278:
+done1280:
 	VBROADCASTSS floor+128(FP), Z8
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z8, Z0, Z9
@@ -28675,16 +28758,16 @@ done1278:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1275
+	JGE          group1277
 
-rest1276:
+rest1278:
 	CMPQ R11, $+0
-	JNE  other1280
-	JMP  done1279
+	JNE  other1282
+	JMP  done1281
 
-other1280:
+other1282:
 	CMPQ   R11, $+3
-	JNE    other1282
+	JNE    other1284
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28696,9 +28779,9 @@ other1280:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1284
+	JL     done1286
 
-loop1283:
+loop1285:
 	VMOVUPS      (R12), Z6
 	VMOVUPS      64(R12), Z7
 	VBROADCASTSS (R11), Z8
@@ -28713,9 +28796,9 @@ loop1283:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1283
+	JNZ          loop1285
 
-done1284:
+done1286:
 	VBROADCASTSS floor+128(FP), Z6
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z6, Z0, Z7
@@ -28734,11 +28817,11 @@ done1284:
 	VMOVUPS      Z6, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1281
+	JMP          done1283
 
-other1282:
+other1284:
 	CMPQ   R11, $+2
-	JNE    other1285
+	JNE    other1287
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28748,9 +28831,9 @@ other1282:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1287
+	JL     done1289
 
-loop1286:
+loop1288:
 	VMOVUPS      (R12), Z4
 	VMOVUPS      64(R12), Z5
 	VBROADCASTSS (R11), Z6
@@ -28762,9 +28845,9 @@ loop1286:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1286
+	JNZ          loop1288
 
-done1287:
+done1289:
 	VBROADCASTSS floor+128(FP), Z4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z4, Z0, Z5
@@ -28778,11 +28861,11 @@ done1287:
 	VMOVUPS      Z4, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1281
+	JMP          done1283
 
-other1285:
+other1287:
 	CMPQ   R11, $+1
-	JNE    other1288
+	JNE    other1290
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   R10, R11
@@ -28790,9 +28873,9 @@ other1285:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1290
+	JL     done1292
 
-loop1289:
+loop1291:
 	VMOVUPS      (R12), Z2
 	VMOVUPS      64(R12), Z3
 	VBROADCASTSS (R11), Z4
@@ -28801,9 +28884,9 @@ loop1289:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1289
+	JNZ          loop1291
 
-done1290:
+done1292:
 	VBROADCASTSS floor+128(FP), Z2
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z2, Z0, Z3
@@ -28812,25 +28895,25 @@ done1290:
 	VMOVUPS      Z2, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1281
+	JMP          done1283
 
-other1288:
+other1290:
+done1283:
 done1281:
-done1279:
 	ADDQ $+128, DI
-	JMP  done1273
+	JMP  done1275
 
-other1274:
+other1276:
 	CMPQ R9, $+1
-	JNE  other1291
+	JNE  other1293
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1293
+	JL   rest1295
 
-group1292:
+group1294:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28840,9 +28923,9 @@ group1292:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1295
+	JL     done1297
 
-loop1294:
+loop1296:
 	VMOVUPS      (R13), Z4
 	VBROADCASTSS (R12), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -28855,9 +28938,9 @@ loop1294:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1294
+	JNZ          loop1296
 
-done1295:
+done1297:
 	VBROADCASTSS floor+128(FP), Z4
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z4, Z0, Z5
@@ -28875,16 +28958,16 @@ done1295:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1292
+	JGE          group1294
 
-rest1293:
+rest1295:
 	CMPQ R11, $+0
-	JNE  other1297
-	JMP  done1296
+	JNE  other1299
+	JMP  done1298
 
-other1297:
+other1299:
 	CMPQ   R11, $+3
-	JNE    other1299
+	JNE    other1301
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28893,9 +28976,9 @@ other1297:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1301
+	JL     done1303
 
-loop1300:
+loop1302:
 	VMOVUPS      (R12), Z3
 	VBROADCASTSS (R11), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -28906,9 +28989,9 @@ loop1300:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1300
+	JNZ          loop1302
 
-done1301:
+done1303:
 	VBROADCASTSS floor+128(FP), Z3
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z3, Z0, Z4
@@ -28921,11 +29004,11 @@ done1301:
 	VMOVUPS      Z3, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1298
+	JMP          done1300
 
-other1299:
+other1301:
 	CMPQ   R11, $+2
-	JNE    other1302
+	JNE    other1304
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   R10, R11
@@ -28933,9 +29016,9 @@ other1299:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1304
+	JL     done1306
 
-loop1303:
+loop1305:
 	VMOVUPS      (R12), Z2
 	VBROADCASTSS (R11), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -28944,9 +29027,9 @@ loop1303:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1303
+	JNZ          loop1305
 
-done1304:
+done1306:
 	VBROADCASTSS floor+128(FP), Z2
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z2, Z0, Z3
@@ -28956,62 +29039,62 @@ done1304:
 	VMOVUPS      Z2, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1298
+	JMP          done1300
 
-other1302:
+other1304:
 	CMPQ   R11, $+1
-	JNE    other1305
+	JNE    other1307
 	VXORPS Z0, Z0, Z0
 	MOVQ   R10, R11
 	MOVQ   b_base+48(FP), R12
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1307
+	JL     done1309
 
-loop1306:
+loop1308:
 	VMOVUPS      (R12), Z1
 	VBROADCASTSS (R11), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1306
+	JNZ          loop1308
 
-done1307:
+done1309:
 	VBROADCASTSS floor+128(FP), Z1
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z1, Z0, Z1
 	VMOVUPS      Z1, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1298
+	JMP          done1300
 
-other1305:
+other1307:
+done1300:
 done1298:
-done1296:
 	ADDQ $+64, DI
-	JMP  done1273
+	JMP  done1275
 
-other1291:
+other1293:
+done1275:
 done1273:
-done1271:
 	ANDQ $0x01, R8
 	CMPQ R8, $+0
-	JNE  other1309
-	JMP  done1308
-
-other1309:
-	CMPQ R8, $+1
 	JNE  other1311
+	JMP  done1310
+
+other1311:
+	CMPQ R8, $+1
+	JNE  other1313
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1313
+	JL   rest1315
 
-group1312:
+group1314:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -29021,9 +29104,9 @@ group1312:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1315
+	JL     done1317
 
-loop1314:
+loop1316:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -29036,9 +29119,9 @@ loop1314:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1314
+	JNZ          loop1316
 
-done1315:
+done1317:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y4, Y0, Y5
@@ -29056,16 +29139,16 @@ done1315:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1312
+	JGE          group1314
 
-rest1313:
+rest1315:
 	CMPQ R10, $+0
-	JNE  other1317
-	JMP  done1316
+	JNE  other1319
+	JMP  done1318
 
-other1317:
+other1319:
 	CMPQ   R10, $+3
-	JNE    other1319
+	JNE    other1321
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -29074,9 +29157,9 @@ other1317:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1321
+	JL     done1323
 
-loop1320:
+loop1322:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -29087,9 +29170,9 @@ loop1320:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1320
+	JNZ          loop1322
 
-done1321:
+done1323:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y3, Y0, Y4
@@ -29102,11 +29185,11 @@ done1321:
 	VMOVUPS      Y3, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1318
+	JMP          done1320
 
-other1319:
+other1321:
 	CMPQ   R10, $+2
-	JNE    other1322
+	JNE    other1324
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -29114,9 +29197,9 @@ other1319:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1324
+	JL     done1326
 
-loop1323:
+loop1325:
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -29125,9 +29208,9 @@ loop1323:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1323
+	JNZ          loop1325
 
-done1324:
+done1326:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -29137,46 +29220,46 @@ done1324:
 	VMOVUPS      Y2, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1318
+	JMP          done1320
 
-other1322:
+other1324:
 	CMPQ   R10, $+1
-	JNE    other1325
+	JNE    other1327
 	VXORPS Y0, Y0, Y0
 	MOVQ   R9, BX
 	MOVQ   b_base+48(FP), SI
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1327
+	JL     done1329
 
-loop1326:
+loop1328:
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1326
+	JNZ          loop1328
 
-done1327:
+done1329:
 	VBROADCASTSS floor+128(FP), Y1
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      Y1, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1318
+	JMP          done1320
 
-other1325:
+other1327:
+done1320:
 done1318:
-done1316:
 	ADDQ $+32, DI
-	JMP  done1310
+	JMP  done1312
 
-other1311:
+other1313:
+done1312:
 done1310:
-done1308:
 	VZEROUPPER
 	RET
 
@@ -29191,9 +29274,9 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVQ    rows_len+8(FP), SI
 	SARQ    $0x03, SI
 	CMPQ    SI, $+1
-	JL      done1329
+	JL      done1331
 
-loop1328:
+loop1330:
 	VMOVUPS constants<>+256(SB), Y1
 	VMOVUPS constants<>+256(SB), Y2
 	VXORPS  Y3, Y3, Y3
@@ -29201,9 +29284,9 @@ loop1328:
 	MOVQ    DX, DI
 	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
-	JL      done1331
+	JL      done1333
 
-loop1330:
+loop1332:
 	VMOVUPS (DI), Y5
 	VCMPPS  $0x1e, Y1, Y5, Y6
 	VANDPS  Y6, Y4, Y6
@@ -29214,9 +29297,9 @@ loop1330:
 	VPADDD  Y0, Y4, Y4
 	LEAQ    (DI)(BX*4), DI
 	DECQ    R8
-	JNZ     loop1330
+	JNZ     loop1332
 
-done1331:
+done1333:
 	VSUBPS  Y2, Y1, Y5
 	VMOVUPS Y5, (CX)
 	VMOVUPS Y3, (AX)
@@ -29224,9 +29307,9 @@ done1331:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    SI
-	JNZ     loop1328
+	JNZ     loop1330
 
-done1329:
+done1331:
 	VZEROUPPER
 	RET
 
@@ -29430,104 +29513,156 @@ DATA constants<>+1568(SB)/8, $0x0000400000004000
 DATA constants<>+1576(SB)/8, $0x0000400000004000
 DATA constants<>+1584(SB)/8, $0x0000400000004000
 DATA constants<>+1592(SB)/8, $0x0000400000004000
-DATA constants<>+1600(SB)/8, $0x8009800680038000
-DATA constants<>+1608(SB)/8, $0x8080808080808080
-DATA constants<>+1616(SB)/8, $0x8009800680038000
-DATA constants<>+1624(SB)/8, $0x8080808080808080
-DATA constants<>+1632(SB)/8, $0x8080808080808080
-DATA constants<>+1640(SB)/8, $0x800d800a80078004
-DATA constants<>+1648(SB)/8, $0x8080808080808080
-DATA constants<>+1656(SB)/8, $0x800d800a80078004
-DATA constants<>+1664(SB)/8, $0x4000400040004000
-DATA constants<>+1672(SB)/8, $0x4000400040004000
-DATA constants<>+1680(SB)/8, $0x4000400040004000
-DATA constants<>+1688(SB)/8, $0x4000400040004000
-DATA constants<>+1696(SB)/8, $0x0001000100010001
-DATA constants<>+1704(SB)/8, $0x0001000100010001
-DATA constants<>+1712(SB)/8, $0x0001000100010001
-DATA constants<>+1720(SB)/8, $0x0001000100010001
-DATA constants<>+1728(SB)/8, $0x2000200020002000
-DATA constants<>+1736(SB)/8, $0x2000200020002000
-DATA constants<>+1744(SB)/8, $0x2000200020002000
-DATA constants<>+1752(SB)/8, $0x2000200020002000
-DATA constants<>+1760(SB)/8, $0x0001000100010001
-DATA constants<>+1768(SB)/8, $0x0001000100010001
-DATA constants<>+1776(SB)/8, $0x0001000100010001
-DATA constants<>+1784(SB)/8, $0x0001000100010001
-DATA constants<>+1792(SB)/8, $0x0001000100010001
-DATA constants<>+1800(SB)/8, $0x0001000100010001
-DATA constants<>+1808(SB)/8, $0x0001000100010001
-DATA constants<>+1816(SB)/8, $0x0001000100010001
-DATA constants<>+1824(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1832(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1840(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1848(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1856(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1864(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1872(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1880(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+1888(SB)/8, $0x0b0a090807060504
-DATA constants<>+1896(SB)/8, $0x0b0a090807060504
-DATA constants<>+1904(SB)/8, $0x0b0a090807060504
-DATA constants<>+1912(SB)/8, $0x0b0a090807060504
-DATA constants<>+1920(SB)/8, $0x0b0a090807060504
-DATA constants<>+1928(SB)/8, $0x0b0a090807060504
-DATA constants<>+1936(SB)/8, $0x0b0a090807060504
-DATA constants<>+1944(SB)/8, $0x0b0a090807060504
-DATA constants<>+1952(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1960(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1968(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1976(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1984(SB)/8, $0x0302020102010100
-DATA constants<>+1992(SB)/8, $0x0403030203020201
-DATA constants<>+2000(SB)/8, $0x0302020102010100
-DATA constants<>+2008(SB)/8, $0x0403030203020201
-DATA constants<>+2016(SB)/8, $0x0706050403020100
-DATA constants<>+2024(SB)/8, $0x0706050403020100
-DATA constants<>+2032(SB)/8, $0x0706050403020100
-DATA constants<>+2040(SB)/8, $0x0706050403020100
-DATA constants<>+2048(SB)/8, $0x0000000000000000
-DATA constants<>+2056(SB)/8, $0x0000000000000000
-DATA constants<>+2064(SB)/8, $0x0000000000000000
-DATA constants<>+2072(SB)/8, $0x0000000000000000
-DATA constants<>+2080(SB)/8, $0x0000000000000000
-DATA constants<>+2088(SB)/8, $0x0000000000000000
-DATA constants<>+2096(SB)/8, $0x0000000000000000
-DATA constants<>+2104(SB)/8, $0x0000000000000000
-DATA constants<>+2112(SB)/8, $0x0706050403020100
-DATA constants<>+2120(SB)/8, $0x0706050403020100
-DATA constants<>+2128(SB)/8, $0x0706050403020100
-DATA constants<>+2136(SB)/8, $0x0706050403020100
-DATA constants<>+2144(SB)/8, $0x0706050403020100
-DATA constants<>+2152(SB)/8, $0x0706050403020100
-DATA constants<>+2160(SB)/8, $0x0706050403020100
-DATA constants<>+2168(SB)/8, $0x0706050403020100
-DATA constants<>+2176(SB)/8, $0x0101010101010101
-DATA constants<>+2184(SB)/8, $0x0101010101010101
-DATA constants<>+2192(SB)/8, $0x0101010101010101
-DATA constants<>+2200(SB)/8, $0x0101010101010101
-DATA constants<>+2208(SB)/8, $0x0a07040109060300
-DATA constants<>+2216(SB)/8, $0x808080800b080502
-DATA constants<>+2224(SB)/8, $0x0a07040109060300
-DATA constants<>+2232(SB)/8, $0x808080800b080502
-DATA constants<>+2240(SB)/8, $0x3400000034000000
-DATA constants<>+2248(SB)/8, $0x3400000034000000
-DATA constants<>+2256(SB)/8, $0x3400000034000000
-DATA constants<>+2264(SB)/8, $0x3400000034000000
-DATA constants<>+2272(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2280(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2288(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2296(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2304(SB)/8, $0xbf150481bf150481
-DATA constants<>+2312(SB)/8, $0xbf150481bf150481
-DATA constants<>+2320(SB)/8, $0xbf150481bf150481
-DATA constants<>+2328(SB)/8, $0xbf150481bf150481
-DATA constants<>+2336(SB)/8, $0x3e2305533e230553
-DATA constants<>+2344(SB)/8, $0x3e2305533e230553
-DATA constants<>+2352(SB)/8, $0x3e2305533e230553
-DATA constants<>+2360(SB)/8, $0x3e2305533e230553
-DATA constants<>+2368(SB)/8, $0x3e8000003e800000
-DATA constants<>+2376(SB)/8, $0x3e8000003e800000
-DATA constants<>+2384(SB)/8, $0x3e8000003e800000
-DATA constants<>+2392(SB)/8, $0x3e8000003e800000
-GLOBL constants<>(SB), RODATA|NOPTR, $2400
+DATA constants<>+1600(SB)/8, $0x0008000800080008
+DATA constants<>+1608(SB)/8, $0x0008000800080008
+DATA constants<>+1616(SB)/8, $0x0008000800080008
+DATA constants<>+1624(SB)/8, $0x0008000800080008
+DATA constants<>+1632(SB)/8, $0x0080008000800080
+DATA constants<>+1640(SB)/8, $0x0080008000800080
+DATA constants<>+1648(SB)/8, $0x0080008000800080
+DATA constants<>+1656(SB)/8, $0x0080008000800080
+DATA constants<>+1664(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1672(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1680(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1688(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1696(SB)/8, $0x8007800580038001
+DATA constants<>+1704(SB)/8, $0x800f800d800b8009
+DATA constants<>+1712(SB)/8, $0x8007800580038001
+DATA constants<>+1720(SB)/8, $0x800f800d800b8009
+DATA constants<>+1728(SB)/8, $0x8001808008808000
+DATA constants<>+1736(SB)/8, $0x0a80800280800980
+DATA constants<>+1744(SB)/8, $0x8001808008808000
+DATA constants<>+1752(SB)/8, $0x0a80800280800980
+DATA constants<>+1760(SB)/8, $0x0180800880800080
+DATA constants<>+1768(SB)/8, $0x8080028080098080
+DATA constants<>+1776(SB)/8, $0x0180800880800080
+DATA constants<>+1784(SB)/8, $0x8080028080098080
+DATA constants<>+1792(SB)/8, $0x8080088080008080
+DATA constants<>+1800(SB)/8, $0x8002808009808001
+DATA constants<>+1808(SB)/8, $0x8080088080008080
+DATA constants<>+1816(SB)/8, $0x8002808009808001
+DATA constants<>+1824(SB)/8, $0x80800b8080038080
+DATA constants<>+1832(SB)/8, $0x800580800c808004
+DATA constants<>+1840(SB)/8, $0x80800b8080038080
+DATA constants<>+1848(SB)/8, $0x800580800c808004
+DATA constants<>+1856(SB)/8, $0x800b80800380800a
+DATA constants<>+1864(SB)/8, $0x0580800c80800480
+DATA constants<>+1872(SB)/8, $0x800b80800380800a
+DATA constants<>+1880(SB)/8, $0x0580800c80800480
+DATA constants<>+1888(SB)/8, $0x0b80800380800a80
+DATA constants<>+1896(SB)/8, $0x80800c8080048080
+DATA constants<>+1904(SB)/8, $0x0b80800380800a80
+DATA constants<>+1912(SB)/8, $0x80800c8080048080
+DATA constants<>+1920(SB)/8, $0x0e80800680800d80
+DATA constants<>+1928(SB)/8, $0x80800f8080078080
+DATA constants<>+1936(SB)/8, $0x0e80800680800d80
+DATA constants<>+1944(SB)/8, $0x80800f8080078080
+DATA constants<>+1952(SB)/8, $0x80800680800d8080
+DATA constants<>+1960(SB)/8, $0x800f80800780800e
+DATA constants<>+1968(SB)/8, $0x80800680800d8080
+DATA constants<>+1976(SB)/8, $0x800f80800780800e
+DATA constants<>+1984(SB)/8, $0x800680800d808005
+DATA constants<>+1992(SB)/8, $0x0f80800780800e80
+DATA constants<>+2000(SB)/8, $0x800680800d808005
+DATA constants<>+2008(SB)/8, $0x0f80800780800e80
+DATA constants<>+2016(SB)/8, $0x8009800680038000
+DATA constants<>+2024(SB)/8, $0x8080808080808080
+DATA constants<>+2032(SB)/8, $0x8009800680038000
+DATA constants<>+2040(SB)/8, $0x8080808080808080
+DATA constants<>+2048(SB)/8, $0x8080808080808080
+DATA constants<>+2056(SB)/8, $0x800d800a80078004
+DATA constants<>+2064(SB)/8, $0x8080808080808080
+DATA constants<>+2072(SB)/8, $0x800d800a80078004
+DATA constants<>+2080(SB)/8, $0x4000400040004000
+DATA constants<>+2088(SB)/8, $0x4000400040004000
+DATA constants<>+2096(SB)/8, $0x4000400040004000
+DATA constants<>+2104(SB)/8, $0x4000400040004000
+DATA constants<>+2112(SB)/8, $0x0001000100010001
+DATA constants<>+2120(SB)/8, $0x0001000100010001
+DATA constants<>+2128(SB)/8, $0x0001000100010001
+DATA constants<>+2136(SB)/8, $0x0001000100010001
+DATA constants<>+2144(SB)/8, $0x2000200020002000
+DATA constants<>+2152(SB)/8, $0x2000200020002000
+DATA constants<>+2160(SB)/8, $0x2000200020002000
+DATA constants<>+2168(SB)/8, $0x2000200020002000
+DATA constants<>+2176(SB)/8, $0x0001000100010001
+DATA constants<>+2184(SB)/8, $0x0001000100010001
+DATA constants<>+2192(SB)/8, $0x0001000100010001
+DATA constants<>+2200(SB)/8, $0x0001000100010001
+DATA constants<>+2208(SB)/8, $0x0001000100010001
+DATA constants<>+2216(SB)/8, $0x0001000100010001
+DATA constants<>+2224(SB)/8, $0x0001000100010001
+DATA constants<>+2232(SB)/8, $0x0001000100010001
+DATA constants<>+2240(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2248(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2256(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2264(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2272(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2280(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2288(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2296(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2304(SB)/8, $0x0b0a090807060504
+DATA constants<>+2312(SB)/8, $0x0b0a090807060504
+DATA constants<>+2320(SB)/8, $0x0b0a090807060504
+DATA constants<>+2328(SB)/8, $0x0b0a090807060504
+DATA constants<>+2336(SB)/8, $0x0b0a090807060504
+DATA constants<>+2344(SB)/8, $0x0b0a090807060504
+DATA constants<>+2352(SB)/8, $0x0b0a090807060504
+DATA constants<>+2360(SB)/8, $0x0b0a090807060504
+DATA constants<>+2368(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2376(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2384(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2392(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2400(SB)/8, $0x0302020102010100
+DATA constants<>+2408(SB)/8, $0x0403030203020201
+DATA constants<>+2416(SB)/8, $0x0302020102010100
+DATA constants<>+2424(SB)/8, $0x0403030203020201
+DATA constants<>+2432(SB)/8, $0x0706050403020100
+DATA constants<>+2440(SB)/8, $0x0706050403020100
+DATA constants<>+2448(SB)/8, $0x0706050403020100
+DATA constants<>+2456(SB)/8, $0x0706050403020100
+DATA constants<>+2464(SB)/8, $0x0000000000000000
+DATA constants<>+2472(SB)/8, $0x0000000000000000
+DATA constants<>+2480(SB)/8, $0x0000000000000000
+DATA constants<>+2488(SB)/8, $0x0000000000000000
+DATA constants<>+2496(SB)/8, $0x0000000000000000
+DATA constants<>+2504(SB)/8, $0x0000000000000000
+DATA constants<>+2512(SB)/8, $0x0000000000000000
+DATA constants<>+2520(SB)/8, $0x0000000000000000
+DATA constants<>+2528(SB)/8, $0x0706050403020100
+DATA constants<>+2536(SB)/8, $0x0706050403020100
+DATA constants<>+2544(SB)/8, $0x0706050403020100
+DATA constants<>+2552(SB)/8, $0x0706050403020100
+DATA constants<>+2560(SB)/8, $0x0706050403020100
+DATA constants<>+2568(SB)/8, $0x0706050403020100
+DATA constants<>+2576(SB)/8, $0x0706050403020100
+DATA constants<>+2584(SB)/8, $0x0706050403020100
+DATA constants<>+2592(SB)/8, $0x0101010101010101
+DATA constants<>+2600(SB)/8, $0x0101010101010101
+DATA constants<>+2608(SB)/8, $0x0101010101010101
+DATA constants<>+2616(SB)/8, $0x0101010101010101
+DATA constants<>+2624(SB)/8, $0x0a07040109060300
+DATA constants<>+2632(SB)/8, $0x808080800b080502
+DATA constants<>+2640(SB)/8, $0x0a07040109060300
+DATA constants<>+2648(SB)/8, $0x808080800b080502
+DATA constants<>+2656(SB)/8, $0x3400000034000000
+DATA constants<>+2664(SB)/8, $0x3400000034000000
+DATA constants<>+2672(SB)/8, $0x3400000034000000
+DATA constants<>+2680(SB)/8, $0x3400000034000000
+DATA constants<>+2688(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2696(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2704(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2712(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2720(SB)/8, $0xbf150481bf150481
+DATA constants<>+2728(SB)/8, $0xbf150481bf150481
+DATA constants<>+2736(SB)/8, $0xbf150481bf150481
+DATA constants<>+2744(SB)/8, $0xbf150481bf150481
+DATA constants<>+2752(SB)/8, $0x3e2305533e230553
+DATA constants<>+2760(SB)/8, $0x3e2305533e230553
+DATA constants<>+2768(SB)/8, $0x3e2305533e230553
+DATA constants<>+2776(SB)/8, $0x3e2305533e230553
+DATA constants<>+2784(SB)/8, $0x3e8000003e800000
+DATA constants<>+2792(SB)/8, $0x3e8000003e800000
+DATA constants<>+2800(SB)/8, $0x3e8000003e800000
+DATA constants<>+2808(SB)/8, $0x3e8000003e800000
+GLOBL constants<>(SB), RODATA|NOPTR, $2816

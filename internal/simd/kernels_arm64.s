@@ -15510,19 +15510,186 @@ loop299:
 done300:
 	RET
 
+// func bgrFromYUVSIMD(dst []uint8, luma []uint8, u []uint8, v []uint8, w *YUVWeights)
+TEXT ·bgrFromYUVSIMD(SB), $0-104
+	MOVD dst_base+0(FP), R0
+	MOVD luma_base+24(FP), R1
+	MOVD u_base+48(FP), R2
+	MOVD v_base+72(FP), R3
+	MOVD w+96(FP), R4
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x4e020401 // dup v1.8h, v0.h[0]
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	WORD $0x7d400482 // ldr h2, [x4, #2]
+	WORD $0x4e020443 // dup v3.8h, v2.h[0]
+	WORD $0x4e020442 // dup v2.8h, v2.h[0]
+	WORD $0x7d400884 // ldr h4, [x4, #4]
+	WORD $0x4e020485 // dup v5.8h, v4.h[0]
+	WORD $0x4e020484 // dup v4.8h, v4.h[0]
+	WORD $0x7d400c86 // ldr h6, [x4, #6]
+	WORD $0x4e0204c7 // dup v7.8h, v6.h[0]
+	WORD $0x4e0204c6 // dup v6.8h, v6.h[0]
+	WORD $0x7d401088 // ldr h8, [x4, #8]
+	WORD $0x4e020509 // dup v9.8h, v8.h[0]
+	WORD $0x4e020508 // dup v8.8h, v8.h[0]
+	WORD $0x7d40148a // ldr h10, [x4, #10]
+	WORD $0x4e02054b // dup v11.8h, v10.h[0]
+	WORD $0x4e02054a // dup v10.8h, v10.h[0]
+	MOVD $constants<>+1472(SB), R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
+	MOVD luma_len+32(FP), R5
+	ASR $5, R5
+	CMP $1, R5
+	BLT done302
+loop301:
+	WORD $0xad404430 // ldp q16, q17, [x1, #0]
+	MOVD $constants<>+1536(SB), R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	WORD $0x4e331e33 // and v19.16b, v17.16b, v19.16b
+	WORD $0x6e608652 // sub v18.8h, v18.8h, v0.8h
+	WORD $0x6e618673 // sub v19.8h, v19.8h, v1.8h
+	WORD $0x4e6c9e52 // mul v18.8h, v18.8h, v12.8h
+	WORD $0x4e6d9e73 // mul v19.8h, v19.8h, v13.8h
+	WORD $0x4e62b654 // sqdmulh v20.8h, v18.8h, v2.8h
+	WORD $0x4e63b675 // sqdmulh v21.8h, v19.8h, v3.8h
+	WORD $0x4f1f0694 // sshr v20.8h, v20.8h, #1
+	WORD $0x4f1f06b5 // sshr v21.8h, v21.8h, #1
+	WORD $0xad414e92 // ldp q18, q19, [x20, #32]
+	WORD $0x4e120210 // tbl v16.16b, {v16.16b}, v18.16b
+	WORD $0x4e130231 // tbl v17.16b, {v17.16b}, v19.16b
+	WORD $0x6e608610 // sub v16.8h, v16.8h, v0.8h
+	WORD $0x6e618631 // sub v17.8h, v17.8h, v1.8h
+	WORD $0x4e6c9e10 // mul v16.8h, v16.8h, v12.8h
+	WORD $0x4e6d9e31 // mul v17.8h, v17.8h, v13.8h
+	WORD $0x4e62b612 // sqdmulh v18.8h, v16.8h, v2.8h
+	WORD $0x4e63b633 // sqdmulh v19.8h, v17.8h, v3.8h
+	WORD $0x4f1f0652 // sshr v18.8h, v18.8h, #1
+	WORD $0x4f1f0673 // sshr v19.8h, v19.8h, #1
+	WORD $0x3dc00050 // ldr q16, [x2, #0]
+	WORD $0x6f08a611 // uxtl2 v17.8h, v16.16b
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x6e6e8610 // sub v16.8h, v16.8h, v14.8h
+	WORD $0x6e6f8631 // sub v17.8h, v17.8h, v15.8h
+	WORD $0x4e6c9e10 // mul v16.8h, v16.8h, v12.8h
+	WORD $0x4e6d9e31 // mul v17.8h, v17.8h, v13.8h
+	WORD $0x3dc00076 // ldr q22, [x3, #0]
+	WORD $0x6f08a6d7 // uxtl2 v23.8h, v22.16b
+	WORD $0x2f08a6d6 // uxtl v22.8h, v22.8b
+	WORD $0x6e6e86d6 // sub v22.8h, v22.8h, v14.8h
+	WORD $0x6e6f86f7 // sub v23.8h, v23.8h, v15.8h
+	WORD $0x4e6c9ed6 // mul v22.8h, v22.8h, v12.8h
+	WORD $0x4e6d9ef7 // mul v23.8h, v23.8h, v13.8h
+	WORD $0x4e64b618 // sqdmulh v24.8h, v16.8h, v4.8h
+	WORD $0x4e65b639 // sqdmulh v25.8h, v17.8h, v5.8h
+	WORD $0x4f1f0718 // sshr v24.8h, v24.8h, #1
+	WORD $0x4f1f0739 // sshr v25.8h, v25.8h, #1
+	WORD $0x4e66b61a // sqdmulh v26.8h, v16.8h, v6.8h
+	WORD $0x4e67b63b // sqdmulh v27.8h, v17.8h, v7.8h
+	WORD $0x4f1f075a // sshr v26.8h, v26.8h, #1
+	WORD $0x4f1f077b // sshr v27.8h, v27.8h, #1
+	WORD $0x4e68b6d0 // sqdmulh v16.8h, v22.8h, v8.8h
+	WORD $0x4e69b6f1 // sqdmulh v17.8h, v23.8h, v9.8h
+	WORD $0x4f1f0610 // sshr v16.8h, v16.8h, #1
+	WORD $0x4f1f0631 // sshr v17.8h, v17.8h, #1
+	WORD $0x4e708750 // add v16.8h, v26.8h, v16.8h
+	WORD $0x4e718771 // add v17.8h, v27.8h, v17.8h
+	WORD $0x4e6ab6da // sqdmulh v26.8h, v22.8h, v10.8h
+	WORD $0x4e6bb6fb // sqdmulh v27.8h, v23.8h, v11.8h
+	WORD $0x4f1f075a // sshr v26.8h, v26.8h, #1
+	WORD $0x4f1f077b // sshr v27.8h, v27.8h, #1
+	WORD $0x4e788696 // add v22.8h, v20.8h, v24.8h
+	WORD $0x4e7986b7 // add v23.8h, v21.8h, v25.8h
+	WORD $0x4e788658 // add v24.8h, v18.8h, v24.8h
+	WORD $0x4e798679 // add v25.8h, v19.8h, v25.8h
+	WORD $0x2e212adc // sqxtun v28.8b, v22.8h
+	WORD $0x2e212afd // sqxtun v29.8b, v23.8h
+	WORD $0x6e212b1c // sqxtun2 v28.16b, v24.8h
+	WORD $0x6e212b3d // sqxtun2 v29.16b, v25.8h
+	WORD $0x4e708696 // add v22.8h, v20.8h, v16.8h
+	WORD $0x4e7186b7 // add v23.8h, v21.8h, v17.8h
+	WORD $0x4e708650 // add v16.8h, v18.8h, v16.8h
+	WORD $0x4e718671 // add v17.8h, v19.8h, v17.8h
+	WORD $0x2e212ad8 // sqxtun v24.8b, v22.8h
+	WORD $0x2e212af9 // sqxtun v25.8b, v23.8h
+	WORD $0x6e212a18 // sqxtun2 v24.16b, v16.8h
+	WORD $0x6e212a39 // sqxtun2 v25.16b, v17.8h
+	WORD $0x4e7a8690 // add v16.8h, v20.8h, v26.8h
+	WORD $0x4e7b86b1 // add v17.8h, v21.8h, v27.8h
+	WORD $0x4e7a8652 // add v18.8h, v18.8h, v26.8h
+	WORD $0x4e7b8673 // add v19.8h, v19.8h, v27.8h
+	WORD $0x2e212a14 // sqxtun v20.8b, v16.8h
+	WORD $0x2e212a35 // sqxtun v21.8b, v17.8h
+	WORD $0x6e212a54 // sqxtun2 v20.16b, v18.8h
+	WORD $0x6e212a75 // sqxtun2 v21.16b, v19.8h
+	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
+	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
+	WORD $0xad434e92 // ldp q18, q19, [x20, #96]
+	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
+	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0xad444e92 // ldp q18, q19, [x20, #128]
+	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
+	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0x3d800010 // str q16, [x0, #0]
+	WORD $0x3d800c11 // str q17, [x0, #48]
+	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
+	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
+	WORD $0xad464e92 // ldp q18, q19, [x20, #192]
+	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
+	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0xad474e92 // ldp q18, q19, [x20, #224]
+	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
+	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0x3d800410 // str q16, [x0, #16]
+	WORD $0x3d801011 // str q17, [x0, #64]
+	WORD $0xad484690 // ldp q16, q17, [x20, #256]
+	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
+	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
+	WORD $0xad494e92 // ldp q18, q19, [x20, #288]
+	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
+	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0xad4a4e92 // ldp q18, q19, [x20, #320]
+	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
+	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0x3d800810 // str q16, [x0, #32]
+	WORD $0x3d801411 // str q17, [x0, #80]
+	MOVD $96(R0), R0
+	MOVD $32(R1), R1
+	MOVD $16(R2), R2
+	MOVD $16(R3), R3
+	SUBS $1, R5
+	BNE loop301
+done302:
+	RET
+
 // func addBytesSIMD(sums []float32, src []uint8, weight float32)
 TEXT ·addBytesSIMD(SB), $0-52
 	MOVD sums_base+0(FP), R0
 	MOVD src_base+24(FP), R1
-	MOVD $weight+48(FP), R19
-	WORD $0xbd400260 // ldr s0, [x19, #0]
+	MOVD $weight+48(FP), R21
+	WORD $0xbd4002a0 // ldr s0, [x21, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD sums_len+8(FP), R2
 	ASR $3, R2
 	CMP $2, R2
-	BLT rest302
-group301:
+	BLT rest304
+group303:
 	WORD $0xfd400022 // ldr d2, [x1, #0]
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x6f10a443 // uxtl2 v3.4s, v2.8h
@@ -15547,14 +15714,14 @@ group301:
 	MOVD $64(R0), R0
 	MOVD $-2(R2), R2
 	CMP $2, R2
-	BGE group301
-rest302:
+	BGE group303
+rest304:
 	CMP $0, R2
-	BNE other304
-	B done303
-other304:
-	CMP $1, R2
 	BNE other306
+	B done305
+other306:
+	CMP $1, R2
+	BNE other308
 	WORD $0xfd400022 // ldr d2, [x1, #0]
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x6f10a443 // uxtl2 v3.4s, v2.8h
@@ -15567,10 +15734,10 @@ other304:
 	WORD $0xad001404 // stp q4, q5, [x0, #0]
 	MOVD $8(R1), R1
 	MOVD $32(R0), R0
-	B done305
-other306:
+	B done307
+other308:
+done307:
 done305:
-done303:
 	RET
 
 // func roundToBytesSIMD(dst []uint8, src []float32)
@@ -15580,8 +15747,8 @@ TEXT ·roundToBytesSIMD(SB), $0-48
 	MOVD src_len+32(FP), R2
 	ASR $3, R2
 	CMP $1, R2
-	BLT done308
-loop307:
+	BLT done310
+loop309:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
@@ -15599,15 +15766,15 @@ loop307:
 	MOVD $8(R0), R0
 	MOVD $32(R1), R1
 	SUBS $1, R2
-	BNE loop307
-done308:
+	BNE loop309
+done310:
 	RET
 
 // func resampleSIMD(dst []Vec, src []Vec, channels int, firsts []int32, shares []float32, taps int)
 TEXT ·resampleSIMD(SB), $0-112
 	MOVD channels+48(FP), R0
 	CMP $1, R0
-	BNE other310
+	BNE other312
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
 	MOVD firsts_base+56(FP), R3
@@ -15615,8 +15782,8 @@ TEXT ·resampleSIMD(SB), $0-112
 	MOVD $32, R5
 	MOVD firsts_len+64(FP), R6
 	CMP $1, R6
-	BLT done312
-loop311:
+	BLT done314
+loop313:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVW 0(R3), R7
@@ -15624,8 +15791,8 @@ loop311:
 	ADD R7<<0, R2, R8
 	MOVD taps+104(FP), R9
 	CMP $1, R9
-	BLT done314
-loop313:
+	BLT done316
+loop315:
 	WORD $0xbd400082 // ldr s2, [x4, #0]
 	WORD $0xad401504 // ldp q4, q5, [x8, #0]
 	WORD $0x4f821080 // fmla v0.4s, v4.4s, v2.s[0]
@@ -15633,16 +15800,16 @@ loop313:
 	MOVD $32(R8), R8
 	MOVD $4(R4), R4
 	SUBS $1, R9
-	BNE loop313
-done314:
+	BNE loop315
+done316:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $4(R3), R3
 	SUBS $1, R6
-	BNE loop311
-done312:
-	B done309
-other310:
+	BNE loop313
+done314:
+	B done311
+other312:
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
 	MOVD firsts_base+56(FP), R3
@@ -15650,8 +15817,8 @@ other310:
 	MOVD $96, R5
 	MOVD firsts_len+64(FP), R6
 	CMP $1, R6
-	BLT done316
-loop315:
+	BLT done318
+loop317:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -15663,8 +15830,8 @@ loop315:
 	ADD R7<<0, R2, R8
 	MOVD taps+104(FP), R9
 	CMP $1, R9
-	BLT done318
-loop317:
+	BLT done320
+loop319:
 	WORD $0xbd400086 // ldr s6, [x4, #0]
 	WORD $0xad402508 // ldp q8, q9, [x8, #0]
 	WORD $0x4f861100 // fmla v0.4s, v8.4s, v6.s[0]
@@ -15678,17 +15845,17 @@ loop317:
 	MOVD $96(R8), R8
 	MOVD $4(R4), R4
 	SUBS $1, R9
-	BNE loop317
-done318:
+	BNE loop319
+done320:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
 	MOVD $96(R1), R1
 	MOVD $4(R3), R3
 	SUBS $1, R6
-	BNE loop315
-done316:
-done309:
+	BNE loop317
+done318:
+done311:
 	RET
 
 // func loadGreySIMD(dst []int16, pix []uint8, stride int)
@@ -15698,8 +15865,8 @@ TEXT ·loadGreySIMD(SB), $0-56
 	MOVD stride+48(FP), R2
 	MOVD $32, R3
 	CMP $1, R3
-	BLT done320
-loop319:
+	BLT done322
+loop321:
 	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x6f08a401 // uxtl2 v1.8h, v0.16b
@@ -15712,21 +15879,21 @@ loop319:
 	MOVD $64(R0), R0
 	ADD R2<<0, R1, R1
 	SUBS $1, R3
-	BNE loop319
-done320:
+	BNE loop321
+done322:
 	RET
 
 // func loadChannelSIMD(dst []int16, pix []uint8, stride int, channel int16)
 TEXT ·loadChannelSIMD(SB), $0-58
-	MOVD $channel+56(FP), R20
-	WORD $0x7d400284 // ldr h4, [x20, #0]
+	MOVD $channel+56(FP), R22
+	WORD $0x7d4002c4 // ldr h4, [x22, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD $constants<>+1472(SB), R21
-	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
+	MOVD $constants<>+1888(SB), R23
+	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
 	WORD $0x4e668480 // add v0.8h, v4.8h, v6.8h
 	WORD $0x4e6784a1 // add v1.8h, v5.8h, v7.8h
-	WORD $0xad411ea6 // ldp q6, q7, [x21, #32]
+	WORD $0xad411ee6 // ldp q6, q7, [x23, #32]
 	WORD $0x4e668482 // add v2.8h, v4.8h, v6.8h
 	WORD $0x4e6784a3 // add v3.8h, v5.8h, v7.8h
 	MOVD dst_base+0(FP), R0
@@ -15734,8 +15901,8 @@ TEXT ·loadChannelSIMD(SB), $0-58
 	MOVD stride+48(FP), R2
 	MOVD $32, R3
 	CMP $1, R3
-	BLT done322
-loop321:
+	BLT done324
+loop323:
 	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
 	WORD $0x3dc00024 // ldr q4, [x1, #0]
 	WORD $0x3cc18025 // ldr q5, [x1, #24]
@@ -15762,68 +15929,31 @@ loop321:
 	MOVD $64(R0), R0
 	ADD R2<<0, R1, R1
 	SUBS $1, R3
-	BNE loop321
-done322:
+	BNE loop323
+done324:
 	RET
 
 // func halveSIMD(dst []int16, src []int16, side int)
 TEXT ·halveSIMD(SB), $0-56
 	MOVD side+48(FP), R0
 	CMP $32, R0
-	BNE other324
+	BNE other326
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
-	MOVD $constants<>+1536(SB), R22
-	WORD $0xad4006c0 // ldp q0, q1, [x22, #0]
-	MOVD dst_len+8(FP), R3
-	ASR $4, R3
-	CMP $1, R3
-	BLT done326
-loop325:
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad421444 // ldp q4, q5, [x2, #64]
-	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
-	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
-	WORD $0x4e602842 // saddlp v2.4s, v2.8h
-	WORD $0x4e602863 // saddlp v3.4s, v3.8h
-	WORD $0xad411444 // ldp q4, q5, [x2, #32]
-	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
-	WORD $0x4e602884 // saddlp v4.4s, v4.8h
-	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
-	WORD $0x0e614846 // sqxtn v6.4h, v2.4s
-	WORD $0x0e614867 // sqxtn v7.4h, v3.4s
-	WORD $0x4e614886 // sqxtn2 v6.8h, v4.4s
-	WORD $0x4e6148a7 // sqxtn2 v7.8h, v5.4s
-	WORD $0x4ec738c2 // zip1 v2.2d, v6.2d, v7.2d
-	WORD $0x4ec778c3 // zip2 v3.2d, v6.2d, v7.2d
-	WORD $0x6e60b442 // sqrdmulh v2.8h, v2.8h, v0.8h
-	WORD $0x6e61b463 // sqrdmulh v3.8h, v3.8h, v1.8h
-	WORD $0xad000c22 // stp q2, q3, [x1, #0]
-	MOVD $32(R1), R1
-	MOVD $128(R2), R2
-	SUBS $1, R3
-	BNE loop325
-done326:
-	B done323
-other324:
-	MOVD dst_base+0(FP), R1
-	MOVD src_base+24(FP), R2
-	MOVD $constants<>+1568(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
+	MOVD $constants<>+1952(SB), R24
+	WORD $0xad400700 // ldp q0, q1, [x24, #0]
 	MOVD dst_len+8(FP), R3
 	ASR $4, R3
 	CMP $1, R3
 	BLT done328
 loop327:
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad411444 // ldp q4, q5, [x2, #32]
+	WORD $0xad421444 // ldp q4, q5, [x2, #64]
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x4e602842 // saddlp v2.4s, v2.8h
 	WORD $0x4e602863 // saddlp v3.4s, v3.8h
-	WORD $0xad421444 // ldp q4, q5, [x2, #64]
+	WORD $0xad411444 // ldp q4, q5, [x2, #32]
 	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
 	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
 	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
@@ -15843,7 +15973,44 @@ loop327:
 	SUBS $1, R3
 	BNE loop327
 done328:
-done323:
+	B done325
+other326:
+	MOVD dst_base+0(FP), R1
+	MOVD src_base+24(FP), R2
+	MOVD $constants<>+1984(SB), R19
+	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	MOVD dst_len+8(FP), R3
+	ASR $4, R3
+	CMP $1, R3
+	BLT done330
+loop329:
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad411444 // ldp q4, q5, [x2, #32]
+	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
+	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
+	WORD $0x4e602842 // saddlp v2.4s, v2.8h
+	WORD $0x4e602863 // saddlp v3.4s, v3.8h
+	WORD $0xad421444 // ldp q4, q5, [x2, #64]
+	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e602884 // saddlp v4.4s, v4.8h
+	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
+	WORD $0x0e614846 // sqxtn v6.4h, v2.4s
+	WORD $0x0e614867 // sqxtn v7.4h, v3.4s
+	WORD $0x4e614886 // sqxtn2 v6.8h, v4.4s
+	WORD $0x4e6148a7 // sqxtn2 v7.8h, v5.4s
+	WORD $0x4ec738c2 // zip1 v2.2d, v6.2d, v7.2d
+	WORD $0x4ec778c3 // zip2 v3.2d, v6.2d, v7.2d
+	WORD $0x6e60b442 // sqrdmulh v2.8h, v2.8h, v0.8h
+	WORD $0x6e61b463 // sqrdmulh v3.8h, v3.8h, v1.8h
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	MOVD $32(R1), R1
+	MOVD $128(R2), R2
+	SUBS $1, R3
+	BNE loop329
+done330:
+done325:
 	RET
 
 // func sumSIMD(run []int16) int32
@@ -15858,8 +16025,8 @@ TEXT ·sumSIMD(SB), $0-28
 	MOVD run_len+8(FP), R2
 	ASR $4, R2
 	CMP $4, R2
-	BLT rest330
-group329:
+	BLT rest332
+group331:
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -15883,14 +16050,14 @@ group329:
 	MOVD $128(R1), R1
 	MOVD $-4(R2), R2
 	CMP $4, R2
-	BGE group329
-rest330:
+	BGE group331
+rest332:
 	CMP $0, R2
-	BNE other332
-	B done331
-other332:
-	CMP $3, R2
 	BNE other334
+	B done333
+other334:
+	CMP $3, R2
+	BNE other336
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -15907,10 +16074,10 @@ other332:
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
 	MOVD $96(R1), R1
-	B done333
-other334:
+	B done335
+other336:
 	CMP $2, R2
-	BNE other335
+	BNE other337
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -15922,39 +16089,39 @@ other334:
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	MOVD $64(R1), R1
-	B done333
-other335:
+	B done335
+other337:
 	CMP $1, R2
-	BNE other336
+	BNE other338
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
 	MOVD $32(R1), R1
-	B done333
-other336:
+	B done335
+other338:
+done335:
 done333:
-done331:
 	WORD $0x4ea28404 // add v4.4s, v0.4s, v2.4s
 	WORD $0x4ea38425 // add v5.4s, v1.4s, v3.4s
 	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
 	WORD $0x4ea51ca7 // mov v7.16b, v5.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	MOVD $constants<>+160(SB), R24
-	WORD $0xad401f06 // ldp q6, q7, [x24, #0]
+	MOVD $constants<>+160(SB), R20
+	WORD $0xad401e86 // ldp q6, q7, [x20, #0]
 	WORD $0x4e060086 // tbl v6.16b, {v4.16b}, v6.16b
 	WORD $0x4e0700a7 // tbl v7.16b, {v5.16b}, v7.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0xad411f06 // ldp q6, q7, [x24, #32]
+	WORD $0xad411e86 // ldp q6, q7, [x20, #32]
 	WORD $0x4e060086 // tbl v6.16b, {v4.16b}, v6.16b
 	WORD $0x4e0700a7 // tbl v7.16b, {v5.16b}, v7.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	MOVD $ret+24(FP), R19
-	WORD $0xbd000264 // str s4, [x19, #0]
+	MOVD $ret+24(FP), R21
+	WORD $0xbd0002a4 // str s4, [x21, #0]
 	RET
 
 // func filterSIMD(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
@@ -15980,649 +16147,612 @@ TEXT ·filterSIMD(SB), $0-112
 	WORD $0x4e020508 // dup v8.8h, v8.h[0]
 	MOVW 0(R1), R7
 	CMP $65535, R7
-	BNE other338
+	BNE other340
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other340
+	BNE other342
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest342
-group341:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	BLT rest344
+group343:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eca // stp q10, q11, [x22, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0xad022f0a // stp q10, q11, [x24, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eca // stp q10, q11, [x22, #96]
+	WORD $0xad032f0a // stp q10, q11, [x24, #96]
 	MOVD $128(R9), R9
 	MOVD $-4(R10), R10
 	CMP $4, R10
-	BGE group341
-rest342:
+	BGE group343
+rest344:
 	CMP $0, R10
-	BNE other344
-	B done343
-other344:
-	CMP $3, R10
 	BNE other346
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eea // ldp q10, q11, [x23, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eea // ldp q10, q11, [x23, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
 	B done345
 other346:
-	CMP $2, R10
-	BNE other347
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R9), R9
-	B done345
-other347:
-	CMP $1, R10
+	CMP $3, R10
 	BNE other348
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R9), R9
-	B done345
-other348:
-done345:
-done343:
-	B done339
-other340:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest350
-group349:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eca // stp q10, q11, [x22, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group349
-rest350:
-	CMP $0, R10
-	BNE other352
-	B done351
-other352:
-	CMP $3, R10
-	BNE other354
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eea // ldp q10, q11, [x23, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eea // ldp q10, q11, [x23, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done353
-other354:
-	CMP $2, R10
-	BNE other355
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R9), R9
-	B done353
-other355:
-	CMP $1, R10
-	BNE other356
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R9), R9
-	B done353
-other356:
-done353:
-done351:
-done339:
-	B done337
-other338:
-	CMP $1, R7
-	BNE other357
-	MOVB 6(R1), R8
-	CMP $0, R8
-	BNE other359
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest361
-group360:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eca // stp q10, q11, [x22, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group360
-rest361:
-	CMP $0, R10
-	BNE other363
-	B done362
-other363:
-	CMP $3, R10
-	BNE other365
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eea // ldp q10, q11, [x23, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eea // ldp q10, q11, [x23, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done364
-other365:
-	CMP $2, R10
-	BNE other366
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R9), R9
-	B done364
-other366:
-	CMP $1, R10
-	BNE other367
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R9), R9
-	B done364
-other367:
-done364:
-done362:
-	B done358
-other359:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest369
-group368:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eca // stp q10, q11, [x22, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eca // stp q10, q11, [x22, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group368
-rest369:
-	CMP $0, R10
-	BNE other371
-	B done370
-other371:
-	CMP $3, R10
-	BNE other373
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eea // ldp q10, q11, [x23, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eea // ldp q10, q11, [x23, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done372
-other373:
-	CMP $2, R10
-	BNE other374
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R22
-	WORD $0xad002eca // stp q10, q11, [x22, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eca // stp q10, q11, [x22, #32]
-	MOVD $64(R9), R9
-	B done372
-other374:
-	CMP $1, R10
-	BNE other375
-	ADD R9<<0, R3, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R9), R9
-	B done372
-other375:
-done372:
-done370:
-done358:
-	B done337
-other357:
-	CMP $0, R7
-	BNE other376
-	MOVB 6(R1), R8
-	CMP $0, R8
-	BNE other378
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest380
-group379:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	MOVD $96(R9), R9
+	B done347
+other348:
+	CMP $2, R10
+	BNE other349
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eaa // stp q10, q11, [x21, #96]
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	MOVD $64(R9), R9
+	B done347
+other349:
+	CMP $1, R10
+	BNE other350
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	MOVD $32(R9), R9
+	B done347
+other350:
+done347:
+done345:
+	B done341
+other342:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest352
+group351:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022f0a // stp q10, q11, [x24, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032f0a // stp q10, q11, [x24, #96]
 	MOVD $128(R9), R9
 	MOVD $-4(R10), R10
 	CMP $4, R10
-	BGE group379
-rest380:
+	BGE group351
+rest352:
 	CMP $0, R10
-	BNE other382
-	B done381
-other382:
+	BNE other354
+	B done353
+other354:
 	CMP $3, R10
-	BNE other384
+	BNE other356
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done355
+other356:
+	CMP $2, R10
+	BNE other357
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	MOVD $64(R9), R9
+	B done355
+other357:
+	CMP $1, R10
+	BNE other358
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	MOVD $32(R9), R9
+	B done355
+other358:
+done355:
+done353:
+done341:
+	B done339
+other340:
+	CMP $1, R7
+	BNE other359
+	MOVB 6(R1), R8
+	CMP $0, R8
+	BNE other361
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest363
+group362:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022f0a // stp q10, q11, [x24, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032f0a // stp q10, q11, [x24, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group362
+rest363:
+	CMP $0, R10
+	BNE other365
+	B done364
+other365:
+	CMP $3, R10
+	BNE other367
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done366
+other367:
+	CMP $2, R10
+	BNE other368
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	MOVD $64(R9), R9
+	B done366
+other368:
+	CMP $1, R10
+	BNE other369
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	MOVD $32(R9), R9
+	B done366
+other369:
+done366:
+done364:
+	B done360
+other361:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest371
+group370:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022f0a // stp q10, q11, [x24, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032f0a // stp q10, q11, [x24, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group370
+rest371:
+	CMP $0, R10
+	BNE other373
+	B done372
+other373:
+	CMP $3, R10
+	BNE other375
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done374
+other375:
+	CMP $2, R10
+	BNE other376
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R24
+	WORD $0xad002f0a // stp q10, q11, [x24, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012f0a // stp q10, q11, [x24, #32]
+	MOVD $64(R9), R9
+	B done374
+other376:
+	CMP $1, R10
+	BNE other377
+	ADD R9<<0, R3, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	MOVD $32(R9), R9
+	B done374
+other377:
+done374:
+done372:
+done360:
+	B done339
+other359:
+	CMP $0, R7
+	BNE other378
+	MOVB 6(R1), R8
+	CMP $0, R8
+	BNE other380
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest382
+group381:
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16643,11 +16773,23 @@ other382:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	MOVD $96(R9), R9
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eea // stp q10, q11, [x23, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group381
+rest382:
+	CMP $0, R10
+	BNE other384
 	B done383
 other384:
-	CMP $2, R10
-	BNE other385
+	CMP $3, R10
+	BNE other386
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16662,11 +16804,17 @@ other384:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R9), R9
-	B done383
-other385:
-	CMP $1, R10
-	BNE other386
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e6a // stp q10, q11, [x19, #64]
+	MOVD $96(R9), R9
+	B done385
+other386:
+	CMP $2, R10
+	BNE other387
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16675,64 +16823,38 @@ other385:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done383
-other386:
-done383:
-done381:
-	B done377
-other378:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest388
-group387:
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	MOVD $64(R9), R9
+	B done385
+other387:
+	CMP $1, R10
+	BNE other388
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
+	MOVD $32(R9), R9
+	B done385
+other388:
+done385:
+done383:
+	B done379
+other380:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
 	CMP $4, R10
-	BGE group387
-rest388:
-	CMP $0, R10
-	BNE other390
-	B done389
-other390:
-	CMP $3, R10
-	BNE other392
+	BLT rest390
+group389:
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16759,11 +16881,25 @@ other390:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e6a // stp q10, q11, [x19, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group389
+rest390:
+	CMP $0, R10
+	BNE other392
 	B done391
 other392:
-	CMP $2, R10
-	BNE other393
+	CMP $3, R10
+	BNE other394
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16782,11 +16918,19 @@ other392:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R9), R9
-	B done391
-other393:
-	CMP $1, R10
-	BNE other394
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done393
+other394:
+	CMP $2, R10
+	BNE other395
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16797,25 +16941,119 @@ other393:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	MOVD $64(R9), R9
+	B done393
+other395:
+	CMP $1, R10
+	BNE other396
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	MOVD $32(R9), R9
-	B done391
-other394:
+	B done393
+other396:
+done393:
 done391:
-done389:
-done377:
-	B done337
-other376:
+done379:
+	B done339
+other378:
 	CMP $-131071, R7
-	BNE other395
+	BNE other397
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other397
+	BNE other399
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest399
-group398:
+	BLT rest401
+group400:
+	ADD R9<<0, R3, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eea // stp q10, q11, [x23, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group400
+rest401:
+	CMP $0, R10
+	BNE other403
+	B done402
+other403:
+	CMP $3, R10
+	BNE other405
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16862,31 +17100,11 @@ group398:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad43366c // ldp q12, q13, [x19, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad43368c // ldp q12, q13, [x20, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group398
-rest399:
-	CMP $0, R10
-	BNE other401
-	B done400
-other401:
-	CMP $3, R10
-	BNE other403
+	MOVD $96(R9), R9
+	B done404
+other405:
+	CMP $2, R10
+	BNE other406
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16919,25 +17137,11 @@ other401:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done402
-other403:
-	CMP $2, R10
-	BNE other404
+	MOVD $64(R9), R9
+	B done404
+other406:
+	CMP $1, R10
+	BNE other407
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16956,192 +17160,19 @@ other403:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R9), R9
-	B done402
-other404:
-	CMP $1, R10
-	BNE other405
-	ADD R9<<0, R3, R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	MOVD $32(R9), R9
-	B done402
-other405:
+	B done404
+other407:
+done404:
 done402:
-done400:
-	B done396
-other397:
+	B done398
+other399:
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest407
-group406:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad43370c // ldp q12, q13, [x24, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032e6a // stp q10, q11, [x19, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group406
-rest407:
-	CMP $0, R10
-	BNE other409
-	B done408
-other409:
-	CMP $3, R10
-	BNE other411
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R23
-	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	MOVD $96(R9), R9
-	B done410
-other411:
-	CMP $2, R10
-	BNE other412
+	BLT rest409
+group408:
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17178,10 +17209,48 @@ other411:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R9), R9
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad43368c // ldp q12, q13, [x20, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eaa // stp q10, q11, [x21, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group408
+rest409:
+	CMP $0, R10
+	BNE other411
 	B done410
-other412:
-	CMP $1, R10
+other411:
+	CMP $3, R10
 	BNE other413
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
@@ -17203,23 +17272,200 @@ other412:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	MOVD $32(R9), R9
-	B done410
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42370c // ldp q12, q13, [x24, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e6a // stp q10, q11, [x19, #64]
+	MOVD $96(R9), R9
+	B done412
 other413:
+	CMP $2, R10
+	BNE other414
+	ADD R9<<0, R3, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	MOVD $64(R9), R9
+	B done412
+other414:
+	CMP $1, R10
+	BNE other415
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	MOVD $32(R9), R9
+	B done412
+other415:
+done412:
 done410:
-done408:
-done396:
-	B done337
-other395:
+done398:
+	B done339
+other397:
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other415
+	BNE other417
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest417
-group416:
+	BLT rest419
+group418:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42370c // ldp q12, q13, [x24, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e6a // stp q10, q11, [x19, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad43370c // ldp q12, q13, [x24, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e6a // stp q10, q11, [x19, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group418
+rest419:
+	CMP $0, R10
+	BNE other421
+	B done420
+other421:
+	CMP $3, R10
+	BNE other423
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17272,33 +17518,11 @@ group416:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group416
-rest417:
-	CMP $0, R10
-	BNE other419
-	B done418
-other419:
-	CMP $3, R10
-	BNE other421
+	MOVD $96(R9), R9
+	B done422
+other423:
+	CMP $2, R10
+	BNE other424
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17335,27 +17559,11 @@ other419:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42366c // ldp q12, q13, [x19, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done420
-other421:
-	CMP $2, R10
-	BNE other422
+	MOVD $64(R9), R9
+	B done422
+other424:
+	CMP $1, R10
+	BNE other425
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17376,210 +17584,19 @@ other421:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R9), R9
-	B done420
-other422:
-	CMP $1, R10
-	BNE other423
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R23
-	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	MOVD $32(R9), R9
-	B done420
-other423:
+	B done422
+other425:
+done422:
 done420:
-done418:
-	B done414
-other415:
+	B done416
+other417:
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest425
-group424:
-	ADD R9<<0, R3, R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41366c // ldp q12, q13, [x19, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42366c // ldp q12, q13, [x19, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad43366c // ldp q12, q13, [x19, #96]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad43368c // ldp q12, q13, [x20, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group424
-rest425:
-	CMP $0, R10
-	BNE other427
-	B done426
-other427:
-	CMP $3, R10
-	BNE other429
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done428
-other429:
-	CMP $2, R10
-	BNE other430
+	BLT rest427
+group426:
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17620,10 +17637,52 @@ other429:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R9), R9
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eea // stp q10, q11, [x23, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group426
+rest427:
+	CMP $0, R10
+	BNE other429
 	B done428
-other430:
-	CMP $1, R10
+other429:
+	CMP $3, R10
 	BNE other431
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
@@ -17647,13 +17706,121 @@ other430:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done428
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done430
 other431:
+	CMP $2, R10
+	BNE other432
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	MOVD $64(R9), R9
+	B done430
+other432:
+	CMP $1, R10
+	BNE other433
+	ADD R9<<0, R3, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done430
+other433:
+done430:
 done428:
-done426:
-done414:
-done337:
+done416:
+done339:
 	RET
 
 // func plainEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -17676,15 +17843,127 @@ TEXT ·plainEdgesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R22
-	WORD $0x7d4002c4 // ldr h4, [x22, #0]
+	MOVD $mean+72(FP), R24
+	WORD $0x7d400304 // ldr h4, [x24, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest433
-group432:
+	BLT rest435
+group434:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
+	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R19
+	WORD $0xad402668 // ldp q8, q9, [x19, #0]
+	MOVD $-2(R8), R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R21
+	WORD $0xad0036ac // stp q12, q13, [x21, #0]
+	ADD R11<<1, R8, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	ADD R9<<1, R8, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R24
+	WORD $0xad004710 // stp q16, q17, [x24, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R19
+	WORD $0xad002668 // stp q8, q9, [x19, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R20
+	WORD $0xad001e86 // stp q6, q7, [x20, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x4e221cc8 // and v8.16b, v6.16b, v2.16b
+	WORD $0x4e231ce9 // and v9.16b, v7.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
+	MOVD $30(R8), R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R23
+	WORD $0xad0136ec // stp q12, q13, [x23, #32]
+	ADD R11<<1, R8, R24
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	ADD R9<<1, R8, R19
+	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R20
+	WORD $0xad014690 // stp q16, q17, [x20, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R21
+	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R22
+	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group434
+rest435:
+	CMP $0, R13
+	BNE other437
+	B done436
+other437:
+	CMP $1, R13
+	BNE other439
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
 	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
@@ -17735,124 +18014,12 @@ group432:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R24
 	WORD $0xad001f06 // stp q6, q7, [x24, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x4e221cc8 // and v8.16b, v6.16b, v2.16b
-	WORD $0x4e231ce9 // and v9.16b, v7.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R8), R19
-	WORD $0xad402668 // ldp q8, q9, [x19, #0]
-	MOVD $30(R8), R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R21
-	WORD $0xad0136ac // stp q12, q13, [x21, #32]
-	ADD R11<<1, R8, R22
-	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
-	ADD R9<<1, R8, R23
-	WORD $0xad413eee // ldp q14, q15, [x23, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R24
-	WORD $0xad014710 // stp q16, q17, [x24, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R19
-	WORD $0xad012668 // stp q8, q9, [x19, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R20
-	WORD $0xad011e86 // stp q6, q7, [x20, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group432
-rest433:
-	CMP $0, R13
-	BNE other435
-	B done434
-other435:
-	CMP $1, R13
-	BNE other437
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
-	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R8), R21
-	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	MOVD $-2(R8), R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R23
-	WORD $0xad0036ec // stp q12, q13, [x23, #0]
-	ADD R11<<1, R8, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	ADD R9<<1, R8, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R20
-	WORD $0xad004690 // stp q16, q17, [x20, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R21
-	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R22
-	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done436
-other437:
+	B done438
+other439:
+done438:
 done436:
-done434:
 	RET
 
 // func centredEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -17875,15 +18042,131 @@ TEXT ·centredEdgesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R23
-	WORD $0x7d4002e4 // ldr h4, [x23, #0]
+	MOVD $mean+72(FP), R19
+	WORD $0x7d400264 // ldr h4, [x19, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest439
-group438:
+	BLT rest441
+group440:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	MOVD $-2(R8), R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R22
+	WORD $0xad0036cc // stp q12, q13, [x22, #0]
+	ADD R11<<1, R8, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R9<<1, R8, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R19
+	WORD $0xad004670 // stp q16, q17, [x19, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R20
+	WORD $0xad002688 // stp q8, q9, [x20, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R21
+	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	MOVD $30(R8), R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R24
+	WORD $0xad01370c // stp q12, q13, [x24, #32]
+	ADD R11<<1, R8, R19
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	ADD R9<<1, R8, R20
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R21
+	WORD $0xad0146b0 // stp q16, q17, [x21, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R22
+	WORD $0xad0126c8 // stp q8, q9, [x22, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R23
+	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group440
+rest441:
+	CMP $0, R13
+	BNE other443
+	B done442
+other443:
+	CMP $1, R13
+	BNE other445
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -17936,128 +18219,12 @@ group438:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R19
 	WORD $0xad001e66 // stp q6, q7, [x19, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R8), R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $30(R8), R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R22
-	WORD $0xad0136cc // stp q12, q13, [x22, #32]
-	ADD R11<<1, R8, R23
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	ADD R9<<1, R8, R24
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R19
-	WORD $0xad014670 // stp q16, q17, [x19, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R20
-	WORD $0xad012688 // stp q8, q9, [x20, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R21
-	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group438
-rest439:
-	CMP $0, R13
-	BNE other441
-	B done440
-other441:
-	CMP $1, R13
-	BNE other443
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R8), R22
-	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $-2(R8), R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R24
-	WORD $0xad00370c // stp q12, q13, [x24, #0]
-	ADD R11<<1, R8, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	ADD R9<<1, R8, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R21
-	WORD $0xad0046b0 // stp q16, q17, [x21, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R22
-	WORD $0xad0026c8 // stp q8, q9, [x22, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R23
-	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done442
-other443:
+	B done444
+other445:
+done444:
 done442:
-done440:
 	RET
 
 // func shapesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -18080,15 +18247,143 @@ TEXT ·shapesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R24
-	WORD $0x7d400304 // ldr h4, [x24, #0]
+	MOVD $mean+72(FP), R20
+	WORD $0x7d400284 // ldr h4, [x20, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest445
-group444:
+	BLT rest447
+group446:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
+	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
+	WORD $0xad002c2a // stp q10, q11, [x1, #0]
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R2<<0, R1, R21
+	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
+	MOVD $2(R8), R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	MOVD $-2(R8), R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	ADD R11<<1, R8, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	ADD R9<<1, R8, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
+	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
+	WORD $0x4e60ba52 // abs v18.8h, v18.8h
+	WORD $0x4e60ba73 // abs v19.8h, v19.8h
+	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
+	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R3<<0, R1, R20
+	WORD $0xad00368c // stp q12, q13, [x20, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
+	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
+	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
+	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
+	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
+	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R4<<0, R1, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R22
+	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x4e231d2b // and v11.16b, v9.16b, v3.16b
+	WORD $0xad012c2a // stp q10, q11, [x1, #32]
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R2<<0, R1, R23
+	WORD $0xad0126e8 // stp q8, q9, [x23, #32]
+	MOVD $34(R8), R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	MOVD $30(R8), R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	ADD R11<<1, R8, R20
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
+	ADD R9<<1, R8, R21
+	WORD $0xad4146b0 // ldp q16, q17, [x21, #32]
+	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
+	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
+	WORD $0x4e60ba52 // abs v18.8h, v18.8h
+	WORD $0x4e60ba73 // abs v19.8h, v19.8h
+	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
+	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R3<<0, R1, R22
+	WORD $0xad0136cc // stp q12, q13, [x22, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
+	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
+	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
+	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
+	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
+	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	ADD R4<<0, R1, R23
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R24
+	WORD $0xad011f06 // stp q6, q7, [x24, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group446
+rest447:
+	CMP $0, R13
+	BNE other449
+	B done448
+other449:
+	CMP $1, R13
+	BNE other451
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -18147,140 +18442,12 @@ group444:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R20
 	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x4e231d2b // and v11.16b, v9.16b, v3.16b
-	WORD $0xad012c2a // stp q10, q11, [x1, #32]
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R2<<0, R1, R21
-	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
-	MOVD $34(R8), R22
-	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $30(R8), R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R11<<1, R8, R24
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
-	ADD R9<<1, R8, R19
-	WORD $0xad414670 // ldp q16, q17, [x19, #32]
-	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
-	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
-	WORD $0x4e60ba52 // abs v18.8h, v18.8h
-	WORD $0x4e60ba73 // abs v19.8h, v19.8h
-	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
-	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R3<<0, R1, R20
-	WORD $0xad01368c // stp q12, q13, [x20, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
-	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
-	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
-	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
-	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
-	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	ADD R4<<0, R1, R21
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R22
-	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group444
-rest445:
-	CMP $0, R13
-	BNE other447
-	B done446
-other447:
-	CMP $1, R13
-	BNE other449
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
-	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
-	WORD $0xad002c2a // stp q10, q11, [x1, #0]
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R2<<0, R1, R23
-	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
-	MOVD $2(R8), R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	MOVD $-2(R8), R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R11<<1, R8, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
-	ADD R9<<1, R8, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
-	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
-	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
-	WORD $0x4e60ba52 // abs v18.8h, v18.8h
-	WORD $0x4e60ba73 // abs v19.8h, v19.8h
-	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
-	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R3<<0, R1, R22
-	WORD $0xad0036cc // stp q12, q13, [x22, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
-	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
-	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
-	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
-	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
-	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R4<<0, R1, R23
-	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R24
-	WORD $0xad001f06 // stp q6, q7, [x24, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done448
-other449:
+	B done450
+other451:
+done450:
 done448:
-done446:
 	RET
 
 // func derivativesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -18304,159 +18471,15 @@ TEXT ·derivativesSIMD(SB), $0-88
 	MOVD mask+80(FP), R13
 	WORD $0xad4005a0 // ldp q0, q1, [x13, #0]
 	WORD $0xad410da2 // ldp q2, q3, [x13, #32]
-	MOVD $mean+72(FP), R19
-	WORD $0x7d400264 // ldr h4, [x19, #0]
+	MOVD $mean+72(FP), R21
+	WORD $0x7d4002a4 // ldr h4, [x21, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R14
 	ASR $4, R14
 	CMP $2, R14
-	BLT rest451
-group450:
-	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R9), R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $-2(R9), R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R22
-	WORD $0xad0036cc // stp q12, q13, [x22, #0]
-	ADD R12<<1, R9, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	ADD R10<<1, R9, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R19
-	WORD $0xad004670 // stp q16, q17, [x19, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R20
-	WORD $0xad002688 // stp q8, q9, [x20, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R21
-	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
-	ADD R12<<1, R9, R22
-	ADD $2, R22
-	WORD $0xad401ec6 // ldp q6, q7, [x22, #0]
-	ADD R10<<1, R9, R23
-	ADD $-2, R23
-	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R12<<1, R9, R24
-	ADD $-2, R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	ADD R10<<1, R9, R19
-	ADD $2, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
-	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R6<<0, R1, R20
-	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R9), R21
-	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	MOVD $30(R9), R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R23
-	WORD $0xad0136ec // stp q12, q13, [x23, #32]
-	ADD R12<<1, R9, R24
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	ADD R10<<1, R9, R19
-	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R20
-	WORD $0xad014690 // stp q16, q17, [x20, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R21
-	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R22
-	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	ADD R12<<1, R9, R23
-	ADD $34, R23
-	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
-	ADD R10<<1, R9, R24
-	ADD $30, R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R12<<1, R9, R19
-	ADD $30, R19
-	WORD $0xad402668 // ldp q8, q9, [x19, #0]
-	ADD R10<<1, R9, R20
-	ADD $34, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
-	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R6<<0, R1, R21
-	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R9), R9
-	MOVD $-2(R14), R14
-	CMP $2, R14
-	BGE group450
-rest451:
-	CMP $0, R14
-	BNE other453
-	B done452
-other453:
-	CMP $1, R14
-	BNE other455
+	BLT rest453
+group452:
 	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -18523,12 +18546,156 @@ other453:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R6<<0, R1, R22
 	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	MOVD $32(R1), R1
-	MOVD $32(R9), R9
+	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R9), R23
+	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	MOVD $30(R9), R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R19
+	WORD $0xad01366c // stp q12, q13, [x19, #32]
+	ADD R12<<1, R9, R20
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	ADD R10<<1, R9, R21
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R22
+	WORD $0xad0146d0 // stp q16, q17, [x22, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R23
+	WORD $0xad0126e8 // stp q8, q9, [x23, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R24
+	WORD $0xad011f06 // stp q6, q7, [x24, #32]
+	ADD R12<<1, R9, R19
+	ADD $34, R19
+	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
+	ADD R10<<1, R9, R20
+	ADD $30, R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	ADD R12<<1, R9, R21
+	ADD $30, R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
+	ADD R10<<1, R9, R22
+	ADD $34, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R6<<0, R1, R23
+	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R9), R9
+	MOVD $-2(R14), R14
+	CMP $2, R14
+	BGE group452
+rest453:
+	CMP $0, R14
+	BNE other455
 	B done454
 other455:
+	CMP $1, R14
+	BNE other457
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R9), R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	MOVD $-2(R9), R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R20
+	WORD $0xad00368c // stp q12, q13, [x20, #0]
+	ADD R12<<1, R9, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	ADD R10<<1, R9, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R23
+	WORD $0xad0046f0 // stp q16, q17, [x23, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R24
+	WORD $0xad002708 // stp q8, q9, [x24, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R19
+	WORD $0xad001e66 // stp q6, q7, [x19, #0]
+	ADD R12<<1, R9, R20
+	ADD $2, R20
+	WORD $0xad401e86 // ldp q6, q7, [x20, #0]
+	ADD R10<<1, R9, R21
+	ADD $-2, R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	ADD R12<<1, R9, R22
+	ADD $-2, R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	ADD R10<<1, R9, R23
+	ADD $2, R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R6<<0, R1, R24
+	WORD $0xad001f06 // stp q6, q7, [x24, #0]
+	MOVD $32(R1), R1
+	MOVD $32(R9), R9
+	B done456
+other457:
+done456:
 done454:
-done452:
 	RET
 
 // func moments2SIMD(dst []int32, runs []int16, length int)
@@ -18551,10 +18718,10 @@ TEXT ·moments2SIMD(SB), $112-56
 	MOVD $0(R3), R6
 	MOVD $0(R4), R7
 	CMP $1, R7
-	BLT done457
-loop456:
-	ADD R5<<0, R6, R23
-	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
+	BLT done459
+loop458:
+	ADD R5<<0, R6, R19
+	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
 	WORD $0x0e6680c4 // smlal v4.4s, v6.4h, v6.4h
 	WORD $0x0e6780e5 // smlal v5.4s, v7.4h, v7.4h
 	WORD $0x4e6680c4 // smlal2 v4.4s, v6.8h, v6.8h
@@ -18570,8 +18737,8 @@ loop456:
 	WORD $0x4e6980e3 // smlal2 v3.4s, v7.8h, v9.8h
 	MOVD $32(R6), R6
 	SUBS $1, R7
-	BNE loop456
-done457:
+	BNE loop458
+done459:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18631,16 +18798,16 @@ TEXT ·moments3SIMD(SB), $208-56
 	MOVD $0(R3), R7
 	MOVD $0(R4), R8
 	CMP $1, R8
-	BLT done459
-loop458:
-	ADD R6<<0, R7, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	BLT done461
+loop460:
+	ADD R6<<0, R7, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x0e6c818a // smlal v10.4s, v12.4h, v12.4h
 	WORD $0x0e6d81ab // smlal v11.4s, v13.4h, v13.4h
 	WORD $0x4e6c818a // smlal2 v10.4s, v12.8h, v12.8h
 	WORD $0x4e6d81ab // smlal2 v11.4s, v13.8h, v13.8h
-	ADD R5<<0, R7, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	ADD R5<<0, R7, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x0e6e81c4 // smlal v4.4s, v14.4h, v14.4h
 	WORD $0x0e6f81e5 // smlal v5.4s, v15.4h, v15.4h
 	WORD $0x4e6e81c4 // smlal2 v4.4s, v14.8h, v14.8h
@@ -18664,8 +18831,8 @@ loop458:
 	WORD $0x4e7181a7 // smlal2 v7.4s, v13.8h, v17.8h
 	MOVD $32(R7), R7
 	SUBS $1, R8
-	BNE loop458
-done459:
+	BNE loop460
+done461:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18737,16 +18904,16 @@ TEXT ·moments4SIMD(SB), $336-56
 	MOVD $0(R3), R8
 	MOVD $0(R4), R9
 	CMP $1, R9
-	BLT done461
-loop460:
-	ADD R7<<0, R8, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	BLT done463
+loop462:
+	ADD R7<<0, R8, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R8, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	ADD R6<<0, R8, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -18755,8 +18922,8 @@ loop460:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R8, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R5<<0, R8, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -18788,8 +18955,8 @@ loop460:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R8), R8
 	SUBS $1, R9
-	BNE loop460
-done461:
+	BNE loop462
+done463:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18893,16 +19060,16 @@ TEXT ·moments5SIMD(SB), $496-56
 	MOVD $0(R3), R9
 	MOVD $0(R4), R10
 	CMP $1, R10
-	BLT done463
-loop462:
-	ADD R7<<0, R9, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	BLT done465
+loop464:
+	ADD R7<<0, R9, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R9, R24
-	WORD $0xad405f16 // ldp q22, q23, [x24, #0]
+	ADD R6<<0, R9, R20
+	WORD $0xad405e96 // ldp q22, q23, [x20, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -18911,8 +19078,8 @@ loop462:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R9, R19
-	WORD $0xad406678 // ldp q24, q25, [x19, #0]
+	ADD R5<<0, R9, R21
+	WORD $0xad4066b8 // ldp q24, q25, [x21, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -18944,8 +19111,8 @@ loop462:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R9), R9
 	SUBS $1, R10
-	BNE loop462
-done463:
+	BNE loop464
+done465:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18969,28 +19136,28 @@ done463:
 	MOVD $0(R3), R9
 	MOVD $0(R4), R10
 	CMP $1, R10
-	BLT done465
-loop464:
-	ADD R8<<0, R9, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	BLT done467
+loop466:
+	ADD R8<<0, R9, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x0e6a8148 // smlal v8.4s, v10.4h, v10.4h
 	WORD $0x0e6b8169 // smlal v9.4s, v11.4h, v11.4h
 	WORD $0x4e6a8148 // smlal2 v8.4s, v10.8h, v10.8h
 	WORD $0x4e6b8169 // smlal2 v9.4s, v11.8h, v11.8h
-	ADD R7<<0, R9, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	ADD R7<<0, R9, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x0e6c8146 // smlal v6.4s, v10.4h, v12.4h
 	WORD $0x0e6d8167 // smlal v7.4s, v11.4h, v13.4h
 	WORD $0x4e6c8146 // smlal2 v6.4s, v10.8h, v12.8h
 	WORD $0x4e6d8167 // smlal2 v7.4s, v11.8h, v13.8h
-	ADD R6<<0, R9, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	ADD R6<<0, R9, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x0e6c8144 // smlal v4.4s, v10.4h, v12.4h
 	WORD $0x0e6d8165 // smlal v5.4s, v11.4h, v13.4h
 	WORD $0x4e6c8144 // smlal2 v4.4s, v10.8h, v12.8h
 	WORD $0x4e6d8165 // smlal2 v5.4s, v11.8h, v13.8h
-	ADD R5<<0, R9, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R5<<0, R9, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x0e6c8142 // smlal v2.4s, v10.4h, v12.4h
 	WORD $0x0e6d8163 // smlal v3.4s, v11.4h, v13.4h
 	WORD $0x4e6c8142 // smlal2 v2.4s, v10.8h, v12.8h
@@ -19002,8 +19169,8 @@ loop464:
 	WORD $0x4e6d8161 // smlal2 v1.4s, v11.8h, v13.8h
 	MOVD $32(R9), R9
 	SUBS $1, R10
-	BNE loop464
-done465:
+	BNE loop466
+done467:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19103,16 +19270,16 @@ TEXT ·moments6SIMD(SB), $688-56
 	MOVD $0(R3), R10
 	MOVD $0(R4), R11
 	CMP $1, R11
-	BLT done467
-loop466:
-	ADD R7<<0, R10, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	BLT done469
+loop468:
+	ADD R7<<0, R10, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R10, R19
-	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
+	ADD R6<<0, R10, R21
+	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19121,8 +19288,8 @@ loop466:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R10, R20
-	WORD $0xad406698 // ldp q24, q25, [x20, #0]
+	ADD R5<<0, R10, R22
+	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19154,8 +19321,8 @@ loop466:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R10), R10
 	SUBS $1, R11
-	BNE loop466
-done467:
+	BNE loop468
+done469:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19191,16 +19358,16 @@ done467:
 	MOVD $0(R3), R10
 	MOVD $0(R4), R11
 	CMP $1, R11
-	BLT done469
-loop468:
-	ADD R9<<0, R10, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	BLT done471
+loop470:
+	ADD R9<<0, R10, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R10, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R8<<0, R10, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -19209,8 +19376,8 @@ loop468:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R10, R23
-	WORD $0xad406efa // ldp q26, q27, [x23, #0]
+	ADD R7<<0, R10, R19
+	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -19219,8 +19386,8 @@ loop468:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R10, R24
-	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
+	ADD R6<<0, R10, R20
+	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -19229,8 +19396,8 @@ loop468:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R10, R19
-	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
+	ADD R5<<0, R10, R21
+	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -19250,8 +19417,8 @@ loop468:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R10), R10
 	SUBS $1, R11
-	BNE loop468
-done469:
+	BNE loop470
+done471:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19385,16 +19552,16 @@ TEXT ·moments7SIMD(SB), $912-56
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done471
-loop470:
-	ADD R7<<0, R11, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	BLT done473
+loop472:
+	ADD R7<<0, R11, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R11, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	ADD R6<<0, R11, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19403,8 +19570,8 @@ loop470:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R11, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R5<<0, R11, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19436,8 +19603,8 @@ loop470:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop470
-done471:
+	BNE loop472
+done473:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19473,16 +19640,16 @@ done471:
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done473
-loop472:
-	ADD R9<<0, R11, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	BLT done475
+loop474:
+	ADD R9<<0, R11, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R11, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R8<<0, R11, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -19491,8 +19658,8 @@ loop472:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R11, R19
-	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
+	ADD R7<<0, R11, R21
+	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -19501,8 +19668,8 @@ loop472:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R11, R20
-	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
+	ADD R6<<0, R11, R22
+	WORD $0xad406eda // ldp q26, q27, [x22, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -19511,8 +19678,8 @@ loop472:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R11, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R5<<0, R11, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -19532,8 +19699,8 @@ loop472:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop472
-done473:
+	BNE loop474
+done475:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19562,40 +19729,40 @@ done473:
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done475
-loop474:
-	ADD R10<<0, R11, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	BLT done477
+loop476:
+	ADD R10<<0, R11, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R9<<0, R11, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R9<<0, R11, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R8<<0, R11, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R8<<0, R11, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R7<<0, R11, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R7<<0, R11, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R6<<0, R11, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R6<<0, R11, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R5<<0, R11, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R5<<0, R11, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
@@ -19607,8 +19774,8 @@ loop474:
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop474
-done475:
+	BNE loop476
+done477:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
 	WORD $0xad160c22 // stp q2, q3, [x1, #704]
 	WORD $0xad171424 // stp q4, q5, [x1, #736]
@@ -19766,16 +19933,16 @@ TEXT ·moments8SIMD(SB), $1168-56
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done477
-loop476:
-	ADD R7<<0, R12, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	BLT done479
+loop478:
+	ADD R7<<0, R12, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R12, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	ADD R6<<0, R12, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19784,8 +19951,8 @@ loop476:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R12, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R5<<0, R12, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19817,8 +19984,8 @@ loop476:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop476
-done477:
+	BNE loop478
+done479:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19854,16 +20021,16 @@ done477:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done479
-loop478:
-	ADD R9<<0, R12, R19
-	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
+	BLT done481
+loop480:
+	ADD R9<<0, R12, R21
+	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R12, R20
-	WORD $0xad406698 // ldp q24, q25, [x20, #0]
+	ADD R8<<0, R12, R22
+	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -19872,8 +20039,8 @@ loop478:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R12, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R7<<0, R12, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -19882,8 +20049,8 @@ loop478:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R12, R22
-	WORD $0xad406eda // ldp q26, q27, [x22, #0]
+	ADD R6<<0, R12, R24
+	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -19892,8 +20059,8 @@ loop478:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R12, R23
-	WORD $0xad406efa // ldp q26, q27, [x23, #0]
+	ADD R5<<0, R12, R19
+	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -19913,8 +20080,8 @@ loop478:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop478
-done479:
+	BNE loop480
+done481:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19943,40 +20110,40 @@ done479:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done481
-loop480:
-	ADD R10<<0, R12, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	BLT done483
+loop482:
+	ADD R10<<0, R12, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R9<<0, R12, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R9<<0, R12, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R8<<0, R12, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R8<<0, R12, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R7<<0, R12, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R7<<0, R12, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R6<<0, R12, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R6<<0, R12, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R5<<0, R12, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R5<<0, R12, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
@@ -19988,8 +20155,8 @@ loop480:
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop480
-done481:
+	BNE loop482
+done483:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
 	WORD $0xad160c22 // stp q2, q3, [x1, #704]
 	WORD $0xad171424 // stp q4, q5, [x1, #736]
@@ -20016,46 +20183,46 @@ done481:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done483
-loop482:
-	ADD R11<<0, R12, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	BLT done485
+loop484:
+	ADD R11<<0, R12, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x0e70820e // smlal v14.4s, v16.4h, v16.4h
 	WORD $0x0e71822f // smlal v15.4s, v17.4h, v17.4h
 	WORD $0x4e70820e // smlal2 v14.4s, v16.8h, v16.8h
 	WORD $0x4e71822f // smlal2 v15.4s, v17.8h, v17.8h
-	ADD R10<<0, R12, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R10<<0, R12, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x0e72820c // smlal v12.4s, v16.4h, v18.4h
 	WORD $0x0e73822d // smlal v13.4s, v17.4h, v19.4h
 	WORD $0x4e72820c // smlal2 v12.4s, v16.8h, v18.8h
 	WORD $0x4e73822d // smlal2 v13.4s, v17.8h, v19.8h
-	ADD R9<<0, R12, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R9<<0, R12, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x0e72820a // smlal v10.4s, v16.4h, v18.4h
 	WORD $0x0e73822b // smlal v11.4s, v17.4h, v19.4h
 	WORD $0x4e72820a // smlal2 v10.4s, v16.8h, v18.8h
 	WORD $0x4e73822b // smlal2 v11.4s, v17.8h, v19.8h
-	ADD R8<<0, R12, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R8<<0, R12, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x0e728208 // smlal v8.4s, v16.4h, v18.4h
 	WORD $0x0e738229 // smlal v9.4s, v17.4h, v19.4h
 	WORD $0x4e728208 // smlal2 v8.4s, v16.8h, v18.8h
 	WORD $0x4e738229 // smlal2 v9.4s, v17.8h, v19.8h
-	ADD R7<<0, R12, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R7<<0, R12, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x0e728206 // smlal v6.4s, v16.4h, v18.4h
 	WORD $0x0e738227 // smlal v7.4s, v17.4h, v19.4h
 	WORD $0x4e728206 // smlal2 v6.4s, v16.8h, v18.8h
 	WORD $0x4e738227 // smlal2 v7.4s, v17.8h, v19.8h
-	ADD R6<<0, R12, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R6<<0, R12, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x0e728204 // smlal v4.4s, v16.4h, v18.4h
 	WORD $0x0e738225 // smlal v5.4s, v17.4h, v19.4h
 	WORD $0x4e728204 // smlal2 v4.4s, v16.8h, v18.8h
 	WORD $0x4e738225 // smlal2 v5.4s, v17.8h, v19.8h
-	ADD R5<<0, R12, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R5<<0, R12, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x0e728202 // smlal v2.4s, v16.4h, v18.4h
 	WORD $0x0e738223 // smlal v3.4s, v17.4h, v19.4h
 	WORD $0x4e728202 // smlal2 v2.4s, v16.8h, v18.8h
@@ -20067,17 +20234,17 @@ loop482:
 	WORD $0x4e738221 // smlal2 v1.4s, v17.8h, v19.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop482
-done483:
+	BNE loop484
+done485:
 	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
 	WORD $0xad1d0c22 // stp q2, q3, [x1, #928]
 	WORD $0xad1e1424 // stp q4, q5, [x1, #960]
 	WORD $0xad1f1c26 // stp q6, q7, [x1, #992]
-	MOVD $1024(R1), R19
-	WORD $0xad002668 // stp q8, q9, [x19, #0]
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad02366c // stp q12, q13, [x19, #64]
-	WORD $0xad033e6e // stp q14, q15, [x19, #96]
+	MOVD $1024(R1), R21
+	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad0236ac // stp q12, q13, [x21, #64]
+	WORD $0xad033eae // stp q14, q15, [x21, #96]
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad410c22 // ldp q2, q3, [x1, #32]
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
@@ -20186,22 +20353,22 @@ done483:
 	WORD $0x4ea68480 // add v0.4s, v4.4s, v6.4s
 	WORD $0x4ea784a1 // add v1.4s, v5.4s, v7.4s
 	WORD $0xad030400 // stp q0, q1, [x0, #96]
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
-	WORD $0xad410e62 // ldp q2, q3, [x19, #32]
+	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
+	WORD $0xad410ea2 // ldp q2, q3, [x21, #32]
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3bc21 // addp v1.4s, v1.4s, v3.4s
-	WORD $0xad420e62 // ldp q2, q3, [x19, #64]
-	WORD $0xad431664 // ldp q4, q5, [x19, #96]
+	WORD $0xad420ea2 // ldp q2, q3, [x21, #64]
+	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5bc63 // addp v3.4s, v3.4s, v5.4s
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3bc21 // addp v1.4s, v1.4s, v3.4s
-	WORD $0xad430e62 // ldp q2, q3, [x19, #96]
-	WORD $0xad431664 // ldp q4, q5, [x19, #96]
+	WORD $0xad430ea2 // ldp q2, q3, [x21, #96]
+	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5bc63 // addp v3.4s, v3.4s, v5.4s
-	WORD $0xad431664 // ldp q4, q5, [x19, #96]
-	WORD $0xad431e66 // ldp q6, q7, [x19, #96]
+	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
+	WORD $0xad431ea6 // ldp q6, q7, [x21, #96]
 	WORD $0x4ea6bc84 // addp v4.4s, v4.4s, v6.4s
 	WORD $0x4ea7bca5 // addp v5.4s, v5.4s, v7.4s
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
@@ -20252,20 +20419,20 @@ TEXT ·addGram8SIMD(SB), $0-64
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done485
-loop484:
-	ADD R6<<0, R11, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	BLT done487
+loop486:
+	ADD R6<<0, R11, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e35ceb3 // fmla v19.4s, v21.4s, v21.4s
-	ADD R5<<0, R11, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	ADD R5<<0, R11, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x4e36ceca // fmla v10.4s, v22.4s, v22.4s
 	WORD $0x4e37ceeb // fmla v11.4s, v23.4s, v23.4s
 	WORD $0x4e36ce90 // fmla v16.4s, v20.4s, v22.4s
 	WORD $0x4e37ceb1 // fmla v17.4s, v21.4s, v23.4s
-	ADD R4<<0, R11, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R4<<0, R11, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
 	WORD $0x4e39cf25 // fmla v5.4s, v25.4s, v25.4s
 	WORD $0x4e38cec8 // fmla v8.4s, v22.4s, v24.4s
@@ -20283,8 +20450,8 @@ loop484:
 	WORD $0x4e3bcead // fmla v13.4s, v21.4s, v27.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop484
-done485:
+	BNE loop486
+done487:
 	WORD $0xad405434 // ldp q20, q21, [x1, #0]
 	WORD $0xad405c16 // ldp q22, q23, [x0, #0]
 	WORD $0x4e20ce96 // fmla v22.4s, v20.4s, v0.4s
@@ -20351,32 +20518,32 @@ done485:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done487
-loop486:
-	ADD R8<<0, R11, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	BLT done489
+loop488:
+	ADD R8<<0, R11, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x4e36ced4 // fmla v20.4s, v22.4s, v22.4s
 	WORD $0x4e37cef5 // fmla v21.4s, v23.4s, v23.4s
-	ADD R7<<0, R11, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R7<<0, R11, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
 	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
 	WORD $0x4e38ced2 // fmla v18.4s, v22.4s, v24.4s
 	WORD $0x4e39cef3 // fmla v19.4s, v23.4s, v25.4s
-	ADD R6<<0, R11, R19
-	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
+	ADD R6<<0, R11, R21
+	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x4e3acf06 // fmla v6.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf27 // fmla v7.4s, v25.4s, v27.4s
 	WORD $0x4e3aced0 // fmla v16.4s, v22.4s, v26.4s
 	WORD $0x4e3bcef1 // fmla v17.4s, v23.4s, v27.4s
-	ADD R5<<0, R11, R20
-	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
+	ADD R5<<0, R11, R22
+	WORD $0xad406eda // ldp q26, q27, [x22, #0]
 	WORD $0x4e3acf04 // fmla v4.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf25 // fmla v5.4s, v25.4s, v27.4s
 	WORD $0x4e3acece // fmla v14.4s, v22.4s, v26.4s
 	WORD $0x4e3bceef // fmla v15.4s, v23.4s, v27.4s
-	ADD R4<<0, R11, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R4<<0, R11, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x4e3acf02 // fmla v2.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
 	WORD $0x4e3acecc // fmla v12.4s, v22.4s, v26.4s
@@ -20388,8 +20555,8 @@ loop486:
 	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop486
-done487:
+	BNE loop488
+done489:
 	WORD $0xad405c36 // ldp q22, q23, [x1, #0]
 	WORD $0xad4a6418 // ldp q24, q25, [x0, #320]
 	WORD $0x4e20ced8 // fmla v24.4s, v22.4s, v0.4s
@@ -20452,30 +20619,30 @@ done487:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done489
-loop488:
-	ADD R9<<0, R11, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	BLT done491
+loop490:
+	ADD R9<<0, R11, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4e2ecdcc // fmla v12.4s, v14.4s, v14.4s
 	WORD $0x4e2fcded // fmla v13.4s, v15.4s, v15.4s
-	ADD R8<<0, R11, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R8<<0, R11, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
 	WORD $0x4e31cdeb // fmla v11.4s, v15.4s, v17.4s
-	ADD R7<<0, R11, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R7<<0, R11, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e30cdc8 // fmla v8.4s, v14.4s, v16.4s
 	WORD $0x4e31cde9 // fmla v9.4s, v15.4s, v17.4s
-	ADD R6<<0, R11, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R6<<0, R11, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e30cdc6 // fmla v6.4s, v14.4s, v16.4s
 	WORD $0x4e31cde7 // fmla v7.4s, v15.4s, v17.4s
-	ADD R5<<0, R11, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R5<<0, R11, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e30cdc4 // fmla v4.4s, v14.4s, v16.4s
 	WORD $0x4e31cde5 // fmla v5.4s, v15.4s, v17.4s
-	ADD R4<<0, R11, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R4<<0, R11, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e30cdc2 // fmla v2.4s, v14.4s, v16.4s
 	WORD $0x4e31cde3 // fmla v3.4s, v15.4s, v17.4s
 	WORD $0xad404570 // ldp q16, q17, [x11, #0]
@@ -20483,8 +20650,8 @@ loop488:
 	WORD $0x4e31cde1 // fmla v1.4s, v15.4s, v17.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop488
-done489:
+	BNE loop490
+done491:
 	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
 	WORD $0xad554410 // ldp q16, q17, [x0, #672]
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
@@ -20533,34 +20700,34 @@ done489:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done491
-loop490:
-	ADD R10<<0, R11, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	BLT done493
+loop492:
+	ADD R10<<0, R11, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e30ce0e // fmla v14.4s, v16.4s, v16.4s
 	WORD $0x4e31ce2f // fmla v15.4s, v17.4s, v17.4s
-	ADD R9<<0, R11, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R9<<0, R11, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e32ce0c // fmla v12.4s, v16.4s, v18.4s
 	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
-	ADD R8<<0, R11, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R8<<0, R11, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	ADD R7<<0, R11, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R7<<0, R11, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e32ce08 // fmla v8.4s, v16.4s, v18.4s
 	WORD $0x4e33ce29 // fmla v9.4s, v17.4s, v19.4s
-	ADD R6<<0, R11, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R6<<0, R11, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
 	WORD $0x4e33ce27 // fmla v7.4s, v17.4s, v19.4s
-	ADD R5<<0, R11, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R5<<0, R11, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e32ce04 // fmla v4.4s, v16.4s, v18.4s
 	WORD $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
-	ADD R4<<0, R11, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R4<<0, R11, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e32ce02 // fmla v2.4s, v16.4s, v18.4s
 	WORD $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
 	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
@@ -20568,8 +20735,8 @@ loop490:
 	WORD $0x4e33ce21 // fmla v1.4s, v17.4s, v19.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop490
-done491:
+	BNE loop492
+done493:
 	WORD $0xad404430 // ldp q16, q17, [x1, #0]
 	WORD $0xad5c4c12 // ldp q18, q19, [x0, #896]
 	WORD $0x4e20ce12 // fmla v18.4s, v16.4s, v0.4s
@@ -20587,45 +20754,45 @@ done491:
 	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
 	WORD $0x4e27ce33 // fmla v19.4s, v17.4s, v7.4s
 	WORD $0xad1f4c12 // stp q18, q19, [x0, #992]
-	MOVD $1024(R0), R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	MOVD $1024(R0), R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e28ce12 // fmla v18.4s, v16.4s, v8.4s
 	WORD $0x4e29ce33 // fmla v19.4s, v17.4s, v9.4s
-	WORD $0xad004ef2 // stp q18, q19, [x23, #0]
-	WORD $0xad414ef2 // ldp q18, q19, [x23, #32]
+	WORD $0xad004e72 // stp q18, q19, [x19, #0]
+	WORD $0xad414e72 // ldp q18, q19, [x19, #32]
 	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
 	WORD $0x4e2bce33 // fmla v19.4s, v17.4s, v11.4s
-	WORD $0xad014ef2 // stp q18, q19, [x23, #32]
-	WORD $0xad424ef2 // ldp q18, q19, [x23, #64]
+	WORD $0xad014e72 // stp q18, q19, [x19, #32]
+	WORD $0xad424e72 // ldp q18, q19, [x19, #64]
 	WORD $0x4e2cce12 // fmla v18.4s, v16.4s, v12.4s
 	WORD $0x4e2dce33 // fmla v19.4s, v17.4s, v13.4s
-	WORD $0xad024ef2 // stp q18, q19, [x23, #64]
-	WORD $0xad434ef2 // ldp q18, q19, [x23, #96]
+	WORD $0xad024e72 // stp q18, q19, [x19, #64]
+	WORD $0xad434e72 // ldp q18, q19, [x19, #96]
 	WORD $0x4e2ece12 // fmla v18.4s, v16.4s, v14.4s
 	WORD $0x4e2fce33 // fmla v19.4s, v17.4s, v15.4s
-	WORD $0xad034ef2 // stp q18, q19, [x23, #96]
+	WORD $0xad034e72 // stp q18, q19, [x19, #96]
 	RET
 
 // func exceedSIMD(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
 TEXT ·exceedSIMD(SB), $0-98
 	MOVD groups+80(FP), R0
 	CMP $1, R0
-	BNE other493
+	BNE other495
 	MOVD dst_base+0(FP), R1
 	MOVD pixels_base+24(FP), R2
-	MOVD $threshold+96(FP), R24
-	WORD $0x7d400300 // ldr h0, [x24, #0]
+	MOVD $threshold+96(FP), R20
+	WORD $0x7d400280 // ldr h0, [x20, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
 	MOVD from+48(FP), R3
 	ADD R3<<1, R2, R2
 	MOVD offsets_len+64(FP), R4
 	CMP $0, R4
-	BNE other495
-	B done494
-other495:
-	CMP $8, R4
 	BNE other497
+	B done496
+other497:
+	CMP $8, R4
+	BNE other499
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20638,8 +20805,8 @@ other495:
 	MOVW 28(R5), R14
 	MOVD $1, R15
 	CMP $1, R15
-	BLT done499
-loop498:
+	BLT done501
+loop500:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20658,63 +20825,63 @@ loop498:
 	WORD $0x6f00e411 // movi v17.2d, #0
 	MOVD runs+88(FP), R16
 	CMP $1, R16
-	BLT done501
-loop500:
+	BLT done503
+loop502:
 	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
 	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
 	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
 	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
-	ADD R8<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R8<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
 	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
-	ADD R9<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R9<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
 	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
-	ADD R10<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R10<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
 	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
-	ADD R11<<1, R6, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	ADD R11<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
 	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
-	ADD R12<<1, R6, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	ADD R12<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
 	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
-	ADD R13<<1, R6, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	ADD R13<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
 	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
-	ADD R14<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R14<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
 	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
 	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
 	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
 	MOVD $32(R6), R6
 	SUBS $1, R16
-	BNE loop500
-done501:
+	BNE loop502
+done503:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20727,12 +20894,12 @@ done501:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R15
-	BNE loop498
-done499:
-	B done496
-other497:
+	BNE loop500
+done501:
+	B done498
+other499:
 	CMP $7, R4
-	BNE other502
+	BNE other504
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20744,8 +20911,8 @@ other497:
 	MOVW 24(R5), R13
 	MOVD $1, R14
 	CMP $1, R14
-	BLT done504
-loop503:
+	BLT done506
+loop505:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20762,57 +20929,57 @@ loop503:
 	WORD $0x6f00e40f // movi v15.2d, #0
 	MOVD runs+88(FP), R15
 	CMP $1, R15
-	BLT done506
-loop505:
+	BLT done508
+loop507:
 	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
 	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
 	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
-	ADD R7<<1, R6, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R7<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
 	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
-	ADD R8<<1, R6, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R8<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
 	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
-	ADD R9<<1, R6, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R9<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
 	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
-	ADD R10<<1, R6, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R10<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
 	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
-	ADD R11<<1, R6, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R11<<1, R6, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
 	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
-	ADD R12<<1, R6, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R12<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
 	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
-	ADD R13<<1, R6, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R13<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
 	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
 	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
 	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
 	MOVD $32(R6), R6
 	SUBS $1, R15
-	BNE loop505
-done506:
+	BNE loop507
+done508:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20824,12 +20991,12 @@ done506:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R14
-	BNE loop503
-done504:
-	B done496
-other502:
+	BNE loop505
+done506:
+	B done498
+other504:
 	CMP $6, R4
-	BNE other507
+	BNE other509
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20840,8 +21007,8 @@ other502:
 	MOVW 20(R5), R12
 	MOVD $1, R13
 	CMP $1, R13
-	BLT done509
-loop508:
+	BLT done511
+loop510:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20856,51 +21023,51 @@ loop508:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	MOVD runs+88(FP), R14
 	CMP $1, R14
-	BLT done511
-loop510:
+	BLT done513
+loop512:
 	WORD $0xad403cce // ldp q14, q15, [x6, #0]
 	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
 	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
 	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
 	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
 	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
-	ADD R10<<1, R6, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R10<<1, R6, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
 	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
-	ADD R11<<1, R6, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R11<<1, R6, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
 	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
-	ADD R12<<1, R6, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R12<<1, R6, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
 	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
 	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
 	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
 	MOVD $32(R6), R6
 	SUBS $1, R14
-	BNE loop510
-done511:
+	BNE loop512
+done513:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20911,12 +21078,12 @@ done511:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R13
-	BNE loop508
-done509:
-	B done496
-other507:
+	BNE loop510
+done511:
+	B done498
+other509:
 	CMP $5, R4
-	BNE other512
+	BNE other514
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20926,8 +21093,8 @@ other507:
 	MOVW 16(R5), R11
 	MOVD $1, R12
 	CMP $1, R12
-	BLT done514
-loop513:
+	BLT done516
+loop515:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20940,45 +21107,45 @@ loop513:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	MOVD runs+88(FP), R13
 	CMP $1, R13
-	BLT done516
-loop515:
+	BLT done518
+loop517:
 	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
 	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
 	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
 	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
 	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
 	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
-	ADD R10<<1, R6, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	ADD R10<<1, R6, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
 	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
-	ADD R11<<1, R6, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	ADD R11<<1, R6, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
 	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
 	MOVD $32(R6), R6
 	SUBS $1, R13
-	BNE loop515
-done516:
+	BNE loop517
+done518:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20988,12 +21155,12 @@ done516:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R12
-	BNE loop513
-done514:
-	B done496
-other512:
+	BNE loop515
+done516:
+	B done498
+other514:
 	CMP $4, R4
-	BNE other517
+	BNE other519
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21002,8 +21169,8 @@ other512:
 	MOVW 12(R5), R10
 	MOVD $1, R11
 	CMP $1, R11
-	BLT done519
-loop518:
+	BLT done521
+loop520:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21014,39 +21181,39 @@ loop518:
 	WORD $0x6f00e409 // movi v9.2d, #0
 	MOVD runs+88(FP), R12
 	CMP $1, R12
-	BLT done521
-loop520:
+	BLT done523
+loop522:
 	WORD $0xad402cca // ldp q10, q11, [x6, #0]
 	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
 	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
-	ADD R7<<1, R6, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	ADD R7<<1, R6, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
 	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
-	ADD R8<<1, R6, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	ADD R8<<1, R6, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
 	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
-	ADD R9<<1, R6, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R9<<1, R6, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
 	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
-	ADD R10<<1, R6, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R10<<1, R6, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
 	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
 	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
 	MOVD $32(R6), R6
 	SUBS $1, R12
-	BNE loop520
-done521:
+	BNE loop522
+done523:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21055,12 +21222,12 @@ done521:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R11
-	BNE loop518
-done519:
-	B done496
-other517:
+	BNE loop520
+done521:
+	B done498
+other519:
 	CMP $3, R4
-	BNE other522
+	BNE other524
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21068,8 +21235,8 @@ other517:
 	MOVW 8(R5), R9
 	MOVD $1, R10
 	CMP $1, R10
-	BLT done524
-loop523:
+	BLT done526
+loop525:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21078,33 +21245,33 @@ loop523:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	MOVD runs+88(FP), R11
 	CMP $1, R11
-	BLT done526
-loop525:
+	BLT done528
+loop527:
 	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
 	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
 	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
-	ADD R8<<1, R6, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	ADD R8<<1, R6, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
 	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
-	ADD R9<<1, R6, R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	ADD R9<<1, R6, R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
 	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
 	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
 	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
 	MOVD $32(R6), R6
 	SUBS $1, R11
-	BNE loop525
-done526:
+	BNE loop527
+done528:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21112,113 +21279,113 @@ done526:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R10
-	BNE loop523
-done524:
-	B done496
-other522:
+	BNE loop525
+done526:
+	B done498
+other524:
 	CMP $2, R4
-	BNE other527
+	BNE other529
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVW 4(R5), R8
 	MOVD $1, R9
 	CMP $1, R9
-	BLT done529
-loop528:
+	BLT done531
+loop530:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	MOVD runs+88(FP), R10
 	CMP $1, R10
-	BLT done531
-loop530:
+	BLT done533
+loop532:
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
 	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
 	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
 	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
 	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
 	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad402668 // ldp q8, q9, [x19, #0]
 	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
 	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
 	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
 	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
 	MOVD $32(R6), R6
 	SUBS $1, R10
-	BNE loop530
-done531:
+	BNE loop532
+done533:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R9
-	BNE loop528
-done529:
-	B done496
-other527:
+	BNE loop530
+done531:
+	B done498
+other529:
 	CMP $1, R4
-	BNE other532
+	BNE other534
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVD $1, R8
 	CMP $1, R8
-	BLT done534
-loop533:
+	BLT done536
+loop535:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	MOVD runs+88(FP), R9
 	CMP $1, R9
-	BLT done536
-loop535:
+	BLT done538
+loop537:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
 	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad401f06 // ldp q6, q7, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad401e86 // ldp q6, q7, [x20, #0]
 	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
 	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
 	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
 	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
 	MOVD $32(R6), R6
 	SUBS $1, R9
-	BNE loop535
-done536:
+	BNE loop537
+done538:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R8
-	BNE loop533
-done534:
-	B done496
-other532:
+	BNE loop535
+done536:
+	B done498
+other534:
+done498:
 done496:
-done494:
-	B done492
-other493:
+	B done494
+other495:
 	MOVD dst_base+0(FP), R1
 	MOVD pixels_base+24(FP), R2
-	MOVD $threshold+96(FP), R19
-	WORD $0x7d400260 // ldr h0, [x19, #0]
+	MOVD $threshold+96(FP), R21
+	WORD $0x7d4002a0 // ldr h0, [x21, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
 	MOVD from+48(FP), R3
 	ADD R3<<1, R2, R2
 	MOVD offsets_len+64(FP), R4
 	CMP $0, R4
-	BNE other538
-	B done537
-other538:
-	CMP $8, R4
 	BNE other540
+	B done539
+other540:
+	CMP $8, R4
+	BNE other542
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21231,8 +21398,8 @@ other538:
 	MOVW 28(R5), R14
 	MOVD $4, R15
 	CMP $1, R15
-	BLT done542
-loop541:
+	BLT done544
+loop543:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21251,63 +21418,63 @@ loop541:
 	WORD $0x6f00e411 // movi v17.2d, #0
 	MOVD runs+88(FP), R16
 	CMP $1, R16
-	BLT done544
-loop543:
+	BLT done546
+loop545:
 	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
 	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
 	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
-	ADD R7<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R7<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
 	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
-	ADD R8<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R8<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
 	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
-	ADD R9<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R9<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
 	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
-	ADD R10<<1, R6, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	ADD R10<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
 	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
-	ADD R11<<1, R6, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	ADD R11<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
 	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
-	ADD R12<<1, R6, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	ADD R12<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
 	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
-	ADD R13<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R13<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
 	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
-	ADD R14<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R14<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
 	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
 	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
 	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
 	MOVD $128(R6), R6
 	SUBS $1, R16
-	BNE loop543
-done544:
+	BNE loop545
+done546:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21320,12 +21487,12 @@ done544:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R15
-	BNE loop541
-done542:
-	B done539
-other540:
+	BNE loop543
+done544:
+	B done541
+other542:
 	CMP $7, R4
-	BNE other545
+	BNE other547
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21337,8 +21504,8 @@ other540:
 	MOVW 24(R5), R13
 	MOVD $4, R14
 	CMP $1, R14
-	BLT done547
-loop546:
+	BLT done549
+loop548:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21355,57 +21522,57 @@ loop546:
 	WORD $0x6f00e40f // movi v15.2d, #0
 	MOVD runs+88(FP), R15
 	CMP $1, R15
-	BLT done549
-loop548:
+	BLT done551
+loop550:
 	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
 	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
 	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
 	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
 	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
 	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
-	ADD R10<<1, R6, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R10<<1, R6, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
 	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
-	ADD R11<<1, R6, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R11<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
 	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
-	ADD R12<<1, R6, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R12<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
 	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
-	ADD R13<<1, R6, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R13<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
 	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
 	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
 	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
 	MOVD $128(R6), R6
 	SUBS $1, R15
-	BNE loop548
-done549:
+	BNE loop550
+done551:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21417,12 +21584,12 @@ done549:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R14
-	BNE loop546
-done547:
-	B done539
-other545:
+	BNE loop548
+done549:
+	B done541
+other547:
 	CMP $6, R4
-	BNE other550
+	BNE other552
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21433,8 +21600,8 @@ other545:
 	MOVW 20(R5), R12
 	MOVD $4, R13
 	CMP $1, R13
-	BLT done552
-loop551:
+	BLT done554
+loop553:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21449,51 +21616,51 @@ loop551:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	MOVD runs+88(FP), R14
 	CMP $1, R14
-	BLT done554
-loop553:
+	BLT done556
+loop555:
 	WORD $0xad403cce // ldp q14, q15, [x6, #0]
 	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
 	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
-	ADD R7<<1, R6, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R7<<1, R6, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
 	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
-	ADD R8<<1, R6, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R8<<1, R6, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
 	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
-	ADD R9<<1, R6, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R9<<1, R6, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
 	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
-	ADD R10<<1, R6, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R10<<1, R6, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
 	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
-	ADD R11<<1, R6, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R11<<1, R6, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
 	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
-	ADD R12<<1, R6, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R12<<1, R6, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
 	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
 	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
 	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
 	MOVD $128(R6), R6
 	SUBS $1, R14
-	BNE loop553
-done554:
+	BNE loop555
+done556:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21504,12 +21671,12 @@ done554:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R13
-	BNE loop551
-done552:
-	B done539
-other550:
+	BNE loop553
+done554:
+	B done541
+other552:
 	CMP $5, R4
-	BNE other555
+	BNE other557
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21519,8 +21686,8 @@ other550:
 	MOVW 16(R5), R11
 	MOVD $4, R12
 	CMP $1, R12
-	BLT done557
-loop556:
+	BLT done559
+loop558:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21533,45 +21700,45 @@ loop556:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	MOVD runs+88(FP), R13
 	CMP $1, R13
-	BLT done559
-loop558:
+	BLT done561
+loop560:
 	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
 	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
 	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
-	ADD R7<<1, R6, R23
-	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	ADD R7<<1, R6, R19
+	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
 	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
-	ADD R8<<1, R6, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	ADD R8<<1, R6, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
 	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
-	ADD R9<<1, R6, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	ADD R9<<1, R6, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
 	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
-	ADD R10<<1, R6, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	ADD R10<<1, R6, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
 	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
-	ADD R11<<1, R6, R21
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	ADD R11<<1, R6, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
 	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
 	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
 	MOVD $128(R6), R6
 	SUBS $1, R13
-	BNE loop558
-done559:
+	BNE loop560
+done561:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21581,12 +21748,12 @@ done559:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R12
-	BNE loop556
-done557:
-	B done539
-other555:
+	BNE loop558
+done559:
+	B done541
+other557:
 	CMP $4, R4
-	BNE other560
+	BNE other562
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21595,8 +21762,8 @@ other555:
 	MOVW 12(R5), R10
 	MOVD $4, R11
 	CMP $1, R11
-	BLT done562
-loop561:
+	BLT done564
+loop563:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21607,39 +21774,39 @@ loop561:
 	WORD $0x6f00e409 // movi v9.2d, #0
 	MOVD runs+88(FP), R12
 	CMP $1, R12
-	BLT done564
-loop563:
+	BLT done566
+loop565:
 	WORD $0xad402cca // ldp q10, q11, [x6, #0]
 	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
 	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
 	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
 	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
 	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
-	ADD R10<<1, R6, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	ADD R10<<1, R6, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
 	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
 	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
 	MOVD $128(R6), R6
 	SUBS $1, R12
-	BNE loop563
-done564:
+	BNE loop565
+done566:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21648,12 +21815,12 @@ done564:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R11
-	BNE loop561
-done562:
-	B done539
-other560:
+	BNE loop563
+done564:
+	B done541
+other562:
 	CMP $3, R4
-	BNE other565
+	BNE other567
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21661,8 +21828,8 @@ other560:
 	MOVW 8(R5), R9
 	MOVD $4, R10
 	CMP $1, R10
-	BLT done567
-loop566:
+	BLT done569
+loop568:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21671,33 +21838,33 @@ loop566:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	MOVD runs+88(FP), R11
 	CMP $1, R11
-	BLT done569
-loop568:
+	BLT done571
+loop570:
 	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
 	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
-	ADD R7<<1, R6, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	ADD R7<<1, R6, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
 	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
-	ADD R8<<1, R6, R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	ADD R8<<1, R6, R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
 	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
-	ADD R9<<1, R6, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	ADD R9<<1, R6, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
 	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
 	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
 	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
 	MOVD $128(R6), R6
 	SUBS $1, R11
-	BNE loop568
-done569:
+	BNE loop570
+done571:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21705,370 +21872,108 @@ done569:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R10
-	BNE loop566
-done567:
-	B done539
-other565:
+	BNE loop568
+done569:
+	B done541
+other567:
 	CMP $2, R4
-	BNE other570
+	BNE other572
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVW 4(R5), R8
 	MOVD $4, R9
 	CMP $1, R9
-	BLT done572
-loop571:
+	BLT done574
+loop573:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	MOVD runs+88(FP), R10
 	CMP $1, R10
-	BLT done574
-loop573:
+	BLT done576
+loop575:
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
 	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
-	ADD R7<<1, R6, R23
-	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	ADD R7<<1, R6, R19
+	WORD $0xad402668 // ldp q8, q9, [x19, #0]
 	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
 	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
 	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
 	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
-	ADD R8<<1, R6, R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	ADD R8<<1, R6, R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
 	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
 	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
 	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
 	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
 	MOVD $128(R6), R6
 	SUBS $1, R10
-	BNE loop573
-done574:
+	BNE loop575
+done576:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R9
-	BNE loop571
-done572:
-	B done539
-other570:
+	BNE loop573
+done574:
+	B done541
+other572:
 	CMP $1, R4
-	BNE other575
+	BNE other577
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVD $4, R8
 	CMP $1, R8
-	BLT done577
-loop576:
+	BLT done579
+loop578:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	MOVD runs+88(FP), R9
 	CMP $1, R9
-	BLT done579
-loop578:
+	BLT done581
+loop580:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
 	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
 	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
 	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
 	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
 	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
 	MOVD $128(R6), R6
 	SUBS $1, R9
-	BNE loop578
-done579:
+	BNE loop580
+done581:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R8
-	BNE loop576
-done577:
-	B done539
-other575:
+	BNE loop578
+done579:
+	B done541
+other577:
+done541:
 done539:
-done537:
-done492:
+done494:
 	RET
 
 // func findArcsSIMD(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 TEXT ·findArcsSIMD(SB), $0-32
 	MOVD groups+24(FP), R0
 	CMP $1, R0
-	BNE other581
+	BNE other583
 	MOVD a+0(FP), R1
 	MOVD ring+8(FP), R2
 	MOVD within+16(FP), R3
 	MOVD $1, R4
-	CMP $1, R4
-	BLT done583
-loop582:
-	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	MOVD $1280(R1), R20
-	WORD $0xad000680 // stp q0, q1, [x20, #0]
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad441444 // ldp q4, q5, [x2, #128]
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xad040e82 // stp q2, q3, [x20, #128]
-	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
-	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
-	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad080e82 // stp q2, q3, [x20, #256]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
-	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad0c0e82 // stp q2, q3, [x20, #384]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
-	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad100e82 // stp q2, q3, [x20, #512]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
-	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad140e82 // stp q2, q3, [x20, #640]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
-	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad180e82 // stp q2, q3, [x20, #768]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
-	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad1c0e82 // stp q2, q3, [x20, #896]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
-	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad3c0e82 // stp q2, q3, [x20, #-128]
-	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad441444 // ldp q4, q5, [x2, #128]
-	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
-	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad481444 // ldp q4, q5, [x2, #256]
-	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
-	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
-	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
-	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
-	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
-	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
-	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
-	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
-	WORD $0x4e251ced // and v13.16b, v7.16b, v5.16b
-	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4e241c4c // and v12.16b, v2.16b, v4.16b
-	WORD $0x4e251c6d // and v13.16b, v3.16b, v5.16b
-	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
-	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad501444 // ldp q4, q5, [x2, #512]
-	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
-	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
-	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
-	WORD $0x4e251d2f // and v15.16b, v9.16b, v5.16b
-	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
-	WORD $0x4e241cce // and v14.16b, v6.16b, v4.16b
-	WORD $0x4e251cef // and v15.16b, v7.16b, v5.16b
-	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
-	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
-	WORD $0x4e241c4e // and v14.16b, v2.16b, v4.16b
-	WORD $0x4e251c6f // and v15.16b, v3.16b, v5.16b
-	WORD $0x4eae1cc6 // orr v6.16b, v6.16b, v14.16b
-	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad541444 // ldp q4, q5, [x2, #640]
-	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
-	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
-	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
-	WORD $0x4e251d71 // and v17.16b, v11.16b, v5.16b
-	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
-	WORD $0x4e241d10 // and v16.16b, v8.16b, v4.16b
-	WORD $0x4e251d31 // and v17.16b, v9.16b, v5.16b
-	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
-	WORD $0x4eb11d6b // orr v11.16b, v11.16b, v17.16b
-	WORD $0x4e241cd0 // and v16.16b, v6.16b, v4.16b
-	WORD $0x4e251cf1 // and v17.16b, v7.16b, v5.16b
-	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
-	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
-	WORD $0x4e241c50 // and v16.16b, v2.16b, v4.16b
-	WORD $0x4e251c71 // and v17.16b, v3.16b, v5.16b
-	WORD $0x4eb01cc6 // orr v6.16b, v6.16b, v16.16b
-	WORD $0x4eb11ce7 // orr v7.16b, v7.16b, v17.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad581444 // ldp q4, q5, [x2, #768]
-	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
-	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
-	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
-	WORD $0x4e251db3 // and v19.16b, v13.16b, v5.16b
-	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
-	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
-	WORD $0x4e241d52 // and v18.16b, v10.16b, v4.16b
-	WORD $0x4e251d73 // and v19.16b, v11.16b, v5.16b
-	WORD $0x4eb21d8c // orr v12.16b, v12.16b, v18.16b
-	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
-	WORD $0x4e241d12 // and v18.16b, v8.16b, v4.16b
-	WORD $0x4e251d33 // and v19.16b, v9.16b, v5.16b
-	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
-	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
-	WORD $0x4e241cd2 // and v18.16b, v6.16b, v4.16b
-	WORD $0x4e251cf3 // and v19.16b, v7.16b, v5.16b
-	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
-	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
-	WORD $0x4e241c52 // and v18.16b, v2.16b, v4.16b
-	WORD $0x4e251c73 // and v19.16b, v3.16b, v5.16b
-	WORD $0x4eb21cc6 // orr v6.16b, v6.16b, v18.16b
-	WORD $0x4eb31ce7 // orr v7.16b, v7.16b, v19.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
-	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
-	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
-	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
-	WORD $0x4e251df5 // and v21.16b, v15.16b, v5.16b
-	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
-	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
-	WORD $0x4e241d94 // and v20.16b, v12.16b, v4.16b
-	WORD $0x4e251db5 // and v21.16b, v13.16b, v5.16b
-	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
-	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
-	WORD $0x4e241d54 // and v20.16b, v10.16b, v4.16b
-	WORD $0x4e251d75 // and v21.16b, v11.16b, v5.16b
-	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
-	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
-	WORD $0x4e241d14 // and v20.16b, v8.16b, v4.16b
-	WORD $0x4e251d35 // and v21.16b, v9.16b, v5.16b
-	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
-	WORD $0x4eb51d6b // orr v11.16b, v11.16b, v21.16b
-	WORD $0x4e241cd4 // and v20.16b, v6.16b, v4.16b
-	WORD $0x4e251cf5 // and v21.16b, v7.16b, v5.16b
-	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
-	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
-	WORD $0x4e241c54 // and v20.16b, v2.16b, v4.16b
-	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
-	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
-	WORD $0x4eb51ce7 // orr v7.16b, v7.16b, v21.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
-	WORD $0xad000420 // stp q0, q1, [x1, #0]
-	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
-	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
-	WORD $0xad040420 // stp q0, q1, [x1, #128]
-	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
-	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
-	WORD $0xad080420 // stp q0, q1, [x1, #256]
-	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
-	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
-	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
-	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
-	WORD $0xad100420 // stp q0, q1, [x1, #512]
-	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
-	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
-	WORD $0xad140420 // stp q0, q1, [x1, #640]
-	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
-	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
-	WORD $0xad180420 // stp q0, q1, [x1, #768]
-	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
-	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
-	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
-	WORD $0xad384e92 // stp q18, q19, [x20, #-256]
-	MOVD $32(R1), R1
-	MOVD $32(R2), R2
-	MOVD $32(R3), R3
-	SUBS $1, R4
-	BNE loop582
-done583:
-	B done580
-other581:
-	MOVD a+0(FP), R1
-	MOVD ring+8(FP), R2
-	MOVD within+16(FP), R3
-	MOVD $4, R4
 	CMP $1, R4
 	BLT done585
 loop584:
@@ -22076,13 +21981,13 @@ loop584:
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	MOVD $1280(R1), R21
-	WORD $0xad0006a0 // stp q0, q1, [x21, #0]
+	MOVD $1280(R1), R22
+	WORD $0xad0006c0 // stp q0, q1, [x22, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0xad441444 // ldp q4, q5, [x2, #128]
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
 	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xad040ea2 // stp q2, q3, [x21, #128]
+	WORD $0xad040ec2 // stp q2, q3, [x22, #128]
 	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
 	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -22091,7 +21996,7 @@ loop584:
 	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad080ea2 // stp q2, q3, [x21, #256]
+	WORD $0xad080ec2 // stp q2, q3, [x22, #256]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22102,7 +22007,7 @@ loop584:
 	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad0c0ea2 // stp q2, q3, [x21, #384]
+	WORD $0xad0c0ec2 // stp q2, q3, [x22, #384]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22113,7 +22018,7 @@ loop584:
 	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad100ea2 // stp q2, q3, [x21, #512]
+	WORD $0xad100ec2 // stp q2, q3, [x22, #512]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22124,7 +22029,7 @@ loop584:
 	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad140ea2 // stp q2, q3, [x21, #640]
+	WORD $0xad140ec2 // stp q2, q3, [x22, #640]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22135,7 +22040,7 @@ loop584:
 	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad180ea2 // stp q2, q3, [x21, #768]
+	WORD $0xad180ec2 // stp q2, q3, [x22, #768]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22146,7 +22051,7 @@ loop584:
 	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad1c0ea2 // stp q2, q3, [x21, #896]
+	WORD $0xad1c0ec2 // stp q2, q3, [x22, #896]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
@@ -22154,7 +22059,7 @@ loop584:
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad3c0ea2 // stp q2, q3, [x21, #-128]
+	WORD $0xad3c0ec2 // stp q2, q3, [x22, #-128]
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
@@ -22318,27 +22223,289 @@ loop584:
 	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
 	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
 	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
-	WORD $0xad384eb2 // stp q18, q19, [x21, #-256]
+	WORD $0xad384ed2 // stp q18, q19, [x22, #-256]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R4
 	BNE loop584
 done585:
-done580:
+	B done582
+other583:
+	MOVD a+0(FP), R1
+	MOVD ring+8(FP), R2
+	MOVD within+16(FP), R3
+	MOVD $4, R4
+	CMP $1, R4
+	BLT done587
+loop586:
+	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	MOVD $1280(R1), R23
+	WORD $0xad0006e0 // stp q0, q1, [x23, #0]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0xad040ee2 // stp q2, q3, [x23, #128]
+	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
+	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
+	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad080ee2 // stp q2, q3, [x23, #256]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
+	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad0c0ee2 // stp q2, q3, [x23, #384]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
+	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad100ee2 // stp q2, q3, [x23, #512]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
+	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad140ee2 // stp q2, q3, [x23, #640]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
+	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad180ee2 // stp q2, q3, [x23, #768]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
+	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad1c0ee2 // stp q2, q3, [x23, #896]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad3c0ee2 // stp q2, q3, [x23, #-128]
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
+	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad481444 // ldp q4, q5, [x2, #256]
+	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
+	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
+	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
+	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
+	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
+	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
+	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
+	WORD $0x4e251ced // and v13.16b, v7.16b, v5.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4e241c4c // and v12.16b, v2.16b, v4.16b
+	WORD $0x4e251c6d // and v13.16b, v3.16b, v5.16b
+	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
+	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad501444 // ldp q4, q5, [x2, #512]
+	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
+	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
+	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
+	WORD $0x4e251d2f // and v15.16b, v9.16b, v5.16b
+	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4e241cce // and v14.16b, v6.16b, v4.16b
+	WORD $0x4e251cef // and v15.16b, v7.16b, v5.16b
+	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
+	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
+	WORD $0x4e241c4e // and v14.16b, v2.16b, v4.16b
+	WORD $0x4e251c6f // and v15.16b, v3.16b, v5.16b
+	WORD $0x4eae1cc6 // orr v6.16b, v6.16b, v14.16b
+	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad541444 // ldp q4, q5, [x2, #640]
+	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
+	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
+	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
+	WORD $0x4e251d71 // and v17.16b, v11.16b, v5.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4e241d10 // and v16.16b, v8.16b, v4.16b
+	WORD $0x4e251d31 // and v17.16b, v9.16b, v5.16b
+	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	WORD $0x4eb11d6b // orr v11.16b, v11.16b, v17.16b
+	WORD $0x4e241cd0 // and v16.16b, v6.16b, v4.16b
+	WORD $0x4e251cf1 // and v17.16b, v7.16b, v5.16b
+	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
+	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
+	WORD $0x4e241c50 // and v16.16b, v2.16b, v4.16b
+	WORD $0x4e251c71 // and v17.16b, v3.16b, v5.16b
+	WORD $0x4eb01cc6 // orr v6.16b, v6.16b, v16.16b
+	WORD $0x4eb11ce7 // orr v7.16b, v7.16b, v17.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad581444 // ldp q4, q5, [x2, #768]
+	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
+	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
+	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
+	WORD $0x4e251db3 // and v19.16b, v13.16b, v5.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x4e241d52 // and v18.16b, v10.16b, v4.16b
+	WORD $0x4e251d73 // and v19.16b, v11.16b, v5.16b
+	WORD $0x4eb21d8c // orr v12.16b, v12.16b, v18.16b
+	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
+	WORD $0x4e241d12 // and v18.16b, v8.16b, v4.16b
+	WORD $0x4e251d33 // and v19.16b, v9.16b, v5.16b
+	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
+	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x4e241cd2 // and v18.16b, v6.16b, v4.16b
+	WORD $0x4e251cf3 // and v19.16b, v7.16b, v5.16b
+	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
+	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4e241c52 // and v18.16b, v2.16b, v4.16b
+	WORD $0x4e251c73 // and v19.16b, v3.16b, v5.16b
+	WORD $0x4eb21cc6 // orr v6.16b, v6.16b, v18.16b
+	WORD $0x4eb31ce7 // orr v7.16b, v7.16b, v19.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
+	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
+	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
+	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
+	WORD $0x4e251df5 // and v21.16b, v15.16b, v5.16b
+	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	WORD $0x4e241d94 // and v20.16b, v12.16b, v4.16b
+	WORD $0x4e251db5 // and v21.16b, v13.16b, v5.16b
+	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
+	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
+	WORD $0x4e241d54 // and v20.16b, v10.16b, v4.16b
+	WORD $0x4e251d75 // and v21.16b, v11.16b, v5.16b
+	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x4e241d14 // and v20.16b, v8.16b, v4.16b
+	WORD $0x4e251d35 // and v21.16b, v9.16b, v5.16b
+	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
+	WORD $0x4eb51d6b // orr v11.16b, v11.16b, v21.16b
+	WORD $0x4e241cd4 // and v20.16b, v6.16b, v4.16b
+	WORD $0x4e251cf5 // and v21.16b, v7.16b, v5.16b
+	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
+	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
+	WORD $0x4e241c54 // and v20.16b, v2.16b, v4.16b
+	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
+	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
+	WORD $0x4eb51ce7 // orr v7.16b, v7.16b, v21.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+	WORD $0xad000420 // stp q0, q1, [x1, #0]
+	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
+	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
+	WORD $0xad040420 // stp q0, q1, [x1, #128]
+	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
+	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
+	WORD $0xad080420 // stp q0, q1, [x1, #256]
+	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
+	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
+	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
+	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
+	WORD $0xad100420 // stp q0, q1, [x1, #512]
+	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
+	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
+	WORD $0xad140420 // stp q0, q1, [x1, #640]
+	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
+	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
+	WORD $0xad180420 // stp q0, q1, [x1, #768]
+	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
+	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
+	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
+	WORD $0xad384ef2 // stp q18, q19, [x23, #-256]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $32(R3), R3
+	SUBS $1, R4
+	BNE loop586
+done587:
+done582:
 	RET
 
 // func intersectSIMD(dst []float32, pairs [][2]*Bits, groups int)
 TEXT ·intersectSIMD(SB), $0-56
 	MOVD groups+48(FP), R0
 	CMP $1, R0
-	BNE other587
+	BNE other589
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest589
-group588:
+	BLT rest591
+group590:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22392,14 +22559,14 @@ group588:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group588
-rest589:
+	BGE group590
+rest591:
 	CMP $0, R3
-	BNE other591
-	B done590
-other591:
-	CMP $3, R3
 	BNE other593
+	B done592
+other593:
+	CMP $3, R3
+	BNE other595
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22440,26 +22607,26 @@ other591:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+2016(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	MOVD $constants<>+192(SB), R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0ee2 // ldp q2, q3, [x23, #-32]
+	WORD $0xad7f0e62 // ldp q2, q3, [x19, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done592
-other593:
+	B done594
+other595:
 	CMP $2, R3
-	BNE other594
+	BNE other596
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22492,22 +22659,22 @@ other593:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	MOVD $constants<>+2016(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	MOVD $constants<>+192(SB), R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done592
-other594:
+	B done594
+other596:
 	CMP $1, R3
-	BNE other595
+	BNE other597
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22532,25 +22699,25 @@ other594:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	MOVD $constants<>+2016(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done592
-other595:
+	B done594
+other597:
+done594:
 done592:
-done590:
-	B done586
-other587:
+	B done588
+other589:
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest597
-group596:
+	BLT rest599
+group598:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22700,14 +22867,14 @@ group596:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group596
-rest597:
+	BGE group598
+rest599:
 	CMP $0, R3
-	BNE other599
-	B done598
-other599:
-	CMP $3, R3
 	BNE other601
+	B done600
+other601:
+	CMP $3, R3
+	BNE other603
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22820,26 +22987,26 @@ other599:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	MOVD $constants<>+2016(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+192(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0ec2 // ldp q2, q3, [x22, #-32]
+	WORD $0xad7f0f02 // ldp q2, q3, [x24, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done600
-other601:
+	B done602
+other603:
 	CMP $2, R3
-	BNE other602
+	BNE other604
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22920,22 +23087,22 @@ other601:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	MOVD $constants<>+2016(SB), R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	MOVD $constants<>+192(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done600
-other602:
+	B done602
+other604:
 	CMP $1, R3
-	BNE other603
+	BNE other605
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22984,18 +23151,18 @@ other602:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+1600(SB), R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	MOVD $constants<>+2016(SB), R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done600
-other603:
+	B done602
+other605:
+done602:
 done600:
-done598:
-done586:
+done588:
 	RET
 
 // func cellGapsSIMD(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
@@ -23009,8 +23176,8 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	ADD R4<<0, R5, R6
 	MOVD dst_len+8(FP), R7
 	CMP $1, R7
-	BLT done605
-loop604:
+	BLT done607
+loop606:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
@@ -23020,42 +23187,42 @@ loop604:
 	WORD $0x6e217461 // uabd v1.16b, v3.16b, v1.16b
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e202821 // uaddlp v1.8h, v1.16b
-	ADD R4<<0, R2, R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
-	ADD R4<<0, R3, R21
-	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
+	ADD R4<<0, R2, R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	ADD R4<<0, R3, R23
+	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R4<<0, R1, R22
-	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
-	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
-	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
-	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
-	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
-	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
-	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R5<<0, R2, R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
-	ADD R5<<0, R3, R24
+	ADD R4<<0, R1, R24
 	WORD $0xad401704 // ldp q4, q5, [x24, #0]
-	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
-	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R5<<0, R1, R19
-	WORD $0xad401664 // ldp q4, q5, [x19, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
 	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R6<<0, R2, R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
-	ADD R6<<0, R3, R21
-	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
+	ADD R5<<0, R2, R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	ADD R5<<0, R3, R20
+	WORD $0xad401684 // ldp q4, q5, [x20, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R6<<0, R1, R22
-	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
+	ADD R5<<0, R1, R21
+	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
+	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
+	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
+	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
+	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
+	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
+	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
+	ADD R6<<0, R2, R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	ADD R6<<0, R3, R23
+	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
+	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
+	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
+	ADD R6<<0, R1, R24
+	WORD $0xad401704 // ldp q4, q5, [x24, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
@@ -23072,8 +23239,8 @@ loop604:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R7
-	BNE loop604
-done605:
+	BNE loop606
+done607:
 	RET
 
 // func cellColoursSIMD(blue []Vec, green []Vec, red []Vec, pix []uint8, stride int)
@@ -23085,12 +23252,12 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVD stride+96(FP), R4
 	ADD R4<<0, R4, R5
 	ADD R4<<0, R5, R6
-	MOVD $constants<>+1632(SB), R23
-	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
+	MOVD $constants<>+2048(SB), R19
+	WORD $0xad400660 // ldp q0, q1, [x19, #0]
 	MOVD blue_len+8(FP), R7
 	CMP $1, R7
-	BLT done607
-loop606:
+	BLT done609
+loop608:
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e000042 // tbl v2.16b, {v2.16b}, v0.16b
@@ -23098,8 +23265,8 @@ loop606:
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x3ce46864 // ldr q4, [x3, x4]
-	ADD R4<<0, R3, R24
-	WORD $0x3dc00f05 // ldr q5, [x24, #48]
+	ADD R4<<0, R3, R20
+	WORD $0x3dc00e85 // ldr q5, [x20, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23107,8 +23274,8 @@ loop606:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce56864 // ldr q4, [x3, x5]
-	ADD R5<<0, R3, R19
-	WORD $0x3dc00e65 // ldr q5, [x19, #48]
+	ADD R5<<0, R3, R21
+	WORD $0x3dc00ea5 // ldr q5, [x21, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23116,8 +23283,8 @@ loop606:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce66864 // ldr q4, [x3, x6]
-	ADD R6<<0, R3, R20
-	WORD $0x3dc00e85 // ldr q5, [x20, #48]
+	ADD R6<<0, R3, R22
+	WORD $0x3dc00ec5 // ldr q5, [x22, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23134,24 +23301,24 @@ loop606:
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
 	WORD $0x6e2028a5 // uaddlp v5.8h, v5.16b
-	WORD $0x3cc0c306 // ldr q6, [x24, #12]
-	WORD $0x3cc3c307 // ldr q7, [x24, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
-	WORD $0x3cc0c266 // ldr q6, [x19, #12]
-	WORD $0x3cc3c267 // ldr q7, [x19, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
 	WORD $0x3cc0c286 // ldr q6, [x20, #12]
 	WORD $0x3cc3c287 // ldr q7, [x20, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c2a6 // ldr q6, [x21, #12]
+	WORD $0x3cc3c2a7 // ldr q7, [x21, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c2c6 // ldr q6, [x22, #12]
+	WORD $0x3cc3c2c7 // ldr q7, [x22, #60]
 	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
@@ -23168,24 +23335,24 @@ loop606:
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x3cc18308 // ldr q8, [x24, #24]
-	WORD $0x3cc48309 // ldr q9, [x24, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	WORD $0x3cc18268 // ldr q8, [x19, #24]
-	WORD $0x3cc48269 // ldr q9, [x19, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
 	WORD $0x3cc18288 // ldr q8, [x20, #24]
 	WORD $0x3cc48289 // ldr q9, [x20, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc182a8 // ldr q8, [x21, #24]
+	WORD $0x3cc482a9 // ldr q9, [x21, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc182c8 // ldr q8, [x22, #24]
+	WORD $0x3cc482c9 // ldr q9, [x22, #72]
 	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
@@ -23202,24 +23369,24 @@ loop606:
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
 	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x3cc2430a // ldr q10, [x24, #36]
-	WORD $0x3cc5430b // ldr q11, [x24, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x3cc2426a // ldr q10, [x19, #36]
-	WORD $0x3cc5426b // ldr q11, [x19, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
 	WORD $0x3cc2428a // ldr q10, [x20, #36]
 	WORD $0x3cc5428b // ldr q11, [x20, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc242aa // ldr q10, [x21, #36]
+	WORD $0x3cc542ab // ldr q11, [x21, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc242ca // ldr q10, [x22, #36]
+	WORD $0x3cc542cb // ldr q11, [x22, #84]
 	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
 	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
 	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
@@ -23254,26 +23421,26 @@ loop606:
 	MOVD $32(R2), R2
 	MOVD $96(R3), R3
 	SUBS $1, R7
-	BNE loop606
-done607:
+	BNE loop608
+done609:
 	RET
 
 // func log2SIMD(x []Vec, offset float32)
 TEXT ·log2SIMD(SB), $0-28
 	MOVD x_base+0(FP), R0
-	MOVD $offset+24(FP), R21
-	WORD $0xbd4002a0 // ldr s0, [x21, #0]
+	MOVD $offset+24(FP), R23
+	WORD $0xbd4002e0 // ldr s0, [x23, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $constants<>+352(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
-	WORD $0xad4416c4 // ldp q4, q5, [x22, #128]
-	MOVD $constants<>+1664(SB), R23
-	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
+	MOVD $constants<>+352(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	WORD $0xad441704 // ldp q4, q5, [x24, #128]
+	MOVD $constants<>+2080(SB), R19
+	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
 	MOVD x_len+8(FP), R1
 	CMP $1, R1
-	BLT done609
-loop608:
+	BLT done611
+loop610:
 	WORD $0xad402408 // ldp q8, q9, [x0, #0]
 	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
 	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
@@ -23285,12 +23452,12 @@ loop608:
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	MOVD $constants<>+1760(SB), R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0xad7f3f0e // ldp q14, q15, [x24, #-32]
+	MOVD $constants<>+2176(SB), R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0xad7f3e8e // ldp q14, q15, [x20, #-32]
 	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dcd6f // fmla v15.4s, v11.4s, v13.4s
-	WORD $0xad7e370c // ldp q12, q13, [x24, #-64]
+	WORD $0xad7e368c // ldp q12, q13, [x20, #-64]
 	WORD $0x4e2ecd4c // fmla v12.4s, v10.4s, v14.4s
 	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
@@ -23302,8 +23469,8 @@ loop608:
 	WORD $0xad002c0a // stp q10, q11, [x0, #0]
 	MOVD $32(R0), R0
 	SUBS $1, R1
-	BNE loop608
-done609:
+	BNE loop610
+done611:
 	RET
 
 // func blurSIMD(dst []Vec, a []Vec, b []Vec, c []Vec)
@@ -23312,13 +23479,14 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVD a_base+24(FP), R1
 	MOVD b_base+48(FP), R2
 	MOVD c_base+72(FP), R3
-	MOVD $constants<>+1792(SB), R19
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
-	WORD $0xad640e62 // ldp q2, q3, [x19, #-896]
+	MOVD $constants<>+2208(SB), R21
+	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
+	MOVD $constants<>+896(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	MOVD dst_len+8(FP), R4
 	CMP $2, R4
-	BLT rest611
-group610:
+	BLT rest613
+group612:
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -23345,14 +23513,14 @@ group610:
 	MOVD $64(R3), R3
 	MOVD $-2(R4), R4
 	CMP $2, R4
-	BGE group610
-rest611:
+	BGE group612
+rest613:
 	CMP $0, R4
-	BNE other613
-	B done612
-other613:
-	CMP $1, R4
 	BNE other615
+	B done614
+other615:
+	CMP $1, R4
+	BNE other617
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -23367,10 +23535,10 @@ other613:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
-	B done614
-other615:
+	B done616
+other617:
+done616:
 done614:
-done612:
 	RET
 
 // func weightedSumSIMD(dst []Vec, src []float32, offsets []int32, weights []float32)
@@ -23379,8 +23547,8 @@ TEXT ·weightedSumSIMD(SB), $0-96
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
 	CMP $8, R2
-	BLT rest617
-group616:
+	BLT rest619
+group618:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23401,8 +23569,8 @@ group616:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done619
-loop618:
+	BLT done621
+loop620:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400090 // ldr s16, [x4, #0]
@@ -23433,8 +23601,8 @@ loop618:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop618
-done619:
+	BNE loop620
+done621:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23447,14 +23615,14 @@ done619:
 	MOVD $256(R1), R1
 	MOVD $-8(R2), R2
 	CMP $8, R2
-	BGE group616
-rest617:
+	BGE group618
+rest619:
 	CMP $0, R2
-	BNE other621
-	B done620
-other621:
-	CMP $7, R2
 	BNE other623
+	B done622
+other623:
+	CMP $7, R2
+	BNE other625
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23473,8 +23641,8 @@ other621:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done625
-loop624:
+	BLT done627
+loop626:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008e // ldr s14, [x4, #0]
@@ -23502,8 +23670,8 @@ loop624:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop624
-done625:
+	BNE loop626
+done627:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23513,10 +23681,10 @@ done625:
 	WORD $0xad06340c // stp q12, q13, [x0, #192]
 	MOVD $224(R0), R0
 	MOVD $224(R1), R1
-	B done622
-other623:
+	B done624
+other625:
 	CMP $6, R2
-	BNE other626
+	BNE other628
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23533,8 +23701,8 @@ other623:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done628
-loop627:
+	BLT done630
+loop629:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008c // ldr s12, [x4, #0]
@@ -23559,8 +23727,8 @@ loop627:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop627
-done628:
+	BNE loop629
+done630:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23569,10 +23737,10 @@ done628:
 	WORD $0xad052c0a // stp q10, q11, [x0, #160]
 	MOVD $192(R0), R0
 	MOVD $192(R1), R1
-	B done622
-other626:
+	B done624
+other628:
 	CMP $5, R2
-	BNE other629
+	BNE other631
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23587,8 +23755,8 @@ other626:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done631
-loop630:
+	BLT done633
+loop632:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008a // ldr s10, [x4, #0]
@@ -23610,8 +23778,8 @@ loop630:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop630
-done631:
+	BNE loop632
+done633:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23619,10 +23787,10 @@ done631:
 	WORD $0xad042408 // stp q8, q9, [x0, #128]
 	MOVD $160(R0), R0
 	MOVD $160(R1), R1
-	B done622
-other629:
+	B done624
+other631:
 	CMP $4, R2
-	BNE other632
+	BNE other634
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23635,8 +23803,8 @@ other629:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done634
-loop633:
+	BLT done636
+loop635:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400088 // ldr s8, [x4, #0]
@@ -23655,18 +23823,18 @@ loop633:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop633
-done634:
+	BNE loop635
+done636:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	WORD $0xad031c06 // stp q6, q7, [x0, #96]
 	MOVD $128(R0), R0
 	MOVD $128(R1), R1
-	B done622
-other632:
+	B done624
+other634:
 	CMP $3, R2
-	BNE other635
+	BNE other637
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23677,8 +23845,8 @@ other632:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done637
-loop636:
+	BLT done639
+loop638:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400086 // ldr s6, [x4, #0]
@@ -23694,17 +23862,17 @@ loop636:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop636
-done637:
+	BNE loop638
+done639:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	MOVD $96(R0), R0
 	MOVD $96(R1), R1
-	B done622
-other635:
+	B done624
+other637:
 	CMP $2, R2
-	BNE other638
+	BNE other640
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23713,8 +23881,8 @@ other635:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done640
-loop639:
+	BLT done642
+loop641:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400084 // ldr s4, [x4, #0]
@@ -23727,24 +23895,24 @@ loop639:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop639
-done640:
+	BNE loop641
+done642:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done622
-other638:
+	B done624
+other640:
 	CMP $1, R2
-	BNE other641
+	BNE other643
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD offsets_base+48(FP), R3
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done643
-loop642:
+	BLT done645
+loop644:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400082 // ldr s2, [x4, #0]
@@ -23754,15 +23922,15 @@ loop642:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop642
-done643:
+	BNE loop644
+done645:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done622
-other641:
+	B done624
+other643:
+done624:
 done622:
-done620:
 	RET
 
 // func deinterleaveSIMD(even []Vec, odd []float32, src []float32)
@@ -23772,8 +23940,8 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVD src_base+48(FP), R2
 	MOVD even_len+8(FP), R3
 	CMP $1, R3
-	BLT done645
-loop644:
+	BLT done647
+loop646:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad410c42 // ldp q2, q3, [x2, #32]
 	WORD $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
@@ -23790,8 +23958,8 @@ loop644:
 	MOVD $32(R1), R1
 	MOVD $64(R2), R2
 	SUBS $1, R3
-	BNE loop644
-done645:
+	BNE loop646
+done647:
 	RET
 
 // func largerSIMD(dst []Vec, a []float32, b []float32)
@@ -23801,8 +23969,8 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done647
-loop646:
+	BLT done649
+loop648:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
@@ -23812,8 +23980,8 @@ loop646:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop646
-done647:
+	BNE loop648
+done649:
 	RET
 
 // func smallerSIMD(dst []Vec, a []float32, b []float32)
@@ -23823,8 +23991,8 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done649
-loop648:
+	BLT done651
+loop650:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
@@ -23834,8 +24002,8 @@ loop648:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop648
-done649:
+	BNE loop650
+done651:
 	RET
 
 // func raiseSIMD(dst []Vec, src []float32, gains []float32, offsets []float32)
@@ -23846,8 +24014,8 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVD offsets_base+72(FP), R3
 	MOVD dst_len+8(FP), R4
 	CMP $1, R4
-	BLT done651
-loop650:
+	BLT done653
+loop652:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
@@ -23862,8 +24030,8 @@ loop650:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R4
-	BNE loop650
-done651:
+	BNE loop652
+done653:
 	RET
 
 // func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussian []float32)
@@ -23872,8 +24040,8 @@ TEXT ·surpriseSIMD(SB), $2896-96
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
 	CMP $3, R2
-	BLT rest653
-group652:
+	BLT rest655
+group654:
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -24034,59 +24202,14 @@ group652:
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	MOVD $1024(R3), R20
-	WORD $0xad001e86 // stp q6, q7, [x20, #0]
+	MOVD $1024(R3), R23
+	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1056(R3), R21
-	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021ea6 // stp q6, q7, [x21, #64]
-	MOVW 48(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1152(R3), R22
-	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021ec6 // stp q6, q7, [x22, #64]
-	MOVW 52(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1248(R3), R23
-	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021ee6 // stp q6, q7, [x23, #64]
-	MOVW 56(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1344(R3), R24
+	MOVD $1056(R3), R24
 	WORD $0xad001f06 // stp q6, q7, [x24, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
@@ -24096,6 +24219,51 @@ group652:
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0xad021f06 // stp q6, q7, [x24, #64]
+	MOVW 48(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1152(R3), R19
+	WORD $0xad001e66 // stp q6, q7, [x19, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011e66 // stp q6, q7, [x19, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021e66 // stp q6, q7, [x19, #64]
+	MOVW 52(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1248(R3), R20
+	WORD $0xad001e86 // stp q6, q7, [x20, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011e86 // stp q6, q7, [x20, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021e86 // stp q6, q7, [x20, #64]
+	MOVW 56(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1344(R3), R21
+	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011ea6 // stp q6, q7, [x21, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021ea6 // stp q6, q7, [x21, #64]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -24856,20 +25024,20 @@ group652:
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	MOVD $1024(R3), R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	MOVD $1024(R3), R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	WORD $0xbd41708c // ldr s12, [x4, #368]
-	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
+	WORD $0xad413ece // ldp q14, q15, [x22, #32]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad423e6e // ldp q14, q15, [x19, #64]
+	WORD $0xad423ece // ldp q14, q15, [x22, #64]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad433e6e // ldp q14, q15, [x19, #96]
+	WORD $0xad433ece // ldp q14, q15, [x22, #96]
 	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
 	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
@@ -25168,7 +25336,7 @@ group652:
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25178,21 +25346,21 @@ group652:
 	WORD $0xbd41a08c // ldr s12, [x4, #416]
 	WORD $0xbd41d48e // ldr s14, [x4, #468]
 	WORD $0xbd420c90 // ldr s16, [x4, #524]
-	WORD $0xad414e72 // ldp q18, q19, [x19, #32]
+	WORD $0xad414ed2 // ldp q18, q19, [x22, #32]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad424e72 // ldp q18, q19, [x19, #64]
+	WORD $0xad424ed2 // ldp q18, q19, [x22, #64]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad434e72 // ldp q18, q19, [x19, #96]
+	WORD $0xad434ed2 // ldp q18, q19, [x22, #96]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25202,21 +25370,21 @@ group652:
 	WORD $0xbd41a48c // ldr s12, [x4, #420]
 	WORD $0xbd41d88e // ldr s14, [x4, #472]
 	WORD $0xbd421090 // ldr s16, [x4, #528]
-	WORD $0xad444e72 // ldp q18, q19, [x19, #128]
+	WORD $0xad444ed2 // ldp q18, q19, [x22, #128]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad454e72 // ldp q18, q19, [x19, #160]
+	WORD $0xad454ed2 // ldp q18, q19, [x22, #160]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad464e72 // ldp q18, q19, [x19, #192]
+	WORD $0xad464ed2 // ldp q18, q19, [x22, #192]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25225,29 +25393,29 @@ group652:
 	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41dc8c // ldr s12, [x4, #476]
 	WORD $0xbd42148e // ldr s14, [x4, #532]
-	WORD $0xad474670 // ldp q16, q17, [x19, #224]
+	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad484670 // ldp q16, q17, [x19, #256]
+	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	WORD $0xad494670 // ldp q16, q17, [x19, #288]
+	WORD $0xad4946d0 // ldp q16, q17, [x22, #288]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	WORD $0xbd42188c // ldr s12, [x4, #536]
-	WORD $0xad4a3e6e // ldp q14, q15, [x19, #320]
+	WORD $0xad4a3ece // ldp q14, q15, [x22, #320]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad4b3e6e // ldp q14, q15, [x19, #352]
+	WORD $0xad4b3ece // ldp q14, q15, [x22, #352]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad4c3e6e // ldp q14, q15, [x19, #384]
+	WORD $0xad4c3ece // ldp q14, q15, [x22, #384]
 	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
 	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
@@ -25275,14 +25443,14 @@ group652:
 	MOVD $96(R1), R1
 	MOVD $-3(R2), R2
 	CMP $3, R2
-	BGE group652
-rest653:
+	BGE group654
+rest655:
 	CMP $0, R2
-	BNE other655
-	B done654
-other655:
-	CMP $2, R2
 	BNE other657
+	B done656
+other657:
+	CMP $2, R2
+	BNE other659
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -25294,166 +25462,166 @@ other655:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1440(R3), R20
-	WORD $0xad001684 // stp q4, q5, [x20, #0]
+	MOVD $1440(R3), R23
+	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011684 // stp q4, q5, [x20, #32]
+	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1504(R3), R21
-	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
+	MOVD $1504(R3), R24
+	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
+	WORD $0xad011704 // stp q4, q5, [x24, #32]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1568(R3), R22
-	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
+	MOVD $1568(R3), R19
+	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
+	WORD $0xad011664 // stp q4, q5, [x19, #32]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1632(R3), R23
-	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
+	MOVD $1632(R3), R20
+	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
+	WORD $0xad011684 // stp q4, q5, [x20, #32]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1696(R3), R24
-	WORD $0xad001704 // stp q4, q5, [x24, #0]
+	MOVD $1696(R3), R21
+	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011704 // stp q4, q5, [x24, #32]
+	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1760(R3), R19
-	WORD $0xad001664 // stp q4, q5, [x19, #0]
+	MOVD $1760(R3), R22
+	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011664 // stp q4, q5, [x19, #32]
+	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1824(R3), R20
-	WORD $0xad001684 // stp q4, q5, [x20, #0]
-	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011684 // stp q4, q5, [x20, #32]
-	MOVW 28(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1888(R3), R21
-	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
-	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
-	MOVW 32(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1952(R3), R22
-	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
-	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
-	MOVW 36(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2016(R3), R23
+	MOVD $1824(R3), R23
 	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
-	MOVW 40(R4), R6
+	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2080(R3), R24
+	MOVD $1888(R3), R24
 	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011704 // stp q4, q5, [x24, #32]
-	MOVW 44(R4), R6
+	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2144(R3), R19
+	MOVD $1952(R3), R19
 	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011664 // stp q4, q5, [x19, #32]
-	MOVW 48(R4), R6
+	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2208(R3), R20
+	MOVD $2016(R3), R20
 	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011684 // stp q4, q5, [x20, #32]
-	MOVW 52(R4), R6
+	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2272(R3), R21
+	MOVD $2080(R3), R21
 	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
-	MOVW 56(R4), R6
+	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2336(R3), R22
+	MOVD $2144(R3), R22
 	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
+	MOVW 48(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	MOVD $2208(R3), R23
+	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
+	MOVW 52(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	MOVD $2272(R3), R24
+	WORD $0xad001704 // stp q4, q5, [x24, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0xad011704 // stp q4, q5, [x24, #32]
+	MOVW 56(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	MOVD $2336(R3), R19
+	WORD $0xad001664 // stp q4, q5, [x19, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0xad011664 // stp q4, q5, [x19, #32]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -25467,8 +25635,8 @@ other655:
 	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
 	WORD $0xbd40488a // ldr s10, [x4, #72]
-	MOVD $1440(R3), R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	MOVD $1440(R3), R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4ea01c0e // mov v14.16b, v0.16b
 	WORD $0x4ea11c2f // mov v15.16b, v1.16b
 	WORD $0x4f86118e // fmla v14.4s, v12.4s, v6.s[0]
@@ -25481,7 +25649,7 @@ other655:
 	WORD $0x4ea51cb3 // mov v19.16b, v5.16b
 	WORD $0x4f8a1192 // fmla v18.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b3 // fmla v19.4s, v13.4s, v10.s[0]
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
 	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
 	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
 	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
@@ -25490,21 +25658,21 @@ other655:
 	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
 	WORD $0xbd404486 // ldr s6, [x4, #68]
 	WORD $0xbd404c88 // ldr s8, [x4, #76]
-	WORD $0xad422eea // ldp q10, q11, [x23, #64]
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
 	WORD $0x4f861150 // fmla v16.4s, v10.4s, v6.s[0]
 	WORD $0x4f861171 // fmla v17.4s, v11.4s, v6.s[0]
 	WORD $0x4f881152 // fmla v18.4s, v10.4s, v8.s[0]
 	WORD $0x4f881173 // fmla v19.4s, v11.4s, v8.s[0]
-	WORD $0xad432eea // ldp q10, q11, [x23, #96]
+	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
 	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
 	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
 	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
 	WORD $0xbd405086 // ldr s6, [x4, #80]
-	WORD $0xad4426e8 // ldp q8, q9, [x23, #128]
+	WORD $0xad442688 // ldp q8, q9, [x20, #128]
 	WORD $0x4f861112 // fmla v18.4s, v8.4s, v6.s[0]
 	WORD $0x4f861133 // fmla v19.4s, v9.4s, v6.s[0]
-	WORD $0xad4526e8 // ldp q8, q9, [x23, #160]
+	WORD $0xad452688 // ldp q8, q9, [x20, #160]
 	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
 	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
 	WORD $0x6e2eddc6 // fmul v6.4s, v14.4s, v14.4s
@@ -25531,7 +25699,7 @@ other655:
 	WORD $0xbd40548a // ldr s10, [x4, #84]
 	WORD $0xbd40648c // ldr s12, [x4, #100]
 	WORD $0xbd40788e // ldr s14, [x4, #120]
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25544,7 +25712,7 @@ other655:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0xad414690 // ldp q16, q17, [x20, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25554,14 +25722,14 @@ other655:
 	WORD $0xbd40588a // ldr s10, [x4, #88]
 	WORD $0xbd40688c // ldr s12, [x4, #104]
 	WORD $0xbd407c8e // ldr s14, [x4, #124]
-	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
+	WORD $0xad424690 // ldp q16, q17, [x20, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
+	WORD $0xad434690 // ldp q16, q17, [x20, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25571,14 +25739,14 @@ other655:
 	WORD $0xbd405c8a // ldr s10, [x4, #92]
 	WORD $0xbd406c8c // ldr s12, [x4, #108]
 	WORD $0xbd40808e // ldr s14, [x4, #128]
-	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
+	WORD $0xad444690 // ldp q16, q17, [x20, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
+	WORD $0xad454690 // ldp q16, q17, [x20, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25588,14 +25756,14 @@ other655:
 	WORD $0xbd40608a // ldr s10, [x4, #96]
 	WORD $0xbd40708c // ldr s12, [x4, #112]
 	WORD $0xbd40848e // ldr s14, [x4, #132]
-	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
+	WORD $0xad464690 // ldp q16, q17, [x20, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
+	WORD $0xad474690 // ldp q16, q17, [x20, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25604,21 +25772,21 @@ other655:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40748a // ldr s10, [x4, #116]
 	WORD $0xbd40888c // ldr s12, [x4, #136]
-	WORD $0xad483eee // ldp q14, q15, [x23, #256]
+	WORD $0xad483e8e // ldp q14, q15, [x20, #256]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad493eee // ldp q14, q15, [x23, #288]
+	WORD $0xad493e8e // ldp q14, q15, [x20, #288]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd408c8a // ldr s10, [x4, #140]
-	WORD $0xad4a36ec // ldp q12, q13, [x23, #320]
+	WORD $0xad4a368c // ldp q12, q13, [x20, #320]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad4b36ec // ldp q12, q13, [x23, #352]
+	WORD $0xad4b368c // ldp q12, q13, [x20, #352]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -25645,7 +25813,7 @@ other655:
 	WORD $0xbd40908a // ldr s10, [x4, #144]
 	WORD $0xbd40ac8c // ldr s12, [x4, #172]
 	WORD $0xbd40cc8e // ldr s14, [x4, #204]
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25658,7 +25826,7 @@ other655:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0xad414690 // ldp q16, q17, [x20, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25668,14 +25836,14 @@ other655:
 	WORD $0xbd40948a // ldr s10, [x4, #148]
 	WORD $0xbd40b08c // ldr s12, [x4, #176]
 	WORD $0xbd40d08e // ldr s14, [x4, #208]
-	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
+	WORD $0xad424690 // ldp q16, q17, [x20, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
+	WORD $0xad434690 // ldp q16, q17, [x20, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25685,14 +25853,14 @@ other655:
 	WORD $0xbd40988a // ldr s10, [x4, #152]
 	WORD $0xbd40b48c // ldr s12, [x4, #180]
 	WORD $0xbd40d48e // ldr s14, [x4, #212]
-	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
+	WORD $0xad444690 // ldp q16, q17, [x20, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
+	WORD $0xad454690 // ldp q16, q17, [x20, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25702,14 +25870,14 @@ other655:
 	WORD $0xbd409c8a // ldr s10, [x4, #156]
 	WORD $0xbd40b88c // ldr s12, [x4, #184]
 	WORD $0xbd40d88e // ldr s14, [x4, #216]
-	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
+	WORD $0xad464690 // ldp q16, q17, [x20, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
+	WORD $0xad474690 // ldp q16, q17, [x20, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25719,14 +25887,14 @@ other655:
 	WORD $0xbd40a08a // ldr s10, [x4, #160]
 	WORD $0xbd40bc8c // ldr s12, [x4, #188]
 	WORD $0xbd40dc8e // ldr s14, [x4, #220]
-	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
+	WORD $0xad484690 // ldp q16, q17, [x20, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
+	WORD $0xad494690 // ldp q16, q17, [x20, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25736,14 +25904,14 @@ other655:
 	WORD $0xbd40a48a // ldr s10, [x4, #164]
 	WORD $0xbd40c08c // ldr s12, [x4, #192]
 	WORD $0xbd40e08e // ldr s14, [x4, #224]
-	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
+	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
+	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25753,14 +25921,14 @@ other655:
 	WORD $0xbd40a88a // ldr s10, [x4, #168]
 	WORD $0xbd40c48c // ldr s12, [x4, #196]
 	WORD $0xbd40e48e // ldr s14, [x4, #228]
-	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
+	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
+	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25769,21 +25937,21 @@ other655:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40c88a // ldr s10, [x4, #200]
 	WORD $0xbd40e88c // ldr s12, [x4, #232]
-	WORD $0xad4e3eee // ldp q14, q15, [x23, #448]
+	WORD $0xad4e3e8e // ldp q14, q15, [x20, #448]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad4f3eee // ldp q14, q15, [x23, #480]
+	WORD $0xad4f3e8e // ldp q14, q15, [x20, #480]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd40ec8a // ldr s10, [x4, #236]
-	WORD $0xad5036ec // ldp q12, q13, [x23, #512]
+	WORD $0xad50368c // ldp q12, q13, [x20, #512]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad5136ec // ldp q12, q13, [x23, #544]
+	WORD $0xad51368c // ldp q12, q13, [x20, #544]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -25810,7 +25978,7 @@ other655:
 	WORD $0xbd40f08a // ldr s10, [x4, #240]
 	WORD $0xbd41188c // ldr s12, [x4, #280]
 	WORD $0xbd41448e // ldr s14, [x4, #324]
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25823,7 +25991,7 @@ other655:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0xad414690 // ldp q16, q17, [x20, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25833,14 +26001,14 @@ other655:
 	WORD $0xbd40f48a // ldr s10, [x4, #244]
 	WORD $0xbd411c8c // ldr s12, [x4, #284]
 	WORD $0xbd41488e // ldr s14, [x4, #328]
-	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
+	WORD $0xad424690 // ldp q16, q17, [x20, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
+	WORD $0xad434690 // ldp q16, q17, [x20, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25850,14 +26018,14 @@ other655:
 	WORD $0xbd40f88a // ldr s10, [x4, #248]
 	WORD $0xbd41208c // ldr s12, [x4, #288]
 	WORD $0xbd414c8e // ldr s14, [x4, #332]
-	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
+	WORD $0xad444690 // ldp q16, q17, [x20, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
+	WORD $0xad454690 // ldp q16, q17, [x20, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25867,14 +26035,14 @@ other655:
 	WORD $0xbd40fc8a // ldr s10, [x4, #252]
 	WORD $0xbd41248c // ldr s12, [x4, #292]
 	WORD $0xbd41508e // ldr s14, [x4, #336]
-	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
+	WORD $0xad464690 // ldp q16, q17, [x20, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
+	WORD $0xad474690 // ldp q16, q17, [x20, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25884,14 +26052,14 @@ other655:
 	WORD $0xbd41008a // ldr s10, [x4, #256]
 	WORD $0xbd41288c // ldr s12, [x4, #296]
 	WORD $0xbd41548e // ldr s14, [x4, #340]
-	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
+	WORD $0xad484690 // ldp q16, q17, [x20, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
+	WORD $0xad494690 // ldp q16, q17, [x20, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25901,14 +26069,14 @@ other655:
 	WORD $0xbd41048a // ldr s10, [x4, #260]
 	WORD $0xbd412c8c // ldr s12, [x4, #300]
 	WORD $0xbd41588e // ldr s14, [x4, #344]
-	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
+	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
+	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25918,14 +26086,14 @@ other655:
 	WORD $0xbd41088a // ldr s10, [x4, #264]
 	WORD $0xbd41308c // ldr s12, [x4, #304]
 	WORD $0xbd415c8e // ldr s14, [x4, #348]
-	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
+	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
+	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25935,14 +26103,14 @@ other655:
 	WORD $0xbd410c8a // ldr s10, [x4, #268]
 	WORD $0xbd41348c // ldr s12, [x4, #308]
 	WORD $0xbd41608e // ldr s14, [x4, #352]
-	WORD $0xad4e46f0 // ldp q16, q17, [x23, #448]
+	WORD $0xad4e4690 // ldp q16, q17, [x20, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4f46f0 // ldp q16, q17, [x23, #480]
+	WORD $0xad4f4690 // ldp q16, q17, [x20, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25952,14 +26120,14 @@ other655:
 	WORD $0xbd41108a // ldr s10, [x4, #272]
 	WORD $0xbd41388c // ldr s12, [x4, #312]
 	WORD $0xbd41648e // ldr s14, [x4, #356]
-	WORD $0xad5046f0 // ldp q16, q17, [x23, #512]
+	WORD $0xad504690 // ldp q16, q17, [x20, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5146f0 // ldp q16, q17, [x23, #544]
+	WORD $0xad514690 // ldp q16, q17, [x20, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25969,14 +26137,14 @@ other655:
 	WORD $0xbd41148a // ldr s10, [x4, #276]
 	WORD $0xbd413c8c // ldr s12, [x4, #316]
 	WORD $0xbd41688e // ldr s14, [x4, #360]
-	WORD $0xad5246f0 // ldp q16, q17, [x23, #576]
+	WORD $0xad524690 // ldp q16, q17, [x20, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5346f0 // ldp q16, q17, [x23, #608]
+	WORD $0xad534690 // ldp q16, q17, [x20, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25985,21 +26153,21 @@ other655:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41408a // ldr s10, [x4, #320]
 	WORD $0xbd416c8c // ldr s12, [x4, #364]
-	WORD $0xad543eee // ldp q14, q15, [x23, #640]
+	WORD $0xad543e8e // ldp q14, q15, [x20, #640]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad553eee // ldp q14, q15, [x23, #672]
+	WORD $0xad553e8e // ldp q14, q15, [x20, #672]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd41708a // ldr s10, [x4, #368]
-	WORD $0xad5636ec // ldp q12, q13, [x23, #704]
+	WORD $0xad56368c // ldp q12, q13, [x20, #704]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad5736ec // ldp q12, q13, [x23, #736]
+	WORD $0xad57368c // ldp q12, q13, [x20, #736]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -26026,7 +26194,7 @@ other655:
 	WORD $0xbd41748a // ldr s10, [x4, #372]
 	WORD $0xbd41a88c // ldr s12, [x4, #424]
 	WORD $0xbd41e08e // ldr s14, [x4, #480]
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -26039,7 +26207,7 @@ other655:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0xad414690 // ldp q16, q17, [x20, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26049,14 +26217,14 @@ other655:
 	WORD $0xbd41788a // ldr s10, [x4, #376]
 	WORD $0xbd41ac8c // ldr s12, [x4, #428]
 	WORD $0xbd41e48e // ldr s14, [x4, #484]
-	WORD $0xad4246f0 // ldp q16, q17, [x23, #64]
+	WORD $0xad424690 // ldp q16, q17, [x20, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4346f0 // ldp q16, q17, [x23, #96]
+	WORD $0xad434690 // ldp q16, q17, [x20, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26066,14 +26234,14 @@ other655:
 	WORD $0xbd417c8a // ldr s10, [x4, #380]
 	WORD $0xbd41b08c // ldr s12, [x4, #432]
 	WORD $0xbd41e88e // ldr s14, [x4, #488]
-	WORD $0xad4446f0 // ldp q16, q17, [x23, #128]
+	WORD $0xad444690 // ldp q16, q17, [x20, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4546f0 // ldp q16, q17, [x23, #160]
+	WORD $0xad454690 // ldp q16, q17, [x20, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26083,14 +26251,14 @@ other655:
 	WORD $0xbd41808a // ldr s10, [x4, #384]
 	WORD $0xbd41b48c // ldr s12, [x4, #436]
 	WORD $0xbd41ec8e // ldr s14, [x4, #492]
-	WORD $0xad4646f0 // ldp q16, q17, [x23, #192]
+	WORD $0xad464690 // ldp q16, q17, [x20, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4746f0 // ldp q16, q17, [x23, #224]
+	WORD $0xad474690 // ldp q16, q17, [x20, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26100,14 +26268,14 @@ other655:
 	WORD $0xbd41848a // ldr s10, [x4, #388]
 	WORD $0xbd41b88c // ldr s12, [x4, #440]
 	WORD $0xbd41f08e // ldr s14, [x4, #496]
-	WORD $0xad4846f0 // ldp q16, q17, [x23, #256]
+	WORD $0xad484690 // ldp q16, q17, [x20, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4946f0 // ldp q16, q17, [x23, #288]
+	WORD $0xad494690 // ldp q16, q17, [x20, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26117,14 +26285,14 @@ other655:
 	WORD $0xbd41888a // ldr s10, [x4, #392]
 	WORD $0xbd41bc8c // ldr s12, [x4, #444]
 	WORD $0xbd41f48e // ldr s14, [x4, #500]
-	WORD $0xad4a46f0 // ldp q16, q17, [x23, #320]
+	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b46f0 // ldp q16, q17, [x23, #352]
+	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26134,14 +26302,14 @@ other655:
 	WORD $0xbd418c8a // ldr s10, [x4, #396]
 	WORD $0xbd41c08c // ldr s12, [x4, #448]
 	WORD $0xbd41f88e // ldr s14, [x4, #504]
-	WORD $0xad4c46f0 // ldp q16, q17, [x23, #384]
+	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d46f0 // ldp q16, q17, [x23, #416]
+	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26151,14 +26319,14 @@ other655:
 	WORD $0xbd41908a // ldr s10, [x4, #400]
 	WORD $0xbd41c48c // ldr s12, [x4, #452]
 	WORD $0xbd41fc8e // ldr s14, [x4, #508]
-	WORD $0xad4e46f0 // ldp q16, q17, [x23, #448]
+	WORD $0xad4e4690 // ldp q16, q17, [x20, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4f46f0 // ldp q16, q17, [x23, #480]
+	WORD $0xad4f4690 // ldp q16, q17, [x20, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26168,14 +26336,14 @@ other655:
 	WORD $0xbd41948a // ldr s10, [x4, #404]
 	WORD $0xbd41c88c // ldr s12, [x4, #456]
 	WORD $0xbd42008e // ldr s14, [x4, #512]
-	WORD $0xad5046f0 // ldp q16, q17, [x23, #512]
+	WORD $0xad504690 // ldp q16, q17, [x20, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5146f0 // ldp q16, q17, [x23, #544]
+	WORD $0xad514690 // ldp q16, q17, [x20, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26185,14 +26353,14 @@ other655:
 	WORD $0xbd41988a // ldr s10, [x4, #408]
 	WORD $0xbd41cc8c // ldr s12, [x4, #460]
 	WORD $0xbd42048e // ldr s14, [x4, #516]
-	WORD $0xad5246f0 // ldp q16, q17, [x23, #576]
+	WORD $0xad524690 // ldp q16, q17, [x20, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5346f0 // ldp q16, q17, [x23, #608]
+	WORD $0xad534690 // ldp q16, q17, [x20, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26202,14 +26370,14 @@ other655:
 	WORD $0xbd419c8a // ldr s10, [x4, #412]
 	WORD $0xbd41d08c // ldr s12, [x4, #464]
 	WORD $0xbd42088e // ldr s14, [x4, #520]
-	WORD $0xad5446f0 // ldp q16, q17, [x23, #640]
+	WORD $0xad544690 // ldp q16, q17, [x20, #640]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5546f0 // ldp q16, q17, [x23, #672]
+	WORD $0xad554690 // ldp q16, q17, [x20, #672]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26219,14 +26387,14 @@ other655:
 	WORD $0xbd41a08a // ldr s10, [x4, #416]
 	WORD $0xbd41d48c // ldr s12, [x4, #468]
 	WORD $0xbd420c8e // ldr s14, [x4, #524]
-	WORD $0xad5646f0 // ldp q16, q17, [x23, #704]
+	WORD $0xad564690 // ldp q16, q17, [x20, #704]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5746f0 // ldp q16, q17, [x23, #736]
+	WORD $0xad574690 // ldp q16, q17, [x20, #736]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26236,14 +26404,14 @@ other655:
 	WORD $0xbd41a48a // ldr s10, [x4, #420]
 	WORD $0xbd41d88c // ldr s12, [x4, #472]
 	WORD $0xbd42108e // ldr s14, [x4, #528]
-	WORD $0xad5846f0 // ldp q16, q17, [x23, #768]
+	WORD $0xad584690 // ldp q16, q17, [x20, #768]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad5946f0 // ldp q16, q17, [x23, #800]
+	WORD $0xad594690 // ldp q16, q17, [x20, #800]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26252,21 +26420,21 @@ other655:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41dc8a // ldr s10, [x4, #476]
 	WORD $0xbd42148c // ldr s12, [x4, #532]
-	WORD $0xad5a3eee // ldp q14, q15, [x23, #832]
+	WORD $0xad5a3e8e // ldp q14, q15, [x20, #832]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad5b3eee // ldp q14, q15, [x23, #864]
+	WORD $0xad5b3e8e // ldp q14, q15, [x20, #864]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd42188a // ldr s10, [x4, #536]
-	WORD $0xad5c36ec // ldp q12, q13, [x23, #896]
+	WORD $0xad5c368c // ldp q12, q13, [x20, #896]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad5d36ec // ldp q12, q13, [x23, #928]
+	WORD $0xad5d368c // ldp q12, q13, [x20, #928]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -26285,10 +26453,10 @@ other655:
 	WORD $0xad010400 // stp q0, q1, [x0, #32]
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done656
-other657:
+	B done658
+other659:
 	CMP $1, R2
-	BNE other658
+	BNE other660
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -26299,106 +26467,106 @@ other657:
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2400(R3), R24
-	WORD $0xad000f02 // stp q2, q3, [x24, #0]
+	MOVD $2400(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2432(R3), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2432(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2464(R3), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2464(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2496(R3), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2496(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2528(R3), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
+	MOVD $2528(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2560(R3), R23
-	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
+	MOVD $2560(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2592(R3), R24
-	WORD $0xad000f02 // stp q2, q3, [x24, #0]
+	MOVD $2592(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2624(R3), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2624(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2656(R3), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2656(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2688(R3), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2688(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2720(R3), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
+	MOVD $2720(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2752(R3), R23
-	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
+	MOVD $2752(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2784(R3), R24
-	WORD $0xad000f02 // stp q2, q3, [x24, #0]
+	MOVD $2784(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 52(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2816(R3), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2816(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 56(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2848(R3), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2848(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -26412,8 +26580,8 @@ other657:
 	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
 	WORD $0xbd40488a // ldr s10, [x4, #72]
-	MOVD $2400(R3), R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	MOVD $2400(R3), R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
 	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
 	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
 	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
@@ -26422,13 +26590,13 @@ other657:
 	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
 	WORD $0xbd404486 // ldr s6, [x4, #68]
 	WORD $0xbd404c88 // ldr s8, [x4, #76]
-	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
 	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
 	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
 	WORD $0xbd405086 // ldr s6, [x4, #80]
-	WORD $0xad4226a8 // ldp q8, q9, [x21, #64]
+	WORD $0xad422708 // ldp q8, q9, [x24, #64]
 	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
 	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
@@ -26449,7 +26617,7 @@ other657:
 	WORD $0xbd405488 // ldr s8, [x4, #84]
 	WORD $0xbd40648a // ldr s10, [x4, #100]
 	WORD $0xbd40788c // ldr s12, [x4, #120]
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26459,7 +26627,7 @@ other657:
 	WORD $0xbd405888 // ldr s8, [x4, #88]
 	WORD $0xbd40688a // ldr s10, [x4, #104]
 	WORD $0xbd407c8c // ldr s12, [x4, #124]
-	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26469,7 +26637,7 @@ other657:
 	WORD $0xbd405c88 // ldr s8, [x4, #92]
 	WORD $0xbd406c8a // ldr s10, [x4, #108]
 	WORD $0xbd40808c // ldr s12, [x4, #128]
-	WORD $0xad423eae // ldp q14, q15, [x21, #64]
+	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26479,7 +26647,7 @@ other657:
 	WORD $0xbd406088 // ldr s8, [x4, #96]
 	WORD $0xbd40708a // ldr s10, [x4, #112]
 	WORD $0xbd40848c // ldr s12, [x4, #132]
-	WORD $0xad433eae // ldp q14, q15, [x21, #96]
+	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26488,13 +26656,13 @@ other657:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd407488 // ldr s8, [x4, #116]
 	WORD $0xbd40888a // ldr s10, [x4, #136]
-	WORD $0xad4436ac // ldp q12, q13, [x21, #128]
+	WORD $0xad44370c // ldp q12, q13, [x24, #128]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd408c88 // ldr s8, [x4, #140]
-	WORD $0xad452eaa // ldp q10, q11, [x21, #160]
+	WORD $0xad452f0a // ldp q10, q11, [x24, #160]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26515,7 +26683,7 @@ other657:
 	WORD $0xbd409088 // ldr s8, [x4, #144]
 	WORD $0xbd40ac8a // ldr s10, [x4, #172]
 	WORD $0xbd40cc8c // ldr s12, [x4, #204]
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26525,7 +26693,7 @@ other657:
 	WORD $0xbd409488 // ldr s8, [x4, #148]
 	WORD $0xbd40b08a // ldr s10, [x4, #176]
 	WORD $0xbd40d08c // ldr s12, [x4, #208]
-	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26535,7 +26703,7 @@ other657:
 	WORD $0xbd409888 // ldr s8, [x4, #152]
 	WORD $0xbd40b48a // ldr s10, [x4, #180]
 	WORD $0xbd40d48c // ldr s12, [x4, #212]
-	WORD $0xad423eae // ldp q14, q15, [x21, #64]
+	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26545,7 +26713,7 @@ other657:
 	WORD $0xbd409c88 // ldr s8, [x4, #156]
 	WORD $0xbd40b88a // ldr s10, [x4, #184]
 	WORD $0xbd40d88c // ldr s12, [x4, #216]
-	WORD $0xad433eae // ldp q14, q15, [x21, #96]
+	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26555,7 +26723,7 @@ other657:
 	WORD $0xbd40a088 // ldr s8, [x4, #160]
 	WORD $0xbd40bc8a // ldr s10, [x4, #188]
 	WORD $0xbd40dc8c // ldr s12, [x4, #220]
-	WORD $0xad443eae // ldp q14, q15, [x21, #128]
+	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26565,7 +26733,7 @@ other657:
 	WORD $0xbd40a488 // ldr s8, [x4, #164]
 	WORD $0xbd40c08a // ldr s10, [x4, #192]
 	WORD $0xbd40e08c // ldr s12, [x4, #224]
-	WORD $0xad453eae // ldp q14, q15, [x21, #160]
+	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26575,7 +26743,7 @@ other657:
 	WORD $0xbd40a888 // ldr s8, [x4, #168]
 	WORD $0xbd40c48a // ldr s10, [x4, #196]
 	WORD $0xbd40e48c // ldr s12, [x4, #228]
-	WORD $0xad463eae // ldp q14, q15, [x21, #192]
+	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26584,13 +26752,13 @@ other657:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd40c888 // ldr s8, [x4, #200]
 	WORD $0xbd40e88a // ldr s10, [x4, #232]
-	WORD $0xad4736ac // ldp q12, q13, [x21, #224]
+	WORD $0xad47370c // ldp q12, q13, [x24, #224]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd40ec88 // ldr s8, [x4, #236]
-	WORD $0xad482eaa // ldp q10, q11, [x21, #256]
+	WORD $0xad482f0a // ldp q10, q11, [x24, #256]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26611,7 +26779,7 @@ other657:
 	WORD $0xbd40f088 // ldr s8, [x4, #240]
 	WORD $0xbd41188a // ldr s10, [x4, #280]
 	WORD $0xbd41448c // ldr s12, [x4, #324]
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26621,7 +26789,7 @@ other657:
 	WORD $0xbd40f488 // ldr s8, [x4, #244]
 	WORD $0xbd411c8a // ldr s10, [x4, #284]
 	WORD $0xbd41488c // ldr s12, [x4, #328]
-	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26631,7 +26799,7 @@ other657:
 	WORD $0xbd40f888 // ldr s8, [x4, #248]
 	WORD $0xbd41208a // ldr s10, [x4, #288]
 	WORD $0xbd414c8c // ldr s12, [x4, #332]
-	WORD $0xad423eae // ldp q14, q15, [x21, #64]
+	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26641,7 +26809,7 @@ other657:
 	WORD $0xbd40fc88 // ldr s8, [x4, #252]
 	WORD $0xbd41248a // ldr s10, [x4, #292]
 	WORD $0xbd41508c // ldr s12, [x4, #336]
-	WORD $0xad433eae // ldp q14, q15, [x21, #96]
+	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26651,7 +26819,7 @@ other657:
 	WORD $0xbd410088 // ldr s8, [x4, #256]
 	WORD $0xbd41288a // ldr s10, [x4, #296]
 	WORD $0xbd41548c // ldr s12, [x4, #340]
-	WORD $0xad443eae // ldp q14, q15, [x21, #128]
+	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26661,7 +26829,7 @@ other657:
 	WORD $0xbd410488 // ldr s8, [x4, #260]
 	WORD $0xbd412c8a // ldr s10, [x4, #300]
 	WORD $0xbd41588c // ldr s12, [x4, #344]
-	WORD $0xad453eae // ldp q14, q15, [x21, #160]
+	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26671,7 +26839,7 @@ other657:
 	WORD $0xbd410888 // ldr s8, [x4, #264]
 	WORD $0xbd41308a // ldr s10, [x4, #304]
 	WORD $0xbd415c8c // ldr s12, [x4, #348]
-	WORD $0xad463eae // ldp q14, q15, [x21, #192]
+	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26681,7 +26849,7 @@ other657:
 	WORD $0xbd410c88 // ldr s8, [x4, #268]
 	WORD $0xbd41348a // ldr s10, [x4, #308]
 	WORD $0xbd41608c // ldr s12, [x4, #352]
-	WORD $0xad473eae // ldp q14, q15, [x21, #224]
+	WORD $0xad473f0e // ldp q14, q15, [x24, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26691,7 +26859,7 @@ other657:
 	WORD $0xbd411088 // ldr s8, [x4, #272]
 	WORD $0xbd41388a // ldr s10, [x4, #312]
 	WORD $0xbd41648c // ldr s12, [x4, #356]
-	WORD $0xad483eae // ldp q14, q15, [x21, #256]
+	WORD $0xad483f0e // ldp q14, q15, [x24, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26701,7 +26869,7 @@ other657:
 	WORD $0xbd411488 // ldr s8, [x4, #276]
 	WORD $0xbd413c8a // ldr s10, [x4, #316]
 	WORD $0xbd41688c // ldr s12, [x4, #360]
-	WORD $0xad493eae // ldp q14, q15, [x21, #288]
+	WORD $0xad493f0e // ldp q14, q15, [x24, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26710,13 +26878,13 @@ other657:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd414088 // ldr s8, [x4, #320]
 	WORD $0xbd416c8a // ldr s10, [x4, #364]
-	WORD $0xad4a36ac // ldp q12, q13, [x21, #320]
+	WORD $0xad4a370c // ldp q12, q13, [x24, #320]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd417088 // ldr s8, [x4, #368]
-	WORD $0xad4b2eaa // ldp q10, q11, [x21, #352]
+	WORD $0xad4b2f0a // ldp q10, q11, [x24, #352]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26737,7 +26905,7 @@ other657:
 	WORD $0xbd417488 // ldr s8, [x4, #372]
 	WORD $0xbd41a88a // ldr s10, [x4, #424]
 	WORD $0xbd41e08c // ldr s12, [x4, #480]
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26747,7 +26915,7 @@ other657:
 	WORD $0xbd417888 // ldr s8, [x4, #376]
 	WORD $0xbd41ac8a // ldr s10, [x4, #428]
 	WORD $0xbd41e48c // ldr s12, [x4, #484]
-	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26757,7 +26925,7 @@ other657:
 	WORD $0xbd417c88 // ldr s8, [x4, #380]
 	WORD $0xbd41b08a // ldr s10, [x4, #432]
 	WORD $0xbd41e88c // ldr s12, [x4, #488]
-	WORD $0xad423eae // ldp q14, q15, [x21, #64]
+	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26767,7 +26935,7 @@ other657:
 	WORD $0xbd418088 // ldr s8, [x4, #384]
 	WORD $0xbd41b48a // ldr s10, [x4, #436]
 	WORD $0xbd41ec8c // ldr s12, [x4, #492]
-	WORD $0xad433eae // ldp q14, q15, [x21, #96]
+	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26777,7 +26945,7 @@ other657:
 	WORD $0xbd418488 // ldr s8, [x4, #388]
 	WORD $0xbd41b88a // ldr s10, [x4, #440]
 	WORD $0xbd41f08c // ldr s12, [x4, #496]
-	WORD $0xad443eae // ldp q14, q15, [x21, #128]
+	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26787,7 +26955,7 @@ other657:
 	WORD $0xbd418888 // ldr s8, [x4, #392]
 	WORD $0xbd41bc8a // ldr s10, [x4, #444]
 	WORD $0xbd41f48c // ldr s12, [x4, #500]
-	WORD $0xad453eae // ldp q14, q15, [x21, #160]
+	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26797,7 +26965,7 @@ other657:
 	WORD $0xbd418c88 // ldr s8, [x4, #396]
 	WORD $0xbd41c08a // ldr s10, [x4, #448]
 	WORD $0xbd41f88c // ldr s12, [x4, #504]
-	WORD $0xad463eae // ldp q14, q15, [x21, #192]
+	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26807,7 +26975,7 @@ other657:
 	WORD $0xbd419088 // ldr s8, [x4, #400]
 	WORD $0xbd41c48a // ldr s10, [x4, #452]
 	WORD $0xbd41fc8c // ldr s12, [x4, #508]
-	WORD $0xad473eae // ldp q14, q15, [x21, #224]
+	WORD $0xad473f0e // ldp q14, q15, [x24, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26817,7 +26985,7 @@ other657:
 	WORD $0xbd419488 // ldr s8, [x4, #404]
 	WORD $0xbd41c88a // ldr s10, [x4, #456]
 	WORD $0xbd42008c // ldr s12, [x4, #512]
-	WORD $0xad483eae // ldp q14, q15, [x21, #256]
+	WORD $0xad483f0e // ldp q14, q15, [x24, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26827,7 +26995,7 @@ other657:
 	WORD $0xbd419888 // ldr s8, [x4, #408]
 	WORD $0xbd41cc8a // ldr s10, [x4, #460]
 	WORD $0xbd42048c // ldr s12, [x4, #516]
-	WORD $0xad493eae // ldp q14, q15, [x21, #288]
+	WORD $0xad493f0e // ldp q14, q15, [x24, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26837,7 +27005,7 @@ other657:
 	WORD $0xbd419c88 // ldr s8, [x4, #412]
 	WORD $0xbd41d08a // ldr s10, [x4, #464]
 	WORD $0xbd42088c // ldr s12, [x4, #520]
-	WORD $0xad4a3eae // ldp q14, q15, [x21, #320]
+	WORD $0xad4a3f0e // ldp q14, q15, [x24, #320]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26847,7 +27015,7 @@ other657:
 	WORD $0xbd41a088 // ldr s8, [x4, #416]
 	WORD $0xbd41d48a // ldr s10, [x4, #468]
 	WORD $0xbd420c8c // ldr s12, [x4, #524]
-	WORD $0xad4b3eae // ldp q14, q15, [x21, #352]
+	WORD $0xad4b3f0e // ldp q14, q15, [x24, #352]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26857,7 +27025,7 @@ other657:
 	WORD $0xbd41a488 // ldr s8, [x4, #420]
 	WORD $0xbd41d88a // ldr s10, [x4, #472]
 	WORD $0xbd42108c // ldr s12, [x4, #528]
-	WORD $0xad4c3eae // ldp q14, q15, [x21, #384]
+	WORD $0xad4c3f0e // ldp q14, q15, [x24, #384]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26866,13 +27034,13 @@ other657:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd41dc88 // ldr s8, [x4, #476]
 	WORD $0xbd42148a // ldr s10, [x4, #532]
-	WORD $0xad4d36ac // ldp q12, q13, [x21, #416]
+	WORD $0xad4d370c // ldp q12, q13, [x24, #416]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd421888 // ldr s8, [x4, #536]
-	WORD $0xad4e2eaa // ldp q10, q11, [x21, #448]
+	WORD $0xad4e2f0a // ldp q10, q11, [x24, #448]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26884,10 +27052,10 @@ other657:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done656
-other658:
+	B done658
+other660:
+done658:
 done656:
-done654:
 	RET
 
 // func multiplySIMD(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
@@ -26901,15 +27069,15 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVD $0, R5
 	MOVD vectors+88(FP), R6
 	CMP $3, R6
-	BLT rest660
-group659:
+	BLT rest662
+group661:
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest662
-group661:
+	BLT rest664
+group663:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -26939,8 +27107,8 @@ group661:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done664
-loop663:
+	BLT done666
+loop665:
 	WORD $0xad406578 // ldp q24, q25, [x11, #0]
 	WORD $0xad416d7a // ldp q26, q27, [x11, #32]
 	WORD $0xad42757c // ldp q28, q29, [x11, #64]
@@ -26975,10 +27143,10 @@ loop663:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop663
-done664:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002d8 // ldr s24, [x22, #0]
+	BNE loop665
+done666:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400278 // ldr s24, [x19, #0]
 	WORD $0x4e040719 // dup v25.4s, v24.s[0]
 	WORD $0x4e040718 // dup v24.4s, v24.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27025,14 +27193,14 @@ done664:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group661
-rest662:
+	BGE group663
+rest664:
 	CMP $0, R9
-	BNE other666
-	B done665
-other666:
-	CMP $3, R9
 	BNE other668
+	B done667
+other668:
+	CMP $3, R9
+	BNE other670
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27056,8 +27224,8 @@ other666:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done670
-loop669:
+	BLT done672
+loop671:
 	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
 	WORD $0xad415574 // ldp q20, q21, [x11, #32]
 	WORD $0xad425d76 // ldp q22, q23, [x11, #64]
@@ -27085,10 +27253,10 @@ loop669:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop669
-done670:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002f2 // ldr s18, [x23, #0]
+	BNE loop671
+done672:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd400292 // ldr s18, [x20, #0]
 	WORD $0x4e040653 // dup v19.4s, v18.s[0]
 	WORD $0x4e040652 // dup v18.4s, v18.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27123,10 +27291,10 @@ done670:
 	WORD $0xad024cf2 // stp q18, q19, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done667
-other668:
+	B done669
+other670:
 	CMP $2, R9
-	BNE other671
+	BNE other673
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27144,8 +27312,8 @@ other668:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done673
-loop672:
+	BLT done675
+loop674:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xad424570 // ldp q16, q17, [x11, #64]
@@ -27166,10 +27334,10 @@ loop672:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop672
-done673:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd40030c // ldr s12, [x24, #0]
+	BNE loop674
+done675:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002ac // ldr s12, [x21, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27194,10 +27362,10 @@ done673:
 	WORD $0xad0234ec // stp q12, q13, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done667
-other671:
+	B done669
+other673:
 	CMP $1, R9
-	BNE other674
+	BNE other676
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27209,8 +27377,8 @@ other671:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done676
-loop675:
+	BLT done678
+loop677:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xad412568 // ldp q8, q9, [x11, #32]
 	WORD $0xad422d6a // ldp q10, q11, [x11, #64]
@@ -27224,10 +27392,10 @@ loop675:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop675
-done676:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400266 // ldr s6, [x19, #0]
+	BNE loop677
+done678:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002c6 // ldr s6, [x22, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27242,28 +27410,28 @@ done676:
 	WORD $0xad021ce6 // stp q6, q7, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done667
-other674:
+	B done669
+other676:
+done669:
 done667:
-done665:
 	MOVD $96(R5), R5
 	MOVD $-3(R6), R6
 	CMP $3, R6
-	BGE group659
-rest660:
+	BGE group661
+rest662:
 	CMP $0, R6
-	BNE other678
-	B done677
-other678:
-	CMP $2, R6
 	BNE other680
+	B done679
+other680:
+	CMP $2, R6
+	BNE other682
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest682
-group681:
+	BLT rest684
+group683:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27285,8 +27453,8 @@ group681:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done684
-loop683:
+	BLT done686
+loop685:
 	WORD $0xad404570 // ldp q16, q17, [x11, #0]
 	WORD $0xad414d72 // ldp q18, q19, [x11, #32]
 	WORD $0xbd400154 // ldr s20, [x10, #0]
@@ -27312,10 +27480,10 @@ loop683:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop683
-done684:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400290 // ldr s16, [x20, #0]
+	BNE loop685
+done686:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002f0 // ldr s16, [x23, #0]
 	WORD $0x4e040611 // dup v17.4s, v16.s[0]
 	WORD $0x4e040610 // dup v16.4s, v16.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27350,14 +27518,14 @@ done684:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group681
-rest682:
+	BGE group683
+rest684:
 	CMP $0, R9
-	BNE other686
-	B done685
-other686:
-	CMP $3, R9
 	BNE other688
+	B done687
+other688:
+	CMP $3, R9
+	BNE other690
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27375,8 +27543,8 @@ other686:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done690
-loop689:
+	BLT done692
+loop691:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xbd400150 // ldr s16, [x10, #0]
@@ -27397,10 +27565,10 @@ loop689:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop689
-done690:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002ac // ldr s12, [x21, #0]
+	BNE loop691
+done692:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd40030c // ldr s12, [x24, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27426,10 +27594,10 @@ done690:
 	WORD $0xad0134ec // stp q12, q13, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done687
-other688:
+	B done689
+other690:
 	CMP $2, R9
-	BNE other691
+	BNE other693
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27443,8 +27611,8 @@ other688:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done693
-loop692:
+	BLT done695
+loop694:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
 	WORD $0xbd40014c // ldr s12, [x10, #0]
@@ -27460,10 +27628,10 @@ loop692:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop692
-done693:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002c8 // ldr s8, [x22, #0]
+	BNE loop694
+done695:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400268 // ldr s8, [x19, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27482,10 +27650,10 @@ done693:
 	WORD $0xad0124e8 // stp q8, q9, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done687
-other691:
+	B done689
+other693:
 	CMP $1, R9
-	BNE other694
+	BNE other696
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27495,8 +27663,8 @@ other691:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done696
-loop695:
+	BLT done698
+loop697:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xad411d66 // ldp q6, q7, [x11, #32]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
@@ -27507,10 +27675,10 @@ loop695:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop695
-done696:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002e4 // ldr s4, [x23, #0]
+	BNE loop697
+done698:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd400284 // ldr s4, [x20, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27522,22 +27690,22 @@ done696:
 	WORD $0xad0114e4 // stp q4, q5, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done687
-other694:
+	B done689
+other696:
+done689:
 done687:
-done685:
 	MOVD $64(R5), R5
-	B done679
-other680:
+	B done681
+other682:
 	CMP $1, R6
-	BNE other697
+	BNE other699
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest699
-group698:
+	BLT rest701
+group700:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27551,8 +27719,8 @@ group698:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done701
-loop700:
+	BLT done703
+loop702:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xbd40014a // ldr s10, [x10, #0]
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -27569,10 +27737,10 @@ loop700:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop700
-done701:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd400308 // ldr s8, [x24, #0]
+	BNE loop702
+done703:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002a8 // ldr s8, [x21, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27595,14 +27763,14 @@ done701:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group698
-rest699:
+	BGE group700
+rest701:
 	CMP $0, R9
-	BNE other703
-	B done702
-other703:
-	CMP $3, R9
 	BNE other705
+	B done704
+other705:
+	CMP $3, R9
+	BNE other707
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27614,8 +27782,8 @@ other703:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done707
-loop706:
+	BLT done709
+loop708:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -27629,10 +27797,10 @@ loop706:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop706
-done707:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400266 // ldr s6, [x19, #0]
+	BNE loop708
+done709:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002c6 // ldr s6, [x22, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27649,10 +27817,10 @@ done707:
 	WORD $0xad001ce6 // stp q6, q7, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done704
-other705:
+	B done706
+other707:
 	CMP $2, R9
-	BNE other708
+	BNE other710
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27662,8 +27830,8 @@ other705:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done710
-loop709:
+	BLT done712
+loop711:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xbd400146 // ldr s6, [x10, #0]
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -27674,10 +27842,10 @@ loop709:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop709
-done710:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400284 // ldr s4, [x20, #0]
+	BNE loop711
+done712:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002e4 // ldr s4, [x23, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27690,10 +27858,10 @@ done710:
 	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done704
-other708:
+	B done706
+other710:
 	CMP $1, R9
-	BNE other711
+	BNE other713
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD $0(R8), R10
@@ -27701,8 +27869,8 @@ other708:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done713
-loop712:
+	BLT done715
+loop714:
 	WORD $0xad400d62 // ldp q2, q3, [x11, #0]
 	WORD $0xbd400144 // ldr s4, [x10, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -27710,10 +27878,10 @@ loop712:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop712
-done713:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002a2 // ldr s2, [x21, #0]
+	BNE loop714
+done715:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd400302 // ldr s2, [x24, #0]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27722,15 +27890,15 @@ done713:
 	WORD $0xad000ce2 // stp q2, q3, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done704
-other711:
+	B done706
+other713:
+done706:
 done704:
-done702:
 	MOVD $32(R5), R5
-	B done679
-other697:
+	B done681
+other699:
+done681:
 done679:
-done677:
 	RET
 
 // func leadersSIMD(rows []int32, leads []float32, scores []float32, count int, stride int)
@@ -27739,16 +27907,16 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVD leads_base+24(FP), R1
 	MOVD scores_base+48(FP), R2
 	MOVD stride+80(FP), R3
-	MOVD $constants<>+96(SB), R22
-	WORD $0xad4006c0 // ldp q0, q1, [x22, #0]
+	MOVD $constants<>+96(SB), R19
+	WORD $0xad400660 // ldp q0, q1, [x19, #0]
 	MOVD rows_len+8(FP), R4
 	ASR $3, R4
 	CMP $1, R4
-	BLT done715
-loop714:
-	MOVD $constants<>+128(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
-	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
+	BLT done717
+loop716:
+	MOVD $constants<>+128(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	WORD $0xad401684 // ldp q4, q5, [x20, #0]
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
@@ -27756,8 +27924,8 @@ loop714:
 	MOVD $0(R2), R5
 	MOVD count+72(FP), R6
 	CMP $1, R6
-	BLT done717
-loop716:
+	BLT done719
+loop718:
 	WORD $0xad402caa // ldp q10, q11, [x5, #0]
 	WORD $0x6ea2e54c // fcmgt v12.4s, v10.4s, v2.4s
 	WORD $0x6ea3e56d // fcmgt v13.4s, v11.4s, v3.4s
@@ -27775,8 +27943,8 @@ loop716:
 	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
 	ADD R3<<2, R5, R5
 	SUBS $1, R6
-	BNE loop716
-done717:
+	BNE loop718
+done719:
 	WORD $0x4ea4d44a // fsub v10.4s, v2.4s, v4.4s
 	WORD $0x4ea5d46b // fsub v11.4s, v3.4s, v5.4s
 	WORD $0xad002c2a // stp q10, q11, [x1, #0]
@@ -27785,8 +27953,8 @@ done717:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R4
-	BNE loop714
-done715:
+	BNE loop716
+done717:
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000000000000
@@ -27973,48 +28141,100 @@ DATA constants<>+1440(SB)/8, $0x0000400000004000
 DATA constants<>+1448(SB)/8, $0x0000400000004000
 DATA constants<>+1456(SB)/8, $0x0000400000004000
 DATA constants<>+1464(SB)/8, $0x0000400000004000
-DATA constants<>+1472(SB)/8, $0x8009800680038000
-DATA constants<>+1480(SB)/8, $0x8080808080808080
-DATA constants<>+1488(SB)/8, $0x8009800680038000
-DATA constants<>+1496(SB)/8, $0x8080808080808080
-DATA constants<>+1504(SB)/8, $0x8080808080808080
-DATA constants<>+1512(SB)/8, $0x800d800a80078004
-DATA constants<>+1520(SB)/8, $0x8080808080808080
-DATA constants<>+1528(SB)/8, $0x800d800a80078004
-DATA constants<>+1536(SB)/8, $0x4000400040004000
-DATA constants<>+1544(SB)/8, $0x4000400040004000
-DATA constants<>+1552(SB)/8, $0x4000400040004000
-DATA constants<>+1560(SB)/8, $0x4000400040004000
-DATA constants<>+1568(SB)/8, $0x2000200020002000
-DATA constants<>+1576(SB)/8, $0x2000200020002000
-DATA constants<>+1584(SB)/8, $0x2000200020002000
-DATA constants<>+1592(SB)/8, $0x2000200020002000
-DATA constants<>+1600(SB)/8, $0x0706050403020100
-DATA constants<>+1608(SB)/8, $0x0706050403020100
-DATA constants<>+1616(SB)/8, $0x0706050403020100
-DATA constants<>+1624(SB)/8, $0x0706050403020100
-DATA constants<>+1632(SB)/8, $0x0a07040109060300
-DATA constants<>+1640(SB)/8, $0x808080800b080502
-DATA constants<>+1648(SB)/8, $0x0a07040109060300
-DATA constants<>+1656(SB)/8, $0x808080800b080502
-DATA constants<>+1664(SB)/8, $0x3400000034000000
-DATA constants<>+1672(SB)/8, $0x3400000034000000
-DATA constants<>+1680(SB)/8, $0x3400000034000000
-DATA constants<>+1688(SB)/8, $0x3400000034000000
-DATA constants<>+1696(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1704(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1712(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1720(SB)/8, $0x3ed886593ed88659
-DATA constants<>+1728(SB)/8, $0xbf150481bf150481
-DATA constants<>+1736(SB)/8, $0xbf150481bf150481
-DATA constants<>+1744(SB)/8, $0xbf150481bf150481
-DATA constants<>+1752(SB)/8, $0xbf150481bf150481
-DATA constants<>+1760(SB)/8, $0x3e2305533e230553
-DATA constants<>+1768(SB)/8, $0x3e2305533e230553
-DATA constants<>+1776(SB)/8, $0x3e2305533e230553
-DATA constants<>+1784(SB)/8, $0x3e2305533e230553
-DATA constants<>+1792(SB)/8, $0x3e8000003e800000
-DATA constants<>+1800(SB)/8, $0x3e8000003e800000
-DATA constants<>+1808(SB)/8, $0x3e8000003e800000
-DATA constants<>+1816(SB)/8, $0x3e8000003e800000
-GLOBL constants<>(SB), RODATA|NOPTR, $1824
+DATA constants<>+1472(SB)/8, $0x0008000800080008
+DATA constants<>+1480(SB)/8, $0x0008000800080008
+DATA constants<>+1488(SB)/8, $0x0008000800080008
+DATA constants<>+1496(SB)/8, $0x0008000800080008
+DATA constants<>+1504(SB)/8, $0x0080008000800080
+DATA constants<>+1512(SB)/8, $0x0080008000800080
+DATA constants<>+1520(SB)/8, $0x0080008000800080
+DATA constants<>+1528(SB)/8, $0x0080008000800080
+DATA constants<>+1536(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1544(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1552(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1560(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1568(SB)/8, $0x8007800580038001
+DATA constants<>+1576(SB)/8, $0x800f800d800b8009
+DATA constants<>+1584(SB)/8, $0x8007800580038001
+DATA constants<>+1592(SB)/8, $0x800f800d800b8009
+DATA constants<>+1600(SB)/8, $0x8001808008808000
+DATA constants<>+1608(SB)/8, $0x0a80800280800980
+DATA constants<>+1616(SB)/8, $0x8001808008808000
+DATA constants<>+1624(SB)/8, $0x0a80800280800980
+DATA constants<>+1632(SB)/8, $0x0180800880800080
+DATA constants<>+1640(SB)/8, $0x8080028080098080
+DATA constants<>+1648(SB)/8, $0x0180800880800080
+DATA constants<>+1656(SB)/8, $0x8080028080098080
+DATA constants<>+1664(SB)/8, $0x8080088080008080
+DATA constants<>+1672(SB)/8, $0x8002808009808001
+DATA constants<>+1680(SB)/8, $0x8080088080008080
+DATA constants<>+1688(SB)/8, $0x8002808009808001
+DATA constants<>+1696(SB)/8, $0x80800b8080038080
+DATA constants<>+1704(SB)/8, $0x800580800c808004
+DATA constants<>+1712(SB)/8, $0x80800b8080038080
+DATA constants<>+1720(SB)/8, $0x800580800c808004
+DATA constants<>+1728(SB)/8, $0x800b80800380800a
+DATA constants<>+1736(SB)/8, $0x0580800c80800480
+DATA constants<>+1744(SB)/8, $0x800b80800380800a
+DATA constants<>+1752(SB)/8, $0x0580800c80800480
+DATA constants<>+1760(SB)/8, $0x0b80800380800a80
+DATA constants<>+1768(SB)/8, $0x80800c8080048080
+DATA constants<>+1776(SB)/8, $0x0b80800380800a80
+DATA constants<>+1784(SB)/8, $0x80800c8080048080
+DATA constants<>+1792(SB)/8, $0x0e80800680800d80
+DATA constants<>+1800(SB)/8, $0x80800f8080078080
+DATA constants<>+1808(SB)/8, $0x0e80800680800d80
+DATA constants<>+1816(SB)/8, $0x80800f8080078080
+DATA constants<>+1824(SB)/8, $0x80800680800d8080
+DATA constants<>+1832(SB)/8, $0x800f80800780800e
+DATA constants<>+1840(SB)/8, $0x80800680800d8080
+DATA constants<>+1848(SB)/8, $0x800f80800780800e
+DATA constants<>+1856(SB)/8, $0x800680800d808005
+DATA constants<>+1864(SB)/8, $0x0f80800780800e80
+DATA constants<>+1872(SB)/8, $0x800680800d808005
+DATA constants<>+1880(SB)/8, $0x0f80800780800e80
+DATA constants<>+1888(SB)/8, $0x8009800680038000
+DATA constants<>+1896(SB)/8, $0x8080808080808080
+DATA constants<>+1904(SB)/8, $0x8009800680038000
+DATA constants<>+1912(SB)/8, $0x8080808080808080
+DATA constants<>+1920(SB)/8, $0x8080808080808080
+DATA constants<>+1928(SB)/8, $0x800d800a80078004
+DATA constants<>+1936(SB)/8, $0x8080808080808080
+DATA constants<>+1944(SB)/8, $0x800d800a80078004
+DATA constants<>+1952(SB)/8, $0x4000400040004000
+DATA constants<>+1960(SB)/8, $0x4000400040004000
+DATA constants<>+1968(SB)/8, $0x4000400040004000
+DATA constants<>+1976(SB)/8, $0x4000400040004000
+DATA constants<>+1984(SB)/8, $0x2000200020002000
+DATA constants<>+1992(SB)/8, $0x2000200020002000
+DATA constants<>+2000(SB)/8, $0x2000200020002000
+DATA constants<>+2008(SB)/8, $0x2000200020002000
+DATA constants<>+2016(SB)/8, $0x0706050403020100
+DATA constants<>+2024(SB)/8, $0x0706050403020100
+DATA constants<>+2032(SB)/8, $0x0706050403020100
+DATA constants<>+2040(SB)/8, $0x0706050403020100
+DATA constants<>+2048(SB)/8, $0x0a07040109060300
+DATA constants<>+2056(SB)/8, $0x808080800b080502
+DATA constants<>+2064(SB)/8, $0x0a07040109060300
+DATA constants<>+2072(SB)/8, $0x808080800b080502
+DATA constants<>+2080(SB)/8, $0x3400000034000000
+DATA constants<>+2088(SB)/8, $0x3400000034000000
+DATA constants<>+2096(SB)/8, $0x3400000034000000
+DATA constants<>+2104(SB)/8, $0x3400000034000000
+DATA constants<>+2112(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2120(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2128(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2136(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2144(SB)/8, $0xbf150481bf150481
+DATA constants<>+2152(SB)/8, $0xbf150481bf150481
+DATA constants<>+2160(SB)/8, $0xbf150481bf150481
+DATA constants<>+2168(SB)/8, $0xbf150481bf150481
+DATA constants<>+2176(SB)/8, $0x3e2305533e230553
+DATA constants<>+2184(SB)/8, $0x3e2305533e230553
+DATA constants<>+2192(SB)/8, $0x3e2305533e230553
+DATA constants<>+2200(SB)/8, $0x3e2305533e230553
+DATA constants<>+2208(SB)/8, $0x3e8000003e800000
+DATA constants<>+2216(SB)/8, $0x3e8000003e800000
+DATA constants<>+2224(SB)/8, $0x3e8000003e800000
+DATA constants<>+2232(SB)/8, $0x3e8000003e800000
+GLOBL constants<>(SB), RODATA|NOPTR, $2240

@@ -231,3 +231,18 @@ func TestBitKernelsEqualTheirTwins(t *testing.T) {
 		}
 	}
 }
+
+func TestYUVKernelEqualsItsTwin(t *testing.T) {
+	skipWithoutAssembly(t)
+	rng := rand.New(rand.NewPCG(1, 2))
+	bt709 := &YUVWeights{Black: 16, Luma: 9539, BlueU: 17305, GreenU: -1747, GreenV: -4366, RedV: 14686}
+	for _, n := range []int{1, 32, 33, 10001} {
+		samples, got, want := make([]uint8, 3*n), make([]uint8, 3*n), make([]uint8, 3*n)
+		for i := range samples {
+			samples[i] = uint8(rng.Uint32())
+		}
+		BGRFromYUV(got, samples[:n], samples[n:], samples[2*n:], bt709)
+		bgrFromYUVGo(want, samples[:n], samples[n:], samples[2*n:], bt709)
+		require.Equal(t, want, got)
+	}
+}

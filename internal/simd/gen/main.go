@@ -16,7 +16,7 @@ const maxUnrolled = 8 // the largest matrix with kernels of its own
 func main() {
 	// Kernels reach package simd's types through pointers only, so their
 	// signatures need no more than the names.
-	for _, name := range []string{"Vec", "wide", "Ints", "Split", "Mask", "Bits", "Arcs", "Stencil", "relation", "shift"} {
+	for _, name := range []string{"Vec", "wide", "Ints", "Split", "Mask", "Bits", "Arcs", "Stencil", "YUVWeights", "relation", "shift"} {
 		named := types.NewTypeName(token.NoPos, nil, name, nil)
 		types.NewNamed(named, types.NewStruct(nil, nil), nil)
 		types.Universe.Insert(named)

@@ -1,10 +1,15 @@
 package main
 
-import . "streamcode/internal/simd/gen/vector"
+import (
+	"slices"
+
+	. "streamcode/internal/simd/gen/vector"
+)
 
 func pixelKernels() {
 	Kernel("expandLuma", "func(dst, src []uint8)", expandLuma)
 	Kernel("greyFromBGR", "func(dst, src []uint8)", greyFromBGR)
+	Kernel("bgrFromYUV", "func(dst, luma, u, v []uint8, w *YUVWeights)", bgrFromYUV)
 }
 
 // asI16 returns the indices by which Lookup widens eight bytes to int16.
@@ -42,4 +47,42 @@ func greyFromBGR() {
 		Advance(Size, dst)
 		Advance(3*Size, src)
 	})
+}
+
+// bgrFromYUV works on the even pixels and the odd ones apart, as they share their colour.
+func bgrFromYUV() {
+	dst, luma, u, v, w := Base("dst"), Base("luma"), Base("u"), Base("v"), Pointer("w")
+	field := func(i int) Value { return Hold(BroadcastI16(w.Offset(2 * i))) }
+	black, lumaWeight, blueU, greenU, greenV, redV := field(0), field(1), field(2), field(3), field(4), field(5)
+	eight, neutral := Hold(Constant[int16](8)), Hold(Constant[int16](128))
+	centred := func(samples, zero Value) Value { return MulI16(SubI16(samples, zero), eight) } // 8·2¹³ = 2¹⁶
+	Repeat(vectorsIn("luma", 1), func() {
+		y := Load(luma)
+		even := MulHighI16(centred(And(y, Constant[int16](0xff)), black), lumaWeight)
+		odd := MulHighI16(centred(Lookup(y, asI16(1, 3, 5, 7, 9, 11, 13, 15)), black), lumaWeight)
+		cb, cr := centred(LoadU8AsI16(u), neutral), centred(LoadU8AsI16(v), neutral)
+		var channels [3]Value
+		for c, tint := range []Value{MulHighI16(cb, blueU), AddI16(MulHighI16(cb, greenU), MulHighI16(cr, greenV)), MulHighI16(cr, redV)} {
+			channels[c] = PackI16(AddI16(even, tint), AddI16(odd, tint))
+		}
+		for third := range 3 {
+			pick := func(c int) Value { return Lookup(channels[c], interleaving(third, c)) }
+			bytes := Or(Or(pick(0), pick(1)), pick(2))
+			StoreLow(dst.Offset(16*third), bytes)
+			StoreHigh(dst.Offset(48+16*third), bytes)
+		}
+		Advance(3*Size, dst)
+		Advance(Size, luma)
+		Advance(Size/2, u, v)
+	})
+}
+
+// interleaving returns the indices that put a channel in its places in a third of the
+// 48 bytes of 16 pixels. The channel holds its even pixels, and then the odd ones.
+func interleaving(third, channel int) Value {
+	indices := slices.Repeat([]uint8{None}, 48)
+	for pixel := range 16 {
+		indices[3*pixel+channel] = uint8(pixel/2 + pixel%2*8)
+	}
+	return Constant(indices[16*third:][:16]...)
 }

@@ -36,7 +36,8 @@ var (
 	PlusScaledF64 = fused(build.VFMADD231PD, build.VFMADD213PD, "fmla vD.2d, vA.2d, vB0.d[0]")
 )
 
-// Arithmetic on integers. Means round up, and MulFractionI16 is a·b/2¹⁵, rounded.
+// Arithmetic on integers. Means round up. MulHighI16 is a·b/2¹⁶, rounded down, and
+// MulFractionI16 is a·b/2¹⁵, rounded. Neither takes two factors of −2¹⁵.
 var (
 	AddI32         = commutative(build.VPADDD, "add.4s")
 	SubI32         = ordered(build.VPSUBD, "sub.4s")
@@ -46,6 +47,7 @@ var (
 	AddI16         = commutative(build.VPADDW, "add.8h")
 	SubI16         = ordered(build.VPSUBW, "sub.8h")
 	MulI16         = commutative(build.VPMULLW, "mul.8h")
+	MulHighI16     = commutative(build.VPMULHW, "sqdmulh vD.8h, vA.8h, vB.8h; sshr vD.8h, vD.8h, #1")
 	MulFractionI16 = commutative(build.VPMULHRSW, "sqrdmulh.8h")
 	AbsI16         = unary(build.VPABSW, "abs.8h")
 	GreaterI16     = ordered(greaterI16, "cmgt.8h")

@@ -27,6 +27,13 @@ type scalerTask struct {
 // BGR returns f's pixels, stretched to a width and without padding, in the memory
 // of dst if that is large enough. Samples have 8 bits, or 16 in little-endian order.
 func (s *Scaler) BGR(dst []uint8, f *Frame, width, bits int) ([]uint8, error) {
+	if width == f.Size.X && bits == 8 && f.suitsKernel() {
+		return f.convert(dst), nil
+	}
+	return s.scale(dst, f, width, bits)
+}
+
+func (s *Scaler) scale(dst []uint8, f *Frame, width, bits int) ([]uint8, error) {
 	if err := s.prepare(scalerTask{f.Layout, width, bits}); err != nil {
 		return dst, err
 	}
