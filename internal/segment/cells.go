@@ -179,11 +179,9 @@ func (c *cellMeasures) loadBlock(dst *blockMeasures, level, block int) {
 
 type blockMeasures [measures * blockCells]simd.Vec
 
-// means sets dst to the mean of each measure.
-func (b *blockMeasures) means(dst []float32) {
-	var sums [measures]simd.Vec
-	shares := simd.Broadcast(cellShare)
-	simd.DotsWith(sums[:], b[:], blockCells, shares[:])
+// means sets dst to the mean of each measure. It overwrites sums.
+func (b *blockMeasures) means(dst []float32, sums *[measures]simd.Vec) {
+	simd.DotsWith(sums[:], b[:], blockCells, cellShares[:])
 	for i := range sums {
 		dst[i] = sums[i].Sum()
 	}
@@ -193,6 +191,8 @@ func (b *blockMeasures) measure(i int) []simd.Vec { return b[i*blockCells:][:blo
 
 // cellShare is the share of a block that a cell covers.
 const cellShare = 1.0 / (blockCells * blockCells)
+
+var cellShares = simd.Broadcast(cellShare)
 
 func fill[T any](s []T, v T) {
 	for i := range s {

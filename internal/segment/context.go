@@ -21,7 +21,7 @@ func (f *Frame) Statistics(dst simd.Matrix) {
 		f.cells().loadBlock(&cells, 0, block)
 		row := dst.Row(block)[:Statistics]
 		means := row[:measures]
-		cells.means(means)
+		cells.means(means, &products[0])
 		for j := range colours {
 			simd.Dots(products[j][j:], cells[j*blockCells:], blockCells, cells.measure(j))
 		}

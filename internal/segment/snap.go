@@ -103,9 +103,10 @@ func (s *snapper) survey(cells *cellMeasures) {
 	)
 	s.means, s.deviations = resize(&s.memory, len(s.labels), measures), s.deviations[:0]
 	cols, rowStep := s.blockCols(), max(s.blockRows()/sampledRows, 1)
+	var sums [measures]simd.Vec
 	for block := range s.labels {
 		cells.loadBlock(&s.cells, 0, block)
-		s.cells.means(s.means.Row(block))
+		s.cells.means(s.means.Row(block), &sums)
 		if block/cols%rowStep != 0 {
 			continue
 		}
