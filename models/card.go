@@ -13,16 +13,24 @@ type Card struct {
 
 // HeldOut is a model's score on data that the scored model did not see.
 type HeldOut struct {
-	On         string      `json:"on"`                    // what was held out, in words
-	Count      int         `json:"count"`                 // of pictures or parts of pictures
-	Pictures   float64     `json:"pictures"`              // per cent right
-	Blocks     float64     `json:"blocks"`                // per cent right
-	ClassMeans bool        `json:"class_means,omitempty"` // those two are means over the classes
-	Confusions []Confusion `json:"confusions,omitempty"`
+	On         string       `json:"on"`                    // what was held out, in words
+	Count      int          `json:"count"`                 // of pictures or parts of pictures
+	Pictures   float64      `json:"pictures"`              // per cent right
+	Blocks     float64      `json:"blocks"`                // per cent right
+	ClassMeans bool         `json:"class_means,omitempty"` // those two are means over the classes
+	Confusions []Confusion  `json:"confusions,omitempty"`
+	Classes    []ClassScore `json:"classes,omitempty"`
 
 	// Pictures that are marked pixel by pixel are scored by their pixels alone.
 	MeanIoU float64    `json:"mean_iou,omitempty"` // per cent
 	IoU     []ClassIoU `json:"iou,omitempty"`
+}
+
+// A ClassScore says how well the blocks or pixels of one class are labelled, in per cent.
+type ClassScore struct {
+	Class     string  `json:"class"`
+	Precision float64 `json:"precision"` // of those that get its label, how many are right
+	Recall    float64 `json:"recall"`    // of its own, how many get its label
 }
 
 // ClassIoU is the intersection over union of a class's pixels, in per cent.

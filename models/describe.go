@@ -53,6 +53,7 @@ func (m *Model) String() string {
 	}
 	section("Working size", m.steps()...)
 	section("Held-out score", m.Card.HeldOut.Lines()...)
+	section("Precision, recall", m.Card.HeldOut.classLines()...)
 	section("Detector", m.DetectorLines()...)
 	section("Credits", m.Card.Credits...)
 	_ = w.Flush() // into memory
@@ -83,6 +84,16 @@ func (h *HeldOut) Lines() []string {
 	lines := []string{headline}
 	for _, c := range h.Confusions {
 		lines = append(lines, fmt.Sprintf("%.0f%% of the %s of %q are taken for %q", c.Share, unit, c.Class, c.TakenFor))
+	}
+	return lines
+}
+
+func (h *HeldOut) classLines() (lines []string) {
+	if h == nil {
+		return nil
+	}
+	for _, c := range h.Classes {
+		lines = append(lines, fmt.Sprintf("%3.0f%% %3.0f%%  %s", c.Precision, c.Recall, c.Class))
 	}
 	return lines
 }

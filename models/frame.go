@@ -80,7 +80,7 @@ func (m *Model) Judge(blocks []Block, threshold float64) (Judgement, error) {
 // only if it then has most blocks. Only a partial class needs no more than one.
 func (m *Model) bestClass(blocks []Block, threshold float32) (class int, probability float64) {
 	scores, sharpness := m.FrameScores(m.Pool(blocks))
-	class, _ = classifier.Best(scores)
+	class, _ = classifier.Best(scores[:len(m.Classes)])
 	probabilities := make([]float64, len(scores))
 	classifier.Probabilities(probabilities, scores, sharpness)
 

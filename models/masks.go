@@ -24,15 +24,15 @@ type MaskStage struct {
 // MaskFeatures returns the number of a block's features that a MaskStage sees:
 // the statistics of its cells, and then what SetMaskFeatures gives.
 func (m *Model) MaskFeatures() int {
-	const mostCoordinates = 64
-	return segment.Statistics + len(m.Classes) + min(m.chartFeatures(), mostCoordinates)
+	const mostCoordinates = 128
+	return segment.Statistics + m.Outputs() + min(m.chartFeatures(), mostCoordinates)
 }
 
 // SetMaskFeatures completes a row of Model.MaskFeatures with b's scores and chart coordinates.
 func (b *Block) SetMaskFeatures(row []float32) {
 	row = row[segment.Statistics:]
-	copy(row, b.Scores)
-	copy(row[len(b.Scores):], b.Features.Values)
+	copy(row, b.outputs)
+	copy(row[len(b.outputs):], b.Features.Values)
 }
 
 // seesPlace reports whether s uses a block's place in the frame.
@@ -83,7 +83,7 @@ func (s *MaskStage) restore(a arrays, _ *Model) {
 
 func (s *MaskStage) validate(m *Model) error {
 	fits := func(net *perceptron.Net, inputs int) bool {
-		return net != nil && net.Fits(inputs, len(m.Classes)) && finite(net.Weights)
+		return net != nil && net.Fits(inputs, m.Outputs()) && finite(net.Weights)
 	}
 	inputs := segment.ContextInputs(m.MaskFeatures())
 	contextFits := fits(s.Context, inputs) || fits(s.Context, inputs-segment.PlaceInputs)

@@ -47,6 +47,7 @@ type Model struct {
 	Kernel     *KernelClassifier `json:"kernel_classifier,omitempty"`
 	Detector   *Detector         `json:"detector,omitempty"`
 	Masks      *MaskStage        `json:"masks,omitempty"`
+	Rejection  *Rejection        `json:"rejection,omitempty"`
 
 	version1Fingerprint string // if it was read from such a file
 }
@@ -65,6 +66,9 @@ func (m *Model) parts() []part {
 	}
 	if m.Masks != nil {
 		parts = append(parts, m.Masks)
+	}
+	if m.Rejection != nil {
+		parts = append(parts, m.Rejection)
 	}
 	return parts
 }

@@ -31,7 +31,7 @@ func (a arrays) linear(name string, m *Model) *classifier.Linear {
 	if a[name] == nil || len(m.Classes) == 0 {
 		return nil
 	}
-	return classifier.NewLinear(len(m.Classes), a[name])
+	return classifier.NewLinear(m.Outputs(), a[name])
 }
 
 func (m *Model) arrays() arrays {

@@ -23,6 +23,8 @@ type Block struct {
 	Class   int       // that has the highest score
 	Margin  float32   // by which it leads
 	Novelty float32
+
+	outputs []float32 // Scores, and then that of Unknown if the model has a Rejection
 }
 
 // A Prediction holds what a model makes of some blocks. The zero value is ready
@@ -104,7 +106,8 @@ func (p *Predictor) setFeatures(x *classifier.Vector, coordinates []float32, cod
 
 // Score is the second half of Predictor.Predict: it completes a coded block.
 func (m *Model) Score(b *Block) {
-	b.Scores = m.Block.Linear.Scores(b.Scores, b.Features)
+	b.outputs = m.Block.Linear.Scores(b.outputs, b.Features)
+	b.Scores = b.outputs[:len(m.Classes)]
 	b.Class, b.Margin = classifier.Best(b.Scores)
 	b.Novelty = m.Novelty.OfBlock(b)
 }

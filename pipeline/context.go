@@ -23,11 +23,16 @@ func (l *Labeller) mapSurfaces(r *Result, f *Frame, median float64) {
 	}
 	l.judgeInContext(r, w)
 	l.excuseBorders(r, w.classes)
+	l.reject(r, f, w)
 	l.findRegions(r, f, median)
 	r.excuseSpecks(w.classes)
 	l.fillMask(r, f, w)
 	r.countShares()
-	r.followShares(&l.model.Frame)
+	if l.model.Rejection != nil {
+		l.judgeByShares(r)
+	} else {
+		r.followShares(&l.model.Frame)
+	}
 	if l.masks && r.byCells && l.model.Masks.Slopes != nil {
 		w.sharpen(&r.Mask, l.model.Masks.Slopes)
 	}
@@ -65,7 +70,7 @@ func (l *Labeller) applyContextNet(r *Result, w *workspace) {
 	for i := range r.Blocks {
 		row := chances.Row(i)
 		r.Chances = append(r.Chances, row...)
-		w.classes[i] = int16(max(slices.Index(row, slices.Max(row)), 0))
+		w.classes[i] = int16(max(slices.Index(row, slices.Max(row[:len(r.Classes)])), 0))
 	}
 }
 

@@ -95,7 +95,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	r.rule = l.model.Frame
 	l.labelBlocks(r, l.blockLimit(frame))
 
-	r.Chances, r.byCells = r.Chances[:0], false
+	r.Chances, r.Tentative, r.byCells = r.Chances[:0], r.Tentative[:0], false
 	r.Mask.Labels, r.Mask.Leads = r.Mask.Labels[:0], r.Mask.Leads[:0]
 	if !models.IsDetector(r.Classes) {
 		l.mapSurfaces(r, f, frame.Median)
@@ -120,7 +120,7 @@ func (l *Labeller) chooseBlocks(r *Result, f *Frame) {
 			r.Blocks[i] = Block{Label: Empty}
 			continue
 		}
-		if b.Novelty < featureless && !l.model.Smoothness.Allows(b.Class, r.tones.Of(&f.Image, i)) {
+		if l.model.Rejection == nil && b.Novelty < featureless && !l.model.Smoothness.Allows(b.Class, r.tones.Of(&f.Image, i)) {
 			r.blank = append(r.blank, len(r.shown))
 		}
 		r.Blocks[i] = Block{Label: Unknown}

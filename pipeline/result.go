@@ -27,6 +27,7 @@ type Result struct {
 	Confidence float64  // the estimated chance that Label is right
 	Novelty    float64  // how unlike the training data the frame is; unknown above the threshold
 	Shares     []Share  // of all that is not Empty, largest first
+	Tentative  []Label  // the classes in Shares of which the model is too unsure for a keyword
 	Regions    []Region // worst first
 	Grid       plugins.Grid
 	Blocks     []Block // row by row

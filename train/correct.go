@@ -21,6 +21,8 @@ func CheckCorrectable(m *models.Model) error {
 	switch {
 	case len(m.Classes) == 1:
 		return errors.New("a detector is corrected by saying that a frame is fine or has a defect")
+	case m.Rejection != nil:
+		return errors.New(`a model that was taught "unknown" cannot be corrected: train it again with the new examples`)
 	case m.Codebook.Rule != riemann.Affine:
 		return errors.New("the atoms of a Euclidean rule belong to no class, so its model cannot be corrected")
 	}

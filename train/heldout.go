@@ -57,6 +57,7 @@ func (h *heldOutScores) report(unit string, classes []string) *models.HeldOut {
 func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
 	const worthTelling, most = 5, 5 // per cent of a class, and pairs
 	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.MeanRecall(), Blocks: 100 * blocks.MeanRecall(), ClassMeans: true}
+	h.Classes = classScores(classes, blocks)
 	for class, name := range classes {
 		rates := blocks.Rates(class)
 		for other, takenFor := range classes {
@@ -68,4 +69,14 @@ func Summarise(on string, classes []string, pictures, blocks classifier.Confusio
 	slices.SortStableFunc(h.Confusions, func(a, b models.Confusion) int { return cmp.Compare(b.Share, a.Share) })
 	h.Confusions = h.Confusions[:min(most, len(h.Confusions))]
 	return h
+}
+
+// classScores returns the precision and recall of each class that has examples.
+func classScores(classes []string, c classifier.Confusion) (scores []models.ClassScore) {
+	for class, name := range classes {
+		if c.Count(class) > 0 {
+			scores = append(scores, models.ClassScore{Class: name, Precision: 100 * c.Precision(class), Recall: 100 * c.Recall(class)})
+		}
+	}
+	return scores
 }

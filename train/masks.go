@@ -1,9 +1,9 @@
 package train
 
 import (
+	"cmp"
 	"context"
 
-	"streamcode/models"
 	"streamcode/train/internal/masks"
 	"streamcode/train/sample"
 )
@@ -11,14 +11,18 @@ import (
 // maxMaskClasses is the most classes for a mask stage, which sees the score of each.
 const maxMaskClasses = 255
 
-// withMasks returns the model with what marked scenes teach beyond single
-// blocks, and with the held-out score of its masks.
-func withMasks(ctx context.Context, t *trained, scenes []sample.FoldedScene, o *Options) (*models.Model, error) {
+// addMasks gives the model what marked scenes teach beyond single
+// blocks, and the held-out score of its masks.
+func (t *trained) addMasks(ctx context.Context, scenes []sample.FoldedScene, o *Options) error {
 	m := t.model
 	if len(scenes) == 0 || !m.Context || len(m.Classes) > maxMaskClasses {
-		return m, nil
+		return nil
 	}
 	stage := masks.Options{Scenes: scenes, Find: o.Find, Augmentation: o.Augmentation, Seed: o.Seed, Steps: progress(o.Progress).steps}
+	stage.Effort, stage.Rejects = max(o.Blocks/Accurate.Blocks, 1), teachesUnknown(m.Classes)
+	for _, class := range m.Classes {
+		stage.Weights = append(stage.Weights, cmp.Or(o.Weights[class], 1))
+	}
 	for i, fold := range t.folds {
 		calibrated := *m // a fold's model takes the calibration of the final one
 		calibrated.Codebook, calibrated.Block.Linear, calibrated.Kernel = fold.Codebook, fold.Block.Linear, nil
@@ -28,17 +32,17 @@ func withMasks(ctx context.Context, t *trained, scenes []sample.FoldedScene, o *
 	stage.Models[sample.Folds] = m
 	result, err := masks.Train(ctx, stage)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m.Masks = result.Stage
+	m.Masks, t.maskedFolds = result.Stage, result.Folds
 	if result.Pictures > 0 {
 		m.Card.HeldOut = SummarisePixels("pictures", result.Pictures, m.Classes, result.Pixels)
 	}
 	// The thresholds were set on blocks of one class, and scenes have mixed ones too.
 	if len(result.Novelties) > 0 {
-		m = m.WithBlockThreshold(max(exceededBy(result.Novelties, sceneAlarms), 1))
+		t.model = m.WithBlockThreshold(max(exceededBy(result.Novelties, sceneAlarms), 1))
 	}
-	return m, m.Validate()
+	return nil
 }
 
 // sceneAlarms is the most that are unknown of the marked blocks of the training scenes.

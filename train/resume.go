@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"streamcode/classifier"
 	"streamcode/models"
 	"streamcode/riemann"
 	"streamcode/train/sample"
@@ -52,7 +53,11 @@ func inheritAtoms(old *models.Model, s *sample.Sample) (d dictionary, err error)
 	for j := range atoms.Len() {
 		block := slices.Repeat(riemann.Convert[float32](atoms.Atom(j)), old.Descriptor.Samples())
 		predictor.Predict(&prediction, block)
-		class := slices.Index(s.Classes, old.Classes[prediction.Blocks[0].Class])
+		name := models.Unknown
+		if best, _ := classifier.Best(old.AppendChances(nil, &prediction.Blocks[0])); best < len(old.Classes) {
+			name = old.Classes[best]
+		}
+		class := slices.Index(s.Classes, name)
 		if class < 0 {
 			continue
 		}

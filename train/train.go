@@ -46,6 +46,11 @@ type Options struct {
 	// that improve it. Both need a dataset of one class.
 	Tolerance models.Tolerance
 	Defects   []Defect
+	// Weights makes some classes of marked scenes count more, or less, than their area says.
+	Weights map[string]float32
+	// Precisions holds, for data with a class named unknown, the least share of a
+	// class's held-out blocks that must be right. A class that is not listed needs 0.4.
+	Precisions map[string]float32
 
 	// Find makes the extractors. Nil means pipeline.FindBuiltin.
 	Find plugins.Finder
@@ -62,7 +67,11 @@ type Options struct {
 // Train returns a model of the dataset. The same data and options give the same
 // model, on any number of cores.
 func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) {
-	if err := o.prepare(data.Classes); err != nil {
+	data, classes, err := unknownLast(data, &o)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.prepare(classes); err != nil {
 		return nil, err
 	}
 	data = data.Preprocess(o.Preprocessing)
@@ -82,7 +91,15 @@ func Train(ctx context.Context, data Dataset, o Options) (*models.Model, error) 
 	if models.IsDetector(data.Classes) {
 		return withDetector(ctx, t, data, &o)
 	}
-	return withMasks(ctx, t, s.Scenes, &o)
+	if err := t.addMasks(ctx, s.Scenes, &o); err != nil {
+		return nil, err
+	}
+	if teachesUnknown(data.Classes) {
+		if err := t.addRejection(ctx, s.Scenes, &o); err != nil {
+			return nil, err
+		}
+	}
+	return t.model, t.model.Validate()
 }
 
 // collect is the sampling stage.
@@ -112,7 +129,7 @@ func Points(ctx context.Context, set *points.Set, o Options) (*models.Model, err
 	if err != nil {
 		return nil, err
 	}
-	return t.model, nil
+	return t.model, t.model.Validate()
 }
 
 // prepare checks the classes, and fills in the callbacks that are not set.
@@ -145,7 +162,9 @@ func (o *Options) prepare(classes []string) error {
 type trained struct {
 	model       *models.Model
 	folds       []*models.Model
-	noveltyUnit float32 // by which calibration divided the novelty of the first class
+	heldOut     *heldOutScores  // of all the folds
+	maskedFolds []*models.Model // the folds' models with their mask stages, if the model has one
+	noveltyUnit float32         // by which calibration divided the novelty of the first class
 }
 
 // fromSample runs the stages that follow sampling.
@@ -167,9 +186,9 @@ func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*trained, er
 	typicalGap := m.Novelty.Radii[0]
 	calibrate(final, merge(folds))
 	m.Card.HeldOut = merge(folds[1:]).report(s.Unit, s.Classes)
-	result := &trained{model: m, noveltyUnit: m.Novelty.Radii[0] / typicalGap}
+	result := &trained{model: m, heldOut: merge(folds), noveltyUnit: m.Novelty.Radii[0] / typicalGap}
 	for _, fold := range folds {
 		result.folds = append(result.folds, fold.model)
 	}
-	return result, m.Validate()
+	return result, nil
 }

@@ -300,7 +300,7 @@ func TestBadData(t *testing.T) {
 
 	data.Classes[0] = models.Unknown
 	_, err = Train(t.Context(), data, o)
-	assert.ErrorContains(t, err, "no class may be named")
+	assert.ErrorContains(t, err, "at least two other classes")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

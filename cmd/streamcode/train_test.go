@@ -105,7 +105,8 @@ func TestTrainingFolderLayouts(t *testing.T) {
 	}
 	m, err := models.Load("m")
 	require.NoError(t, err)
-	assert.Equal(t, &models.HeldOut{On: "validation pictures", Count: 6, Pictures: 100, Blocks: 100, ClassMeans: true}, m.Card.HeldOut)
+	perfect := []models.ClassScore{{Class: "kind0", Precision: 100, Recall: 100}, {Class: "kind1", Precision: 100, Recall: 100}}
+	assert.Equal(t, &models.HeldOut{On: "validation pictures", Count: 6, Pictures: 100, Blocks: 100, ClassMeans: true, Classes: perfect}, m.Card.HeldOut)
 
 	w.grey("beside/kind0/b.png", both)
 	w.grey("beside/kind0/b.mask.png", left)

@@ -34,6 +34,12 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 	s := newSample(describer.Descriptor(), data.Classes, "pictures")
 	limits := limitsFor(s.Descriptor)
 	quotas := shareOut(data, min(o.Blocks, limits.numbers/s.blockLen), limits.cropSide, rand.New(rand.NewPCG(o.Seed, 0)))
+	groupFolds := foldGroups(data, o.Seed)
+	for i, q := range quotas {
+		if q.item.Group != "" && q.fold != NeverHeldOut {
+			quotas[i].fold = groupFolds[q.item.Name]
+		}
+	}
 	byItem := make([]*Sample, len(quotas))
 	var reporting sync.Mutex
 	done := 0
@@ -62,7 +68,7 @@ func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o
 		return nil, err
 	}
 	s.join(byItem)
-	s.Scenes = foldScenes(data.Scenes, quotas)
+	s.Scenes = foldScenes(data.Scenes, quotas, groupFolds)
 	for _, q := range quotas {
 		s.Names = append(s.Names, q.item.Name)
 	}

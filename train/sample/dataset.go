@@ -54,6 +54,9 @@ func (d Dataset) Preprocess(p models.Preprocessing) Dataset {
 type Item struct {
 	Name  string // for messages
 	Class int
+	// Group, if set, names the photographer, place or batch. The items of a group
+	// are held out together, and need names that other pictures do not have.
+	Group string
 
 	// Load returns the item's pictures. It may be called more than once, and
 	// from any goroutine.

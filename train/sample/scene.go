@@ -2,6 +2,7 @@ package sample
 
 import (
 	"image"
+	"maps"
 
 	"streamcode/models"
 	"streamcode/pipeline"
@@ -79,8 +80,8 @@ type FoldedScene struct {
 }
 
 // foldScenes puts each scene in the fold of its items. If none of them was sampled, any fold will do.
-func foldScenes(scenes []Scene, quotas []quota) []FoldedScene {
-	folds := map[string]int{}
+func foldScenes(scenes []Scene, quotas []quota, groupFolds map[string]int) []FoldedScene {
+	folds := maps.Clone(groupFolds)
 	for _, q := range quotas {
 		if _, seen := folds[q.item.Name]; !seen || q.fold != NeverHeldOut {
 			folds[q.item.Name] = q.fold

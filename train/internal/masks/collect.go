@@ -40,7 +40,7 @@ type described struct {
 
 // collect describes views of each scene.
 func (t *trainer) collect(ctx context.Context, step func()) ([]*described, error) {
-	quota := max(blockBudget/len(t.Scenes), 100)
+	quota := max(t.Effort*blockBudget/len(t.Scenes), 100)
 	byScene := make([][]*described, len(t.Scenes))
 	workspaces := sync.Pool{New: func() any { return new(workspace) }}
 	err := parallel.For(ctx, len(t.Scenes), func(i int) error {
@@ -53,10 +53,18 @@ func (t *trainer) collect(ctx context.Context, step func()) ([]*described, error
 		w := workspaces.Get().(*workspace)
 		defer workspaces.Put(w)
 		rng := rand.New(rand.NewPCG(t.Seed, uint64(i)))
-		views := min(max(quota/scene.Image.Grid().Len(), 1), maxViews)
+		views, closeUp := t.numViews(&scene, quota), t.isCloseUp(&scene)
 		for n := 0; n < views && ctx.Err() == nil; n++ {
 			plain := (i*views+n)%max(views, 4) == 0
-			v := newView(&scene, 2*quota, plain, t.Augmentation, rng)
+			var v view
+			if closeUp && !plain {
+				v = newCloseUp(&scene, rng)
+			} else {
+				v = newView(&scene, 2*quota, plain, t.Augmentation, rng)
+			}
+			if t.Augmentation == sample.Full && !closeUp && !plain {
+				t.vary(&v, t.Scenes[i].Fold, rng)
+			}
 			d, err := t.describe(&v, plain, w)
 			if err != nil {
 				return err
@@ -68,6 +76,21 @@ func (t *trainer) collect(ctx context.Context, step func()) ([]*described, error
 		return nil
 	})
 	return slices.Concat(byScene...), err
+}
+
+// numViews returns how many views a scene gets for its quota of blocks. One that
+// shows a class of more weight gets more.
+func (t *trainer) numViews(scene *sample.Marked, quota int) int {
+	if t.isCloseUp(scene) {
+		return min(max(2*quota/closeUpBlocks, 1), 2*maxViews)
+	}
+	factor := float32(1)
+	for class, weight := range t.Weights {
+		if weight > factor && slices.Contains(scene.Labels, int16(class)) {
+			factor = weight
+		}
+	}
+	return int(factor * float32(min(max(quota/scene.Image.Grid().Len(), 1), maxViews)))
 }
 
 // A workspace is the memory for describing one view at a time.

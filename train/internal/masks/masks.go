@@ -33,6 +33,14 @@ type Options struct {
 	Augmentation sample.Augmentation
 	Seed         uint64
 
+	// Effort, from 1, multiplies the blocks that are described, and the context net grows with it.
+	Effort int
+	// Rejects says that the last class will become a models.Rejection. That
+	// works on the context net's chances, so they stay as they were learned.
+	Rejects bool
+	// Weights multiplies the weight of each class in the nets' training.
+	Weights []float32
+
 	// Steps starts a part of the work, and returns the function that counts one of its steps.
 	Steps func(name string, total int) (step func())
 }
@@ -45,6 +53,9 @@ type Result struct {
 	// are none if the scenes were too few to hold any out whole.
 	Pixels   classifier.Confusion
 	Pictures int
+
+	// Folds holds the model that held out each fold, with its stage. It is nil without such scenes, or a Stage.
+	Folds []*models.Model
 
 	Novelties []float32 // of marked blocks, mixed ones too, to the final first stage
 }
@@ -90,6 +101,11 @@ func Train(ctx context.Context, o Options) (result Result, err error) {
 	result.Stage = candidates[whole][best]
 	if !t.tiled {
 		result.Pixels, result.Pictures = scores[best], pictures
+	}
+	for fold := 0; fold < whole && !t.tiled && result.Stage != nil; fold++ {
+		m := *t.Models[fold]
+		m.Masks = candidates[fold][best]
+		result.Folds = append(result.Folds, &m)
 	}
 	return result, nil
 }
@@ -172,12 +188,16 @@ func (t *trainer) trainCandidates(ctx context.Context, views []*described) (cand
 	return candidates, parallel.For(ctx, whole+1, func(i int) (err error) {
 		defer step()
 		fold := whole - i // the final stage takes longest, and so starts first
-		l := newLesson(views, fold, t.Seed)
+		l := t.newLesson(views, fold)
 		blocks, net := l.blockExamples(), contexts[fold]
 		if net == nil {
 			if net, err = l.trainContext(ctx, blocks, place); err != nil {
 				return err
 			}
+		}
+		if t.Rejects {
+			candidates[fold] = []*models.MaskStage{nil, {Context: net}}
+			return nil
 		}
 		candidates[fold] = []*models.MaskStage{nil, {Context: balanced(net, blocks)}}
 		if t.classes > maxCellClasses {
@@ -210,7 +230,7 @@ func (t *trainer) choosePlace(ctx context.Context, views []*described, step func
 		if t.tiled { // one picture cannot tell whether others have its layout
 			return nil
 		}
-		l := newLesson(views, fold, t.Seed)
+		l := t.newLesson(views, fold)
 		examples := l.blockExamples()
 		for i, place := range []bool{false, true} {
 			if trials[i][fold], err = l.trainContext(ctx, examples, place); err != nil {

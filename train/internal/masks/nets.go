@@ -17,17 +17,22 @@ type lesson struct {
 	views   []*described
 	weights []float32 // of the classes
 	seed    uint64
+	effort  int
 }
 
-func newLesson(all []*described, fold int, seed uint64) lesson {
+func (t *trainer) newLesson(all []*described, fold int) lesson {
 	views := slices.DeleteFunc(slices.Clone(all), func(v *described) bool { return v.fold == fold })
-	return lesson{fold: fold, views: views, weights: classWeights(classTotals(all)), seed: seed}
+	weights := classWeights(classTotals(all))
+	for class, factor := range t.Weights {
+		weights[class] *= factor
+	}
+	return lesson{fold: fold, views: views, weights: weights, seed: t.Seed, effort: t.Effort}
 }
 
 // blockExamples returns some of the marked blocks, favouring the rarer classes.
 // Their amounts are the area, in blocks, that they stand for.
 func (l lesson) blockExamples() (examples []perceptron.Example) {
-	const most = 40_000
+	most := 40_000 * math.Sqrt(float64(l.effort))
 	var marked float64
 	for _, v := range l.views {
 		marked += float64(perceptron.Example{Amounts: v.shares.Data}.Weight())
@@ -80,6 +85,11 @@ func (l lesson) trainContext(ctx context.Context, examples []perceptron.Example,
 		Inputs: len(examples[0].Inputs), Hidden: min(max(simd.Groups(4*classes)*simd.Lanes, 32), 96),
 		Steps: min(2000+125*classes, 5000, 200+len(examples)/8), Decay: 0.01, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
 	}
+	// More data bear a larger net, and need less restraint.
+	growth := math.Sqrt(float64(l.effort))
+	s.Hidden = simd.Groups(int(float64(s.Hidden)*growth)) * simd.Lanes
+	s.Steps = int(float64(s.Steps) * growth)
+	s.Decay /= float32(l.effort)
 	if !place {
 		s.Inputs -= segment.PlaceInputs
 	}

@@ -24,12 +24,19 @@ func newView(scene *sample.Marked, maxBlocks int, plain bool, a sample.Augmentat
 	frame := image.Pt(scene.Image.Width, scene.Image.Height)
 	box, zoom := image.Rectangle{Max: frame}, 1.0
 	if !plain {
-		const maxLogZoom = 0.25
+		maxLogZoom := 0.25
+		if a == sample.Full {
+			maxLogZoom = 0.6
+		}
 		spare := frame.Sub(image.Pt(plugins.BlockSize, plugins.BlockSize))
 		box.Min = image.Pt(rng.IntN(min(spare.X/4+1, plugins.BlockSize)), rng.IntN(min(spare.Y/4+1, plugins.BlockSize)))
 		zoom = spread(maxLogZoom, rng)
 	}
-	if share := float64(maxBlocks) / float64(scene.Image.Grid().Len()); share < 1 {
+	share := float64(maxBlocks) / float64(scene.Image.Grid().Len())
+	if a == sample.Full { // a strong zoom must not outweigh the other views
+		share = min(share, 2/(zoom*zoom))
+	}
+	if share < 1 {
 		box = markedPart(scene, box, math.Sqrt(share), rng)
 	}
 	size := image.Pt(max(int(float64(box.Dx())*zoom), plugins.BlockSize), max(int(float64(box.Dy())*zoom), plugins.BlockSize))

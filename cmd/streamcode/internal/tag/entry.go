@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc64"
 	"math"
+	"slices"
 
 	"streamcode/pipeline"
 )
@@ -18,7 +19,7 @@ type entry struct {
 	span       // in the output
 }
 
-// A score is first the picture's label with its confidence, and then each share.
+// A score is first the picture's label with its confidence, and then each share that may be a keyword.
 type score struct {
 	label pipeline.Label
 	value float32
@@ -32,7 +33,9 @@ func newEntry(name string, stamp, sum uint64, r *pipeline.Result) *entry {
 	if r != nil {
 		e.scores = append(make([]score, 0, 1+len(r.Shares)), score{r.Label, float32(r.Confidence)})
 		for _, s := range r.Shares {
-			e.scores = append(e.scores, score{s.Label, float32(s.Fraction)})
+			if !slices.Contains(r.Tentative, s.Label) {
+				e.scores = append(e.scores, score{s.Label, float32(s.Fraction)})
+			}
 		}
 	}
 	return e

@@ -170,7 +170,9 @@ func (t *Teacher) KeepLabels(id string) error {
 		return err
 	}
 	l := t.Labeller()
-	if err := train.CheckCorrectable(l.Model()); err != nil {
+	// The labels of a model that was taught unknown are kept too, but teach a new model.
+	corrects := l.Model().Rejection == nil
+	if err := train.CheckCorrectable(l.Model()); err != nil && corrects {
 		return RefusalError{err}
 	}
 	var r pipeline.Result
@@ -207,7 +209,7 @@ func (t *Teacher) KeepLabels(id string) error {
 		}
 	}
 	next := t.now.with(e.with(mask))
-	if l.base == t.options.Model && !next.Corrects {
+	if corrects && l.base == t.options.Model && !next.Corrects {
 		next.Corrects, next.Taught = true, tuning{Threshold: next.Loaded.Threshold}
 	}
 	return t.commitPaint(next, Step{What: "keeping the labels", Example: id})

@@ -50,7 +50,7 @@ func (t *Teacher) loadSettings() (s settings, byPath bool) {
 	sameModel := last.Fingerprint == t.fingerprint && (last.ModelPath == "") == (o.ModelPath == "")
 	s = settings{
 		UseTaught: last.UseTaught,
-		Corrects:  last.Corrects && (samePath || sameModel) && !models.IsDetector(o.Model.Classes),
+		Corrects:  last.Corrects && (samePath || sameModel) && !models.IsDetector(o.Model.Classes) && o.Model.Rejection == nil,
 		Loaded:    tuning{o.Threshold, o.Model.Reviews()},
 		Taught:    tuning{1, last.TaughtReviews},
 	}
