@@ -36,12 +36,17 @@ build-arm64: setup
 	scripts/for-arm64 $(GO_BUILD) -o bin/arm64/ ./cmd/...
 
 demo: build
-	rm -f demo/overlay.png demo/taught.png
+	rm -f demo/photo.png demo/defect.png demo/taught.png
 	mkdir -p demo
-	bin/streamcode label samples/mosaic.png --overlay demo/overlay.png
+	@printf '\nThe embedded model labels a photograph that it was not taught:\n'
+	bin/streamcode label samples/palace/palace.jpg --overlay demo/photo.png
+	@printf '\nA detector learns clean gravel from one picture, and finds a nail in another:\n'
+	bin/streamcode train samples/surfaces/gravel --out demo/gravel.model
+	bin/streamcode label samples/nail.png --model demo/gravel.model --overlay demo/defect.png
+	@printf '\nA model learns brick, grass and gravel from one picture each:\n'
 	bin/streamcode train samples/surfaces --out demo/surfaces.model
 	bin/streamcode label samples/mosaic.png --model demo/surfaces.model --overlay demo/taught.png
-	@echo "demo/overlay.png has the embedded model's labels, and demo/taught.png those of a model taught from three pictures."
+	@printf '\nSee demo/photo.png, demo/defect.png and demo/taught.png.\n'
 
 # ONNX Runtime, for train --network.
 runtime: setup
@@ -88,13 +93,9 @@ bench: build
 	@scripts/setup bench >&2
 	@scripts/bench $(PARTS)
 
-# The second build embeds the new model.
-model: build
+model: setup
 	@test -d "$(DATA)" || { echo "usage: make model DATA=folder" >&2; exit 2; }
-	bin/streamcode train "$(DATA)" --augment --max-side 1024 --reduce-video=false --block-threshold 0.8 --out models/materials.model \
-		--description "Knows ten everyday materials from 148 specimens. Their grouping into classes is model-labelled. Your own surfaces want their own model: see streamcode train --help." \
-		--credit '"Pixar One Twenty Eight", Pixar Animation Studios (Dylan Sisson, updated by Leif Pedersen), CC BY 4.0, reduced to 512 pixels' \
-		--credit 'ambientCG (Lennart Demes), Poly Haven, TextureCan and the OSM2World texture library, CC0 or public domain'
+	go run -tags $(TAGS) ./train/internal/embedded models/marks.tsv "$(DATA)" models/embedded.model
 	$(MAKE) build
 
 lint: setup

@@ -5,11 +5,11 @@ import (
 	_ "embed" // for the model
 )
 
-// materials is written by `make model`.
+// embedded is written by `make model`, from the pictures in marks.tsv.
 //
-//go:embed materials.model
-var materials []byte
+//go:embed embedded.model
+var embedded []byte
 
-// Embedded returns the model that comes with streamcode. It knows ten everyday
-// materials; its Card says more.
-func Embedded() (*Model, error) { return Read(bytes.NewReader(materials), int64(len(materials))) }
+// Embedded returns the model that comes with streamcode. It knows thirteen
+// surfaces of everyday photographs; its Card says more.
+func Embedded() (*Model, error) { return Read(bytes.NewReader(embedded), int64(len(embedded))) }

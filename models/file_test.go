@@ -75,9 +75,8 @@ func TestTheEmbeddedModelSurvivesSavingAndIsCredited(t *testing.T) {
 	require.NoError(t, m.Save(path))
 	again, err := Load(path)
 	require.NoError(t, err)
-	again.version1Fingerprint = m.version1Fingerprint
 	assert.Equal(t, m, again)
-	assert.Len(t, m.Classes, 10)
+	assert.Len(t, m.Classes, 13)
 	assert.Contains(t, m.String(), "Pixar")
 	assert.Contains(t, m.String(), "ambientCG")
 }

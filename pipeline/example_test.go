@@ -2,7 +2,7 @@ package pipeline_test
 
 import (
 	"fmt"
-	"image/png"
+	"image/jpeg"
 	"log"
 	"os"
 
@@ -21,14 +21,17 @@ func ExampleLabeller_Label() {
 	model := must(models.Embedded()) // or models.Load("surfaces.model")
 	labeller := must(pipeline.NewLabeller(model, pipeline.Options{}))
 
-	file := must(os.Open("../samples/mosaic.png"))
+	file := must(os.Open("../samples/palace/palace.jpg"))
 	defer file.Close()
-	result := must(labeller.Label(must(png.Decode(file))))
+	result := must(labeller.Label(must(jpeg.Decode(file))))
 
-	total := 0.0
-	for _, share := range result.Shares { // result.Name(share.Label) is its class
-		total += share.Fraction
+	for _, share := range result.Shares {
+		if share.Fraction > 0.1 {
+			fmt.Println(result.Name(share.Label))
+		}
 	}
-	fmt.Printf("%d blocks, whose shares sum to %.2f\n", len(result.Blocks), total)
-	// Output: 480 blocks, whose shares sum to 1.00
+	// Unordered output:
+	// sky
+	// vegetation
+	// unknown
 }

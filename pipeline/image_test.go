@@ -35,7 +35,7 @@ func TestLabelFollowsTheModelsSize(t *testing.T) {
 	embedded, err := models.Embedded()
 	require.NoError(t, err)
 	m := *embedded
-	m.MaxSide = 128
+	m.MaxSide, m.MinSide = 128, 0
 	labeller, err := pipeline.NewLabeller(&m, pipeline.Options{})
 	require.NoError(t, err)
 	r, err := labeller.Label(image.NewGray(image.Rect(0, 0, 400, 200)))

@@ -21,7 +21,7 @@ func embeddedLabeller(t testing.TB, o Options) *Labeller {
 }
 
 func TestLabellingAllocatesNothingPerBlock(t *testing.T) {
-	l, f := embeddedLabeller(t, Options{}), &Frame{Image: texture.Draw(1, 1920, 1080, 0)}
+	l, f := embeddedLabeller(t, Options{Preprocessing: new(models.Preprocessing)}), &Frame{Image: texture.Draw(1, 1920, 1080, 0)}
 	var r Result
 	fewest := 1e9 // a pool may drop its scratch space at any time, and does so under the race detector
 	for range 5 {
@@ -39,8 +39,8 @@ func TestABlockHasTheSameScoresAloneAndInAFrame(t *testing.T) {
 		require.NoError(t, l.Process(&alone, &Frame{Image: tile}))
 		require.NoError(t, l.Process(&within, &Frame{Image: frame}))
 		require.Len(t, within.Blocks, 12)
-		assert.Equal(t, alone.Label, Label(within.Prediction.Blocks[11].Class))
-		assert.InEpsilon(t, alone.Novelty, within.Prediction.Blocks[11].Novelty, 1e-3)
+		assert.Equal(t, alone.Prediction.Blocks[0].Class, within.Prediction.Blocks[11].Class)
+		assert.InEpsilon(t, alone.Prediction.Blocks[0].Novelty, within.Prediction.Blocks[11].Novelty, 1e-3)
 	}
 }
 
@@ -85,7 +85,7 @@ func TestAnotherExtractorIsRefused(t *testing.T) {
 
 // Flat and saturated blocks have nearly singular covariances, whose logarithms cost more.
 func BenchmarkProcess(b *testing.B) {
-	l := embeddedLabeller(b, Options{})
+	l := embeddedLabeller(b, Options{Preprocessing: new(models.Preprocessing)})
 	for _, c := range []struct {
 		name             string
 		width, height    int

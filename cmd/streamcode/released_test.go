@@ -92,7 +92,7 @@ func addVerdict(record map[string]any) {
 
 func TestReleasedModelsGiveTheSameAnswers(t *testing.T) {
 	w := newReleasedWorkshop(t)
-	commands := map[string]string{"embedded": "label pictures --blocks"}
+	commands := map[string]string{}
 	for _, name := range releasedPictureModels {
 		commands[name] = fmt.Sprintf("label pictures --blocks --model models/%s.model", name)
 	}
@@ -153,7 +153,6 @@ func (w workshop) restamp(state string) {
 
 func TestTagResumesReleasedOutput(t *testing.T) {
 	for out, flags := range map[string]string{
-		"tags/embedded.csv": "",
 		"tags/colour.jsonl": "--model models/colour.model",
 		"tags/max-side.csv": "--model models/max-side.model --threshold 1.5",
 	} {
@@ -177,6 +176,40 @@ func TestTagResumesReleasedOutput(t *testing.T) {
 			assert.Contains(t, added, "pictures/z.png")
 		})
 	}
+}
+
+func TestTagLabelsAgainWhatTheReleasedEmbeddedModelLabelled(t *testing.T) {
+	photo, err := os.ReadFile("../../samples/palace/palace.jpg")
+	require.NoError(t, err)
+	w := newReleasedWorkshop(t)
+	const out, command = "tags/embedded.csv", "tag pictures --out tags/embedded.csv"
+	w.restamp(out + ".state")
+	rows := w.read(out)
+
+	_, log := w.expect(exitFailed, command+" --model models/fast.model")
+	assert.Contains(t, log, "another model")
+	w.write(out, rows+"a note of mine\n")
+	_, log = w.expect(exitFailed, command)
+	assert.Contains(t, log, "is not as tag wrote it")
+	w.write(out, rows)
+
+	w.write("pictures/palace.jpg", string(photo))
+	w.write("pictures/palace.jpg.xmp", `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:streamcode="urn:streamcode:xmp:1/">
+<dc:subject><rdf:Bag><rdf:li>bark</rdf:li><rdf:li>wood</rdf:li></rdf:Bag></dc:subject>
+<streamcode:Added><rdf:Bag><rdf:li>bark</rdf:li></rdf:Bag></streamcode:Added>
+</rdf:Description></rdf:RDF></x:xmpmeta>`)
+	_, log = w.expect(exitOK, command+" --xmp")
+	assert.Contains(t, log, "8 tagged, 0 unchanged")
+	sidecar := w.read("pictures/palace.jpg.xmp")
+	assert.NotContains(t, sidecar, "bark", "which tag had added")
+	assert.Contains(t, sidecar, "wood", "which the user had added")
+	assert.Contains(t, sidecar, "sky")
+
+	w.expect(exitOK, "tag pictures --out fresh.csv")
+	assert.Equal(t, w.read("fresh.csv"), w.read(out))
+	_, log = w.expect(exitOK, command)
+	assert.Contains(t, log, "0 tagged, 8 unchanged")
 }
 
 // A model that is taught from old examples is a new model, so only its labels are as they were.
