@@ -65,7 +65,6 @@ func startWith(t *testing.T, path string, o Options) *session {
 	l := &session{t: t, mosaic: mosaic}
 	folder := &Folder{Path: path, ReadPicture: readGrey, WritePicture: writeGrey, Skipped: func(path string, _ error) { l.skipped = append(l.skipped, path) }}
 	o.Training = train.Options{Preset: train.Fast}
-	o.Training.Augmentation = train.Plain
 	l.Teacher, err = New(t.Context(), folder, o)
 	require.NoError(t, err)
 	t.Cleanup(l.Close)
