@@ -55,7 +55,7 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 		return nil, err
 	}
 	if m.Detector != nil { // whose scores are divided by it, and must not vanish
-		o.Threshold = min(o.Threshold, 1e12)
+		o.Threshold = min(o.Threshold, maxDetectorThreshold)
 	}
 	return &Labeller{
 		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,

@@ -28,6 +28,9 @@ func (r *Result) SetScore(score float64) {
 	}
 }
 
+// maxDetectorThreshold stands in for NoUnknown, by which scores could not be divided.
+const maxDetectorThreshold = 1e12
+
 var scanners = sync.Pool{New: func() any { return new(anomaly.Scanner) }}
 
 // inspect applies the model's Detector to a frame whose blocks are scored.
@@ -35,7 +38,11 @@ func (l *Labeller) inspect(r *Result, f *Frame) {
 	scanner := scanners.Get().(*anomaly.Scanner)
 	defer scanners.Put(scanner)
 	found, width, height := &r.findings, f.Image.Width, f.Image.Height
-	scanner.Inspect(found, &l.model.Detector.Learned, &anomaly.Picture{
+	learned := &l.model.Detector.Learned
+	if l.threshold >= maxDetectorThreshold { // nothing may fail, not even what a user called a defect
+		learned = new(learned.WithReviews(nil))
+	}
+	scanner.Inspect(found, learned, &anomaly.Picture{
 		Width: width, Height: height, Pix: f.Image.Pix, Alpha: f.Alpha,
 		Novelty: func(block int) float32 { return r.Prediction.Blocks[block].Novelty },
 	}, anomaly.Rules{

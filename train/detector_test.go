@@ -298,6 +298,11 @@ func TestAReviewChangesOnlyItsLike(t *testing.T) {
 	assert.Equal(t, 1, countFailures(t, strict, faint, 1))
 	assert.Zero(t, countFailures(t, strict, stamp, 1))
 	assert.LessOrEqual(t, countFailures(t, strict, cloth, 30), countFailures(t, m, cloth, 30)+1)
+	forced, err := pipeline.NewLabeller(strict, pipeline.Options{Threshold: pipeline.NoUnknown})
+	require.NoError(t, err)
+	var r pipeline.Result
+	require.NoError(t, forced.Process(&r, &pipeline.Frame{Image: faint(testSpecimen), Still: true}))
+	assert.Equal(t, pipeline.Pass, r.Verdict)
 	_, err = learn(m, cloth, pipeline.Fail)
 	assert.ErrorIs(t, err, ErrTooFaint)
 }

@@ -125,3 +125,17 @@ func TestInspectionRefusals(t *testing.T) {
 		w.expect(exitUsage, line)
 	}
 }
+
+func TestTagsOfTheFirstReleaseGainVerdicts(t *testing.T) {
+	w := newReleasedWorkshop(t)
+	const command = "tag pictures --model models/one-class.model --out verdicts.csv"
+	w.expect(exitOK, command)
+	rows, state := w.read("verdicts.csv"), w.read("verdicts.csv.state")
+	require.Contains(t, rows, ",verdict,score\n")
+	require.Contains(t, state, `"verdicts":true,`)
+
+	w.write("verdicts.csv", strings.Replace(rows, ",verdict,score\n", "\n", 1))
+	w.write("verdicts.csv.state", strings.Replace(state, `"verdicts":true,`, "", 1))
+	w.expect(exitOK, command)
+	assert.Equal(t, rows, w.read("verdicts.csv"))
+}

@@ -98,7 +98,7 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
 	if job.Outdated() {
-		a.log.Info().Msgf("%s was begun with an earlier embedded model, so every picture is labelled again", f.out)
+		a.log.Info().Msgf("%s was begun before an upgrade that changes its rows, so every picture is labelled again", f.out)
 	}
 	if f.masks != "" {
 		job.Masks, err = maskfile.Open(guard, f.masks, []string{folder}, labeller.Model().Classes, a.fail)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"streamcode/internal/scan"
+	"streamcode/models"
 )
 
 // An identity is what runs must share to share an output. Paths are bytes
@@ -15,6 +16,7 @@ import (
 type identity struct {
 	Model    string `json:"model"`
 	Embedded bool   `json:"embedded,omitempty"` // Model is that of the embedded model
+	Verdicts bool   `json:"verdicts,omitempty"` // the rows have a detector's verdict, which the first release did not give
 	Settings string `json:"settings"`
 	Shard    string `json:"shard"`
 	Folder   []byte `json:"folder"` // absolute
@@ -26,7 +28,8 @@ func identify(o Options) (identity, error) {
 	folder, errFolder := filepath.Abs(resolve(o.Folder))
 	id := identity{
 		Model: model, Embedded: o.Embedded, Settings: o.Settings, Shard: o.Shard.String(),
-		Folder: []byte(folder), Prefix: []byte(scan.Prefix(o.Folder)),
+		Verdicts: models.IsDetector(o.Model.Classes),
+		Folder:   []byte(folder), Prefix: []byte(scan.Prefix(o.Folder)),
 	}
 	return id, errors.Join(errModel, errFolder)
 }
@@ -34,8 +37,12 @@ func identify(o Options) (identity, error) {
 // firstEmbedded is the fingerprint of the first release's embedded model. That release did not record Embedded.
 const firstEmbedded = "af1cb3be091c3a564159c2a4a4ba514497a7c6653924d4bdfb461a4752fdeb6a"
 
-// outdatedBy reports whether next is the same job after an upgrade that changed the embedded model.
+// outdatedBy reports whether next is the same job after an upgrade that changed the embedded
+// model, or gave verdicts to a model of one class.
 func (id identity) outdatedBy(next identity) bool {
+	if next.Verdicts && !id.Verdicts && id.conflict(next) == "" {
+		return true
+	}
 	wasEmbedded := id.Embedded || id.Model == firstEmbedded
 	return wasEmbedded && next.Embedded && id.Model != next.Model && id.Shard == next.Shard && id.sameFolder(next)
 }

@@ -30,7 +30,7 @@ type store struct {
 	out     *os.File
 	size    int64 // of the output, with the rows that wait
 
-	outdated bool // the rows are those of an earlier embedded model, and are yet to be dropped
+	outdated bool // the rows are those of an earlier release, and are yet to be dropped
 
 	found map[string]*entry // by name: those with a row when the store was opened
 	kept  []*entry          // those with a row, if none has been added since keepOnly

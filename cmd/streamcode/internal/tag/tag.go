@@ -86,7 +86,7 @@ func Open(o Options) (*Job, error) {
 	return &Job{Options: o, encoder: encoder, store: s}, nil
 }
 
-// Outdated reports whether Run will replace the rows of an earlier embedded model.
+// Outdated reports whether Run will replace rows that an upgrade has outdated.
 func (j *Job) Outdated() bool { return j.store.outdated }
 
 // Close releases the output.
