@@ -124,6 +124,9 @@ func TestADetectorFindsEachKindOfFlaw(t *testing.T) {
 	for _, level := range []float64{0, 120, 255} {
 		assert.Equal(t, 1, countFailures(t, m, painted(good, square(0, 0, 192), level), 1), "a blank frame of level %g", level)
 	}
+	var r pipeline.Result
+	require.NoError(t, labellerOf(t, m).Process(&r, &pipeline.Frame{Image: shaded(good, square(0, 0, 192), 0.2)(testSpecimen)}))
+	assert.Equal(t, pipeline.Fail, r.Verdict, "a frame of video in which the light has failed")
 	assert.Equal(t, 1, countFailures(t, m, tinted(cloth, 1.1, 1, 0.8), 1), "a part of the wrong colour")
 }
 
@@ -237,6 +240,16 @@ func TestADetectorLearnsFromLittle(t *testing.T) {
 			assert.Equal(t, 1, countFailures(t, m, painted(cloth, square(0, 0, 192), 0), 1))
 		})
 	}
+}
+
+func TestOnePictureSaysNothingOfALayoutButItsMargin(t *testing.T) {
+	joint := func(x int) surface { return painted(cloth, image.Rect(x, 0, x+3, 192), 30) }
+	assert.Zero(t, countFailures(t, detectorOf(t, dataset(1, joint(90)), quick(Accurate)), joint(60), 5))
+
+	framed, flaw := painted(cloth, image.Rect(0, 0, 16, 192), 0), square(101, 50, 8)
+	m := detectorOf(t, dataset(1, framed), quick(Accurate))
+	assert.Zero(t, countFailures(t, m, framed, 5))
+	requireFound(t, m, painted(framed, flaw, 0), flaw, 32)
 }
 
 func TestMarkedDefectsNameRegions(t *testing.T) {

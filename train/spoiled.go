@@ -132,6 +132,7 @@ func cleanCropsByItem(s *sample.Sample, metered map[string]itemLight) []map[stri
 
 // blankItems returns the reason for each item that is blank beside the others of its class.
 func (m *lightMeter) blankItems(s *sample.Sample) map[string]string {
+	const mostContrast = 4 // as some surfaces are dark
 	reasons := map[string]string{}
 	for _, items := range cleanCropsByItem(s, m.items) {
 		names := slices.Sorted(maps.Keys(items))
@@ -144,7 +145,7 @@ func (m *lightMeter) blankItems(s *sample.Sample) map[string]string {
 		}
 		usual := usualLight(lights)
 		for i, name := range names {
-			if lights[i].isBlank(usual) {
+			if lights[i].isBlank(usual) && lights[i].contrast < mostContrast {
 				reasons[name] = "it is dark or blank"
 			}
 		}
@@ -155,6 +156,10 @@ func (m *lightMeter) blankItems(s *sample.Sample) map[string]string {
 // addStrangers adds a reason for each item that is far from the rest of its class.
 func addStrangers(ctx context.Context, reasons map[string]string, s *sample.Sample, metered map[string]itemLight) error {
 	const leastItems, mostItems = 4, 2000 // the work grows with their square
+	leeway := 1.0
+	if !models.IsDetector(s.Classes) { // a classifier gains from odd pictures, as long as they are of their class
+		leeway = 2.5
+	}
 	for class, items := range cleanCropsByItem(s, metered) {
 		maps.DeleteFunc(items, func(name string, _ sample.Crops) bool { return reasons[name] != "" })
 		if len(items) < leastItems {
@@ -176,7 +181,7 @@ func addStrangers(ctx context.Context, reasons map[string]string, s *sample.Samp
 		if err != nil {
 			return err
 		}
-		for _, i := range strangers(t) {
+		for _, i := range strangers(t, leeway) {
 			reasons[names[i]] = fmt.Sprintf("it is unlike the other pictures of %q", s.Classes[class])
 		}
 	}
@@ -186,7 +191,7 @@ func addStrangers(ctx context.Context, reasons map[string]string, s *sample.Samp
 // strangers returns the crops whose mean tangent lies far from its neighbours: far
 // beside the gaps between the other crops, and beside the scatter of blocks within one.
 // Looks that a tenth of the crops share are a variety of the class.
-func strangers(t *tangents) (found []int) {
+func strangers(t *tangents, leeway float64) (found []int) {
 	const gapFactor, scatterFactor, varietyShare = 3.5, 1.5, 0.1
 	n, dim := len(t.Crops), t.samples*t.dim
 	means, scatters := make([][]float32, n), make([]float64, n)
@@ -206,7 +211,7 @@ func strangers(t *tangents) (found []int) {
 		gaps[i] = distances[int(math.Ceil(varietyShare*float64(n)))]
 	}
 	upper := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[(2*n-1)/3] }
-	limit := max(gapFactor*upper(gaps), scatterFactor*upper(scatters))
+	limit := leeway * max(gapFactor*upper(gaps), scatterFactor*upper(scatters))
 	for i, gap := range gaps {
 		if gap > limit {
 			found = append(found, i)

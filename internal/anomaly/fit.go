@@ -1,6 +1,7 @@
 package anomaly
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,7 +27,7 @@ func Fit(m Model, good []Good, defects []Defect) Model {
 	if len(defects) > 0 {
 		f.fitEvidence(defects)
 	}
-	m.HeldOut = nil
+	m.Exposure, m.HeldOut = exposureRange(good), nil
 	for i, g := range good {
 		if !g.Repeat {
 			m.HeldOut = append(m.HeldOut, m.worstExcess(f.heldOut[i]))
@@ -108,32 +109,51 @@ func (f *fitting) standardiseByPlace(values [][]float32, t traits) []normal {
 			}
 		}
 	}
+	overall, typical := usualByPlace(all[:], t)
 	var usual [numFolds][]normal
 	for fold := range others {
 		for place := range numPlaces {
 			others[fold][place].join(all[place])
 		}
-		usual[fold] = usualByPlace(others[fold][:], t)
-	}
-	overall := usualByPlace(all[:], t)
-	if overall == nil {
-		overall = slices.Repeat([]normal{{0, 1}}, numPlaces)
+		usual[fold], _ = usualByPlace(others[fold][:], t)
+		if f.showsOnePicture() {
+			usual[fold] = withoutLayout(overall, typical)
+		}
 	}
 	for i, picture := range values {
-		norms := usual[foldOf(i)]
-		if norms == nil { // a single picture cannot be held out
-			norms = overall
-		}
 		for place, v := range picture {
-			picture[place] = norms[place].standardise(v)
+			picture[place] = usual[foldOf(i)][place].standardise(v)
 		}
 	}
 	return overall
 }
 
-// usualByPlace returns the distribution at each place, or nil without any data.
-// Each leans on that of the median place, which an edge or a margin cannot sway.
-func usualByPlace(places []moments, t traits) []normal {
+func (f *fitting) showsOnePicture() bool {
+	return !slices.ContainsFunc(f.good[1:], func(g Good) bool { return !g.Repeat })
+}
+
+// withoutLayout is what a single picture is compared with, as it cannot be held
+// out. Nothing says that its features will stay in place, so they must be
+// allowed anywhere. Only what lies along its edges is taken for a margin.
+func withoutLayout(usual []normal, typical normal) []normal {
+	const marginPlaces = placesPerSide / 6
+	usual = slices.Clone(usual)
+	for place := range usual {
+		if distanceFromEdge(place) > marginPlaces {
+			usual[place] = typical
+		}
+	}
+	return usual
+}
+
+func distanceFromEdge(place int) int {
+	x, y := place%placesPerSide, place/placesPerSide
+	return min(x, y, placesPerSide-1-x, placesPerSide-1-y)
+}
+
+// usualByPlace returns the distribution at each place. Each leans on that of
+// the typical place, which an edge or a margin cannot sway.
+func usualByPlace(places []moments, t traits) (usual []normal, typical normal) {
 	const (
 		priorPictures = 10
 		borderLeeway  = 1.5 // as filters make up the pixels beyond the border
@@ -141,7 +161,8 @@ func usualByPlace(places []moments, t traits) []normal {
 	)
 	seen := slices.DeleteFunc(slices.Clone(places), func(m moments) bool { return m.weight < 1e-6 })
 	if len(seen) == 0 {
-		return nil
+		typical = normal{mean: 0, deviation: 1}
+		return slices.Repeat([]normal{typical}, numPlaces), typical
 	}
 	median := func(of func(moments) float64) float64 {
 		values := make([]float32, len(seen))
@@ -155,10 +176,10 @@ func usualByPlace(places []moments, t traits) []normal {
 	// The median of single squared deviations is less than half their mean, and that of many is near it.
 	variance *= 1 + 1.2/max(median(func(m moments) float64 { return m.weight }), 1)
 
-	usual := make([]normal, len(places))
+	usual, typical = make([]normal, len(places)), normal{mean, max(math.Sqrt(variance), float64(t.leastDeviation))}
 	for i, m := range places {
-		prior, meanWeight := normal{mean, max(math.Sqrt(variance), float64(t.leastDeviation))}, float64(priorPictures)
-		if x, y := i%placesPerSide, i/placesPerSide; min(x, y) == 0 || max(x, y) == placesPerSide-1 {
+		prior, meanWeight := typical, float64(priorPictures)
+		if distanceFromEdge(i) == 0 {
 			prior.deviation *= borderLeeway
 		}
 		if m.weight > 1 { // a place that is plainly different, time after time, keeps its own mean
@@ -168,20 +189,22 @@ func usualByPlace(places []moments, t traits) []normal {
 		usual[i] = m.normal(prior, meanWeight, priorPictures)
 		usual[i].deviation = max(usual[i].deviation, float64(t.leastDeviation))
 	}
-	return usual
+	return usual, typical
 }
 
 // standardiseByWorst compares each picture's values with the worst values of
 // all other pictures. It returns the distribution of the worst values.
 func (f *fitting) standardiseByWorst(values [][]float32, t traits) normal {
+	common := normal{mean: 4, deviation: 0.8}
+	prior := cmp.Or(t.worst, common)
+	// The dictionary has seen a repeated picture in every fold, so its novelty is too low.
+	if prior.mean < common.mean && slices.ContainsFunc(f.good, func(g Good) bool { return g.Repeat }) {
+		prior = common
+	}
 	estimate := func(m moments) normal {
 		// Few pictures lean on what is common. And where pictures hardly differ,
 		// four deviations above the mean must still be something rare.
 		const leastDeviation, leastRare = 0.3, 4
-		prior := normal{mean: 4, deviation: 0.8}
-		if t.heavyTailed {
-			prior = normal{mean: 5, deviation: 1.5}
-		}
 		n := m.normal(prior, 1, 2)
 		n.deviation = max(n.deviation, leastDeviation)
 		n.mean = max(n.mean, leastRare-4*n.deviation) + float64(t.caution)*n.deviation

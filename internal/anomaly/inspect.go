@@ -56,7 +56,7 @@ func edgeScore(limit float32) float32 { return Score(limit/2, limit) }
 func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32, summarise bool) (excesses table) {
 	s.load(p, m.Colour)
 	scores.Reset(s.size())
-	plane.Fill(scores.Pix, lowest)
+	plane.Fill(scores.Pix, m.Exposure.leastExcess(s.exposure()))
 	fine := &s.tracer.fine
 	fine.Copy(scores)
 	s.summary = Summary{peaks: s.summary.peaks[:0]}

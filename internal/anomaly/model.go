@@ -10,8 +10,9 @@ import (
 
 // A Model is what was learned from good pictures, and from examples of defects.
 type Model struct {
-	Colour bool `json:"colour"` // whether it has the signals of colour
-	Cells  int  `json:"cells"`  // in a typical good picture
+	Colour   bool          `json:"colour"` // whether it has the signals of colour
+	Cells    int           `json:"cells"`  // in a typical good picture
+	Exposure ExposureRange `json:"exposure"`
 
 	Patches []float32 `json:"-"` // a Gaussian for each level
 	Spreads []float32 `json:"-"` // of each signal over a typical good picture

@@ -24,8 +24,9 @@ type traits struct {
 	leastDeviation float32
 	// caution is taken from the excess of a signal that light alone can raise.
 	caution float32
-	// heavyTailed says that its worst values vary widely, should there be too few pictures to tell.
-	heavyTailed bool
+	// worst is how the worst place of a good picture is taken to vary, in deviations,
+	// until there are enough pictures to tell. Zero means what is common.
+	worst normal
 	// coarse says that it reaches far beyond a small flaw, and so cannot outline one.
 	coarse bool
 }
@@ -36,11 +37,11 @@ func (t traits) coarsened() traits {
 }
 
 var (
-	novelty         = traits{leastDeviation: 0.1, coarse: true}
-	wideNovelty     = traits{leastDeviation: 0.2, coarse: true}
-	relativeNovelty = traits{centred: true, leastDeviation: 0.1, coarse: true}
+	novelty         = traits{leastDeviation: 0.1, coarse: true, worst: normal{2.5, 0.6}}
+	wideNovelty     = traits{leastDeviation: 0.2, coarse: true, worst: normal{2.5, 0.6}}
+	relativeNovelty = traits{centred: true, leastDeviation: 0.1, coarse: true, worst: normal{2.5, 0.6}}
 	contrast        = traits{centred: true, leastSpread: 0.002, leastDeviation: 0.5}
-	surprise        = traits{centred: true, leastSpread: 0.4, leastDeviation: 0.5, heavyTailed: true}
+	surprise        = traits{centred: true, leastSpread: 0.4, leastDeviation: 0.5, worst: normal{5, 1.5}}
 	brightness      = traits{centred: true, leastDeviation: 0.05, caution: 2}
 	relativeHue     = traits{centred: true, leastDeviation: 0.015}
 	hue             = traits{leastDeviation: 0.05, caution: 2}

@@ -25,10 +25,11 @@ func placeOf(cell image.Point, cols, rows int) int {
 
 // A Summary holds the peak of each signal of a picture at each place.
 type Summary struct {
-	peaks   []float32 // signal by signal; about lowest where no cell counts
-	spreads []float32 // of each signal over the picture
-	traits  []traits
-	cells   int
+	peaks    []float32 // signal by signal; about lowest where no cell counts
+	spreads  []float32 // of each signal over the picture
+	traits   []traits
+	cells    int
+	exposure exposure
 }
 
 // present reports whether a peak comes from a cell that counts.
@@ -39,7 +40,7 @@ func (s *Summary) peaksOf(signal int) []float32 { return s.peaks[signal*numPlace
 // Summarise measures p. Of m, it needs only Colour and Patches.
 func (s *Scanner) Summarise(m *Model, p *Picture) *Summary {
 	s.load(p, m.Colour)
-	summary := &Summary{peaks: make([]float32, 0, m.numSignals()*numPlaces), cells: s.shown}
+	summary := &Summary{peaks: make([]float32, 0, m.numSignals()*numPlaces), cells: s.shown, exposure: s.exposure()}
 	s.measure(m, p, func(sig signal) {
 		centre, spread := s.centreAndSpread(sig)
 		s.addPeaks(summary, sig, centre, spread)
