@@ -1,6 +1,6 @@
 // Package tinynet writes a small ONNX network with random weights, for tests.
 //
-// Its layers are "fine" (a convolution of 4×4 pixels at that stride, rectified),
+// Its layers are "sums" (a convolution of 4×4 pixels at that stride), "fine" (that rectified),
 // "coarse" (another, at a stride of 32 in all), "pool" and "logits".
 package tinynet
 

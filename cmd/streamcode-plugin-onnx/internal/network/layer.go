@@ -1,12 +1,15 @@
 package network
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 
+	"streamcode/internal/linalg"
 	"streamcode/internal/scratch"
 	"streamcode/internal/simd"
 	"streamcode/plugins"
@@ -50,43 +53,41 @@ func (l *layer) length() int {
 	return l.channels + logLen
 }
 
-// A summariser turns feature maps into the numbers of blocks. It holds scratch space.
+// A summariser turns the cells under a row of blocks into their numbers. It holds scratch space.
 type summariser struct {
 	regions           []region
 	cells             []int32 // of all regions
 	weights           []float32
 	lanes, centred    []simd.Vec
 	sum               [1]simd.Vec
+	parts             []float32
 	covariances, logs []float32
 }
 
-// A region is the part of a feature map that lies under a block.
+// A region is the cells that lie under a block.
 type region struct {
 	cells   []int32
 	weights []float32 // 1/len(cells) for each
-	dst     []float32 // where the layer's numbers go
 }
 
-// summarise writes the layer's numbers for each block of a tile. Those of block i begin at dst[i·stride].
-func (s *summariser) summarise(dst []float32, stride int, l *layer, m featureMap, grid plugins.Grid, t tile) {
+// locate finds the regions of a row of blocks in the feature map of a window.
+// It returns the columns of m that hold them, by which their cells are numbered.
+func (s *summariser) locate(m featureMap, grid plugins.Grid, window image.Rectangle, row []int) simd.Matrix {
 	s.regions, s.cells, s.weights = s.regions[:0], s.cells[:0], s.weights[:0]
-	for _, block := range t.blocks {
-		box, first := grid.Bounds(block).Sub(t.window.Min), len(s.cells)
-		left, right := cellRange(box.Min.X, box.Max.X, t.window.Dx(), m.size.X)
-		top, bottom := cellRange(box.Min.Y, box.Max.Y, t.window.Dy(), m.size.Y)
-		for y := top; y < bottom; y++ {
+	box := grid.Bounds(row[0]).Sub(window.Min)
+	top, bottom := cellRange(box.Min.Y, box.Max.Y, window.Dy(), m.size.Y)
+	for _, block := range row {
+		box, first := grid.Bounds(block).Sub(window.Min), len(s.cells)
+		left, right := cellRange(box.Min.X, box.Max.X, window.Dx(), m.size.X)
+		weight := 1 / float32((right-left)*(bottom-top))
+		for y := range bottom - top {
 			for x := left; x < right; x++ {
-				s.cells = append(s.cells, int32(y*m.size.X+x))
-				s.weights = append(s.weights, 1/float32((right-left)*(bottom-top)))
+				s.cells, s.weights = append(s.cells, int32(y*m.size.X+x)), append(s.weights, weight)
 			}
 		}
-		s.regions = append(s.regions, region{s.cells[first:], s.weights[first:], dst[block*stride:][:l.length()]})
+		s.regions = append(s.regions, region{s.cells[first:], s.weights[first:]})
 	}
-	s.lanes = scratch.Resize(s.lanes, m.Cols)
-	s.writeMeans(m)
-	if l.projection != nil {
-		s.writeCovariances(m, l.projection)
-	}
+	return m.Part(0, top*m.size.X, m.Rows, (bottom-top)*m.size.X)
 }
 
 // cellRange returns the cells, at least one, that lie under a range of pixels.
@@ -96,47 +97,76 @@ func cellRange(from, to, pixels, cells int) (first, end int) {
 	return first, max(nearest(to), first+1)
 }
 
-// mean returns that of s.lanes over a region.
-// It is valid until the next call.
+// summarise writes the layer's numbers for each region, stride apart. The matrix has a row a channel.
+func (s *summariser) summarise(dst []float32, stride int, l *layer, cells simd.Matrix) {
+	s.lanes = scratch.Resize(s.lanes, cells.Cols)
+	s.writeMeans(dst, stride, cells)
+	for i := range s.regions {
+		s.takeRoots(dst[i*stride:][:l.channels])
+	}
+	if l.projection != nil {
+		s.writeCovariances(dst[l.channels:], stride, cells, l.projection)
+	}
+}
+
+// mean returns that of s.lanes over a region. It is valid until the next call.
 func (s *summariser) mean(r *region) *simd.Vec {
+	if len(r.cells) == 1 {
+		return &s.lanes[r.cells[0]]
+	}
 	s.sum[0] = simd.Vec{}
 	simd.MixRows(s.sum[:], s.lanes, r.cells, r.weights)
 	return &s.sum[0]
 }
 
-// writeMeans writes about the signed root of each channel's mean, which keeps
-// a few strong responses from outweighing the rest.
-func (s *summariser) writeMeans(m featureMap) {
-	const linearBelow = 0.01 // as a true root would magnify rounding errors near zero
-	for channel := 0; channel < m.Rows; channel += simd.Lanes {
-		count := simd.LoadRows(s.lanes, m.Data[channel*m.Cols:])
+// writeMeans writes the mean of each channel, eight channels at a time.
+func (s *summariser) writeMeans(dst []float32, stride int, cells simd.Matrix) {
+	for channel := 0; channel < cells.Rows; channel += simd.Lanes {
+		var starts simd.Ints
+		for lane := range starts {
+			starts[lane] = int32(min(channel+lane, cells.Rows-1) * cells.RowStride)
+		}
+		simd.Gather(s.lanes, cells.Data, starts)
+		count := min(simd.Lanes, cells.Rows-channel)
 		for i := range s.regions {
-			r := &s.regions[i]
-			copy(r.dst[channel:], s.mean(r)[:count])
+			copy(dst[i*stride+channel:], s.mean(&s.regions[i])[:count])
 		}
 	}
-	for _, r := range s.regions {
-		for i, v := range r.dst[:m.Rows] {
-			magnitude := math.Float32frombits(math.Float32bits(v) &^ (1 << 31))
-			r.dst[i] = v / float32(math.Sqrt(float64(magnitude+linearBelow)))
-		}
-	}
+}
+
+// rootOffset is ε. Without it, a root would magnify rounding errors near zero.
+const rootOffset = 0.01
+
+// takeRoots replaces each x by √(|x|+ε) − √ε, with the sign of x. This keeps a
+// few strong responses from outweighing the rest.
+func (s *summariser) takeRoots(x []float32) {
+	n := simd.Groups(len(x)) * simd.Lanes
+	s.parts = scratch.Resize(s.parts, 3*n)
+	clear(s.parts)
+	positive, negative, zeros := s.parts[:n], s.parts[n:2*n], s.parts[2*n:]
+	copy(positive, x)
+	simd.Smaller(negative, positive, zeros)
+	simd.Larger(positive, positive, zeros)
+	simd.Roots(negative, -rootOffset, -1)
+	simd.Roots(positive, rootOffset, 1)
+	blas32.Axpy(-1, linalg.Vector(negative), linalg.Vector(positive))
+	copy(x, positive)
 }
 
 // atIdentity takes matrix logarithms.
 var atIdentity = riemann.Chart{Origin: mat.DenseCopyOf(mat.NewDiagDense(side, slices.Repeat([]float64{1}, side))).RawMatrix().Data}
 
 // writeCovariances writes the logarithm of the covariance of the projected channels.
-func (s *summariser) writeCovariances(m featureMap, projection []float32) {
-	simd.Multiply(simd.NewMatrix(simd.Floats(s.lanes), side), m.T(), simd.NewMatrix(projection, side))
+func (s *summariser) writeCovariances(dst []float32, stride int, cells simd.Matrix, projection []float32) {
+	simd.Multiply(simd.NewMatrix(simd.Floats(s.lanes), side), cells.T(), simd.NewMatrix(projection, side))
 	s.covariances = scratch.Resize(s.covariances, len(s.regions)*side*side)
 	for i := range s.regions {
 		s.covariance(s.covariances[i*side*side:][:side*side], &s.regions[i])
 	}
 	s.logs = scratch.Resize(s.logs, len(s.regions)*logLen)
 	atIdentity.Coordinates(riemann.SPD(side), s.logs, s.covariances)
-	for i, r := range s.regions {
-		copy(r.dst[m.Rows:], s.logs[i*logLen:][:logLen])
+	for i := range s.regions {
+		copy(dst[i*stride:], s.logs[i*logLen:][:logLen])
 	}
 }
 

@@ -147,7 +147,10 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 			if !ok || m.Rows != l.channels {
 				return fmt.Errorf("the layer %q has the shape %v for %v pixels, and is no feature map", l.name, w.outputs[i].GetShape(), t.window.Size())
 			}
-			w.summarise(dst[offset:], e.spec.Size, l, m, img.Grid(), t)
+			for _, row := range t.rows { // whose cells and numbers stay in the cache
+				cells := w.locate(m, img.Grid(), t.window, row)
+				w.summarise(dst[row[0]*e.spec.Size+offset:], e.spec.Size, l, cells)
+			}
 			offset += l.length()
 		}
 	}

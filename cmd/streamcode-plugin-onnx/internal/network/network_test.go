@@ -39,7 +39,7 @@ func extract(t *testing.T, o tinynet.Options, list string, img *plugins.Image) [
 	return points
 }
 
-// fineCells computes the fine layer under a box in float64, a row a cell.
+// fineCells computes the layer "sums" under a box in float64, a row a cell.
 func fineCells(img *plugins.Image, box image.Rectangle, mean, std [3]float64) *mat.Dense {
 	const cell = tinynet.Cell
 	weights, cells := tinynet.FineWeights(0), mat.NewDense(box.Dx()*box.Dy()/(cell*cell), tinynet.FineChannels, nil)
@@ -49,16 +49,16 @@ func fineCells(img *plugins.Image, box image.Rectangle, mean, std [3]float64) *m
 			colour, y, x := k/(cell*cell), corner.Y+k/cell%cell, corner.X+k%cell
 			sum += float64(w) * (float64(img.Pix[y*img.Stride()+3*x+2-colour]) - mean[colour]) / std[colour]
 		}
-		return max(sum, 0)
+		return sum
 	}, cells)
 	return cells
 }
 
-// reference returns the numbers that some cells of the fine layer give.
+// reference returns the numbers that the cells of a block give.
 func reference(cells *mat.Dense) (want []float64) {
 	for channel := range tinynet.FineChannels {
 		mean := stat.Mean(mat.Col(nil, channel, cells), nil)
-		want = append(want, mean/math.Sqrt(mean+0.01))
+		want = append(want, math.Copysign(math.Sqrt(math.Abs(mean)+rootOffset)-math.Sqrt(rootOffset), mean))
 	}
 	var projected mat.Dense
 	projected.Mul(cells, mat.NewDense(tinynet.FineChannels, side, riemann.Convert[float64](newLayer("", tinynet.FineChannels, 64).projection)))
@@ -82,7 +82,7 @@ func TestBlocksMatchAReference(t *testing.T) {
 	// One block; last blocks that are shifted; a frame of several tiles.
 	for _, size := range []image.Point{{32, 32}, {100, 44}, {44*32 + 4, 60 * 32}} {
 		img := noise(size.X, size.Y)
-		points, blocks := extract(t, tinynet.Options{}, "mean=100,110,120;std=50,60,70", img), img.Grid().Len()
+		points, blocks := extract(t, tinynet.Options{}, "mean=100,110,120;std=50,60,70;layers=sums,coarse", img), img.Grid().Len()
 		require.Len(t, points, blocks*length)
 		for i := blocks - 1; i >= 0; i -= 1 + blocks/200 {
 			want := reference(fineCells(img, img.Grid().Bounds(i), [3]float64{100, 110, 120}, [3]float64{50, 60, 70}))
@@ -98,7 +98,7 @@ func TestTilesCoverEachBlockOnceAndAreBounded(t *testing.T) {
 		counts := make([]int, grid.Len())
 		for _, tile := range tiles(grid) {
 			require.LessOrEqual(t, tile.window.Dx()*tile.window.Dy(), tileSide*tileSide*32*32)
-			for _, block := range tile.blocks {
+			for _, block := range slices.Concat(tile.rows...) {
 				require.True(t, grid.Bounds(block).In(tile.window))
 				counts[block]++
 			}

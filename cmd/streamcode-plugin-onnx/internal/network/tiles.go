@@ -18,7 +18,7 @@ const (
 // A tile is a part of a frame that is run by itself.
 type tile struct {
 	window image.Rectangle // in pixels; whole blocks, so it may reach beyond the frame
-	blocks []int           // that it describes
+	rows   [][]int         // of the blocks that it describes
 }
 
 // tiles covers a grid.
@@ -35,9 +35,11 @@ func tiles(grid plugins.Grid) (all []tile) {
 			window := core.Inset(-tileMargin).Intersect(padded)
 			t := tile{window: image.Rectangle{Min: window.Min.Mul(plugins.BlockSize), Max: window.Max.Mul(plugins.BlockSize)}}
 			for y := core.Min.Y; y < core.Max.Y; y++ {
-				for x := core.Min.X; x < core.Max.X; x++ {
-					t.blocks = append(t.blocks, y*grid.Cols()+x)
+				row := make([]int, core.Dx())
+				for i := range row {
+					row[i] = y*grid.Cols() + core.Min.X + i
 				}
+				t.rows = append(t.rows, row)
 			}
 			all = append(all, t)
 		}
