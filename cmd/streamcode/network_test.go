@@ -67,7 +67,7 @@ func TestNetwork(t *testing.T) {
 		require.EqualValues(t, 100, w.evaluate("unseen --model net.model --no-unknown")[0].Accuracy)
 		w.expect(exitOK, "tag unseen --model net.model --out tags.csv")
 		w.expect(exitOK, "encode unseen --model net.model --out codes.npz --errors errors.npy")
-		require.Contains(t, w.search(exitOK, "unseen/kind1/0.png train --model net.model")[0].Source, "kind1")
+		require.Contains(t, w.search("unseen/kind1/0.png train --model net.model")[0].Source, "kind1")
 		w.expect(exitOK, "train unseen --from net.model --out next.model")
 		next, err := models.Load("next.model")
 		require.NoError(t, err)

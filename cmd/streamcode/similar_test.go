@@ -27,8 +27,8 @@ func newSearchWorkshop(t *testing.T) workshop {
 	return w
 }
 
-func (w workshop) search(status int, arguments string) []match {
-	out, _ := w.expect(status, "similar --format jsonl "+arguments)
+func (w workshop) search(arguments string) []match {
+	out, _ := w.expect(exitOK, "similar --format jsonl "+arguments)
 	return decodeLines[match](w.T, out)
 }
 
@@ -42,15 +42,15 @@ func TestSimilarRanksPicturesOfTheSameTextureFirst(t *testing.T) {
 	w := newSearchWorkshop(t)
 	w.expect(exitOK, "train stock --preset paper --out paper.model") // which has no chart
 	for _, flags := range []string{"", "--model paper.model"} {
-		matches := w.search(exitOK, "query.png stock --top 99 "+flags)
+		matches := w.search("query.png stock --top 99 "+flags)
 		require.Len(t, matches, 12)
 		for i, m := range matches {
 			require.Equal(t, i < 4, strings.HasPrefix(m.Source, "stock/kind1/"), matches)
 			require.GreaterOrEqual(t, m.Distance, matches[max(i-1, 0)].Distance)
 		}
 	}
-	require.Equal(t, []match{{"stock/kind2/3.png", 0}}, w.search(exitOK, "stock/kind2/3.png stock/ --top 1"))
-	require.Equal(t, []match{{"stock/kind2/3.png", 0}}, w.search(exitOK, "stock/kind2/3.png stock/kind2 --top 1"))
+	require.Equal(t, []match{{"stock/kind2/3.png", 0}}, w.search("stock/kind2/3.png stock/ --top 1"))
+	require.Equal(t, []match{{"stock/kind2/3.png", 0}}, w.search("stock/kind2/3.png stock/kind2 --top 1"))
 }
 
 func TestSimilarSearchesForACrop(t *testing.T) {
@@ -58,8 +58,8 @@ func TestSimilarSearchesForACrop(t *testing.T) {
 	both := texture.Draw(0, 96, 192, 1)
 	copy(both.Pix[96*96:], texture.Draw(2, 96, 96, 2).Pix)
 	w.grey("both.png", both)
-	require.Contains(t, w.search(exitOK, "both.png stock --crop 0,0,96,96")[0].Source, "kind0")
-	require.Contains(t, w.search(exitOK, "both.png stock --crop 10,110,64,64 --report sheet.html")[0].Source, "kind2")
+	require.Contains(t, w.search("both.png stock --crop 0,0,96,96")[0].Source, "kind0")
+	require.Contains(t, w.search("both.png stock --crop 10,110,64,64 --report sheet.html")[0].Source, "kind2")
 	page := w.read("sheet.html")
 	require.Equal(t, 11, strings.Count(page, `src="data:image/jpeg;base64,`))
 	require.Contains(t, page, `href="stock/kind2/0.png"`)
@@ -75,7 +75,7 @@ func TestSimilarIgnoresLetterboxBars(t *testing.T) {
 	clear(boxed.Pix)
 	copy(boxed.Pix[96*32:], texture.Draw(2, 96, 96, 500).Pix)
 	w.grey("boxed.png", boxed)
-	best := w.search(exitOK, "boxed.png stock")[0]
+	best := w.search("boxed.png stock")[0]
 	require.Equal(t, "stock/kind2/0.png", best.Source)
 	require.Less(t, best.Distance, 0.01)
 }
@@ -83,15 +83,15 @@ func TestSimilarIgnoresLetterboxBars(t *testing.T) {
 func TestSimilarNoticesChangesAndOutlivesDamage(t *testing.T) {
 	w := newSearchWorkshop(t)
 	w.write("stock/notes.txt", "no picture")
-	first := w.search(exitOK, "query.png stock")
+	first := w.search("query.png stock")
 	segments := w.segments()
-	require.Equal(t, first, w.search(exitOK, "query.png stock"))
+	require.Equal(t, first, w.search("query.png stock"))
 	require.Equal(t, segments, w.segments(), "nothing was signed again")
 
 	w.write("stock/added.png", w.read("query.png"))
 	w.write("stock/kind0/0.png", w.read("query.png"))
 	require.NoError(t, os.RemoveAll("stock/kind1"))
-	changed := w.search(exitOK, "query.png stock")
+	changed := w.search("query.png stock")
 	require.Len(t, changed, 9)
 	require.Equal(t, []match{{"stock/added.png", 0}, {"stock/kind0/0.png", 0}}, changed[:2])
 	require.Len(t, w.segments(), 1, "the old entries are gone")
@@ -103,14 +103,14 @@ func TestSimilarNoticesChangesAndOutlivesDamage(t *testing.T) {
 	} {
 		path := w.segments()[0]
 		w.write(path, damage(w.read(path)))
-		require.Equal(t, changed, w.search(exitOK, "query.png stock"))
+		require.Equal(t, changed, w.search("query.png stock"))
 		require.NotContains(t, w.segments(), path)
 	}
 }
 
 func TestSimilarGoesOnPastBadFilesAndWithoutACache(t *testing.T) {
 	w := newSearchWorkshop(t)
-	want := w.search(exitOK, "query.png stock")
+	want := w.search("query.png stock")
 	w.write("stock/cut.png", w.read("query.png")[:200])
 	w.picture("stock/tiny.png", 8, 8, 0)
 	w.picture("stock/clear.png", 64, 64, 64)
@@ -168,13 +168,13 @@ func TestSimilarDropsIndexesThatAreLongUnused(t *testing.T) {
 			require.NoError(t, os.Chtimes(filepath.Dir(path), time.Time{}, time.Now().AddDate(-1, 0, 0)))
 		}
 	}
-	w.search(exitOK, "query.png stock/kind0")
+	w.search("query.png stock/kind0")
 	old := w.segments()
 	age()
-	w.search(exitOK, "query.png stock/kind0")
+	w.search("query.png stock/kind0")
 	require.Equal(t, old, w.segments(), "the one in use stays")
 	age()
-	w.search(exitOK, "query.png stock/kind1")
+	w.search("query.png stock/kind1")
 	require.NotContains(t, w.segments(), old[0])
 }
 

@@ -14,8 +14,9 @@ import (
 
 // The channels of the two feature maps, and the side of a fine cell in pixels.
 const (
-	FineChannels, CoarseChannels = 12, 20
-	Cell                         = 4
+	FineChannels   = 12
+	CoarseChannels = 20
+	Cell           = 4
 )
 
 // Options change the network. The zero value takes any size, and has all its layers as outputs.

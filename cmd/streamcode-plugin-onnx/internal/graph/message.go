@@ -59,9 +59,10 @@ func (m message) fields() (all []field, err error) {
 		}
 		f := field{number: number, encoded: m[:length]}
 		_, _, tagLength := protowire.ConsumeTag(m)
-		if kind == protowire.BytesType {
+		switch kind {
+		case protowire.BytesType:
 			f.content, _ = protowire.ConsumeBytes(m[tagLength:])
-		} else if kind == protowire.VarintType {
+		case protowire.VarintType:
 			f.integer, _ = protowire.ConsumeVarint(m[tagLength:])
 		}
 		all, m = append(all, f), m[length:]
