@@ -63,7 +63,8 @@ func TestTheFingerprintFollowsTheContent(t *testing.T) {
 		require.NoError(t, err)
 		return text
 	}
-	assert.Equal(t, fingerprint(read(smallFile(t))), fingerprint(read(smallFile(t))))
+	first, second := fingerprint(read(smallFile(t))), fingerprint(read(smallFile(t)))
+	assert.Equal(t, first, second)
 	m, err := Embedded()
 	assert.NotEqual(t, fingerprint(m, err), fingerprint(m.WithThreshold(2), err))
 }

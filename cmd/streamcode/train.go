@@ -116,11 +116,12 @@ func (a *app) train(root string, f *trainFlags) error {
 		teach = a.trainPoints
 	}
 	m, err := teach(root, f, options)
-	if errors.Is(err, train.ErrLostClass) {
+	switch {
+	case errors.Is(err, train.ErrLostClass):
 		return fmt.Errorf("%w: add some, or pass --forget to drop them", err)
-	} else if errors.Is(err, models.ErrNoDetector) {
+	case errors.Is(err, models.ErrNoDetector):
 		return usageError{err}
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	m = m.WithBlockThreshold(f.blockThreshold)
