@@ -93,7 +93,7 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	}
 	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
 	r.rule = l.model.Frame
-	l.labelBlocks(r, l.blockLimit(frame))
+	l.labelBlocks(r)
 
 	r.Chances, r.Tentative, r.byCells = r.Chances[:0], r.Tentative[:0], false
 	r.Mask.Labels, r.Mask.Leads = r.Mask.Labels[:0], r.Mask.Leads[:0]
@@ -157,20 +157,8 @@ func (l *Labeller) picture(r *Result, f *Frame) image.Rectangle {
 	return picture
 }
 
-// blockLimit returns the novelty above which a frame's blocks are Unknown.
-//
-// A frame is unknown at a lower median novelty than a single block is. Its blocks
-// then take the frame's limit, so that most of them agree with its label. A mask
-// stage has had its limit set on scenes, and keeps it.
-func (l *Labeller) blockLimit(frame models.Judgement) float32 {
-	if Label(frame.Class) != Unknown || !l.model.Context || l.model.Masks != nil {
-		return l.threshold
-	}
-	return l.threshold * float32(frame.Median/frame.Novelty)
-}
-
-// labelBlocks labels the blocks that are not Empty, from r.shown. Those with a novelty above limit are Unknown.
-func (l *Labeller) labelBlocks(r *Result, limit float32) {
+// labelBlocks labels the blocks that are not Empty, from r.shown.
+func (l *Labeller) labelBlocks(r *Result) {
 	shown := r.shown
 	for i := range r.Blocks {
 		if r.Blocks[i].Label == Empty {
@@ -178,7 +166,7 @@ func (l *Labeller) labelBlocks(r *Result, limit float32) {
 		}
 		b := &shown[0]
 		r.Blocks[i] = Block{Label: Label(b.Class), Margin: b.Margin, Novelty: b.Novelty}
-		if b.Novelty > limit {
+		if b.Novelty > l.threshold {
 			r.Blocks[i].Label = Unknown
 		}
 		r.Prediction.Blocks[i], shown = *b, shown[1:]

@@ -146,17 +146,6 @@ func TestTheHeadlineIsTheMeanOverTheClasses(t *testing.T) {
 	assert.Equal(t, 50.0, Summarise("pictures", []string{"a", "b"}, counts, counts).Pictures)
 }
 
-func TestAnUnknownFrameHasMostlyUnknownBlocks(t *testing.T) {
-	l, img := teach(t, dataset(3, plain(0, 192), plain(1, 192)), quick(Fast)), plain(0, 256)(testSpecimen)
-	m := *l.Model()
-	m.Novelty.Frame *= l.label(img).Novelty / 1.05 // so that the frame is just unknown
-	strict, err := pipeline.NewLabeller(&m, pipeline.Options{})
-	require.NoError(t, err)
-	r := taught{t, strict}.label(img)
-	assert.Equal(t, pipeline.Unknown, r.Label)
-	assert.Equal(t, pipeline.Unknown, r.Shares[0].Label)
-}
-
 func TestOneTileStandsForItsWholeSurface(t *testing.T) {
 	for _, other := range []surface{plain(1, 32), plain(1, 128)} {
 		l := teach(t, dataset(1, plain(0, 32), other), quick(Fast))
