@@ -17,7 +17,7 @@ func IsDetector(classes []string) bool { return len(classes) == 1 }
 // A Tolerance says what a detector rejects. It can be changed after training.
 // A field that is zero has its default.
 type Tolerance struct {
-	// FalseRejects is the share of good pictures that may fail, or of the minutes of good video.
+	// FalseRejects is the share of good pictures that may fail, or of the hours of good video.
 	FalseRejects float64 `json:"false_rejects,omitempty"`
 	// PixelSize is the side of a pixel of the source, in millimetres.
 	PixelSize float64 `json:"pixel_size,omitempty"`
@@ -28,8 +28,9 @@ type Tolerance struct {
 
 // The default and the range of Tolerance.FalseRejects.
 const (
-	DefaultFalseRejects              = 0.02
-	MinFalseRejects, MaxFalseRejects = 1e-6, 0.5
+	DefaultFalseRejects = 0.02
+	MinFalseRejects     = 1e-6
+	MaxFalseRejects     = 0.5
 )
 
 // Validate reports whether a setting is out of its range.
@@ -97,15 +98,15 @@ func (d *Detector) validate(m *Model) error {
 	return d.Learned.Validate()
 }
 
-// framesPerMinute is how many more chances to fail a minute of video has than a picture.
-const framesPerMinute = 30 * 60
+// framesPerHour is how many more chances to fail an hour of video has than a picture.
+const framesPerHour = 30 * 60 * 60
 
 // Limit returns the excess at which a picture, or a frame of video, of so many
 // pixels has the score 1. m must have a Detector.
 func (m *Model) Limit(pixels int, still bool, threshold float64) float32 {
 	rate := m.Tolerance.Rate()
 	if !still {
-		rate /= framesPerMinute
+		rate /= framesPerHour
 	}
 	limit := m.Detector.Learned.Limit(rate, pixels/(anomaly.Cell*anomaly.Cell))
 	return anomaly.Scaled(limit, m.Detector.Threshold*threshold)

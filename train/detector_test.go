@@ -94,8 +94,9 @@ func countFailures(t *testing.T, m *models.Model, s surface, pictures int) (fail
 }
 
 // requireFound checks that the worst region lies on a flaw, and is not much larger.
-func requireFound(t *testing.T, m *models.Model, s surface, flaw image.Rectangle, slack int) {
+func requireFound(t *testing.T, m *models.Model, s surface, flaw image.Rectangle) {
 	t.Helper()
+	const slack = 32 // pixels
 	r := inspect(t, m, s(testSpecimen))
 	require.Equal(t, pipeline.Fail, r.Verdict, "score %.2f", r.Score)
 	box := r.Regions[0].Box
@@ -119,7 +120,7 @@ func TestADetectorFindsEachKindOfFlaw(t *testing.T) {
 		"blank patch": {painted(good, patch, 120), patch},
 		"colour":      {retouched(good, patch, redder), patch},
 	} {
-		t.Run(name, func(t *testing.T) { requireFound(t, m, flaw.surface, flaw.box, 32) })
+		t.Run(name, func(t *testing.T) { requireFound(t, m, flaw.surface, flaw.box) })
 	}
 	for _, level := range []float64{0, 120, 255} {
 		assert.Equal(t, 1, countFailures(t, m, painted(good, square(0, 0, 192), level), 1), "a blank frame of level %g", level)
@@ -172,9 +173,9 @@ func TestALayoutIsNormalOnlyInItsPlace(t *testing.T) {
 	part := painted(bare, hole, 20)
 	m := detectorOf(t, dataset(20, part), quick(Accurate))
 	assert.LessOrEqual(t, countFailures(t, m, part, 30), 1)
-	requireFound(t, m, painted(part, spot, 10), spot, 32)
-	requireFound(t, m, painted(part, hole.Sub(image.Pt(50, 70)), 20), hole.Sub(image.Pt(50, 70)), 32)
-	requireFound(t, m, bare, hole, 32)
+	requireFound(t, m, painted(part, spot, 10), spot)
+	requireFound(t, m, painted(part, hole.Sub(image.Pt(50, 70)), 20), hole.Sub(image.Pt(50, 70)))
+	requireFound(t, m, bare, hole)
 }
 
 func TestSpoiledPicturesAreSetAside(t *testing.T) {
@@ -199,7 +200,7 @@ func TestSpoiledPicturesAreSetAside(t *testing.T) {
 		m := detectorOf(t, data, o)
 		if others == nil {
 			assert.ElementsMatch(t, []string{"black", "white", "misfiled", "flawed"}, setAside)
-			requireFound(t, m, painted(cloth, spot, 0), spot, 32)
+			requireFound(t, m, painted(cloth, spot, 0), spot)
 		} else {
 			assert.ElementsMatch(t, []string{"black", "white", "misfiled"}, setAside)
 		}
@@ -236,7 +237,7 @@ func TestADetectorLearnsFromLittle(t *testing.T) {
 			assert.LessOrEqual(t, countFailures(t, m, cloth, 30), 1)
 			assert.Zero(t, countFailures(t, m, func(i uint64) plugins.Image { return texture.Draw(1, 901, 403, i) }, 2))
 			flaw := square(101, 50, 8)
-			requireFound(t, m, painted(cloth, flaw, 0), flaw, 32)
+			requireFound(t, m, painted(cloth, flaw, 0), flaw)
 			assert.Equal(t, 1, countFailures(t, m, painted(cloth, square(0, 0, 192), 0), 1))
 		})
 	}
@@ -249,7 +250,7 @@ func TestOnePictureSaysNothingOfALayoutButItsMargin(t *testing.T) {
 	framed, flaw := painted(cloth, image.Rect(0, 0, 16, 192), 0), square(101, 50, 8)
 	m := detectorOf(t, dataset(1, framed), quick(Accurate))
 	assert.Zero(t, countFailures(t, m, framed, 5))
-	requireFound(t, m, painted(framed, flaw, 0), flaw, 32)
+	requireFound(t, m, painted(framed, flaw, 0), flaw)
 }
 
 func TestMarkedDefectsNameRegions(t *testing.T) {
@@ -276,7 +277,7 @@ func TestMarkedDefectsNameRegions(t *testing.T) {
 	assert.LessOrEqual(t, countFailures(t, m, cloth, 30), 1)
 	for _, kind := range []string{"hole", "scratch"} {
 		s, box := flawed(kind, 4)
-		requireFound(t, m, s, box, 32)
+		requireFound(t, m, s, box)
 		assert.Equal(t, kind, inspect(t, m, s(testSpecimen)).Regions[0].Kind)
 	}
 	assert.Equal(t, 1, countFailures(t, m, painted(cloth, square(40, 60, 56), 120), 1), "a kind that was not marked")

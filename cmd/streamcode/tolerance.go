@@ -20,7 +20,7 @@ func (f *toleranceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.given = flags.Changed
 	flags.Float64Var(&f.values.FalseRejects, "false-rejects", models.DefaultFalseRejects,
-		"the `RATE` at which a detector may fail good pictures, or minutes of good video; a model keeps its own")
+		"the `RATE` at which a detector may fail good pictures, or hours of good video; a model keeps its own")
 	flags.Float64Var(&f.values.PixelSize, "pixel-size", 0, "the side of a pixel of the source in `MILLIMETRES`, for the sizes of defects")
 	flags.Float64Var(&f.values.MinArea, "min-area", 0, "a detector passes flaws below this `AREA`: in mm² if there is a pixel size, else in pixels")
 }
