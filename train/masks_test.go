@@ -39,14 +39,12 @@ func compose(surfaces []surface, specimen uint64, classAt func(x, y int) int) sa
 	return scene
 }
 
-func sceneDataset(count, classes int, draw func(specimen uint64) sample.Marked) (data Dataset) {
-	for class := range classes {
-		data.Classes = append(data.Classes, fmt.Sprint("class", class))
-	}
+func sceneDataset(count int, draw func(specimen uint64) sample.Marked) Dataset {
+	data := Dataset{Classes: []string{"first", "second"}}
 	for i := range count {
 		scene, name := draw(uint64(i)), fmt.Sprint(i)
 		data.Scenes = append(data.Scenes, sample.Scene{Name: name, Load: func() (sample.Marked, error) { return scene, nil }})
-		for class := range classes {
+		for class := range data.Classes {
 			item := itemOf(class, scene.Picture(class))
 			item.Name = name
 			data.Items = append(data.Items, item)
@@ -126,7 +124,7 @@ func stems(specimen uint64) sample.Marked {
 
 func TestScenesTeachThinThings(t *testing.T) {
 	for _, count := range []int{1, 6} {
-		m, err := Train(t.Context(), sceneDataset(count, 2, stems), quick(Accurate))
+		m, err := Train(t.Context(), sceneDataset(count, stems), quick(Accurate))
 		require.NoError(t, err)
 		file, err := m.MarshalBinary()
 		require.NoError(t, err)
@@ -142,7 +140,7 @@ func TestScenesTeachThinThings(t *testing.T) {
 		require.InDelta(t, 100*pixels.MeanIoU(), m.Card.HeldOut.MeanIoU, 5)
 
 		cores := runtime.GOMAXPROCS(1)
-		again, err := Train(t.Context(), sceneDataset(count, 2, stems), quick(Accurate))
+		again, err := Train(t.Context(), sceneDataset(count, stems), quick(Accurate))
 		runtime.GOMAXPROCS(cores)
 		require.NoError(t, err)
 		require.Equal(t, m.Masks, again.Masks)
@@ -159,7 +157,7 @@ func TestALayoutIsLearnedOnlyWhereNothingElseTells(t *testing.T) {
 		}
 	}
 	unlike := []surface{plain(0, 256), plain(1, 256)}
-	m, err := Train(t.Context(), sceneDataset(6, 2, halves(unlike)), quick(Fast))
+	m, err := Train(t.Context(), sceneDataset(6, halves(unlike)), quick(Fast))
 	require.NoError(t, err)
 	upsideDown := halves(unlike)(testSpecimen)
 	slices.Reverse(upsideDown.Image.Pix)
@@ -168,7 +166,7 @@ func TestALayoutIsLearnedOnlyWhereNothingElseTells(t *testing.T) {
 
 	same := func(specimen uint64) plugins.Image { return texture.Draw(0, 256, 256, specimen) }
 	alike := []surface{same, same}
-	m, err = Train(t.Context(), sceneDataset(6, 2, halves(alike)), quick(Fast))
+	m, err = Train(t.Context(), sceneDataset(6, halves(alike)), quick(Fast))
 	require.NoError(t, err)
 	require.Greater(t, scoreMask(t, m, halves(alike)(testSpecimen), 2).Accuracy(), 0.9)
 }
