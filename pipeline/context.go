@@ -173,15 +173,15 @@ func (r *Result) excuseSpecks(classes []int16) {
 }
 
 // followShares makes the class with the largest share the frame's label, unless
-// the frame is Unknown or shows a class that needs only a part of it.
+// the frame is Unknown or shows a class that needs only a part of it. The share
+// is also the confidence, if the label changes or the model learned from scenes.
 func (r *Result) followShares(rule *models.FrameRule) {
 	leader := slices.IndexFunc(r.Shares, func(s Share) bool { return s.Label != Unknown })
 	own := slices.IndexFunc(r.Shares, func(s Share) bool { return s.Label == r.Label })
-	if r.Label == Unknown || leader < 0 {
-		return
+	switch {
+	case r.Label == Unknown || leader < 0:
+	case own >= 0 && slices.Contains(rule.Partial, int(r.Label)):
+	case own < 0 || r.Shares[own].Fraction < r.Shares[leader].Fraction || len(r.Chances) > 0:
+		r.Label, r.Confidence = r.Shares[leader].Label, r.Shares[leader].Fraction
 	}
-	if own >= 0 && (r.Shares[own].Fraction == r.Shares[leader].Fraction || slices.Contains(rule.Partial, int(r.Label))) {
-		return
-	}
-	r.Label, r.Confidence = r.Shares[leader].Label, r.Shares[leader].Fraction
 }

@@ -90,14 +90,7 @@ func Train(ctx context.Context, o Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	// Each candidate costs more than the last, and must earn that.
-	const leastGain = 0.003
-	best := 0
-	for i := range scores {
-		if scores[i].MeanIoU() > scores[best].MeanIoU()+leastGain {
-			best = i
-		}
-	}
+	best := choose(scores, len(o.Scenes))
 	result.Stage = candidates[whole][best]
 	if !t.tiled {
 		result.Pixels, result.Pictures = scores[best], pictures
@@ -108,6 +101,22 @@ func Train(ctx context.Context, o Options) (result Result, err error) {
 		result.Folds = append(result.Folds, &m)
 	}
 	return result, nil
+}
+
+// choose returns the best of the candidates, from their scores on so many scenes.
+func choose(scores []classifier.Confusion, scenes int) (best int) {
+	const (
+		leastGain = 0.003 // each candidate costs more than the last, and must earn that
+		// The nets suffer most from what a fold leaves out, so that few scenes flatter the first candidate.
+		flattery = 0.15
+	)
+	merit := scores[0].MeanIoU() - flattery/float64(scenes)
+	for i := 1; i < len(scores); i++ {
+		if next := scores[i].MeanIoU(); next > merit+leastGain {
+			best, merit = i, next
+		}
+	}
+	return best
 }
 
 func newTrainer(o Options) (t *trainer, err error) {
