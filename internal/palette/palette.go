@@ -26,6 +26,8 @@ var distinct = [...]color.RGBA{
 var natural = map[string]uint32{
 	"sky": 1, "sand": 3, "weed": 6, "crack": 6, "snow": 7, "soil": 8, "ground": 8, "trail": 8,
 	"vegetation": 9, "crop": 9, "tree": 11, "trees": 11, "water": 12, "grass": 14,
+	// The embedded model's other classes, which must not take those colours.
+	"wood": 0, "concrete": 2, "gravel": 3, "fabric": 4, "metal": 5, "masonry": 6, "stone": 10, "bark": 13,
 }
 
 // Of returns a different colour for each class. A class takes the colour that
