@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,9 +13,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"streamcode/internal/testkit/texture"
 	"streamcode/internal/testkit/tinynet"
 	"streamcode/models"
 	"streamcode/plugins"
+	"streamcode/plugins/host"
+	"streamcode/train"
 )
 
 // rezip returns a model's file with other content for one entry, or without the entry if that is nil.
@@ -131,6 +135,25 @@ func TestNetwork(t *testing.T) {
 		require.Contains(t, log, "/nowhere/runtime.so does not load as ONNX Runtime")
 		list, _ := w.expect(exitOK, "plugin list")
 		require.Contains(t, list, filepath.Join(programs, "streamcode-plugin-onnx"))
+	})
+
+	t.Run("a restarted plugin gets its network again", func(t *testing.T) {
+		w := workshop{t}
+		script := fmt.Sprintf("#!/bin/sh\necho $$ >pid\nexec '%s/streamcode-plugin-onnx'\n", programs)
+		require.NoError(t, os.WriteFile("wrapper", []byte(script), 0o777))
+		p, err := host.Start(t.Context(), host.Program{Path: "wrapper"}, host.Options{})
+		require.NoError(t, err)
+		defer p.Close()
+		e, err := (&train.Network{File: network}).Extractor(func(_ string, s plugins.Settings) (plugins.Extractor, error) { return p.New(s) })
+		require.NoError(t, err)
+		grey := texture.Draw(0, 32, 32, 1)
+		img, want, got := grey.In(plugins.BGR, new(plugins.Image)), make([]float32, e.Spec().Size), make([]float32, e.Spec().Size)
+		require.NoError(t, e.Extract(want, img))
+
+		require.NoError(t, w.shell("kill -KILL $(<pid)").Run())
+		_ = e.Extract(got, img) // which may be blamed for the crash
+		require.NoError(t, e.Extract(got, img))
+		require.Equal(t, want, got)
 	})
 
 	t.Run("the plugin is found beside the program", func(t *testing.T) {
