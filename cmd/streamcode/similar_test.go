@@ -42,7 +42,7 @@ func TestSimilarRanksPicturesOfTheSameTextureFirst(t *testing.T) {
 	w := newSearchWorkshop(t)
 	w.expect(exitOK, "train stock --preset paper --out paper.model") // which has no chart
 	for _, flags := range []string{"", "--model paper.model"} {
-		matches := w.search("query.png stock --top 99 "+flags)
+		matches := w.search("query.png stock --top 99 " + flags)
 		require.Len(t, matches, 12)
 		for i, m := range matches {
 			require.Equal(t, i < 4, strings.HasPrefix(m.Source, "stock/kind1/"), matches)

@@ -176,7 +176,9 @@ func BenchmarkNetwork(b *testing.B) {
 	require.NoError(b, err)
 	e, img := made.(*extractor), noise(1920, 1080)
 	points := make([]float32, img.Grid().Len()*e.spec.Size)
-	require.NoError(b, e.Extract(points, img))
+	for range 2 { // the runtime plans its memory in the first run, and claims it in the second
+		require.NoError(b, e.Extract(points, img))
+	}
 	w := <-e.idle
 	e.idle <- w
 
