@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"gocv.io/x/gocv"
@@ -49,6 +50,7 @@ func chooseRoute(ffmpeg *ffmpegRoute, path string, size int64) route {
 // suitsOpenCV reports whether OpenCV gives such a frame correctly and as fast.
 // It takes every frame for progressive, 8-bit, limited-range BT.601 with square
 // pixels, and always converts it to BGR, which a grey model does not need.
+// Off x86 it also rounds the colours in another way, which would change labels.
 func suitsOpenCV(f *av.Frame, colour bool) bool {
 	switch {
 	case f.Interlaced, f.Depth() > 8, isHDR(f), squareWidth(f) != f.Size.X:
@@ -56,7 +58,7 @@ func suitsOpenCV(f *av.Frame, colour bool) bool {
 	case f.IsRGB():
 		return true
 	}
-	return colour && !f.IsGrey() && !f.FullRange && f.IsBT601()
+	return runtime.GOARCH == "amd64" && colour && !f.IsGrey() && !f.FullRange && f.IsBT601()
 }
 
 // An ffmpegRoute decodes with FFmpeg's libraries, and converts each frame by what it declares.

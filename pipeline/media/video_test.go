@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +31,13 @@ func mustOpen(t testing.TB, path string, colour bool) *Video {
 	v, err := OpenVideo(path, Options{Colour: colour})
 	require.NoError(t, err)
 	return v
+}
+
+func skipOffX86(t *testing.T) {
+	t.Helper()
+	if runtime.GOARCH != "amd64" {
+		t.Skip("OpenCV decodes only RGB video here")
+	}
 }
 
 func byOpenCV(v *Video) bool {
@@ -104,6 +112,7 @@ func TestEveryKindOfVideoShowsTheSameScene(t *testing.T) {
 }
 
 func TestTheRouteFollowsTheDeclaredFacts(t *testing.T) {
+	skipOffX86(t)
 	inStudio(t)
 	for args, ordinary := range map[string]bool{
 		"a.mp4": true, "a.mkv": true, "a.ts": true, "a.flv": true, "-c:v libvpx a.webm": true, "-c:v libx265 -preset ultrafast a.mov": true,
@@ -120,6 +129,7 @@ func TestTheRouteFollowsTheDeclaredFacts(t *testing.T) {
 }
 
 func TestBothRoutesGiveTheSameLabels(t *testing.T) {
+	skipOffX86(t)
 	path := filepath.Join(t.TempDir(), "pan.mp4")
 	ffmpeg(t, "-loop 1 -i ../../samples/mosaic.png -vf crop=256:192:n*24:n*8 -frames 12"+h264+path)
 	model, err := models.Embedded()
@@ -152,6 +162,7 @@ func TestBothRoutesGiveTheSameLabels(t *testing.T) {
 }
 
 func TestAStrideGivesTheSameFramesOnBothRoutes(t *testing.T) {
+	skipOffX86(t)
 	inStudio(t)
 	film(t, "-vf noise=alls=30:allf=t"+h264+"a.mp4")
 	for _, colour := range []bool{false, true} {
