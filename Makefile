@@ -23,8 +23,8 @@ GO_BUILD = go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)'
 
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './.*'))
 
-# The packages that do not reach GoCV or ONNX Runtime, not even in their tests.
-PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io|onnxruntime_go/ && sub(/\.test$$/, "", $$1) {print $$1}')
+# The packages that do not reach cgo, not even in their tests.
+PURE = $(shell go list -tags $(TAGS) -test -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/gocv\.io|onnxruntime_go|media\/internal\/(av|icc)/ && sub(/\.test$$/, "", $$1) {print $$1}')
 
 .PHONY: build build-arm64 demo runtime install dist check-dist test race purego nocgo arm64 bench model lint generate setup setup-test clean
 

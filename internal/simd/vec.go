@@ -7,7 +7,7 @@
 // Each primitive has a plain-Go twin, which defines it, and a kernel that is
 // picked at start-up. The generator in gen describes each kernel once, and
 // writes it for AVX2, for NEON, and some also for AVX-512. The build tag purego
-// selects the twins, as does GODEBUG=cpu.avx2=off or cpu.asimd=off. Floating-point
+// selects the twins, as does GODEBUG=cpu.avx2=off on x86. Floating-point
 // results of kernel and twin differ only by rounding; integer results are equal.
 package simd
 

@@ -20,7 +20,7 @@ func WideKernel(name, goSignature string, body func()) {
 
 // Widest runs body as a scope, in which AVX-512 has 32 vectors of 64 bytes. So body
 // must suit any [Size], and use no value from outside. Shuffles across the halves
-// need [Narrow] first, and the AddNeighbours are not to be had.
+// need [Narrow] first, and AVX-512 lacks AddNeighbours.
 func Widest(body func()) {
 	flush()
 	if forAVX512 {
@@ -30,7 +30,8 @@ func Widest(body func()) {
 	Size, Registers = NarrowSize, narrowRegisters
 }
 
-// WidestFor is Widest if the given number of bytes fills whole vectors there, and otherwise Scope. It uses bytes up.
+// WidestFor is [Widest] if so many bytes fill whole vectors there, and otherwise
+// [Scope]. It uses bytes up.
 func WidestFor(bytes Int, body func()) {
 	if !forAVX512 {
 		Scope(body)
