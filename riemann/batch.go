@@ -9,7 +9,6 @@ type batch struct {
 	size, dim int
 	parts     []part
 	lanes     []simd.Vec
-	rows      []float32 // the same points, as they were given
 }
 
 // A part is one factor of a batch.
@@ -39,18 +38,12 @@ func newBatch(m Manifold) *batch {
 // load takes up to eight points from the front of points, and returns how many.
 func (b *batch) load(points []float32) int {
 	n := min(simd.Lanes, count(points, b.size))
-	b.rows = points[:n*b.size]
-	simd.LoadRows(b.lanes, b.rows)
+	simd.LoadRows(b.lanes, points[:n*b.size])
 	for i := range b.parts {
 		p := &b.parts[i]
 		p.asBase, p.asTarget = p.geometry.prepare(b.lanes[p.point.from:][:p.point.length])
 	}
 	return n
-}
-
-// point returns the point in a lane.
-func (b *batch) point(lane int) []float32 {
-	return b.rows[min(lane*b.size, len(b.rows)-b.size):][:b.size]
 }
 
 // log writes the part's share of the tangents from base to each of targets.

@@ -14,19 +14,14 @@ import (
 
 func main() {
 	media.ConfigureProcess()
-	limitGarbage(50)
+	// The heap is mostly pixels and numbers, which cost the collector nothing to scan.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(15)
+	}
 	// A reader that leaves, as head(1) does, must not kill the program amid a file. Plugins would inherit signal.Ignore.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A later signal ends the program at once, but not the twin that timeout(1) sends to the group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, stop) })
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
-
-// limitGarbage lets the heap grow by so many per cent between collections, unless GOGC says otherwise.
-// It is mostly pixels and numbers, which cost the collector nothing to scan.
-func limitGarbage(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 }

@@ -59,7 +59,6 @@ With no SOURCE, it waits for pictures that are posted to /api/label.`,
 }
 
 func (a *app) serve(sources []string, f *serveFlags) error {
-	limitGarbage(15) // serve holds whole frames in colour
 	token := cmp.Or(f.token, os.Getenv(tokenVariable))
 	listener, err := listen(f.listen, token)
 	if err != nil {

@@ -16,7 +16,7 @@ type Curve []Point
 func curveOf(good, flawed []uint64) Curve {
 	curve := Curve{{}}
 	var sum Point
-	for i := len(good) - 1; i >= 0; i-- {
+	for i := range slices.Backward(good) {
 		if good[i] > 0 || flawed[i] > 0 {
 			sum = Point{sum.FalseAlarms + float64(good[i]), sum.Caught + float64(flawed[i])}
 			curve = append(curve, sum)
