@@ -21,12 +21,18 @@ import (
 	"streamcode/internal/testkit/camtest"
 )
 
-// filmLargeBelt writes belt.model, and belt.mp4: two seconds of 1080p in which a defect passes.
+// filmLargeBelt writes belt.mp4, two seconds of 1080p in which a defect passes, and
+// belt.model. That is taught from a clean belt, through the same compression.
 func filmLargeBelt(b *testing.B) {
+	b.Chdir(b.TempDir())
+	require.NoError(b, os.Mkdir("good", 0o777))
 	view := image.Pt(1920, 1080)
-	teachBelt(b, view, 8)
-	newBelt(view, 64, 60, image.Pt(2200, 500)).film(b, "belt.y4m")
-	camtest.FFmpeg(b, "-i belt.y4m -pix_fmt yuv420p -preset veryfast -tune zerolatency -b:v 16M belt.mp4")
+	for path, belt := range map[string]*belt{"good/clean.mp4": newBelt(view, 61, 60), "belt.mp4": newBelt(view, 64, 60, image.Pt(2200, 500))} {
+		belt.film(b, "belt.y4m")
+		camtest.FFmpeg(b, "-i belt.y4m -pix_fmt yuv420p -preset veryfast -tune zerolatency -b:v 16M "+path)
+	}
+	var log strings.Builder
+	require.Equal(b, exitOK, run(b.Context(), strings.Fields("train good --preset fast --out belt.model"), &log, &log), "%s", &log)
 }
 
 // BenchmarkDefectEvent times the event of a defect from its frame's arrival, as
@@ -44,7 +50,7 @@ func BenchmarkDefectEvent(b *testing.B) {
 		}
 	}
 	slices.Sort(delays)
-	b.ReportMetric(float64(len(checkKept(b, "kept"))), "kept") // the kill comes before the last are saved
+	require.GreaterOrEqual(b, len(checkKept(b, "kept")), b.N)
 	b.ReportMetric(delays[b.N/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(delays[b.N-1].Seconds()*1000, "worst-ms")
 }
