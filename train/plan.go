@@ -112,6 +112,8 @@ func (p *plan) adaptToPoints(d models.Descriptor, o *Options) {
 		}
 		p.chart = projectedChart(project)
 	}
+	// A chart that is learned from few points loses what the true logarithms keep.
+	p.template.Codebook.InChart = false
 	p.scaling = tangentScaling(dim > maxDense)
 	if isLargeMatrix(d) && o.Rounds > 0 {
 		p.refine = learnOnline(largeMatrixNumbers/size, o.Seed)
