@@ -32,7 +32,7 @@ func favourRareClasses(m *models.Model, h *heldOutScores) {
 }
 
 // rarityOffsets returns g/√n for each class of n pictures. It takes the g at which
-// a class's mean held-out margin no longer falls with its rarity.
+// a class's mean held-out margin no longer falls with its rarity, if that clearly helps.
 func rarityOffsets(heldOut scored, pictures []int) []float32 {
 	rarity := make([]float64, len(pictures))
 	for class, n := range pictures {
@@ -52,6 +52,11 @@ func rarityOffsets(heldOut scored, pictures []int) []float32 {
 		} else {
 			high = middle
 		}
+	}
+	// Where rare classes are merely hard, offsets take from the others as much as they give.
+	const clearly = 0.9
+	if some.balancedLoss(offsets(low)) > clearly*some.balancedLoss(offsets(0)) {
+		return offsets(0)
 	}
 	return offsets(low)
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
@@ -71,6 +72,24 @@ func (s scored) meanMargins(offsets []float32) (margins, present []float64) {
 		present[class] = min(count, 1)
 	}
 	return margins, present
+}
+
+// balancedLoss returns the sum over the classes of their calibrated
+// cross-entropy, once offsets are added to the scores.
+func (s scored) balancedLoss(offsets []float32) (loss float64) {
+	var moved scored
+	counts := make([]float64, len(offsets))
+	for i, scores := range s.scores {
+		moved.add(slices.Clone(scores), s.labels[i])
+		counts[s.labels[i]]++
+	}
+	moved.shift(offsets)
+	sharpness, probabilities := moved.thinned(1000).sharpness(), make([]float64, len(offsets))
+	for i, scores := range moved.scores {
+		classifier.Probabilities(probabilities, scores, sharpness)
+		loss -= math.Log(probabilities[s.labels[i]]+1e-6) / counts[s.labels[i]]
+	}
+	return loss
 }
 
 // shift adds an offset to each class's scores.
