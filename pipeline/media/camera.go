@@ -15,6 +15,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"streamcode/internal/scan"
+	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
@@ -172,7 +173,7 @@ func (c *Camera) readBGR(img *plugins.Image) error {
 	if decoded.Empty() {
 		return io.EOF
 	}
-	return cmp.Or(checkSize(decoded.Cols(), decoded.Rows()), decoded.store(img))
+	return cmp.Or(pipeline.CheckSize(decoded.Cols(), decoded.Rows()), decoded.store(img))
 }
 
 // lockControls works on the first control that is still to be locked, and reports whether there was one.

@@ -6,6 +6,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
@@ -71,5 +72,5 @@ func (c *capture) readBGR(img *plugins.Image) error {
 		}
 	}
 	c.size = image.Pt(img.Width, img.Height)
-	return checkSize(img.Width, img.Height)
+	return pipeline.CheckSize(img.Width, img.Height)
 }

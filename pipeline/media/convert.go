@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"streamcode/internal/simd"
+	"streamcode/pipeline"
 	"streamcode/pipeline/media/internal/av"
 	"streamcode/plugins"
 )
@@ -20,7 +21,7 @@ type converter struct {
 
 func (c *converter) convert(img *plugins.Image, f *av.Frame) (err error) {
 	width := squareWidth(f)
-	if err := checkSize(width, f.Size.Y); err != nil {
+	if err := pipeline.CheckSize(width, f.Size.Y); err != nil {
 		return err
 	}
 	wantsGrey := !c.colour || f.IsGrey()

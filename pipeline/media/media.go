@@ -49,5 +49,3 @@ const (
 	MaxPixels       = pipeline.MaxPixels // in a picture or frame
 	MaxPictureBytes = 1 << 30            // in a picture's file
 )
-
-var checkSize = pipeline.CheckSize

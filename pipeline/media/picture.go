@@ -72,7 +72,7 @@ func DecodePicture(data []byte, o Options, f *pipeline.Frame) error {
 	if err := p.readHeader(); err != nil {
 		return err
 	}
-	if err := checkSize(p.Width, p.Height); err != nil {
+	if err := pipeline.CheckSize(p.Width, p.Height); err != nil {
 		return err
 	}
 	p.target = image.Pt(p.Width, p.Height)

@@ -4,6 +4,7 @@ import (
 	"image"
 	"io"
 
+	"streamcode/pipeline"
 	"streamcode/pipeline/media/internal/av"
 	"streamcode/plugins"
 )
@@ -26,7 +27,7 @@ type PlanarReader struct {
 
 // NewPlanarReader returns a reader, which the caller closes.
 func NewPlanarReader(p Planar, o Options) (*PlanarReader, error) {
-	if err := checkSize(p.Size.X, p.Size.Y); err != nil {
+	if err := pipeline.CheckSize(p.Size.X, p.Size.Y); err != nil {
 		return nil, err
 	}
 	frame, samples, err := av.NewFrame(p.Format, p.Size)

@@ -61,7 +61,7 @@ func OpenVideo(path string, o Options) (*Video, error) {
 		return nil, err
 	}
 	if input.Size.X > 0 {
-		if err := checkSize(input.Size.X, input.Size.Y); err != nil {
+		if err := pipeline.CheckSize(input.Size.X, input.Size.Y); err != nil {
 			input.Close()
 			return nil, err
 		}
