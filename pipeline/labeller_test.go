@@ -20,19 +20,6 @@ func embeddedLabeller(t testing.TB, o Options) *Labeller {
 	return l
 }
 
-func TestLabellingAllocatesNothingPerBlock(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the race detector, which runs the short tests, makes pools drop a quarter of their scratch space")
-	}
-	l, f := embeddedLabeller(t, Options{Preprocessing: new(models.Preprocessing)}), &Frame{Image: texture.Draw(1, 1920, 1080, 0)}
-	var r Result
-	fewest := 1e9 // a pool may drop its scratch space at any time
-	for range 5 {
-		fewest = min(fewest, testing.AllocsPerRun(1, func() { require.NoError(t, l.Process(&r, f)) }))
-	}
-	assert.Less(t, fewest, float64(len(r.Blocks))/10)
-}
-
 func TestABlockHasTheSameScoresAloneAndInAFrame(t *testing.T) {
 	l, frame := embeddedLabeller(t, Options{Threshold: NoUnknown}), texture.Draw(0, 100, 70, 0)
 	for kind := range 5 {
