@@ -59,6 +59,7 @@ With no SOURCE, it waits for pictures that are posted to /api/label.`,
 }
 
 func (a *app) serve(sources []string, f *serveFlags) error {
+	media.ConserveMemory()
 	token := cmp.Or(f.token, os.Getenv(tokenVariable))
 	listener, err := listen(f.listen, token)
 	if err != nil {

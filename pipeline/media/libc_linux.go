@@ -15,3 +15,6 @@ func silenceLibraries() {
 // returnFreedMemory gives the system what the libraries have freed. The C
 // library would keep it for the threads that freed it, though they have ended.
 func returnFreedMemory() { C.malloc_trim(0) }
+
+// mapLargeBuffers has the C library take each buffer of a frame's size from the system, and give it back when it is freed.
+func mapLargeBuffers() { C.mallopt(C.M_MMAP_THRESHOLD, 1<<20) }

@@ -8,3 +8,5 @@ import "os"
 func silenceLibraries() { _ = os.Setenv("OPENCV_FFMPEG_LOGLEVEL", "-8") }
 
 func returnFreedMemory() {}
+
+func mapLargeBuffers() {}

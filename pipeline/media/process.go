@@ -18,3 +18,8 @@ func ConfigureProcess() {
 		silenceLibraries()
 	}
 }
+
+// ConserveMemory keeps the C library from holding on to freed frames, as it does
+// for each thread that has decoded or encoded one. It is a setting of the whole
+// process, and makes decoding a picture a little slower.
+func ConserveMemory() { mapLargeBuffers() }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -146,21 +147,44 @@ func TestAFailureIsCountedAndToldOnce(t *testing.T) {
 	require.Equal(t, []string{"cannot keep defects, but inspection goes on: " + errTooLarge.Error(), "defects that could not be kept: 3"}, b.warnings)
 }
 
-func TestAStuckDiskNeverHoldsUpACamera(t *testing.T) {
-	b := newBench(t)
-	stuck := make(chan struct{})
-	b.Encode = func(*plugins.Image, string) ([]byte, error) {
-		<-stuck
-		return nil, errors.New("the disk is gone")
-	}
-	s, f := b.open(), &pipeline.Frame{Image: texture.Draw(0, 32, 32, 0), Captured: time.Now()}
-	for range queueLength + 10 {
-		b.add(s, f)
-	}
-	require.Equal(t, 10, s.Counts().Unsaved)
-	close(stuck)
-	s.Close()
-	require.Equal(t, queueLength+10, s.Counts().Unsaved)
+func TestASlowDiskKeepsEveryDefectOfACamera(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t)
+		b.Encode = func(img *plugins.Image, extension string) ([]byte, error) {
+			time.Sleep(stuckAfter / 4)
+			return encode(img, extension)
+		}
+		// Each takes half of the queue.
+		f := &pipeline.Frame{Image: texture.Draw(0, 32, 32, 0), Captured: time.Now()}
+		f.File, _ = encode(&f.Image, "")
+		f.File = append(f.File, make([]byte, queueBytes/2)...)
+		s := b.open()
+		for range 5 {
+			b.add(s, f)
+		}
+		s.Close()
+		require.Len(t, b.names(), 5)
+	})
+}
+
+func TestAStuckDiskHoldsUpACameraOnlyOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t)
+		stuck := make(chan struct{})
+		b.Encode = func(*plugins.Image, string) ([]byte, error) {
+			<-stuck
+			return nil, errors.New("the disk is gone")
+		}
+		s, f := b.open(), &pipeline.Frame{Image: texture.Draw(0, 32, 32, 0), Captured: time.Now()}
+		for range queueLength + 10 {
+			b.add(s, f)
+		}
+		require.Equal(t, stuckAfter, time.Since(f.Captured))
+		require.Equal(t, 10, s.Counts().Unsaved)
+		close(stuck)
+		s.Close()
+		require.Equal(t, queueLength+10, s.Counts().Unsaved)
+	})
 }
 
 func TestIDsRiseWhenTheClockIsSetBack(t *testing.T) {

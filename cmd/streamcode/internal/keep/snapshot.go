@@ -14,7 +14,7 @@ import (
 	"streamcode/plugins"
 )
 
-var errBehind = errors.New("they come faster than the disk takes them")
+var errStuck = errors.New("the disk does not answer")
 
 var isPictureName = regexp.MustCompile(`^picture\.[a-z0-9]+$`).MatchString
 
@@ -29,25 +29,25 @@ type snapshot struct {
 
 // Add copies a defect, whose event has an ID, to be saved in the background.
 // Its untouched picture is f.File if there is one, and else f.Original.
-// If too many defects are waiting, one from a live source is counted as
-// unsaved, and any other waits for its turn.
+// If too many defects are waiting, Add waits too. Only a disk that is stuck does
+// not hold up a live source, whose defect is then counted as unsaved.
 func (s *Store) Add(e event.Event, f *pipeline.Frame, r *pipeline.Result) {
 	original, size := f.Original(), len(f.File)+len(f.Image.Pix)
-	apart := f.File == nil && original != &f.Image
-	if apart {
+	copiesOriginal := f.File == nil && original != &f.Image
+	if copiesOriginal {
 		size += len(original.Pix)
 	}
 	d := Defect{Event: e, Verdict: r.Verdict, At: time.Now().UTC(), Width: f.Width, Height: f.Height, Still: f.Still}
-	added := s.queue.add(size, !f.Live(), func() *snapshot {
+	added := s.queue.add(size, f.Live(), func() *snapshot {
 		shot := &snapshot{record: d, file: f.File, seen: clone(&f.Image), result: cloneForDrawing(r)}
 		shot.original = shot.seen
-		if apart {
+		if copiesOriginal {
 			shot.original = clone(original)
 		}
 		return shot
 	})
 	if !added {
-		s.note(errBehind)
+		s.note(errStuck)
 	}
 }
 

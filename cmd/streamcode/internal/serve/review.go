@@ -35,16 +35,16 @@ func (s *Server) reviewExample(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	e, _, err := s.options.Teacher.Example(r.PathValue("id"))
+	f, err := s.exampleFrame(r)
 	if err != nil {
 		return err
 	}
 	labeller := s.options.Teacher.Labeller()
-	learned, err := train.Learn(labeller.Labeller, e.Frame(), train.Review{Verdict: verdicts[review]})
+	learned, err := train.Learn(labeller.Labeller, f, train.Review{Verdict: verdicts[review]})
 	if err != nil {
 		return statusError{http.StatusConflict, err}
 	}
-	if err := s.options.Teacher.SetReviews(labeller, learned, teach.Step{What: "a review", Example: e.ID}); err != nil {
+	if err := s.options.Teacher.SetReviews(labeller, learned, teach.Step{What: "a review", Example: r.PathValue("id")}); err != nil {
 		return err
 	}
 	return s.notify(w, learnedNotice(review))

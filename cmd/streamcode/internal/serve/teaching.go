@@ -24,28 +24,41 @@ func (s *Server) exampleView(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	labeller := s.options.Teacher.Preview()
-	var result pipeline.Result
-	if err := labeller.Process(&result, e.Frame()); err != nil {
+	result, err := e.Label(labeller)
+	if err != nil {
 		return err
 	}
-	side := min(max(e.Image.Width, e.Image.Height, previewMaskSide), largestMask)
-	v := exampleView{newView(&result, labeller, side), runs{Width: e.Image.Width, Height: e.Image.Height}, append([]string{}, names...)}
+	side := min(max(e.Grid.Width, e.Grid.Height, previewMaskSide), largestMask)
+	v := exampleView{
+		view:  newView(result, labeller, side),
+		Paint: runs{Width: e.Grid.Width, Height: e.Grid.Height},
+		Names: append([]string{}, names...),
+	}
 	for _, run := range e.Runs {
 		v.Paint.add(int(run.Value), int(run.Length))
 	}
 	return writeJSON(w, v)
 }
 
+// exampleFrame returns the frozen frame that a request names.
+func (s *Server) exampleFrame(r *http.Request) (*pipeline.Frame, error) {
+	e, _, err := s.options.Teacher.Example(r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return e.Frame()
+}
+
 // examplePicture answers with a thumbnail, or with a file that restoreExample takes back without loss.
 func (s *Server) examplePicture(w http.ResponseWriter, r *http.Request) error {
-	e, _, err := s.options.Teacher.Example(r.PathValue("id"))
+	f, err := s.exampleFrame(r)
 	if err != nil {
 		return err
 	}
 	if r.URL.Query().Has("thumbnail") {
-		return writeJPEG(w, &e.Image, thumbnailSide)
+		return writeJPEG(w, &f.Image, thumbnailSide)
 	}
-	return media.EncodePicture("frame.png", &e.Image, func(file []byte) error {
+	return media.EncodePicture("frame.png", &f.Image, func(file []byte) error {
 		write(w, "image/png", file)
 		return nil
 	})

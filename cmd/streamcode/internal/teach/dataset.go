@@ -4,7 +4,6 @@ import (
 	"image"
 
 	"streamcode/models"
-	"streamcode/pipeline"
 	"streamcode/plugins"
 	"streamcode/train"
 )
@@ -44,7 +43,10 @@ func dataset(classes []Class, examples []*Example) (data train.Dataset) {
 	for _, e := range examples {
 		for index, c := range classes {
 			if e.pixels[c.value] > 0 {
-				load := func() ([]train.Picture, error) { return []train.Picture{e.picture(c.value, detector)}, nil }
+				load := func() ([]train.Picture, error) {
+					p, err := e.picture(c.value, detector)
+					return []train.Picture{p}, err
+				}
 				data.Items = append(data.Items, train.Item{Name: e.ID, Class: index, Load: load})
 			}
 		}
@@ -54,13 +56,15 @@ func dataset(classes []Class, examples []*Example) (data train.Dataset) {
 
 // picture returns e with the mask of one class. Unless it is to be whole, it is
 // the part around that class, which spares training a search of the whole frame.
-func (e *Example) picture(value uint8, whole bool) (p train.Picture) {
+func (e *Example) picture(value uint8, whole bool) (p train.Picture, err error) {
 	mask := e.mask()
 	box := mask.Rect
 	if !whole {
 		box = e.extent(value).Inset(-plugins.BlockSize).Intersect(mask.Rect)
 	}
-	pipeline.Resize(&p.Image, &e.Image, box, box.Size())
+	if p.Image, err = e.image.read(box); err != nil {
+		return p, err
+	}
 	p.Mask = make([]uint8, box.Dx()*box.Dy())
 	for y := range box.Dy() {
 		for x, v := range mask.Pix[mask.PixOffset(box.Min.X, box.Min.Y+y):][:box.Dx()] {
@@ -69,12 +73,12 @@ func (e *Example) picture(value uint8, whole bool) (p train.Picture) {
 			}
 		}
 	}
-	return p
+	return p, nil
 }
 
 // extent returns the box around the pixels that have a value.
 func (e *Example) extent(value uint8) (box image.Rectangle) {
-	width, start := e.Image.Width, 0
+	width, start := e.Grid.Width, 0
 	for _, run := range e.Runs {
 		last := start + int(run.Length) - 1
 		part := image.Rect(start%width, start/width, last%width+1, last/width+1)

@@ -18,7 +18,7 @@ import (
 
 // Limits on teaching.
 const (
-	MaxExamples = 200 // all of them stay in memory
+	MaxExamples = 200 // each stroke trains on all of them
 	MaxClasses  = unlabelled
 	MaxName     = 64 // characters in a class's name
 	maxDrafts   = 4  // frozen frames with nothing painted on them
@@ -118,7 +118,7 @@ func (t *Teacher) Paint(id string, strokes ...Stroke) error {
 	}
 	var classes []string
 	for _, s := range strokes {
-		if err := s.check(e.Image.Grid()); err != nil {
+		if err := s.check(e.Grid); err != nil {
 			return err
 		}
 		classes = append(classes, s.Class)
@@ -175,8 +175,8 @@ func (t *Teacher) KeepLabels(id string) error {
 	if err := train.CheckCorrectable(l.Model()); err != nil && corrects {
 		return RefusalError{err}
 	}
-	var r pipeline.Result
-	if err := l.Process(&r, e.Frame()); err != nil {
+	r, err := e.Label(l)
+	if err != nil {
 		return err
 	}
 

@@ -15,10 +15,11 @@ const unlabelled = 255
 // be read while teaching goes on, and each step of the history can share it.
 type Example struct {
 	ID    string
-	Image plugins.Image
-	Still bool  // it was frozen from a picture, and not from a video
-	Runs  []Run // of the mask, row after row
+	Grid  plugins.Grid // the frame's size
+	Still bool         // it was frozen from a picture, and not from a video
+	Runs  []Run        // of the mask, row after row
 
+	image          spooledImage
 	pixels, blocks [unlabelled + 1]int32 // that have each value; a block counts by its middle
 }
 
@@ -30,21 +31,42 @@ type Run struct {
 
 // newExample returns a frame with nothing painted on it.
 func newExample(id string, img plugins.Image, still bool) *Example {
-	return &Example{ID: id, Image: img, Still: still, Runs: []Run{{unlabelled, int32(img.Width * img.Height)}}}
+	e := &Example{ID: id, Grid: img.Grid(), Still: still, image: spool(img)}
+	return e.blank()
 }
 
-func (e *Example) blank() *Example { return newExample(e.ID, e.Image, e.Still) }
+// blank returns the frame without its paint.
+func (e *Example) blank() *Example {
+	runs := []Run{{unlabelled, int32(e.Grid.Width * e.Grid.Height)}}
+	return &Example{ID: e.ID, Grid: e.Grid, Still: e.Still, Runs: runs, image: e.image}
+}
+
+func (e *Example) bounds() image.Rectangle { return image.Rect(0, 0, e.Grid.Width, e.Grid.Height) }
 
 func (e *Example) painted() bool { return len(e.Runs) > 1 || e.Runs[0].Value != unlabelled }
 
-// Frame returns the frozen frame, to be labelled as it is.
-func (e *Example) Frame() *pipeline.Frame {
-	return &pipeline.Frame{Image: e.Image, Still: e.Still, Preprocessed: true}
+// Frame returns a copy of the frozen frame, to be labelled as it is.
+func (e *Example) Frame() (*pipeline.Frame, error) {
+	img, err := e.image.read(e.bounds())
+	if err != nil {
+		return nil, err
+	}
+	return &pipeline.Frame{Image: img, Still: e.Still, Preprocessed: true}, nil
+}
+
+// Label returns what a processor makes of the frozen frame.
+func (e *Example) Label(p pipeline.Processor) (*pipeline.Result, error) {
+	f, err := e.Frame()
+	if err != nil {
+		return nil, err
+	}
+	result := new(pipeline.Result)
+	return result, p.Process(result, f)
 }
 
 // mask returns a copy of the paint, with a byte for each pixel.
 func (e *Example) mask() *image.Gray {
-	mask := image.NewGray(image.Rect(0, 0, e.Image.Width, e.Image.Height))
+	mask := image.NewGray(e.bounds())
 	rest := mask.Pix
 	for _, run := range e.Runs {
 		fill(rest[:run.Length], run.Value)
@@ -55,7 +77,7 @@ func (e *Example) mask() *image.Gray {
 
 // with returns the frame with other paint, or e itself if that is the same.
 func (e *Example) with(mask *image.Gray) *Example {
-	next := &Example{ID: e.ID, Image: e.Image, Still: e.Still}
+	next := &Example{ID: e.ID, Grid: e.Grid, Still: e.Still, image: e.image}
 	for rest := mask.Pix; len(rest) > 0; {
 		length := 1
 		for length < len(rest) && rest[length] == rest[0] {
@@ -68,9 +90,8 @@ func (e *Example) with(mask *image.Gray) *Example {
 	if slices.Equal(next.Runs, e.Runs) {
 		return e
 	}
-	grid := e.Image.Grid()
-	for i := range grid.Len() {
-		box := cell(grid, i)
+	for i := range e.Grid.Len() {
+		box := cell(e.Grid, i)
 		middle := box.Min.Add(box.Max).Div(2)
 		next.blocks[mask.GrayAt(middle.X, middle.Y).Y]++
 	}

@@ -108,11 +108,16 @@ func (d *Folder) read(id string) (*Example, error) {
 	}
 	e := newExample(id, img, false).with(mask)
 	for value, pixels := range e.pixels[:unlabelled] {
-		if pixels > 0 && (value >= len(d.names) || checkName(d.names[value]) != nil || int(d.value(d.names[value])) != value) {
+		if pixels > 0 && !d.isClass(value) {
 			return nil, fmt.Errorf("its mask has the value %d, for which classes.txt has no class of its own", value)
 		}
 	}
 	return e, nil
+}
+
+// isClass reports whether a mask value is the first line of classes.txt with a valid name.
+func (d *Folder) isClass(value int) bool {
+	return value < len(d.names) && checkName(d.names[value]) == nil && slices.Index(d.names, d.names[value]) == value
 }
 
 // value returns the mask value of a class that has been added, or of the eraser.
@@ -157,7 +162,11 @@ func (d *Folder) save(e *Example) error {
 	if err := os.MkdirAll(filepath.Dir(picture), 0o777); err != nil {
 		return err
 	}
-	return d.WritePicture(picture, &e.Image)
+	f, err := e.Frame()
+	if err != nil {
+		return err
+	}
+	return d.WritePicture(picture, &f.Image)
 }
 
 // savePreprocessing lets `streamcode train` make a model that sees pictures at the scale of the examples.

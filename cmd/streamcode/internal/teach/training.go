@@ -69,7 +69,8 @@ func (t *Teacher) learn(ctx context.Context, l lesson, classes []Class) (*models
 func (t *Teacher) preprocessingOf(examples []*Example) models.Preprocessing {
 	p := t.exampleScale
 	limit := int(math.Ceil(float64(p.MaxSide) * cmp.Or(p.Scale, 1)))
-	if !p.ReducesVideo && slices.ContainsFunc(examples, func(e *Example) bool { return max(e.Image.Width, e.Image.Height) > limit }) {
+	isAbove := func(e *Example) bool { return max(e.Grid.Width, e.Grid.Height) > limit }
+	if !p.ReducesVideo && slices.ContainsFunc(examples, isAbove) {
 		p.MaxSide = 0
 	}
 	return p
