@@ -24,6 +24,9 @@ type Options struct {
 	// Masks asks for Result.Mask. The rest of a result is the same without it.
 	Masks bool
 
+	// Appearances asks a detector for each Region.Appearance.
+	Appearances bool
+
 	// Find makes the model's extractors. Nil means FindBuiltin.
 	Find plugins.Finder
 }
@@ -39,6 +42,7 @@ type Labeller struct {
 	predictor     *models.Predictor
 	threshold     float32
 	masks         bool
+	appearances   bool
 }
 
 // NewLabeller prepares to label with m, which must not change afterwards.
@@ -59,7 +63,7 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	}
 	return &Labeller{
 		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,
-		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)), masks: o.Masks,
+		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)), masks: o.Masks, appearances: o.Appearances,
 	}, nil
 }
 

@@ -71,6 +71,9 @@ type Region struct {
 	Area    int             // within its outline, in the pixels of the source
 	Novelty float64         // at its worst; a detector's score
 	Kind    string          // if a detector was shown marked defects
+
+	// Appearance is how a detector saw it, which train.Learn can teach. See Options.
+	Appearance *models.Review
 }
 
 // Name returns the name of a label: its class, "unknown", or "" for Empty.

@@ -48,6 +48,8 @@ func (l *Labeller) inspect(r *Result, f *Frame) {
 	}, anomaly.Rules{
 		Limit:   l.model.Limit(width*height, f.Still, float64(l.threshold)),
 		MinArea: l.model.Tolerance.MinPixels() / f.pixelArea(),
+
+		Appearances: l.appearances,
 	})
 
 	r.SetScore(float64(found.Score))
@@ -55,6 +57,7 @@ func (l *Labeller) inspect(r *Result, f *Frame) {
 	for _, region := range found.Regions {
 		r.Regions = append(r.Regions, Region{
 			Box: region.Box, Area: f.areaInSource(region.Area), Novelty: float64(region.Score), Kind: region.Kind,
+			Appearance: region.Appearance,
 		})
 	}
 	r.labelFlawedBlocks()

@@ -17,6 +17,10 @@ type Review struct {
 	// that stands out most. Kind, if set, names a defect.
 	Kind  string
 	Marks []uint8
+
+	// Appearances are those of the same regions in other frames of a video. A flaw
+	// looks different in each, so without them the review decides few frames but this one.
+	Appearances []models.Review
 }
 
 // The reasons why a review cannot be learned.
@@ -51,8 +55,10 @@ func Learn(l *pipeline.Labeller, f *pipeline.Frame, review Review) (*models.Mode
 	switch review.Verdict {
 	case pipeline.Pass:
 		detector.Learned = scanner.LearnFine(&detector.Learned, picture, review.Marks, limit)
+		detector.Learned = detector.Learned.LearnAppearances(review.Appearances, anomaly.Fine)
 	case pipeline.Fail:
 		detector.Learned, err = scanner.LearnDefect(&detector.Learned, picture, review.Marks, review.Kind, limit)
+		detector.Learned = detector.Learned.LearnAppearances(review.Appearances, anomaly.Flawed)
 	default:
 		err = errors.New("a review says pass or fail")
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -131,6 +132,8 @@ func TestALine(t *testing.T) {
 			require.InDelta(t, entered, *defects[i].Frame, 1)
 			require.Equal(t, defects[i], kept[i].Event)
 			require.Len(t, kept[i].Boxes(), 1)
+			require.InDelta(t, entered+6, kept[i].Later.Frame, 1, "when it is two blocks from the edge")
+			require.FileExists(t, "kept/"+kept[i].ID+"/"+keep.Later)
 
 			img, err := png.Decode(strings.NewReader(w.read("kept/" + kept[i].ID + "/picture.png")))
 			require.NoError(t, err)
@@ -140,6 +143,22 @@ func TestALine(t *testing.T) {
 		}
 		for printed := range strings.Lines(out) {
 			require.Equal(t, "streamcode/events "+strings.TrimSpace(printed), <-broker.Messages)
+		}
+	})
+
+	t.Run("learns the whole passage of a defect from its review", func(t *testing.T) {
+		w := workshop{t}
+		s := startServe(t, "belt.y4m --replay=false --examples reviewed"+withBeltModel)
+		var list struct{ Defects []keep.Defect }
+		require.Eventually(t, func() bool {
+			passed := strings.Contains(string(s.ask("GET /api/state", nil)), `"frames":70`)
+			return passed && json.Unmarshal(s.ask("GET /api/defects", nil), &list) == nil && len(list.Defects) == 3
+		}, browserPatience, 50*time.Millisecond)
+		s.ask("POST /api/defects/"+list.Defects[0].ID+"/review", []byte(`{"review": "fine"}`))
+		w.write("reviewed.model", string(s.ask("GET /api/model", nil)))
+		out, _ := w.expect(exitOK, "label belt.y4m --events --model reviewed.model")
+		for _, d := range defectsIn(t, out) {
+			require.Less(t, *d.Frame, 44, "the last defect was fine")
 		}
 	})
 

@@ -34,7 +34,7 @@ type Example struct {
 }
 
 // maxReviews bounds the reviews that a model keeps; the oldest give way.
-const maxReviews = 1000
+const maxReviews = 5000
 
 // ErrTooFaint says that a defect cannot be learned.
 var ErrTooFaint = errors.New("nothing there stands out more than in many good pictures, so learning it would reject those too")
@@ -69,6 +69,11 @@ func (e *Example) gap(other *Example) (gap float32) {
 		gap = max(gap, abs(v-other.Profile[i]))
 	}
 	return gap
+}
+
+// Covers reports whether a review of e would surely decide the region that other describes.
+func (e *Example) Covers(other *Example) bool {
+	return len(e.Profile) == len(other.Profile) && e.gap(other) <= likeness/2
 }
 
 // reviewedLike returns the reviewed example that is most like e, or nil if none is much like it.
@@ -160,6 +165,15 @@ func (s *Scanner) LearnDefect(m *Model, p *Picture, marks []uint8, kind string, 
 	}
 	e.Review, e.Kind = Flawed, kind
 	return m.adding(e), nil
+}
+
+// LearnAppearances returns a copy of m in which regions that Inspect described have a review.
+func (m *Model) LearnAppearances(appearances []Example, review Review) Model {
+	examples := slices.DeleteFunc(slices.Clone(appearances), func(e Example) bool { return len(e.Profile) != m.numSignals() })
+	for i := range examples {
+		examples[i].Review = review
+	}
+	return m.adding(examples...)
 }
 
 // adding returns a copy of m with more reviews. Each replaces the earlier ones

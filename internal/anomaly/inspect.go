@@ -13,6 +13,8 @@ import (
 type Rules struct {
 	Limit   float32 // the excess above which a region starts; see Model.Limit
 	MinArea float64 // in pixels
+
+	Appearances bool // asks for each Region.Appearance
 }
 
 // Findings are what Inspect makes of a picture. The zero value is ready for use.
@@ -25,7 +27,8 @@ type Findings struct {
 
 // Inspect scores each cell of p, and outlines its defects.
 func (s *Scanner) Inspect(dst *Findings, m *Model, p *Picture, rules Rules) {
-	excesses := s.scan(&dst.Scores, m, p, rules.Limit, m.Evidence != nil || len(m.Examples) > 0)
+	describes := rules.Appearances || len(m.Examples) > 0
+	excesses := s.scan(&dst.Scores, m, p, rules.Limit, describes || m.Evidence != nil)
 	cols, rows := s.size()
 	dst.Flawed = scratch.Resize(dst.Flawed, cols*rows)
 	clear(dst.Flawed)
@@ -34,12 +37,12 @@ func (s *Scanner) Inspect(dst *Findings, m *Model, p *Picture, rules Rules) {
 	seed := m.weakestDefect(rules.Limit)
 	for region := range s.tracer.regions(&dst.Scores, p, seed, edgeScore(rules.Limit)) {
 		isDefect := region.Score > 1
-		if len(m.Examples) > 0 {
+		if describes {
 			seen := s.exampleOf(&region, excesses, rules.Limit)
 			if reviewed := m.reviewedLike(&seen); reviewed != nil {
 				isDefect = reviewed.Review == Flawed
 			}
-			region.Kind = m.kindOf(&seen)
+			region.Kind, region.Appearance = m.kindOf(&seen), &seen
 		}
 		isDefect = isDefect && float64(region.Area) >= rules.MinArea
 		s.tracer.settle(dst, &region, isDefect)

@@ -15,6 +15,8 @@ type Region struct {
 	Area  int             // within its outline, in pixels
 	Score float32         // that of its worst cell
 	Kind  string          // that of the most similar marked defect, if there are any
+
+	Appearance *Example // see Rules
 }
 
 // A tracer finds the regions of a map of scores, one at a time.

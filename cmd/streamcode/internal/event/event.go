@@ -61,8 +61,8 @@ func newEvent(kind string, f *pipeline.Frame) Event {
 func isBreak(kind string) bool { return kind == pipeline.Outage || kind == pipeline.Frozen }
 
 // A Report receives an event with its frame and result, and must keep neither.
-// The result of a defect has only that defect's regions.
-type Report func(Event, *pipeline.Frame, *pipeline.Result) error
+// It gives a defect its ID. The result of a defect has only that defect's regions.
+type Report func(*Event, *pipeline.Frame, *pipeline.Result) error
 
 // A state is what a source shows: a label, or else an event.
 type state struct{ label, event string }
@@ -91,7 +91,8 @@ func Changes(debounce time.Duration, report Report) pipeline.Sink {
 			h.candidate, h.since = now, f.Time
 		}
 		atOnce := h.reported == state{} || isBreak(h.reported.event) || isBreak(now.event)
-		if now == h.reported || !atOnce && f.Time-h.since < debounce {
+		due := atOnce || f.Time-h.since >= debounce
+		if now == h.reported || !due {
 			return nil
 		}
 		e := newEvent(now.event, f)
@@ -102,6 +103,6 @@ func Changes(debounce time.Duration, report Report) pipeline.Sink {
 		} else {
 			e.Error = f.Err.Error()
 		}
-		return report(e, f, r)
+		return report(&e, f, r)
 	})
 }

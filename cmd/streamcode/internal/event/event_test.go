@@ -13,7 +13,7 @@ import (
 
 func TestOnlyLastingChangesAreEvents(t *testing.T) {
 	var out strings.Builder
-	d := Changes(2*time.Second, func(e Event, _ *pipeline.Frame, _ *pipeline.Result) error {
+	d := Changes(2*time.Second, func(e *Event, _ *pipeline.Frame, _ *pipeline.Result) error {
 		line, err := e.Line()
 		out.Write(line)
 		return err
@@ -37,7 +37,7 @@ func TestOnlyLastingChangesAreEvents(t *testing.T) {
 
 func TestAFreezeIsOneEventUntilThePictureMoves(t *testing.T) {
 	var kinds []string
-	d := Changes(time.Hour, func(e Event, _ *pipeline.Frame, _ *pipeline.Result) error {
+	d := Changes(time.Hour, func(e *Event, _ *pipeline.Frame, _ *pipeline.Result) error {
 		kinds = append(kinds, e.Kind)
 		return nil
 	})

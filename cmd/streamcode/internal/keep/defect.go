@@ -14,6 +14,7 @@ import (
 // The files of a defect, beside its untouched picture.
 const (
 	Marked     = "marked.jpg"
+	Later      = "later.jpg" // only of a defect that entered at an edge of a video
 	recordName = "record.json"
 )
 
@@ -35,7 +36,8 @@ type Defect struct {
 	Height  int              `json:"height"`
 	Still   bool             `json:"still"`   // a picture, and no frame of a video
 	Picture string           `json:"picture"` // the name of the untouched one
-	Sizes   map[string]int64 `json:"sizes"`   // of both pictures, by name
+	Sizes   map[string]int64 `json:"sizes"`   // of the pictures, by name
+	Later   *LaterView       `json:"later,omitempty"`
 	Review  Review           `json:"review,omitempty"`
 }
 
@@ -44,9 +46,24 @@ func (d *Defect) Boxes() (boxes []image.Rectangle) {
 	var regions []struct{ Box [4]int }
 	_ = json.Unmarshal(d.Regions, &regions) // a record that was edited may have none
 	for _, r := range regions {
-		boxes = append(boxes, image.Rect(0, 0, r.Box[2], r.Box[3]).Add(image.Pt(r.Box[0], r.Box[1])))
+		boxes = append(boxes, rectangle(r.Box))
 	}
 	return boxes
+}
+
+// Clearest returns the name of the unmarked picture that shows most of the defect, and its place there, which may be empty.
+func (d *Defect) Clearest() (file string, box image.Rectangle) {
+	if d.Later != nil {
+		return Later, rectangle(d.Later.Box)
+	}
+	if boxes := d.Boxes(); len(boxes) > 0 {
+		box = boxes[0]
+	}
+	return d.Picture, box
+}
+
+func rectangle(box [4]int) image.Rectangle {
+	return image.Rect(box[0], box[1], box[0]+box[2], box[1]+box[3])
 }
 
 // bytes returns about what the defect takes on a disk, which gives out whole blocks.
@@ -80,7 +97,7 @@ func (s *Store) read(id string) (Defect, error) {
 	defer file.Close()
 	var d Defect
 	err = json.NewDecoder(io.LimitReader(file, maxRecord)).Decode(&d)
-	if err != nil || d.ID != id || !isPictureName(d.Picture) {
+	if err != nil || d.ID != id || !isPictureName(d.Picture) || d.Sizes == nil {
 		return Defect{}, ErrNoDefect
 	}
 	return d, nil

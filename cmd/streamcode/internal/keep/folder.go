@@ -105,7 +105,10 @@ func (s *Store) untouched(id string) bool {
 			return false
 		}
 		size, listed := d.Sizes[file.Name()]
-		if file.Name() != recordName && (!listed || info.Size() != size) {
+		switch {
+		case file.Name() == recordName:
+		case file.Name() == Later && !listed: // a kill came before the record was rewritten
+		case !listed || info.Size() != size:
 			return false
 		}
 	}

@@ -19,17 +19,16 @@ const (
 // stuckAfter is the time over one defect after which the disk counts as stuck.
 const stuckAfter = 2 * time.Second
 
-// A queue saves snapshots in order, on a goroutine of its own.
+// A queue runs the jobs that save pictures in order, on a goroutine of its own.
 type queue struct {
 	room    *semaphore.Weighted
 	waiting chan func()
-	save    func(*snapshot)
 	worker  sync.WaitGroup
-	began   atomic.Pointer[time.Time] // of the save under way; nil between saves
+	began   atomic.Pointer[time.Time] // of the job under way; nil between jobs
 }
 
-func startQueue(save func(*snapshot)) *queue {
-	q := &queue{room: semaphore.NewWeighted(queueBytes), waiting: make(chan func(), queueLength), save: save}
+func startQueue() *queue {
+	q := &queue{room: semaphore.NewWeighted(queueBytes), waiting: make(chan func(), queueLength)}
 	q.worker.Go(func() {
 		for job := range q.waiting {
 			q.began.Store(new(time.Now()))
@@ -40,31 +39,38 @@ func startQueue(save func(*snapshot)) *queue {
 	return q
 }
 
-// add waits for room, and queues the snapshot that take makes, of about a size.
-// For a live source it gives up on a disk that is stuck, and returns false.
-func (q *queue) add(size int, live bool, take func() *snapshot) bool {
-	share := int64(min(max(size, queueBytes/queueLength), queueBytes/2))
-	for !q.room.TryAcquire(share) {
+// reserve waits for room for about so many bytes, and reports whether it got
+// it. A caller that did must add a job. For a live source it gives up on a disk that is stuck.
+func (q *queue) reserve(size int, live bool) bool {
+	for !q.tryReserve(size) {
 		if live && q.stuck() {
 			return false
 		}
-		if q.await(share) {
+		if q.await(share(size)) {
 			break
 		}
-	}
-	shot := take()
-	q.waiting <- func() {
-		defer q.room.Release(share)
-		q.save(shot)
 	}
 	return true
 }
 
-// await waits a moment for a share of the room, and reports whether it got it.
-func (q *queue) await(share int64) bool {
+// tryReserve is like reserve, but never waits.
+func (q *queue) tryReserve(size int) bool { return q.room.TryAcquire(share(size)) }
+
+// add queues a job for which so many bytes have been reserved.
+func (q *queue) add(size int, job func()) {
+	q.waiting <- func() {
+		defer q.room.Release(share(size))
+		job()
+	}
+}
+
+func share(size int) int64 { return int64(min(max(size, queueBytes/queueLength), queueBytes/2)) }
+
+// await waits a moment for some room, and reports whether it got it.
+func (q *queue) await(bytes int64) bool {
 	ctx, stop := context.WithTimeout(context.Background(), stuckAfter/10)
 	defer stop()
-	return q.room.Acquire(ctx, share) == nil
+	return q.room.Acquire(ctx, bytes) == nil
 }
 
 func (q *queue) stuck() bool {

@@ -38,17 +38,16 @@ func (s *Store) Add(e event.Event, f *pipeline.Frame, r *pipeline.Result) {
 		size += len(original.Pix)
 	}
 	d := Defect{Event: e, Verdict: r.Verdict, At: time.Now().UTC(), Width: f.Width, Height: f.Height, Still: f.Still}
-	added := s.queue.add(size, f.Live(), func() *snapshot {
-		shot := &snapshot{record: d, file: f.File, seen: clone(&f.Image), result: cloneForDrawing(r)}
-		shot.original = shot.seen
-		if copiesOriginal {
-			shot.original = clone(original)
-		}
-		return shot
-	})
-	if !added {
+	if !s.queue.reserve(size, f.Live()) {
 		s.note(errStuck)
+		return
 	}
+	shot := &snapshot{record: d, file: f.File, seen: clone(&f.Image), result: cloneForDrawing(r)}
+	shot.original = shot.seen
+	if copiesOriginal {
+		shot.original = clone(original)
+	}
+	s.queue.add(size, func() { s.save(shot) })
 }
 
 func clone(img *plugins.Image) plugins.Image {

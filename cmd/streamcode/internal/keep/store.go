@@ -89,7 +89,7 @@ func Open(o Options) (*Store, error) {
 			s.insert(entry{name, d.bytes(), d.Review})
 		}
 	}
-	s.queue = startQueue(s.save)
+	s.queue = startQueue()
 	return s, nil
 }
 
@@ -154,17 +154,23 @@ func (s *Store) SetReview(id string, review Review) error {
 		return err
 	}
 	d.Review = review
+	return s.rewrite(&d)
+}
+
+// rewrite replaces the record of a kept defect. The caller holds s.writing.
+func (s *Store) rewrite(d *Defect) error {
 	data, err := d.encode()
 	if err != nil {
 		return err
 	}
-	if err := s.guard.WriteFile(output.Edited, s.Path(id, recordName), data); err != nil {
+	if err := s.guard.WriteFile(output.Edited, s.Path(d.ID, recordName), data); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i, found := s.search(id); found {
-		s.entries[i].review = review
+	if i, found := s.search(d.ID); found {
+		s.bytes += d.bytes() - s.entries[i].bytes
+		s.entries[i] = entry{d.ID, d.bytes(), d.Review}
 	}
 	return nil
 }

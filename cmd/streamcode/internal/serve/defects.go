@@ -7,22 +7,21 @@ import (
 	"net/http"
 	"strconv"
 
-	"streamcode/cmd/streamcode/internal/event"
 	"streamcode/cmd/streamcode/internal/keep"
+	"streamcode/cmd/streamcode/internal/track"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
 )
 
-func (s *Server) countDefect(e event.Event, f *pipeline.Frame) {
-	if e.Kind != event.Defect {
-		return
+// followDefect is an event.Follow.
+func (s *Server) followDefect(sighting track.Sighting, f *pipeline.Frame) {
+	if sighting.New {
+		s.metrics.defects.WithLabelValues(s.feedOf(f).id).Inc()
 	}
-	id := postedFeed
-	if _, posted := s.posting.Load(f); !posted {
-		id = s.feedOf(f).id
+	if !f.Still {
+		s.appearances.add(s.options.Teacher.Labeller().Base, sighting.Defect.ID, sighting.Regions)
 	}
-	s.metrics.defects.WithLabelValues(id).Inc()
 }
 
 func (s *Server) listDefects(w http.ResponseWriter, r *http.Request) error {
@@ -34,7 +33,7 @@ func (s *Server) listDefects(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, map[string]any{"defects": s.options.Station.Kept.List(r.URL.Query().Get("before"), limit)})
 }
 
-// defectPicture answers with the untouched file or, for display, with one that every browser shows.
+// defectPicture answers with the untouched file or, for display, with the clearest picture as a JPEG.
 func (s *Server) defectPicture(w http.ResponseWriter, r *http.Request) error {
 	kept := s.options.Station.Kept
 	d, err := kept.Get(r.PathValue("id"))
@@ -45,7 +44,8 @@ func (s *Server) defectPicture(w http.ResponseWriter, r *http.Request) error {
 		http.ServeFile(w, r, kept.Path(d.ID, d.Picture))
 		return nil
 	}
-	return s.writePart(w, r, &d, func(whole image.Rectangle) image.Rectangle { return whole }, 2048)
+	const displaySide = 2048
+	return s.writePart(w, r, &d, func(whole, _ image.Rectangle) image.Rectangle { return whole }, displaySide)
 }
 
 func (s *Server) markedPicture(w http.ResponseWriter, r *http.Request) error {
@@ -62,32 +62,35 @@ func (s *Server) defectThumbnail(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	around := func(whole image.Rectangle) image.Rectangle {
-		const leastSide = 96
-		box := whole
-		if boxes := d.Boxes(); len(boxes) > 0 && boxes[0].Overlaps(whole) {
-			box = boxes[0].Intersect(whole)
-		}
-		side, middle := max(3*max(box.Dx(), box.Dy())/2, leastSide), box.Min.Add(box.Max).Div(2)
-		return image.Rectangle{Min: middle, Max: middle}.Inset(-side / 2).Intersect(whole)
-	}
-	return s.writePart(w, r, &d, around, thumbnailSide)
+	return s.writePart(w, r, &d, squareAround, thumbnailSide)
 }
 
-// writePart answers with a part of a defect's picture. One is made at a time, which spares the stream.
-func (s *Server) writePart(w http.ResponseWriter, r *http.Request, d *keep.Defect, part func(whole image.Rectangle) image.Rectangle, side int) error {
+// squareAround returns the part of a whole picture that shows a box with its surroundings.
+func squareAround(whole, box image.Rectangle) image.Rectangle {
+	const leastSide = 96
+	box = cmp.Or(box.Intersect(whole), whole)
+	side, middle := max(3*max(box.Dx(), box.Dy())/2, leastSide), box.Min.Add(box.Max).Div(2)
+	return image.Rectangle{Min: middle, Max: middle}.Inset(-side / 2).Intersect(whole)
+}
+
+// A cropper chooses a part of a whole picture, given the box of its defect.
+type cropper func(whole, box image.Rectangle) image.Rectangle
+
+// writePart answers with a part of a defect's clearest picture. One is made at a time, which spares the stream.
+func (s *Server) writePart(w http.ResponseWriter, r *http.Request, d *keep.Defect, crop cropper, side int) error {
 	if err := s.thumbnails.take(r); err != nil {
 		return err
 	}
 	defer s.thumbnails.giveBack()
-	f, whole := &s.thumbnailFrame, media.Options{Colour: true, Bits: s.options.Reading.Bits}
-	f.Recycle()
-	if err := media.ReadPicture(s.options.Station.Kept.Path(d.ID, d.Picture), whole, f); err != nil {
+	file, box := d.Clearest()
+	var f pipeline.Frame
+	reading := media.Options{Colour: true, Bits: s.options.Reading.Bits}
+	if err := media.ReadPicture(s.options.Station.Kept.Path(d.ID, file), reading, &f); err != nil {
 		return err
 	}
 	var cut plugins.Image
-	box := part(image.Rect(0, 0, f.Image.Width, f.Image.Height))
-	pipeline.Resize(&cut, &f.Image, box, box.Size())
+	part := crop(image.Rect(0, 0, f.Image.Width, f.Image.Height), box)
+	pipeline.Resize(&cut, &f.Image, part, part.Size())
 	w.Header().Set("Cache-Control", "private, max-age=86400")
 	return writeJPEG(w, &cut, side)
 }

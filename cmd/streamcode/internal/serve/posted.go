@@ -58,11 +58,12 @@ func (s *Server) inspect(f *pipeline.Frame, file []byte) *pipeline.Result {
 		s.show(s.feed(postedFeed), f, nil)
 		return nil
 	}
-	s.posting.Store(f, nil)
-	defer s.posting.Delete(f)
 	s.lastPosted.Store(&file)
 	s.show(s.feed(postedFeed), f, result)
 	s.options.Station.Post(f, result, file)
+	if result.Verdict == pipeline.Fail {
+		s.metrics.defects.WithLabelValues(postedFeed).Inc()
+	}
 	return result
 }
 

@@ -104,7 +104,7 @@ func (s *Server) learnDefect(l *teach.Labeller, d *keep.Defect, review keep.Revi
 			}
 		}
 	}
-	return train.Learn(l.Labeller, f, train.Review{Verdict: verdicts[review], Marks: marks})
+	return train.Learn(l.Labeller, f, train.Review{Verdict: verdicts[review], Marks: marks, Appearances: s.appearances.of(l.Base, d.ID)})
 }
 
 // readDefect returns the frame of a defect as l sees those of its source.

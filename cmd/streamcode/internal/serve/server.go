@@ -57,11 +57,10 @@ type Server struct {
 	records broadcast
 	album   album
 
-	posting    sync.Map               // the set of posted frames that the station is handling
-	lastPosted atomic.Pointer[[]byte] // the file of the latest good one
+	appearances appearances
+	lastPosted  atomic.Pointer[[]byte] // the file of the latest posted picture that could be read
 
 	largeUploads, labelling, thumbnails turns
-	thumbnailFrame                      pipeline.Frame // memory for whoever has that turn
 
 	mu      sync.Mutex
 	feeds   []*feed
@@ -78,7 +77,7 @@ func New(o Options) *Server {
 	for _, name := range o.Streams {
 		s.feeds = append(s.feeds, newFeed(name, s.metrics))
 	}
-	o.Station.Listen(s.countDefect)
+	o.Station.Follow(s.followDefect)
 
 	mux := http.NewServeMux()
 	assets, _ := fs.Sub(page, "page") // the name is valid

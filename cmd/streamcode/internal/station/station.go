@@ -1,6 +1,5 @@
 // Package station signals what a run finds: it makes the events of every
-// source, and hands them to standard output, a broker, listeners and the store
-// of defects.
+// source, and hands them to standard output, a broker and the store of defects.
 package station
 
 import (
@@ -13,6 +12,7 @@ import (
 	"streamcode/cmd/streamcode/internal/event"
 	"streamcode/cmd/streamcode/internal/keep"
 	"streamcode/cmd/streamcode/internal/mqtt"
+	"streamcode/cmd/streamcode/internal/track"
 	"streamcode/pipeline"
 )
 
@@ -32,7 +32,7 @@ type Station struct {
 
 	options   Options
 	publisher *mqtt.Publisher
-	listeners []func(event.Event, *pipeline.Frame)
+	follower  event.Follow
 	health    health
 
 	open   sync.RWMutex // is read-locked while an event is handled
@@ -73,38 +73,45 @@ func (s *Station) Close(limit time.Duration) {
 	}
 }
 
-// Listen has hear called with every event, one at a time. Call it before there are any.
-func (s *Station) Listen(hear func(event.Event, *pipeline.Frame)) {
-	s.listeners = append(s.listeners, hear)
-}
+// Follow has the defects of every run, but not posted ones, passed to follower.
+// Call it before there are any.
+func (s *Station) Follow(follower event.Follow) { s.follower = follower }
 
 // NewSink returns the sink for one run of the pipeline.
 func (s *Station) NewSink() pipeline.Sink {
-	return pipeline.Serial(&s.health, event.Defects(s.report), event.Changes(s.options.Debounce, s.report))
+	return pipeline.Serial(&s.health, event.Defects(s.report, s.follow), event.Changes(s.options.Debounce, s.report))
 }
 
 // Post takes a still picture that came outside any run, with the content of its file.
 func (s *Station) Post(f *pipeline.Frame, r *pipeline.Result, file []byte) {
-	if f.Err != nil {
-		return
-	}
 	f.File = file
-	if err := pipeline.Serial(&s.health, event.Defects(s.report)).Write(f, r); err != nil {
+	defects := event.Defects(s.report, func(track.Sighting, *pipeline.Frame) {})
+	if err := pipeline.Serial(&s.health, defects).Write(f, r); err != nil {
 		s.options.Log.Warn().Msgf("cannot print an event: %v", err)
 	}
 }
 
-func (s *Station) report(e event.Event, f *pipeline.Frame, r *pipeline.Result) error {
+func (s *Station) report(e *event.Event, f *pipeline.Frame, r *pipeline.Result) error {
 	s.open.RLock()
 	defer s.open.RUnlock()
 	if s.closed { // a request may outlast the server
 		return nil
 	}
-	err := s.signal(&e, f)
+	err := s.signal(e, f)
 	if e.Kind == event.Defect && s.Kept != nil {
-		s.Kept.Add(e, f, r)
+		s.Kept.Add(*e, f, r)
 	}
 	return err
+}
+
+// follow is called only during a run, so the station is open.
+func (s *Station) follow(sighting track.Sighting, f *pipeline.Frame) {
+	if sighting.Entered && s.Kept != nil {
+		s.Kept.AddLater(sighting.Defect.ID, f, sighting.Regions)
+	}
+	if s.follower != nil {
+		s.follower(sighting, f)
+	}
 }
 
 // signal gives a defect its ID, and sends the event out.
@@ -125,9 +132,6 @@ func (s *Station) signal(e *event.Event, f *pipeline.Frame) error {
 		if f.Live() && e.Kind != event.Defect {
 			s.publisher.Refresh()
 		}
-	}
-	for _, hear := range s.listeners {
-		hear(*e, f)
 	}
 	if s.options.Events != nil {
 		_, err = s.options.Events.Write(line)

@@ -209,7 +209,7 @@ func (t *Teacher) KeepLabels(id string) error {
 		}
 	}
 	next := t.now.with(e.with(mask))
-	if corrects && l.base == t.options.Model && !next.Corrects {
+	if corrects && l.Base == t.options.Model && !next.Corrects {
 		next.Corrects, next.Taught = true, tuning{Threshold: next.Loaded.Threshold}
 	}
 	return t.commitPaint(next, Step{What: "keeping the labels", Example: id})

@@ -12,8 +12,8 @@ import (
 type Labeller struct {
 	*pipeline.Labeller
 	Colours map[string]string // of its classes, as CSS writes them
+	Base    *models.Model     // as it was loaded or trained
 
-	base   *models.Model // as it was loaded or trained
 	tuning tuning
 }
 
@@ -47,17 +47,17 @@ func (t *Teacher) tune() error {
 
 // tuned returns a labeller of m, which is the old one if that will do.
 func (t *Teacher) tuned(old *Labeller, m *models.Model, p models.Preprocessing, wanted tuning, colours map[string]string) (*Labeller, error) {
-	if old != nil && old.base == m && reflect.DeepEqual(old.tuning, wanted) {
+	if old != nil && old.Base == m && reflect.DeepEqual(old.tuning, wanted) {
 		return old, nil
 	}
 	p.Crop = t.options.Preprocessing.Crop
 	l, err := pipeline.NewLabeller(m.WithReviews(wanted.Reviews), pipeline.Options{
-		Threshold: wanted.Threshold, Preprocessing: &p, Find: t.options.Training.Find, Masks: true,
+		Threshold: wanted.Threshold, Preprocessing: &p, Find: t.options.Training.Find, Masks: true, Appearances: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Labeller{Labeller: l, Colours: colours, base: m, tuning: wanted}, nil
+	return &Labeller{Labeller: l, Colours: colours, Base: m, tuning: wanted}, nil
 }
 
 // retune changes the tuning of l, which must still be in use, as one step.

@@ -52,3 +52,8 @@ func apart(a, b image.Rectangle) float64 { return length(centre(a).Sub(centre(b)
 func centre(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2) }
 
 func length(p image.Point) float64 { return math.Hypot(float64(p.X), float64(p.Y)) }
+
+// margins returns the distances from a box to the four edges of a frame.
+func margins(box, frame image.Rectangle) [4]int {
+	return [4]int{box.Min.X - frame.Min.X, box.Min.Y - frame.Min.Y, frame.Max.X - box.Max.X, frame.Max.Y - box.Max.Y}
+}

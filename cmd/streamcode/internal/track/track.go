@@ -38,6 +38,21 @@ type View struct {
 	Peak    func(box image.Rectangle) float64 // the highest score within a box of Image
 }
 
+// A Defect stands for one flaw in all the frames that show it.
+type Defect struct {
+	ID string // for the caller to set
+
+	entered bool // a sighting has had Entered set
+}
+
+// A Sighting is a defect in one frame.
+type Sighting struct {
+	Defect  *Defect
+	Regions []pipeline.Region
+	New     bool // no earlier frame showed it
+	Entered bool // it appeared at an edge of the frame, and this is the first frame that shows it clear of that edge
+}
+
 // A Tracker follows the defects of one source. The zero value is ready for use.
 type Tracker struct {
 	tracks []*track
@@ -46,6 +61,9 @@ type Tracker struct {
 
 // A track is a defect that has been reported, and may still be in view.
 type track struct {
+	defect *Defect
+	first  image.Rectangle // where it appeared
+
 	box   image.Rectangle // where it was last seen
 	index int             // in that frame
 	step  [2]float64      // its own motion, in pixels a frame
@@ -62,8 +80,8 @@ type track struct {
 	found blob // in the present frame
 }
 
-// Update takes the next frame, and returns the regions of each defect that is new in it.
-func (t *Tracker) Update(v *View) (defects [][]pipeline.Region) {
+// Update takes the next frame, and returns the defects that it shows.
+func (t *Tracker) Update(v *View) (sightings []Sighting) {
 	if len(t.tracks) == 0 && len(v.Regions) == 0 {
 		return nil
 	}
@@ -76,7 +94,25 @@ func (t *Tracker) Update(v *View) (defects [][]pipeline.Region) {
 		}
 	}
 
-	side := max(frame.Dx(), frame.Dy())
+	fresh := t.match(v, related)
+	t.tracks = slices.DeleteFunc(t.tracks, func(known *track) bool {
+		if known.follow(v) {
+			return false
+		}
+		return !related || v.Time-known.activeAt > patience || known.hasLeft(frame)
+	})
+	for _, known := range t.tracks {
+		if len(known.found.regions) > 0 {
+			sightings = append(sightings, known.sighting(frame))
+		}
+	}
+	return append(sightings, t.begin(fresh, v)...)
+}
+
+// match gives the regions of v to the tracks that expect them, and returns the others.
+// Related says that v shows the same surface as the frame before.
+func (t *Tracker) match(v *View, related bool) []blob {
+	side := max(v.Image.Width, v.Image.Height)
 	margin := max(plugins.BlockSize, float64(side)/30)
 	fresh := group(v.Regions, margin)
 	fresh = t.assign(fresh, v.Index, func(known *track, box image.Rectangle) bool {
@@ -95,21 +131,23 @@ func (t *Tracker) Update(v *View) (defects [][]pipeline.Region) {
 			return known.mayHaveJumped(box, margin, float64(side)/4)
 		})
 	}
-	t.tracks = slices.DeleteFunc(t.tracks, func(known *track) bool {
-		if known.follow(v) {
-			return false
-		}
-		return !related || v.Time-known.activeAt > patience || known.hasLeft(frame)
-	})
+	return fresh
+}
 
-	for _, b := range fresh {
-		t.tracks = append(t.tracks, &track{box: b.box, index: v.Index, score: b.score, failedAt: v.Time, seenAt: v.Time, activeAt: v.Time})
-		defects = append(defects, b.regions)
+// begin starts a track for each blob, and returns the new defects.
+func (t *Tracker) begin(blobs []blob, v *View) (sightings []Sighting) {
+	for _, b := range blobs {
+		if len(sightings) == 0 || len(blobs) <= maxAtOnce {
+			sightings = append(sightings, Sighting{Defect: new(Defect), New: true})
+		}
+		s := &sightings[len(sightings)-1]
+		s.Regions = append(s.Regions, b.regions...)
+		t.tracks = append(t.tracks, &track{
+			defect: s.Defect, first: b.box, box: b.box, index: v.Index,
+			score: b.score, failedAt: v.Time, seenAt: v.Time, activeAt: v.Time,
+		})
 	}
-	if len(defects) > maxAtOnce {
-		return [][]pipeline.Region{slices.Concat(defects...)}
-	}
-	return defects
+	return sightings
 }
 
 // assign gives each blob to the nearest of the tracks not yet found that may be it, and returns the other blobs.
@@ -129,6 +167,18 @@ func (t *Tracker) assign(blobs []blob, index int, mayBe func(*track, image.Recta
 		}
 		return nearest != nil
 	})
+}
+
+// sighting returns what the present frame shows of the defect.
+func (t *track) sighting(frame image.Rectangle) Sighting {
+	s := Sighting{Defect: t.defect, Regions: t.found.regions}
+	before, now := margins(t.first, frame), margins(t.box, frame)
+	for edge := range now {
+		if !t.defect.entered && before[edge] < plugins.BlockSize && now[edge] >= 2*plugins.BlockSize {
+			s.Entered, t.defect.entered = true, true
+		}
+	}
+	return s
 }
 
 // resembles reports whether b can be the defect by its score and size. One that

@@ -48,8 +48,10 @@ func (s scene) firstFrames() (reported []int) {
 				v.Regions = append(v.Regions, pipeline.Region{Box: box.Intersect(frame), Novelty: 1.1})
 			}
 		}
-		for range tracker.Update(&v) {
-			reported = append(reported, i)
+		for _, sighting := range tracker.Update(&v) {
+			if sighting.New {
+				reported = append(reported, i)
+			}
 		}
 	}
 	return reported

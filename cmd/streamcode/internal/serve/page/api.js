@@ -31,7 +31,7 @@
  * @property {string[]} examples
  * @property {boolean} can_undo
  * @property {boolean} can_redo
- * @property {{kept: number, newest?: string, error?: string}} defects
+ * @property {{kept: number, bytes: number, newest?: string, error?: string}} defects
  * @property {string} [notice] what the request did
  * @property {string} [example] the frame that it changed
  *
@@ -73,6 +73,7 @@
  * @property {string} source
  * @property {string} at
  * @property {number} score
+ * @property {{frame: number}} [later] a frame that shows more of it than its first
  * @property {"fine" | "defect"} [review]
  */
 

@@ -30,11 +30,15 @@ let heldUntil = 0;
 /** @type {(defect: Defect, rest: string) => string} */
 const pathOf = (defect, rest) => `defects/${encodeURIComponent(defect.id)}/${rest}`;
 
+/** @type {(defect: Defect) => string} Keeps the browser from showing a picture that a later one has replaced. */
+const versionOf = (defect) => `frame=${defect.later?.frame ?? "first"}`;
+
 /** @param {Defect} defect */
 function enlarge(defect) {
   say("h2", `${clock.format(new Date(defect.at))} · ${defect.source}`, dialog);
   showImage(element("#marked"), pathOf(defect, "marked"));
-  showImage(element("#untouched"), pathOf(defect, "picture?display"));
+  showImage(element("#untouched"), pathOf(defect, `picture?display&${versionOf(defect)}`));
+  element("#later").hidden = !defect.later;
   dialog.showModal();
 }
 
@@ -43,7 +47,7 @@ function enlarge(defect) {
  * @param {Defect} defect
  */
 function showDefect(row, defect) {
-  showImage(element("img", row), pathOf(defect, "thumbnail"));
+  showImage(element("img", row), pathOf(defect, `thumbnail?${versionOf(defect)}`));
   button(".look", row).onclick = () => enlarge(defect);
   say("time", clock.format(new Date(defect.at)), row);
   say(".score", defect.score.toFixed(2), row);
@@ -68,7 +72,7 @@ function showList() {
 
 async function fetchList() {
   const before = turned.at(-1) ?? "";
-  const wanted = [store.state?.revision, store.state?.defects.newest, before].join();
+  const wanted = [store.state?.revision, store.state?.defects.newest, store.state?.defects.bytes, before].join();
   if (wanted === fetched || element("#inspection").hidden || Date.now() < heldUntil) return;
   fetched = wanted;
   try {
