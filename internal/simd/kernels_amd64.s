@@ -3778,6 +3778,7 @@ TEXT ·relate2SIMD(SB), $0-40
 	VMULPS       constants<>+576(SB), Y4, Y4
 	VMOVUPS      Y4, (DX)
 	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y1
 	VORPS        Y8, Y1, Y1
 	VANDPS       constants<>+640(SB), Y0, Y4
@@ -4012,6 +4013,7 @@ TEXT ·relate3SIMD(SB), $128-40
 	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y1
 	VORPS        Y15, Y1, Y1
 	VANDPS       constants<>+640(SB), Y0, Y2
@@ -4383,6 +4385,7 @@ TEXT ·relate4SIMD(SB), $320-40
 	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y1
 	VORPS        constants<>+480(SB), Y1, Y1
 	VANDPS       constants<>+640(SB), Y0, Y2
@@ -4974,6 +4977,7 @@ TEXT ·relate5SIMD(SB), $896-40
 	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y1
 	VORPS        constants<>+480(SB), Y1, Y1
 	VANDPS       constants<>+640(SB), Y0, Y2
@@ -5918,6 +5922,7 @@ TEXT ·relate6SIMD(SB), $1824-40
 	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y12, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y2
 	VORPS        constants<>+480(SB), Y2, Y2
 	VANDPS       constants<>+640(SB), Y0, Y4
@@ -7343,6 +7348,7 @@ TEXT ·relate7SIMD(SB), $2720-40
 	VMULPS       constants<>+576(SB), Y2, Y2
 	VMOVUPS      Y2, (DX)
 	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y2
 	VORPS        constants<>+480(SB), Y2, Y2
 	VANDPS       constants<>+640(SB), Y0, Y4
@@ -9368,6 +9374,7 @@ TEXT ·relate8SIMD(SB), $3712-40
 	VMULPS       constants<>+576(SB), Y1, Y1
 	VMOVUPS      Y1, (DX)
 	VMOVUPS      Y8, 32(DX)
+	VMOVUPS      Y0, 64(DX)
 	VANDPS       constants<>+608(SB), Y0, Y1
 	VORPS        constants<>+480(SB), Y1, Y1
 	VANDPS       constants<>+640(SB), Y0, Y4

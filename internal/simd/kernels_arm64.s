@@ -3746,6 +3746,7 @@ TEXT ·relate2SIMD(SB), $0-40
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0xad002448 // stp q8, q9, [x2, #0]
 	WORD $0xad010440 // stp q0, q1, [x2, #32]
+	WORD $0xad020c42 // stp q2, q3, [x2, #64]
 	WORD $0xad4406a0 // ldp q0, q1, [x21, #128]
 	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
@@ -4142,6 +4143,7 @@ TEXT ·relate3SIMD(SB), $48-40
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0xad001444 // stp q4, q5, [x2, #0]
 	WORD $0xad010440 // stp q0, q1, [x2, #32]
+	WORD $0xad020c42 // stp q2, q3, [x2, #64]
 	WORD $0xad440660 // ldp q0, q1, [x19, #128]
 	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
@@ -4797,6 +4799,7 @@ TEXT ·relate4SIMD(SB), $272-40
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0xad001444 // stp q4, q5, [x2, #0]
 	WORD $0xad010440 // stp q0, q1, [x2, #32]
+	WORD $0xad020c42 // stp q2, q3, [x2, #64]
 	WORD $0xad440660 // ldp q0, q1, [x19, #128]
 	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
@@ -5853,6 +5856,7 @@ TEXT ·relate5SIMD(SB), $880-40
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0xad001444 // stp q4, q5, [x2, #0]
 	WORD $0xad010440 // stp q0, q1, [x2, #32]
+	WORD $0xad020c42 // stp q2, q3, [x2, #64]
 	WORD $0xad440680 // ldp q0, q1, [x20, #128]
 	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
@@ -7511,6 +7515,7 @@ TEXT ·relate6SIMD(SB), $1840-40
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0xad001444 // stp q4, q5, [x2, #0]
 	WORD $0xad017c5e // stp q30, q31, [x2, #32]
+	WORD $0xad020440 // stp q0, q1, [x2, #64]
 	WORD $0xad441684 // ldp q4, q5, [x20, #128]
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
@@ -10004,6 +10009,7 @@ TEXT ·relate7SIMD(SB), $2736-40
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0xad000c42 // stp q2, q3, [x2, #0]
 	WORD $0xad013c4e // stp q14, q15, [x2, #32]
+	WORD $0xad020440 // stp q0, q1, [x2, #64]
 	WORD $0xad440e62 // ldp q2, q3, [x19, #128]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
@@ -13581,6 +13587,7 @@ TEXT ·relate8SIMD(SB), $3728-40
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0xad000c42 // stp q2, q3, [x2, #0]
 	WORD $0xad01344c // stp q12, q13, [x2, #32]
+	WORD $0xad020440 // stp q0, q1, [x2, #64]
 	WORD $0xad440ec2 // ldp q2, q3, [x22, #128]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b

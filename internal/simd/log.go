@@ -16,6 +16,8 @@ type relation struct {
 	// coupling is Σ mᵢᵢ·(m⁻¹)ᵢᵢ, by which rounding errors grow. It is blind to
 	// the scale of rows and columns, so it stays small for flat blocks.
 	coupling Vec
+	// scale centres m's spectrum on 1.
+	scale Vec
 }
 
 // maxCoupling keeps the rounding errors of Log near 1e-3.
@@ -25,9 +27,19 @@ const maxCoupling = 1e4
 // with its off-diagonal entries times √2. It needs no eigenvectors: m is scaled
 // to centre its spectrum on 1, and then log m ≈ c·I − Σₖ αₖ(m+βₖI)⁻¹, with as few
 // terms as the widest spectrum in the batch allows. Where float32 cannot resolve
-// some m, as for a flat or saturated block, the batch is redone in float64.
+// some m, as for a flat or saturated block, the batch takes a slower way.
 func (s *SPD) Log(dst, w, g []Vec) {
 	dst, w, g = dst[:len(s.m)], w[:len(s.m)], g[:len(s.m)]
+	if rule := s.chooseRule(dst, w, g); rule != nil {
+		s.addInverses(dst, s.m, rule.shifts)
+	} else if !s.logByTranspose(dst, w, g) {
+		s.logByJacobi(dst, w, g)
+	}
+}
+
+// chooseRule calls relate, and returns the shortest rule that suits every lane.
+// It returns nil if float32 cannot resolve some m.
+func (s *SPD) chooseRule(dst, w, g []Vec) *logRule {
 	if s.kernels != nil {
 		s.kernels.relate(&dst[0], &s.m[0], &w[0], &g[0], &s.relation)
 	} else {
@@ -38,43 +50,56 @@ func (s *SPD) Log(dst, w, g []Vec) {
 	spreadLimit := math.Float32bits(logRules[len(logRules)-1].spread)
 	for l := range Lanes {
 		spread := math.Float32bits(s.relation.spread[l])
-		if spread > spreadLimit || math.Float32bits(s.relation.coupling[l]) > math.Float32bits(maxCoupling) {
-			if last := len(w) - 1; math.IsNaN(float64(w[last][l] + g[last][l])) { // there is no logarithm
-				continue
-			}
-			s.logByJacobi(dst, w, g)
-			return
+		coupling := math.Float32bits(s.relation.coupling[l])
+		switch {
+		case spread <= spreadLimit && coupling <= math.Float32bits(maxCoupling):
+			widest = max(widest, spread)
+		case !isFactor(w, l) || !isFactor(g, l): // there is no logarithm to resolve
+		default:
+			return nil
 		}
-		widest = max(widest, spread)
 	}
 	rule := 0
 	for logRules[rule].spread < math.Float32frombits(widest) {
 		rule++
 	}
-	s.addInverses(dst, s.m, logRules[rule].shifts)
+	return &logRules[rule]
+}
+
+// isFactor reports whether a lane of t comes from a factorisation that succeeded.
+func isFactor(t []Vec, lane int) bool {
+	// A failure spoils the last entry, which flip makes the first.
+	return !math.IsNaN(float64(t[0][lane] + t[len(t)-1][lane]))
+}
+
+// multiply sets the rows of s.product to those of the lower triangle wg.
+func (s *SPD) multiply(w, g []Vec) {
+	n := s.n
+	for i := range n {
+		for j := range i + 1 {
+			s.transposed[j*n+i] = g[Triangle(i)+j]
+		}
+	}
+	for i := range n {
+		Dots(s.product[i*n:][:i+1], s.transposed, n, w[Triangle(i):][:i+1])
+	}
 }
 
 // relate fills in s.relation, sets s.m to m/c and dst to log(c)·I, where c is
 // the centre of m's spectrum.
 func (s *SPD) relate(dst, w, g []Vec) {
 	n := s.n
+	s.multiply(w, g)
 	for i := range n {
-		for j := range i + 1 {
-			s.square[j*n+i] = g[Triangle(i)+j]
-		}
-	}
-	for i := range n {
-		row := s.product[i*n:][:i+1]
-		Dots(row, s.square, n, w[Triangle(i):][:i+1])
-		Dots(s.m[Triangle(i):][:i+1], s.product, n, row)
+		Dots(s.m[Triangle(i):][:i+1], s.product, n, s.product[i*n:][:i+1])
 	}
 	s.negatedInverse(s.m, 0)
 	top, inverseTop := s.norm(s.m), s.norm(s.inverse)
 	var logCentre Vec
 	for l := range Lanes {
 		s.relation.spread[l] = top[l] * inverseTop[l]
-		s.scale[l] = sqrt(inverseTop[l] / top[l])
-		logCentre[l] = float32(-math.Log(float64(s.scale[l])))
+		s.relation.scale[l] = sqrt(inverseTop[l] / top[l])
+		logCentre[l] = float32(-math.Log(float64(s.relation.scale[l])))
 	}
 	clear(dst)
 	s.relation.coupling = Vec{}
@@ -85,7 +110,7 @@ func (s *SPD) relate(dst, w, g []Vec) {
 			s.relation.coupling[l] += s.m[d][l] * abs(s.inverse[d][l])
 		}
 	}
-	Scale(s.m, &s.scale, s.m)
+	Scale(s.m, &s.relation.scale, s.m)
 }
 
 // norm returns the Frobenius norm of m.

@@ -21,9 +21,12 @@ type SPD struct {
 	m        []Vec
 	scale    Vec
 
+	transposed, product []Vec // unpacked, for multiply
+	byTranspose         *transposeScratch
+
 	// For the twins.
-	square, product, inverse, column []Vec
-	g, w                             []float64
+	inverse, column []Vec
+	g, w            []float64
 
 	// For logByJacobi.
 	columns      []wide
@@ -34,8 +37,8 @@ type SPD struct {
 // NewSPD prepares for n×n matrices.
 func NewSPD(n int) *SPD {
 	s := &SPD{n: n, kernels: unrolled[n], m: make([]Vec, Triangle(n))}
+	s.transposed, s.product = make([]Vec, n*n), make([]Vec, n*n)
 	if s.kernels == nil {
-		s.square, s.product = make([]Vec, n*n), make([]Vec, n*n)
 		s.inverse, s.column = make([]Vec, Triangle(n)), make([]Vec, n)
 		s.g, s.w = make([]float64, Triangle(n)), make([]float64, Triangle(n))
 	}

@@ -195,6 +195,7 @@ func relate(n int) {
 	scale := AddI32(quarter, Float(0.97))
 	Store(r.Vec(0), Mul(Mul(Sqrt(top), Sqrt(inverseTop)), Float(1.12)))
 	Store(r.Vec(1), coupling)
+	Store(r.Vec(2), scale)
 	logCentre := Sub(zero, logarithm(scale))
 	for i := range n {
 		for j := range i {
