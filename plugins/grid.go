@@ -26,5 +26,5 @@ func (g Grid) Bounds(i int) image.Rectangle {
 	cols := g.Cols()
 	x := min(i%cols*BlockSize, g.Width-BlockSize)
 	y := min(i/cols*BlockSize, g.Height-BlockSize)
-	return image.Rect(x, y, x+BlockSize, y+BlockSize)
+	return image.Rectangle{Min: image.Pt(x, y), Max: image.Pt(x+BlockSize, y+BlockSize)}
 }

@@ -43,6 +43,7 @@ const (
 type extractor struct {
 	spec                plugins.Spec
 	features            []feature
+	entries             []entry           // row by row
 	fused               simd.FusedFilters // for all features but a leading 1, if there is one
 	levels              []pyramid.Level
 	deepest             pyramid.Level
@@ -62,7 +63,7 @@ func New(settings plugins.Settings) (plugins.Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &extractor{features: features, fused: simd.Fused[strings.TrimPrefix(settings["features"], "1,")]}
+	e := &extractor{features: features, entries: entriesOf(features), fused: simd.Fused[strings.TrimPrefix(settings["features"], "1,")]}
 	for scale := range strings.SplitSeq(settings["scales"], ",") {
 		level, err := pyramid.ParseScale(scale)
 		if err != nil {
@@ -104,7 +105,6 @@ type scratch struct {
 	mean    float32
 	runs    [pyramid.Levels][]int16
 	sums    []int32
-	scales  []float32
 }
 
 // planes holds no pointers, so that the allocator aligns it for the kernels.
@@ -115,7 +115,7 @@ type planes struct {
 
 func (e *extractor) newScratch() *scratch {
 	n := len(e.features)
-	s := &scratch{planes: new(planes), sums: make([]int32, simd.Triangle(n)+simd.Lanes), scales: make([]float32, n)}
+	s := &scratch{planes: new(planes), sums: make([]int32, simd.Triangle(n)+simd.Lanes)}
 	for _, level := range e.levels {
 		_, length := level.Inner(1)
 		s.runs[level] = make([]int16, n*length)
@@ -138,6 +138,7 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 			s.mean = s.channels[channels/2].Mean(e.deepest) // grey or green
 		}
 		for _, level := range e.levels {
+			e.sumProducts(s, level)
 			e.matrix(dst[:n*n], s, level)
 			dst = dst[n*n:]
 		}
@@ -145,39 +146,58 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	return nil
 }
 
-func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
-	n := len(e.features)
+// sumProducts sets s.sums to the products of the features at a level, summed over its pixels.
+func (e *extractor) sumProducts(s *scratch, level pyramid.Level) {
 	from, length := level.Inner(1)
+	runs := s.runs[level]
+	if e.fused != nil {
+		if e.features[0].constant {
+			runs = runs[length:]
+		}
+		e.fused(runs, s.channels[grey][:], from, length, level.Side(), s.meanAt(level), e.masks[level])
+	} else {
+		for i := range e.features {
+			if f := &e.features[i]; !f.constant {
+				s.compute(runs[i*length:][:length], f, level, e.masks[level])
+			}
+		}
+	}
+	simd.Moments(s.sums, s.runs[level], len(e.features), length)
+}
+
+// An entry of a matrix is one of the packed sums, whose two features include so many constants.
+type entry struct{ sum, constants uint16 }
+
+func entriesOf(features []feature) (entries []entry) {
+	for i, a := range features {
+		for j, b := range features {
+			e := entry{sum: uint16(simd.Triangle(max(i, j)) + min(i, j))}
+			if a.constant {
+				e.constants++
+			}
+			if b.constant {
+				e.constants++
+			}
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// matrix makes a matrix of s.sums.
+func (e *extractor) matrix(dst []float32, s *scratch, level pyramid.Level) {
 	perPixel, white := 1/float32(level.Side()-2), float32(255)
 	if e.relative {
 		white = 2 * (s.mean + darkness)
 	}
 	scale := perPixel / (float32(level.Unit()) * white)
-	constants := 0
-	for i := range e.features {
-		s.scales[i] = scale
-		switch f := &e.features[i]; {
-		case f.constant:
-			s.scales[i] = perPixel
-			constants++
-		case e.fused == nil:
-			s.compute(s.runs[level][i*length:][:length], f, level, e.masks[level])
-		}
+	scales := [...]float32{scale * scale, scale * perPixel, perPixel * perPixel} // by the number of constants
+	sums := s.sums
+	for i, entry := range e.entries[:len(dst)] {
+		dst[i] = float32(sums[entry.sum]) * scales[entry.constants]
 	}
-	if e.fused != nil {
-		e.fused(s.runs[level][constants*length:], s.channels[grey][:], from, length, level.Side(), s.meanAt(level), e.masks[level])
-	}
-	simd.Moments(s.sums, s.runs[level], n, length)
-	sums, scales := s.sums, s.scales[:n]
-	for i, rowScale := range scales {
-		row, mirrored := dst[i*n:][:i+1], i
-		for j, sum := range sums[:len(row)] {
-			entry := float32(sum) * rowScale * scales[j]
-			row[j], dst[mirrored] = entry, entry
-			mirrored += n
-		}
-		row[i] = row[i]*(1+loading) + e.sigma
-		sums = sums[len(row):]
+	for i := 0; i < len(dst); i += len(e.features) + 1 {
+		dst[i] = dst[i]*(1+loading) + e.sigma
 	}
 }
 
