@@ -97,7 +97,7 @@ func (d Descriptor) store(a arrays) {
 func (d Descriptor) restore(a arrays, _ *Model) {
 	if all := a["probe"]; len(all) == len(d)*ProbeLen {
 		for i := range d {
-			d[i].Probe = nthPart(all, i, len(d))
+			d[i].Probe = nthPart(all, i, ProbeLen)
 		}
 	}
 }

@@ -38,8 +38,8 @@ type Prediction struct {
 type Predictor struct {
 	model         *Model
 	coder         *riemann.Coder
-	samples       int // points a block
-	chartFeatures int
+	samples       int     // points a block
+	chartFeatures []int32 // the numbers of the features that are chart coordinates
 }
 
 // NewPredictor prepares to apply m, whose codebook must not change afterwards.
@@ -48,7 +48,11 @@ func NewPredictor(m *Model) (*Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Predictor{model: m, coder: coder, samples: m.Descriptor.Samples(), chartFeatures: m.chartFeatures()}, nil
+	p := &Predictor{model: m, coder: coder, samples: m.Descriptor.Samples()}
+	for i := range int32(m.chartFeatures()) {
+		p.chartFeatures = append(p.chartFeatures, i)
+	}
+	return p, nil
 }
 
 // Predict codes and scores the blocks whose points lie end to end in points.
@@ -67,27 +71,25 @@ func (p *Predictor) Encode(dst *Prediction, points []float32) {
 	p.coder.Encode(codes, points)
 	n := codes.Len()
 	dst.Blocks = scratch.Resize(dst.Blocks, n)
+	if n == 0 {
+		return
+	}
+	tangents, coordinates := len(codes.Tangents)/n, len(codes.Coordinates)/n // of a block
 	for i := range dst.Blocks {
 		b := &dst.Blocks[i]
-		b.Tangents = nthPart(codes.Tangents, i, n)
-		b.Nearest, b.Gaps = nthPart(codes.Nearest, i, n), nthPart(codes.Gaps, i, n)
-		p.setFeatures(&b.Features, nthPart(codes.Coordinates, i, n), codes.At(i))
+		b.Tangents = nthPart(codes.Tangents, i, tangents)
+		b.Nearest, b.Gaps = nthPart(codes.Nearest, i, p.samples), nthPart(codes.Gaps, i, p.samples)
+		p.setFeatures(&b.Features, nthPart(codes.Coordinates, i, coordinates), codes.At(i))
 	}
 }
 
-// nthPart returns the ith of n equal parts of s.
-func nthPart[T any](s []T, i, n int) []T {
-	length := len(s) / n
-	return s[i*length : (i+1)*length]
-}
+// nthPart returns the ith part of s, in parts of the given length.
+func nthPart[T any](s []T, i, length int) []T { return s[i*length : (i+1)*length] }
 
 // setFeatures sets x to the mean of a block's chart coordinates, followed by its code.
 func (p *Predictor) setFeatures(x *classifier.Vector, coordinates []float32, code riemann.Code) {
-	dim := p.chartFeatures
-	x.Features = slices.Grow(x.Features[:0], dim+len(code.Atoms))
-	for i := range int32(dim) {
-		x.Features = append(x.Features, i)
-	}
+	dim := len(p.chartFeatures)
+	x.Features = append(slices.Grow(x.Features[:0], dim+len(code.Atoms)), p.chartFeatures...)
 	for _, atom := range code.Atoms {
 		x.Features = append(x.Features, int32(dim)+atom)
 	}

@@ -21,6 +21,8 @@ type workspace struct {
 	classes  []int16 // the best class of each block in its context, even if it is Unknown
 	features []float32
 	voters   []segment.Voter
+	surfaces []surface
+	specks   []int
 	labels   []int16 // of the blocks
 	spare    Mask
 }

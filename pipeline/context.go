@@ -22,10 +22,10 @@ func (l *Labeller) mapSurfaces(r *Result, f *Frame, median float64) {
 		return
 	}
 	l.judgeInContext(r, w)
-	l.excuseBorders(r, w.classes)
+	l.excuseBorders(r, w)
 	l.reject(r, f, w)
 	l.findRegions(r, f, median)
-	r.excuseSpecks(w.classes)
+	r.excuseSpecks(w)
 	l.fillMask(r, f, w)
 	r.countShares()
 	if l.model.Rejection != nil {
@@ -93,83 +93,37 @@ func (l *Labeller) applyVotes(r *Result, w *workspace) {
 	segment.Layout(r.Grid).Vote(w.classes, w.voters)
 }
 
-// excuseBorders lowers the novelty of each block that lies between two different
-// surfaces to theirs: it is unlike the training data only because it shows both.
-func (l *Labeller) excuseBorders(r *Result, classes []int16) {
-	type excuse struct {
-		block   int
-		novelty float32
-	}
-	var excuses []excuse
-	for i, b := range r.Blocks {
-		if b.Novelty > min(l.threshold, 1) {
-			excuses = append(excuses, excuse{i, r.noveltyAsBorder(i, classes)})
-		}
-	}
-	for _, e := range excuses {
-		b := &r.Blocks[e.block]
-		b.Novelty = e.novelty
-		if b.Novelty <= l.threshold {
-			b.Label = Label(classes[e.block])
-		}
-	}
-}
-
-// noveltyAsBorder looks along each line through a block for different surfaces
-// on its two sides, with at most one other block between them. It returns the
-// least novelty that such surfaces have, or the block's own.
-func (r *Result) noveltyAsBorder(block int, classes []int16) float32 {
-	cols := r.Grid.Cols()
-	at, all := image.Pt(block%cols, block/cols), image.Rect(0, 0, cols, r.Grid.Rows())
-	// surface returns the class of two blocks in a line, and the higher novelty. The frame may cut off the second.
-	surface := func(first, step image.Point) (class int16, novelty float32) {
-		second := first.Add(step)
-		if !second.In(all) {
-			second = first
-		}
-		i, j := first.Y*cols+first.X, second.Y*cols+second.X
-		if !first.In(all) || classes[i] != classes[j] || r.Blocks[i].Label == Empty {
-			return 0, NoUnknown
-		}
-		return classes[i], max(r.Blocks[i].Novelty, r.Blocks[j].Novelty)
-	}
-	least := r.Blocks[block].Novelty
-	for _, step := range []image.Point{{1, 0}, {0, 1}, {1, 1}, {1, -1}} {
-		for _, reach := range [][2]int{{1, 1}, {1, 2}, {2, 1}} {
-			ahead, noveltyAhead := surface(at.Add(step.Mul(reach[0])), step)
-			behind, noveltyBehind := surface(at.Sub(step.Mul(reach[1])), step.Mul(-1))
-			if ahead != behind {
-				least = min(least, max(noveltyAhead, noveltyBehind))
-			}
-		}
-	}
-	return least
-}
-
 // excuseSpecks gives their class back to the Unknown blocks that lie in no
 // region, and among known blocks. A taught surface has some of those by chance.
-func (r *Result) excuseSpecks(classes []int16) {
-	var specks []int
+func (r *Result) excuseSpecks(w *workspace) {
+	w.specks = w.specks[:0]
 	for i, b := range r.Blocks {
-		if b.Label != Unknown {
-			continue
-		}
-		known, unknown := 0, -1 // the block itself is among its neighbours
-		for j := range segment.Layout(r.Grid).Neighbours(i, 1) {
-			if r.Blocks[j].Label >= 0 {
-				known++
-			} else if r.Blocks[j].Label == Unknown {
-				unknown++
-			}
-		}
-		inRegion := func(region Region) bool { return r.Grid.Bounds(i).In(region.Box) }
-		if known > 2*unknown+2 && !slices.ContainsFunc(r.Regions, inRegion) {
-			specks = append(specks, i)
+		if b.Label == Unknown && !r.inRegion(i) && r.amongKnown(i) {
+			w.specks = append(w.specks, i)
 		}
 	}
-	for _, i := range specks {
-		r.Blocks[i].Label = Label(classes[i])
+	for _, i := range w.specks {
+		r.Blocks[i].Label = Label(w.classes[i])
 	}
+}
+
+// inRegion reports whether a block lies in the box of some region.
+func (r *Result) inRegion(block int) bool {
+	box := r.Grid.Bounds(block)
+	return slices.ContainsFunc(r.Regions, func(region Region) bool { return box.In(region.Box) })
+}
+
+// amongKnown reports whether the neighbours of an Unknown block are mostly known.
+func (r *Result) amongKnown(block int) bool {
+	known, unknown := 0, 0 // the block itself is among the unknown
+	for j := range segment.Layout(r.Grid).Neighbours(block, 1) {
+		if r.Blocks[j].Label >= 0 {
+			known++
+		} else if r.Blocks[j].Label == Unknown {
+			unknown++
+		}
+	}
+	return known > 2*unknown
 }
 
 // followShares makes the class with the largest share the frame's label, unless

@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"cmp"
-	"image"
 	"slices"
 
 	"streamcode/internal/scratch"
+	"streamcode/internal/segment"
 	"streamcode/models"
 	"streamcode/plugins"
 )
@@ -30,47 +30,54 @@ func (l *Labeller) findRegions(r *Result, f *Frame, median float64) {
 // few taught frames have, and grows it over the neighbours above edge.
 // A region's blocks are Unknown.
 func (r *Result) growRegions(f *Frame, edge, seed, minArea float64) {
-	cols, all := r.Grid.Cols(), image.Rect(0, 0, r.Grid.Cols(), r.Grid.Rows())
 	r.findings.Flawed = scratch.Resize(r.findings.Flawed, len(r.Blocks))
+	r.taken = scratch.Resize(r.taken, len(r.Blocks))
 	clear(r.findings.Flawed)
-	var taken []bool
-	var queue []int
+	clear(r.taken)
 	for start, block := range r.Blocks {
-		if float64(block.Novelty) <= seed || (taken != nil && taken[start]) {
+		if float64(block.Novelty) <= seed || r.taken[start] {
 			continue
 		}
-		if taken == nil {
-			taken = make([]bool, len(r.Blocks))
-		}
+		blocks := r.flood(start, edge)
 		var region Region
 		pixels := 0
-		taken[start], queue = true, append(queue[:0], start)
-		for next := 0; next < len(queue); next++ {
-			i := queue[next]
-			region.Box = region.Box.Union(r.Grid.Bounds(i))
+		for _, i := range blocks {
+			box := r.Grid.Bounds(i)
+			region.Box = region.Box.Union(box)
 			region.Novelty = max(region.Novelty, float64(r.Blocks[i].Novelty))
-			// The last blocks overlap those before them, which must not count twice.
-			pixels += min(plugins.BlockSize, r.Grid.Width-i%cols*plugins.BlockSize) * min(plugins.BlockSize, r.Grid.Height-i/cols*plugins.BlockSize)
-			around := image.Rect(i%cols-1, i/cols-1, i%cols+2, i/cols+2).Intersect(all)
-			for y := around.Min.Y; y < around.Max.Y; y++ {
-				for j := y*cols + around.Min.X; j < y*cols+around.Max.X; j++ {
-					if !taken[j] && float64(r.Blocks[j].Novelty) > edge {
-						taken[j], queue = true, append(queue, j)
-					}
-				}
-			}
+			pixels += ownLength(box.Max.X) * ownLength(box.Max.Y)
 		}
 		region.Area = f.areaInSource(pixels)
 		if float64(region.Area) < minArea {
 			continue
 		}
-		for _, i := range queue {
+		for _, i := range blocks {
 			r.Blocks[i].Label, r.findings.Flawed[i] = Unknown, true
 		}
 		r.Regions = append(r.Regions, region)
 	}
 	slices.SortStableFunc(r.Regions, func(a, b Region) int { return cmp.Compare(b.Novelty, a.Novelty) })
 }
+
+// flood takes a block, and all that are joined to it through blocks of a novelty
+// above edge. It returns them, in memory that its next call reuses.
+func (r *Result) flood(start int, edge float64) []int {
+	r.taken[start] = true
+	blocks := append(r.flooded[:0], start)
+	for next := 0; next < len(blocks); next++ {
+		for i := range segment.Layout(r.Grid).Neighbours(blocks[next], 1) {
+			if !r.taken[i] && float64(r.Blocks[i].Novelty) > edge {
+				r.taken[i] = true
+				blocks = append(blocks, i)
+			}
+		}
+	}
+	r.flooded = blocks
+	return blocks
+}
+
+// ownLength returns how much of a block's side, which ends at end, the block before it does not cover.
+func ownLength(end int) int { return (end-1)%plugins.BlockSize + 1 }
 
 // scoreByBlocks gives the verdict of a detector that has only its blocks to go
 // by. It fails a frame that has a region, or whose own score is above 1.

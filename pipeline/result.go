@@ -47,8 +47,10 @@ type Result struct {
 	rule     models.FrameRule
 	shown    []models.Block // those of Prediction that are not Empty
 	findings anomaly.Findings
-	blank    []int // those of shown that are too smooth for their class
-	byCells  bool  // Shares and the labels of Blocks are counted from Mask
+	blank    []int  // those of shown that are too smooth for their class
+	taken    []bool // the blocks that some region has reached
+	flooded  []int  // those of the latest region
+	byCells  bool   // Shares and the labels of Blocks are counted from Mask
 	tones    ToneMeter
 }
 

@@ -1,7 +1,5 @@
 package segment
 
-import "slices"
-
 // A Voter is a block that has scores of its own.
 type Voter struct {
 	Scores []float32
@@ -14,31 +12,33 @@ type Voter struct {
 // Vote changes the label of each block to that of some neighbours, where their
 // votes outweigh its own scores. It is one round of iterated conditional modes.
 func (l Layout) Vote(labels []int16, voters []Voter) {
-	var candidates []int16
-	var votes []float32
+	var votes []float32 // for each class; zero between blocks
 	for block, own := range voters {
 		if own.Trust == 0 {
 			continue
 		}
-		candidates, votes = append(candidates[:0], labels[block]), append(votes[:0], 0)
+		if votes == nil {
+			votes = make([]float32, len(own.Scores))
+		}
+		var candidates [8]int16
+		n := 0
 		for other := range l.Neighbours(block, 1) {
-			if other == block || voters[other].Weight == 0 {
-				continue
-			}
-			k := slices.Index(candidates, labels[other])
-			if k < 0 {
-				k = len(candidates)
-				candidates, votes = append(candidates, labels[other]), append(votes, 0)
-			}
-			votes[k] += voters[other].Weight
-		}
-		best := 0
-		for k, class := range candidates {
-			votes[k] += own.Trust * own.Scores[class]
-			if votes[k] > votes[best] {
-				best = k
+			if weight := voters[other].Weight; other != block && weight != 0 {
+				votes[labels[other]] += weight
+				candidates[n] = labels[other]
+				n++
 			}
 		}
-		labels[block] = candidates[best]
+		best := labels[block]
+		most := votes[best] + own.Trust*own.Scores[best]
+		for _, class := range candidates[:n] {
+			if total := votes[class] + own.Trust*own.Scores[class]; total > most {
+				best, most = class, total
+			}
+		}
+		for _, class := range candidates[:n] {
+			votes[class] = 0
+		}
+		labels[block] = best
 	}
 }
