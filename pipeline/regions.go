@@ -63,17 +63,16 @@ func (r *Result) growRegions(f *Frame, edge, seed, minArea float64) {
 // above edge. It returns them, in memory that its next call reuses.
 func (r *Result) flood(start int, edge float64) []int {
 	r.taken[start] = true
-	blocks := append(r.flooded[:0], start)
-	for next := 0; next < len(blocks); next++ {
-		for i := range segment.Layout(r.Grid).Neighbours(blocks[next], 1) {
+	r.flooded = append(r.flooded[:0], start)
+	for next := 0; next < len(r.flooded); next++ {
+		for i := range segment.Layout(r.Grid).Neighbours(r.flooded[next], 1) {
 			if !r.taken[i] && float64(r.Blocks[i].Novelty) > edge {
 				r.taken[i] = true
-				blocks = append(blocks, i)
+				r.flooded = append(r.flooded, i)
 			}
 		}
 	}
-	r.flooded = blocks
-	return blocks
+	return r.flooded
 }
 
 // ownLength returns how much of a block's side, which ends at end, the block before it does not cover.
