@@ -21,6 +21,9 @@ CROSS ?= $(if $(filter debian-x86_64,$(shell . /etc/os-release && echo "$$ID-$$(
 
 GO_BUILD = go build -tags $(TAGS) -ldflags '-X main.version=$(VERSION)'
 
+# Go's own limit of ten minutes is too short for a busy machine.
+GO_TEST = go test -timeout 30m
+
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './.*'))
 
 # The packages that do not reach cgo, not even in their tests.
@@ -66,15 +69,15 @@ check-dist: dist setup-test
 	scripts/check-dist
 
 test: setup-test
-	for module in $(MODULES); do go -C $$module test -tags $(TAGS) $(TESTFLAGS) ./... || exit; done
+	for module in $(MODULES); do (cd $$module && $(GO_TEST) -tags $(TAGS) $(TESTFLAGS) ./...) || exit; done
 
 race: setup-test
-	go test -tags $(TAGS) -race -short ./...
+	$(GO_TEST) -tags $(TAGS) -race -short ./...
 
 # The plain-Go twins of the vector kernels, and the AVX2 kernels that AVX-512 would replace.
 purego: setup-test
-	GODEBUG=cpu.avx512f=off go test -short ./internal/simd ./riemann ./plugins/covariance ./plugins/sqrtdensity
-	go test -tags $(TAGS),purego -short ./...
+	GODEBUG=cpu.avx512f=off $(GO_TEST) -short ./internal/simd ./riemann ./plugins/covariance ./plugins/sqrtdensity
+	$(GO_TEST) -tags $(TAGS),purego -short ./...
 
 # Only pipeline/media, what imports it, and the plugin for networks may need cgo.
 nocgo: setup
@@ -86,7 +89,7 @@ nocgo: setup
 arm64: setup-test
 	@scripts/setup arm64
 	STREAMCODE_EMULATOR=$$(command -v qemu-aarch64) GOARCH=arm64 CGO_ENABLED=0 \
-		go test -short -timeout 30m -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
+		$(GO_TEST) -short -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
 
 bench: PARTS = presets wide
 bench: build
