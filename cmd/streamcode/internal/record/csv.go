@@ -86,7 +86,7 @@ func (e *CSV) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 		row[colError] = quote.Cell(f.Err.Error())
 		return append(append(dst, joinCells(row...)...), '\n')
 	}
-	size := sourceSize(f)
+	size := f.SourceSize()
 	row[colTime], row[colLabel] = number(f.Time.Seconds()), e.labels.of(r.Label)
 	row[colWidth], row[colHeight] = strconv.Itoa(size.X), strconv.Itoa(size.Y)
 	row[colConfidence], row[colNovelty] = number(r.Confidence), number(r.Novelty)

@@ -41,7 +41,7 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		e.classes = r.Classes
 		e.labels = newLabelText(r.Classes, "null", func(s string) string { return string(appendString(nil, s)) })
 	}
-	size, labels := sourceSize(f), e.labels
+	size, labels := f.SourceSize(), e.labels
 	dst = appendInt(append(dst, `,"frame":`...), f.Index)
 	dst = appendFloat(append(dst, `,"time":`...), f.Time.Seconds())
 	dst = appendInt(append(appendLive(dst, f), `,"width":`...), size.X)

@@ -4,7 +4,6 @@ package record
 
 import (
 	"fmt"
-	"image"
 	"io"
 	"math"
 	"strconv"
@@ -54,14 +53,6 @@ func (w *Writer) Write(f *pipeline.Frame, r *pipeline.Result) error {
 	w.pending = record[:0]
 	_, err := w.out.Write(record)
 	return err
-}
-
-// sourceSize returns the size of a frame before any reduction.
-func sourceSize(f *pipeline.Frame) image.Point {
-	if f.Width == 0 {
-		return image.Pt(f.Image.Width, f.Image.Height)
-	}
-	return image.Pt(f.Width, f.Height)
 }
 
 // midVideo reports whether a frame without a result has a place in its source.
