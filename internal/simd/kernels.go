@@ -294,3 +294,6 @@ func multiplyAVX512(dst []float32, a []float32, b []float32, rows int, inner int
 
 //go:noescape
 func leadersSIMD(rows []int32, leads []float32, scores []float32, count int, stride int)
+
+//go:noescape
+func tintSIMD(dst []uint8, src []uint8, keep int16, colour uint32)

@@ -27964,6 +27964,157 @@ done719:
 done717:
 	RET
 
+// func tintSIMD(dst []uint8, src []uint8, keep int16, colour uint32)
+TEXT ·tintSIMD(SB), $0-56
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD $keep+48(FP), R21
+	WORD $0x7d4002a0 // ldr h0, [x21, #0]
+	WORD $0x4e020401 // dup v1.8h, v0.h[0]
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD $colour+52(FP), R22
+	WORD $0xbd4002cc // ldr s12, [x22, #0]
+	WORD $0x4e04058d // dup v13.4s, v12.s[0]
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	MOVD $constants<>+2240(SB), R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	WORD $0x4e0e0182 // tbl v2.16b, {v12.16b}, v14.16b
+	WORD $0x4e0f01a3 // tbl v3.16b, {v13.16b}, v15.16b
+	WORD $0xad413eee // ldp q14, q15, [x23, #32]
+	WORD $0x4e0e0184 // tbl v4.16b, {v12.16b}, v14.16b
+	WORD $0x4e0f01a5 // tbl v5.16b, {v13.16b}, v15.16b
+	WORD $0xad423eee // ldp q14, q15, [x23, #64]
+	WORD $0x4e0e0186 // tbl v6.16b, {v12.16b}, v14.16b
+	WORD $0x4e0f01a7 // tbl v7.16b, {v13.16b}, v15.16b
+	WORD $0xad6126e8 // ldp q8, q9, [x23, #-992]
+	WORD $0xad622eea // ldp q10, q11, [x23, #-960]
+	MOVD src_len+32(FP), R2
+	ASR $5, R2
+	CMP $3, R2
+	BLT rest721
+group720:
+	WORD $0xad40342c // ldp q12, q13, [x1, #0]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
+	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
+	WORD $0xad00340c // stp q12, q13, [x0, #0]
+	WORD $0xad41342c // ldp q12, q13, [x1, #32]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e240e0c // uqadd v12.16b, v16.16b, v4.16b
+	WORD $0x6e250e2d // uqadd v13.16b, v17.16b, v5.16b
+	WORD $0xad01340c // stp q12, q13, [x0, #32]
+	WORD $0xad42342c // ldp q12, q13, [x1, #64]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e260e0c // uqadd v12.16b, v16.16b, v6.16b
+	WORD $0x6e270e2d // uqadd v13.16b, v17.16b, v7.16b
+	WORD $0xad02340c // stp q12, q13, [x0, #64]
+	MOVD $96(R0), R0
+	MOVD $96(R1), R1
+	MOVD $-3(R2), R2
+	CMP $3, R2
+	BGE group720
+rest721:
+	CMP $0, R2
+	BNE other723
+	B done722
+other723:
+	CMP $2, R2
+	BNE other725
+	WORD $0xad40342c // ldp q12, q13, [x1, #0]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
+	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
+	WORD $0xad00340c // stp q12, q13, [x0, #0]
+	WORD $0xad41342c // ldp q12, q13, [x1, #32]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e240e0c // uqadd v12.16b, v16.16b, v4.16b
+	WORD $0x6e250e2d // uqadd v13.16b, v17.16b, v5.16b
+	WORD $0xad01340c // stp q12, q13, [x0, #32]
+	MOVD $64(R0), R0
+	MOVD $64(R1), R1
+	B done724
+other725:
+	CMP $1, R2
+	BNE other726
+	WORD $0xad40342c // ldp q12, q13, [x1, #0]
+	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
+	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
+	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
+	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
+	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
+	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
+	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
+	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
+	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
+	WORD $0xad00340c // stp q12, q13, [x0, #0]
+	MOVD $32(R0), R0
+	MOVD $32(R1), R1
+	B done724
+other726:
+done724:
+done722:
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000000
 DATA constants<>+16(SB)/8, $0x0000000000000000
@@ -28244,4 +28395,16 @@ DATA constants<>+2208(SB)/8, $0x3e8000003e800000
 DATA constants<>+2216(SB)/8, $0x3e8000003e800000
 DATA constants<>+2224(SB)/8, $0x3e8000003e800000
 DATA constants<>+2232(SB)/8, $0x3e8000003e800000
-GLOBL constants<>(SB), RODATA|NOPTR, $2240
+DATA constants<>+2240(SB)/8, $0x0100020100020100
+DATA constants<>+2248(SB)/8, $0x0002010002010002
+DATA constants<>+2256(SB)/8, $0x0201000201000201
+DATA constants<>+2264(SB)/8, $0x0100020100020100
+DATA constants<>+2272(SB)/8, $0x0002010002010002
+DATA constants<>+2280(SB)/8, $0x0201000201000201
+DATA constants<>+2288(SB)/8, $0x0100020100020100
+DATA constants<>+2296(SB)/8, $0x0002010002010002
+DATA constants<>+2304(SB)/8, $0x0201000201000201
+DATA constants<>+2312(SB)/8, $0x0100020100020100
+DATA constants<>+2320(SB)/8, $0x0002010002010002
+DATA constants<>+2328(SB)/8, $0x0201000201000201
+GLOBL constants<>(SB), RODATA|NOPTR, $2336

@@ -44,4 +44,5 @@ func kernels() {
 	cellKernels()
 	runKernels()
 	matrixKernels()
+	tintKernels()
 }

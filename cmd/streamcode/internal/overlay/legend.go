@@ -66,7 +66,7 @@ func (l *legend) box(i int) image.Rectangle {
 }
 
 func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipeline.Label) color.RGBA) {
-	fill(strip, image.Rect(0, 0, strip.Width, strip.Height), dark)
+	fill(strip, bounds(strip), dark)
 	if r.Label == pipeline.Empty {
 		return
 	}

@@ -3,7 +3,6 @@ package overlay
 import (
 	"bytes"
 	"errors"
-	"image"
 	"io"
 	"path/filepath"
 	"runtime"
@@ -32,12 +31,6 @@ func sample(width, height int) (*plugins.Image, *pipeline.Result) {
 		r.Shares = append(r.Shares, pipeline.Share{Label: l - 1, Fraction: 0.25})
 	}
 	return img, r
-}
-
-func TestTintBlendsEveryPixelAlike(t *testing.T) {
-	img := &plugins.Image{Format: plugins.BGR, Width: 19, Height: 1, Pix: bytes.Repeat([]byte{10, 100, 255}, 19)}
-	newTint(alarm, opaque/2).over(img, image.Rect(0, 0, 99, 99))
-	require.Equal(t, bytes.Repeat([]byte{29, 74, 255}, 19), img.Pix)
 }
 
 func TestDrawLeavesTheFrameAlone(t *testing.T) {

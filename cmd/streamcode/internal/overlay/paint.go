@@ -9,6 +9,7 @@ import (
 	"streamcode/internal/palette"
 	"streamcode/internal/plot"
 	"streamcode/internal/scratch"
+	"streamcode/internal/simd"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
@@ -37,9 +38,15 @@ type Painter struct {
 
 // An ink is how the pixels with one label are drawn.
 type ink struct {
-	colour       color.RGBA
-	inside, edge tint
+	colour color.RGBA // of the outline, and in the legend
+	tint   simd.Tint
 }
+
+// classOpacity leaves the texture in view.
+const classOpacity = 88
+
+// The tints of what is Empty, and of what is Unknown.
+var hidden, dimmed = simd.NewTint(dark, simd.Opaque), simd.NewTint(dark, 165)
 
 // Size returns that of the overlay of img: the legend is a strip below the picture,
 // whose height depends on the classes but not on the frame.
@@ -77,7 +84,7 @@ func (p *Painter) drawOn(dst, img *plugins.Image, r *pipeline.Result) {
 		boxMargin = 8 * line
 	}
 	for _, region := range r.Regions {
-		box := region.Box.Inset(-boxMargin).Intersect(image.Rect(0, 0, img.Width, img.Height))
+		box := region.Box.Inset(-boxMargin).Intersect(bounds(img))
 		border(picture, box, light, line+2)
 		border(picture, box, alarm, line+1)
 	}
@@ -97,10 +104,9 @@ func (p *Painter) mixInks(classes []string) {
 	if p.inks != nil && slices.Equal(p.classes, classes) {
 		return
 	}
-	hidden, dimmed := newTint(dark, opaque), newTint(dark, 165)
-	p.classes, p.inks = classes, []ink{{palette.None, hidden, hidden}, {palette.None, dimmed, dimmed}}
+	p.classes, p.inks = classes, []ink{{palette.None, hidden}, {palette.None, dimmed}}
 	for _, c := range palette.Of(classes) {
-		p.inks = append(p.inks, ink{c, newTint(c, 88), newTint(c, opaque)})
+		p.inks = append(p.inks, ink{c, simd.NewTint(c, classOpacity)})
 	}
 }
 
@@ -115,26 +121,24 @@ func (p *Painter) drawMask(dst, src *plugins.Image, r *pipeline.Result, line int
 	p.scanMask(r, src.Grid())
 	for y, spans := range p.rows {
 		to, from := dst.Pix[y*dst.Stride():], src.Pix[y*src.Stride():]
-		paint := func(t *tint, start, end int) { t.blend(to[3*start:], from[3*start:3*end]) }
+		outline := func(l pipeline.Label, start, end int) {
+			if l >= 0 {
+				setPixels(to, start, end, p.colour(l))
+			}
+		}
 		start := 0
 		for _, s := range spans {
-			ink := p.ink(s.Label)
-			paint(&ink.inside, start, s.End)
-			if s.Label >= 0 && start > 0 {
-				paint(&ink.edge, start, min(start+line, s.End))
+			p.ink(s.Label).tint.Apply(to[3*start:], from[3*start:3*s.End])
+			if start > 0 {
+				outline(s.Label, start, min(start+line, s.End))
 			}
-			if s.Label >= 0 && s.End < src.Width {
-				paint(&ink.edge, max(s.End-line, start), s.End)
+			if s.End < src.Width {
+				outline(s.Label, max(s.End-line, start), s.End)
 			}
 			start = s.End
 		}
-		for _, other := range [...]int{max(y-line, 0), min(y+line, src.Height-1)} {
-			differences(spans, p.rows[other], func(l pipeline.Label, start, end int) {
-				if l >= 0 {
-					paint(&p.ink(l).edge, start, end)
-				}
-			})
-		}
+		differences(spans, p.rows[max(y-line, 0)], outline)
+		differences(spans, p.rows[min(y+line, src.Height-1)], outline)
 	}
 }
 
@@ -166,11 +170,11 @@ func differences(row, other []pipeline.Span, visit func(l pipeline.Label, start,
 func drawNovelty(dst *plugins.Image, r *pipeline.Result) {
 	for i, b := range r.Blocks {
 		novelty := float64(b.Novelty)
-		t := newTint(plot.Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
+		t := simd.NewTint(plot.Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
 		if b.Label == pipeline.Empty {
-			t = newTint(dark, opaque)
+			t = hidden
 		}
-		t.over(dst, cell(r.Grid, i))
+		tintBox(dst, cell(r.Grid, i), t)
 	}
 }
 

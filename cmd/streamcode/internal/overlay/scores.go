@@ -4,45 +4,62 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"strings"
 
 	"streamcode/internal/plot"
+	"streamcode/internal/simd"
 	"streamcode/pipeline"
 	"streamcode/plugins"
 )
 
 var passed = color.RGBA{40, 200, 100, 255}
 
-// A score tints a pixel from faintScore on, in steps of 1/stepsPerScore up to 2.
+// Scores above faintScore tint their pixels, in steps up to topScore.
 const (
-	faintScore    = 0.7
-	stepsPerScore = 20
+	faintScore, topScore = 0.7, 2
+	stepsPerScore        = 20
 )
 
-var scoreTints = func() (tints [2*stepsPerScore + 1]tint) {
+var scoreTints = func() (tints [topScore*stepsPerScore + 1]simd.Tint) {
 	for step := range tints {
 		score := float64(step) / stepsPerScore
-		tints[step] = newTint(plot.Heat(score), int(90*min(max(score-faintScore, 0)/(1-faintScore), 1)))
+		tints[step] = simd.NewTint(plot.Heat(score), int(90*min(max(score-faintScore, 0)/(1-faintScore), 1)))
 	}
 	return tints
 }()
 
 // drawScores tints what a detector finds suspect, and leaves the rest as it is.
 func drawScores(dst *plugins.Image, r *pipeline.Result) {
-	stepOf := func(score float32) int { return int(min(score, 2) * stepsPerScore) }
-	for y, scores := range r.Scores.Scan(image.Pt(dst.Width, dst.Height)) {
+	if r.Score <= faintScore {
+		return
+	}
+	for y, scores := range r.Scores.Scan(bounds(dst).Size()) {
 		row := dst.Pix[y*dst.Stride():]
-		for x := 0; x < len(scores); x++ {
-			if scores[x] <= faintScore {
-				continue
+		for x := 0; x < len(scores); {
+			step, low, high := stepOf(scores[x])
+			end := x + 1
+			for end < len(scores) && scores[end] >= low && scores[end] < high {
+				end++
 			}
-			start, step := x, stepOf(scores[x])
-			for x+1 < len(scores) && stepOf(scores[x+1]) == step {
-				x++
+			if step > 0 {
+				scoreTints[step].Apply(row[3*x:], row[3*x:3*end])
 			}
-			scoreTints[step].blend(row[3*start:], row[3*start:3*x+3])
+			x = end
 		}
 	}
+}
+
+// stepOf returns the index of a score's tint, or 0 for none, and the range of the scores that share it.
+func stepOf(score float32) (step int, low, high float32) {
+	switch {
+	case score >= topScore:
+		return topScore * stepsPerScore, topScore, math.MaxFloat32
+	case score >= faintScore:
+		step = int(score * stepsPerScore)
+		return step, float32(step) / stepsPerScore, float32(step+1) / stepsPerScore
+	}
+	return 0, -math.MaxFloat32, faintScore
 }
 
 // drawOutlines traces the outside of each defect in r.Mask, so that the defect itself stays in view.
@@ -55,15 +72,16 @@ func (p *Painter) drawOutlines(dst *plugins.Image, r *pipeline.Result, line int)
 		start := 0
 		for _, s := range spans {
 			if s.Label == pipeline.Unknown {
-				fill(dst, image.Rect(start-line, y, start, y+1), light)
-				fill(dst, image.Rect(s.End, y, s.End+line, y+1), light)
+				row := dst.Pix[y*dst.Stride():]
+				setPixels(row, max(start-line, 0), start, light)
+				setPixels(row, s.End, min(s.End+line, dst.Width), light)
 			}
 			start = s.End
 		}
 		for _, other := range [...]int{max(y-line, 0), min(y+line, dst.Height-1)} {
 			differences(spans, p.rows[other], func(l pipeline.Label, start, end int) {
 				if l == pipeline.Unknown {
-					fill(dst, image.Rect(start, other, end, other+1), light)
+					setPixels(dst.Pix[other*dst.Stride():], start, end, light)
 				}
 			})
 		}
