@@ -18,9 +18,9 @@ import (
 // The encoders are set for real time. None looks ahead, which would hold dozens
 // of frames, and their threads are fixed in number, as that shapes the file.
 var (
-	// mpeg lists the most widely played first.
+	// mpeg lists the most widely played first. A fixed quantiser spares x264 a first pass over each frame.
 	mpeg = []av.Encoder{
-		{Name: "libx264", Options: "preset=ultrafast,tune=zerolatency,crf=25,threads=4,x264-params=no-deblock=0"},
+		{Name: "libx264", Options: "preset=ultrafast,tune=zerolatency,qp=27,threads=4,x264-params=no-deblock=0"},
 		{Name: "libopenh264", Options: "threads=4", BitsPerPixel: 0.3},
 		{Name: "mpeg4", Options: "threads=4,qmax=6", BitsPerPixel: 0.3},
 	}
