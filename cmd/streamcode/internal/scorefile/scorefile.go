@@ -4,6 +4,7 @@ package scorefile
 import (
 	"bufio"
 	"encoding/binary"
+	"math"
 
 	"streamcode/cmd/streamcode/internal/framefile"
 	"streamcode/internal/ndarray"
@@ -55,11 +56,20 @@ func (d *Folder) save(path string, f *pipeline.Frame, r *pipeline.Result) error 
 	d.buffer.Reset(file)
 	_, _ = d.buffer.Write(ndarray.Header("<f4", size.Y, size.X)) // Flush reports the first error
 	for _, scores := range r.SourceScores(f) {
-		d.row, _ = binary.Append(d.row[:0], binary.LittleEndian, scores) // float32 cannot fail
-		_, _ = d.buffer.Write(d.row)
+		_, _ = d.buffer.Write(d.bytesOf(scores))
 	}
 	if err := d.buffer.Flush(); err != nil {
 		return err
 	}
 	return file.Commit()
+}
+
+// bytesOf encodes a row, several times as fast as binary.Append. The result is valid until the next call.
+func (d *Folder) bytesOf(scores []float32) []byte {
+	row := d.row[:0]
+	for _, score := range scores {
+		row = binary.LittleEndian.AppendUint32(row, math.Float32bits(score))
+	}
+	d.row = row
+	return row
 }
