@@ -65,18 +65,17 @@ func (s *Scanner) scan(scores *plane.Plane, m *Model, p *Picture, limit float32,
 	s.summary = Summary{peaks: s.summary.peaks[:0]}
 	index := 0
 	s.measure(m, p, func(sig signal) {
-		centre, spread := s.centreAndSpread(sig)
 		if summarise {
-			s.addPeaks(&s.summary, sig, centre, spread)
+			s.addPeaks(&s.summary, sig)
 		}
 		dst := fine
 		if sig.coarse {
 			dst = scores
 		}
-		gain := sig.sign / m.divisor(index, sig.traits, spread)
+		gain := sig.sign / m.divisor(index, sig.traits, sig.spread)
 		levels, units := m.Levels[index*numPlaces:], m.Units[index*numPlaces:]
 		s.raise(dst, sig.values, func(place int) (float32, float32) {
-			return gain / units[place], -(gain*centre + levels[place]) / units[place]
+			return gain / units[place], -(gain*sig.centre + levels[place]) / units[place]
 		})
 		index++
 	})

@@ -93,17 +93,9 @@ func (s *Scanner) loadColours(p *Picture) {
 	if len(p.Pix) == p.Width*p.Height {
 		return
 	}
-	// The kernel reads beyond the last whole cell, so it gets a copy of each band of rows.
-	stride := 3 * Cell * (s.channels[0].Stride + 1)
-	s.grey = scratch.Resize(s.grey, Cell*stride)
 	for y := range rows {
-		for i := range Cell {
-			row := s.grey[i*stride:][:stride]
-			n := copy(row, p.Pix[min(y*Cell+i, p.Height-1)*3*p.Width:][:3*p.Width])
-			copy(row[n:], row[n-3*Cell:n])
-		}
 		run := func(c int) []simd.Vec { return simd.Vecs(s.channels[c].Run(y)) }
-		simd.CellColours(run(0), run(1), run(2), s.grey, stride)
+		simd.CellColours(run(0), run(1), run(2), p.Pix[y*Cell*3*p.Width:], p.Width)
 	}
 	for c := range s.channels {
 		s.channels[c].Log(darkLevel * Cell * Cell)

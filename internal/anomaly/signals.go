@@ -10,6 +10,23 @@ type signal struct {
 	values *plane.Plane
 	sign   float32 // −1 if low values are the suspect ones
 	traits
+
+	centre, spread float32 // of the values over the frame; 0 and 1 unless it is centred
+}
+
+// high returns the signal in which high values are suspect.
+func (s *Scanner) high(values *plane.Plane, t traits) signal {
+	sig := signal{values: values, sign: 1, traits: t, spread: 1}
+	if t.centred {
+		sig.centre, sig.spread = s.medianAndSpread(values)
+	}
+	return sig
+}
+
+// inverted returns the signal in which the other values are suspect.
+func (sig signal) inverted() signal {
+	sig.sign = -sig.sign
+	return sig
 }
 
 // traits say how a signal is compared with that of good pictures. Brightness
@@ -76,16 +93,16 @@ func (s *Scanner) measure(m *Model, p *Picture, emit func(signal)) {
 	s.measureContrast(emit)
 	s.measureSurprise(m.Patches, emit)
 	s.work.Filter(&s.cells, &s.levels[cellLevel], mediumBlur...)
-	emitBothSigns(&s.cells, brightness, emit)
+	emitBothSigns(s.high(&s.cells, brightness), emit)
 	if m.Colour {
 		s.measureColour(emit)
 	}
 	s.measureNovelty(p, emit)
 }
 
-func emitBothSigns(values *plane.Plane, t traits, emit func(signal)) {
-	emit(signal{values, 1, t})
-	emit(signal{values, -1, t})
+func emitBothSigns(sig signal, emit func(signal)) {
+	emit(sig)
+	emit(sig.inverted())
 }
 
 // measureNovelty gives the dictionary's view of each block, alone and with its neighbours.
@@ -100,20 +117,20 @@ func (s *Scanner) measureNovelty(p *Picture, emit func(signal)) {
 	}
 	s.band.Log(0)
 	s.enlarge(&s.cells, &s.band)
-	emit(signal{&s.cells, 1, novelty})
-	emit(signal{&s.cells, 1, relativeNovelty})
+	emit(s.high(&s.cells, novelty))
+	emit(s.high(&s.cells, relativeNovelty))
 	s.work.Filter(&s.band, &s.band, neighbourBlocks...)
 	s.enlarge(&s.cells, &s.band)
-	emit(signal{&s.cells, 1, wideNovelty})
+	emit(s.high(&s.cells, wideNovelty))
 }
 
 // measureFineContrast finds spots and lines that are narrower than a cell.
 func (s *Scanner) measureFineContrast(emit func(signal)) {
 	emitExtremes := func(fine *plane.Plane, t traits) {
 		s.work.Pool(&s.cells, fine, simd.Larger)
-		emit(signal{&s.cells, 1, t})
+		emit(s.high(&s.cells, t))
 		s.work.Pool(&s.cells, fine, simd.Smaller)
-		emit(signal{&s.cells, -1, t})
+		emit(s.high(&s.cells, t).inverted())
 	}
 	s.work.Filter(&s.band, &s.levels[0], slightBlur...)
 	s.work.Filter(&s.blurred, &s.band, mediumBlur...)
@@ -133,16 +150,16 @@ func (s *Scanner) measureContrast(emit func(signal)) {
 	s.work.Filter(&s.band, &s.levels[cellLevel], slightBlur...)
 	s.work.Filter(&s.blurred, &s.band, fineBlur...)
 	s.band.Subtract(&s.band, &s.blurred)
-	emitBothSigns(&s.band, contrast, emit)
+	emitBothSigns(s.high(&s.band, contrast), emit)
 
 	s.work.Filter(&s.cells, &s.blurred, wideBlur...)
 	s.cells.Subtract(&s.blurred, &s.cells)
-	emitBothSigns(&s.cells, contrast, emit)
+	emitBothSigns(s.high(&s.cells, contrast), emit)
 
 	s.clip(&s.band)
 	for _, line := range faintLines {
 		s.work.Filter(&s.cells, &s.band, line...)
-		emitBothSigns(&s.cells, contrast.coarsened(), emit)
+		emitBothSigns(s.high(&s.cells, contrast.coarsened()), emit)
 	}
 }
 
@@ -154,14 +171,15 @@ func (s *Scanner) measureSurprise(patches []float32, emit func(signal)) {
 		s.work.Filter(&s.cells, &s.band, fineBlur...)
 		narrow := surprise
 		narrow.coarse = level > cellLevel
-		emit(signal{&s.cells, 1, narrow})
+		emit(s.high(&s.cells, narrow))
 		s.clip(&s.band)
 		s.work.Filter(&s.cells, &s.band, wideBlur...)
-		emit(signal{&s.cells, 1, surprise.coarsened()})
+		wide := s.high(&s.cells, surprise.coarsened())
+		emit(wide)
 		if level == 0 {
-			cautious := surprise
-			cautious.caution = 1
-			emit(signal{&s.cells, -1, cautious})
+			missing := wide.inverted()
+			missing.coarse, missing.caution = false, 1
+			emit(missing)
 		}
 	}
 }
@@ -172,10 +190,10 @@ func (s *Scanner) measureColour(emit func(signal)) {
 	for _, channel := range []*plane.Plane{red, blue} {
 		s.band.Subtract(channel, green)
 		s.work.Filter(&s.cells, &s.band, slightBlur...)
-		emitBothSigns(&s.cells, relativeHue, emit)
+		emitBothSigns(s.high(&s.cells, relativeHue), emit)
 		s.work.Filter(&s.cells, &s.band, wideBlur...)
-		emitBothSigns(&s.cells, relativeHue.coarsened(), emit)
-		emitBothSigns(&s.cells, hue.coarsened(), emit)
+		emitBothSigns(s.high(&s.cells, relativeHue.coarsened()), emit)
+		emitBothSigns(s.high(&s.cells, hue.coarsened()), emit)
 	}
 }
 

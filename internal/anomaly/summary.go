@@ -41,22 +41,12 @@ func (s *Summary) peaksOf(signal int) []float32 { return s.peaks[signal*numPlace
 func (s *Scanner) Summarise(m *Model, p *Picture) *Summary {
 	s.load(p, m.Colour)
 	summary := &Summary{peaks: make([]float32, 0, m.numSignals()*numPlaces), cells: s.shown, exposure: s.exposure()}
-	s.measure(m, p, func(sig signal) {
-		centre, spread := s.centreAndSpread(sig)
-		s.addPeaks(summary, sig, centre, spread)
-	})
+	s.measure(m, p, func(sig signal) { s.addPeaks(summary, sig) })
 	return summary
 }
 
-func (s *Scanner) centreAndSpread(sig signal) (centre, spread float32) {
-	if !sig.centred {
-		return 0, 1
-	}
-	return s.medianAndSpread(sig.values)
-}
-
 // addPeaks appends a signal to a summary.
-func (s *Scanner) addPeaks(dst *Summary, sig signal, centre, spread float32) {
+func (s *Scanner) addPeaks(dst *Summary, sig signal) {
 	cols, rows := s.size()
 	s.rows.Reset(cols, 2)
 	peaks, signs := s.rows.Run(0), s.rows.Run(1)
@@ -71,10 +61,10 @@ func (s *Scanner) addPeaks(dst *Summary, sig signal, centre, spread float32) {
 			for _, v := range peaks[firstCell(placeX, cols):firstCell(placeX+1, cols)] {
 				peak = max(peak, v)
 			}
-			dst.peaks = append(dst.peaks, peak-sig.sign*centre)
+			dst.peaks = append(dst.peaks, peak-sig.sign*sig.centre)
 		}
 	}
-	dst.spreads, dst.traits = append(dst.spreads, spread), append(dst.traits, sig.traits)
+	dst.spreads, dst.traits = append(dst.spreads, sig.spread), append(dst.traits, sig.traits)
 }
 
 // Repeats reports whether s shows the same spot of a surface as the earlier

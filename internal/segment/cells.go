@@ -39,19 +39,23 @@ const (
 // on demand, and only the last few are kept, so that they stay in the cache.
 type cellMeasures struct {
 	Layout
-	stride int       // between the measures of a row, margins included
-	sharp  []float32 // every row
+	stride int                 // between the measures of a row, margins included
+	sharp  []float32           // every row
+	means  [][measures]float32 // of each block
 
 	blurred [cellBlurs][keptRows]struct {
 		y    int
 		data []float32
 	}
-	vertical   []float32
-	grey, band []uint8
+	vertical    []float32
+	grey, black []uint8
+	block       blockMeasures
+	sums        [measures]simd.Vec
 }
 
-// measure fills in the sharp rows.
-func (c *cellMeasures) measure(p Picture) {
+// measure fills in the sharp rows, and the blocks' means. It lends the cells of
+// each block to visit, unless that is nil, while they are still in the cache.
+func (c *cellMeasures) measure(p Picture, visit func(block int, cells *blockMeasures)) {
 	c.Layout = p.Layout
 	c.stride = c.paddedCols() + 2*margin
 	c.sharp = scratch.Resize(c.sharp, c.CellRows()*measures*c.stride)
@@ -60,24 +64,41 @@ func (c *cellMeasures) measure(p Picture) {
 			c.blurred[level][i].y = -1
 		}
 	}
+	c.means = scratch.Resize(c.means, c.numBlocks())
 
+	y := 0
+	for block := range c.means {
+		for end := c.corner(block).Y + blockCells; y < end; y++ {
+			c.measureRow(p, y)
+		}
+		c.loadBlock(&c.block, 0, block)
+		simd.DotsWith(c.sums[:], c.block[:], blockCells, cellShares[:])
+		for i := range c.sums {
+			c.means[block][i] = c.sums[i].Sum()
+		}
+		if visit != nil {
+			visit(block, &c.block)
+		}
+	}
+}
+
+// measureRow fills in a sharp row. The rows must come in order, from the top.
+func (c *cellMeasures) measureRow(p Picture, y int) {
 	greyStride := c.paddedCols()*CellSide + 2*gapReach
 	c.grey = scratch.Resize(c.grey, (CellSide+2*gapReach)*greyStride)
-	for y := range c.CellRows() {
-		c.loadGrey(p, y, greyStride)
-		row := c.row(0, y)
-		at := func(offset image.Point) []uint8 {
-			return c.grey[(gapReach+offset.Y)*greyStride+gapReach+offset.X:]
-		}
-		c.measureColour(row, p, y, at(image.Point{}), greyStride)
-		for i, g := range gaps {
-			const quiet = 8 // a sum below which a gap is mostly rounding
-			sums := simd.Vecs(row.Row(colours + i))
-			simd.CellGaps(sums, at(image.Point{}), at(g[0]), at(g[1]), greyStride)
-			simd.Log2(sums, quiet)
-		}
-		c.extend(c.rowData(0, y))
+	c.loadGrey(p, y, greyStride)
+	row := c.row(0, y)
+	at := func(offset image.Point) []uint8 {
+		return c.grey[(gapReach+offset.Y)*greyStride+gapReach+offset.X:]
 	}
+	c.measureColour(row, p, y, at(image.Point{}), greyStride)
+	for i, g := range gaps {
+		const quiet = 8 // a sum below which a gap is mostly rounding
+		sums := simd.Vecs(row.Row(colours + i))
+		simd.CellGaps(sums, at(image.Point{}), at(g[0]), at(g[1]), greyStride)
+		simd.Log2(sums, quiet)
+	}
+	c.extend(c.rowData(0, y))
 }
 
 // loadGrey moves the band of grey pixels down to cell row y, repeating the picture's edges.
@@ -103,24 +124,15 @@ func (c *cellMeasures) loadGrey(p Picture, y, stride int) {
 // those of blue and red less that. A grey picture, whose pixels are given, has no tint.
 func (c *cellMeasures) measureColour(row simd.Matrix, p Picture, y int, grey []uint8, greyStride int) {
 	green, blue, red := simd.Vecs(row.Row(0)), simd.Vecs(row.Row(1)), simd.Vecs(row.Row(2))
-	stride := 3 * greyStride
-	c.band = scratch.Resize(c.band, CellSide*stride)
 	if p.Channels == 1 || !p.Colour {
-		black := c.band[:CellSide*greyStride]
-		clear(black)
-		simd.CellGaps(green, grey, black, black, greyStride)
+		c.black = scratch.Resize(c.black, CellSide*greyStride) // which nothing writes to
+		simd.CellGaps(green, grey, c.black, c.black, greyStride)
 		simd.Log2(green, dark)
 		clear(blue)
 		clear(red)
 		return
 	}
-	for i := range CellSide {
-		line := c.band[i*stride:][:stride]
-		for x := copy(line, p.row(y*CellSide+i)); x < stride; x++ {
-			line[x] = line[x-3]
-		}
-	}
-	simd.CellColours(blue, green, red, c.band, stride)
+	simd.CellColours(blue, green, red, p.Pix[y*CellSide*p.Width*p.Channels:], p.Width)
 	simd.Log2(green, dark)
 	minusOne := simd.Broadcast(-1)
 	for _, tint := range [][]simd.Vec{blue, red} {
@@ -178,14 +190,6 @@ func (c *cellMeasures) loadBlock(dst *blockMeasures, level, block int) {
 }
 
 type blockMeasures [measures * blockCells]simd.Vec
-
-// means sets dst to the mean of each measure. It overwrites sums.
-func (b *blockMeasures) means(dst []float32, sums *[measures]simd.Vec) {
-	simd.DotsWith(sums[:], b[:], blockCells, cellShares[:])
-	for i := range sums {
-		dst[i] = sums[i].Sum()
-	}
-}
 
 func (b *blockMeasures) measure(i int) []simd.Vec { return b[i*blockCells:][:blockCells] }
 

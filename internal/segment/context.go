@@ -15,13 +15,11 @@ const Statistics = 2*measures + colours*(colours-1)/2 + colours*len(gaps)
 // Statistics sets the first columns of dst, which has a row for each block.
 // Variances and covariances are given as signed square roots.
 func (f *Frame) Statistics(dst simd.Matrix) {
-	var cells blockMeasures
 	var products [colours + 1][measures]simd.Vec // with each colour, and of each measure with itself
-	for block := range dst.Rows {
-		f.cells().loadBlock(&cells, 0, block)
-		row := dst.Row(block)[:Statistics]
-		means := row[:measures]
-		cells.means(means, &products[0])
+	f.measured = true
+	f.measures.measure(f.picture, func(block int, cells *blockMeasures) {
+		row, means := dst.Row(block)[:Statistics], &f.measures.means[block]
+		copy(row, means[:])
 		for j := range colours {
 			simd.Dots(products[j][j:], cells[j*blockCells:], blockCells, cells.measure(j))
 		}
@@ -37,7 +35,7 @@ func (f *Frame) Statistics(dst simd.Matrix) {
 			row[next] = signedRoot(products[min(i, colours)][i].Sum()*cellShare - means[i]*means[i])
 			next++
 		}
-	}
+	})
 }
 
 func signedRoot(x float32) float32 {

@@ -33,7 +33,7 @@ func (f *Frame) Reset(p Picture) { f.picture, f.measured = p, false }
 // cells returns the picture's measures, which are taken when first needed.
 func (f *Frame) cells() *cellMeasures {
 	if !f.measured {
-		f.measures.measure(f.picture)
+		f.measures.measure(f.picture, nil)
 		f.measured = true
 	}
 	return &f.measures

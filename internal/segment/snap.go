@@ -70,9 +70,7 @@ type snapper struct {
 	labels []int16
 	none   int16
 
-	means      simd.Matrix // of each block's measures
-	precision  [measures][measures]float32
-	memory     []float32
+	precision  [measures][measures]float32 // of the cells' deviations from their block's mean
 	deviations []float32
 
 	// Of the block in hand.
@@ -95,25 +93,22 @@ func (s *snapper) findCandidates(block int) {
 	}
 }
 
-// survey finds the mean measures of each block, and how cells vary about those.
+// survey finds how cells vary about the mean measures of their block.
 func (s *snapper) survey(cells *cellMeasures) {
 	const (
 		leastVariance = 1e-3 // for pictures that are flat, or grey
 		sampledRows   = 6    // of blocks, roughly
 	)
-	s.means, s.deviations = resize(&s.memory, len(s.labels), measures), s.deviations[:0]
+	s.deviations = s.deviations[:0]
 	cols, rowStep := s.blockCols(), max(s.blockRows()/sampledRows, 1)
-	var sums [measures]simd.Vec
-	for block := range s.labels {
-		cells.loadBlock(&s.cells, 0, block)
-		s.cells.means(s.means.Row(block), &sums)
+	for block := range cells.means {
 		if block/cols%rowStep != 0 {
 			continue
 		}
 		corner := s.corner(block)
 		row := cells.row(snapBlurs, corner.Y+blockCells/2)
 		for x := corner.X; x < corner.X+blockCells; x += 2 {
-			for i, mean := range s.means.Row(block) {
+			for i, mean := range &cells.means[block] {
 				s.deviations = append(s.deviations, row.Row(i)[x]-mean)
 			}
 		}
@@ -149,7 +144,7 @@ func (s *snapper) addLikeness(cells *cellMeasures, block int) {
 	var weights [maxCandidates * measures]float32
 	var biases [maxCandidates]float32
 	for k, label := range s.candidates {
-		mean := s.surface(block, label)
+		mean := s.surface(cells, block, label)
 		for i := range measures {
 			var weight float32
 			for j, v := range &mean {
@@ -172,12 +167,12 @@ func (s *snapper) addLikeness(cells *cellMeasures, block int) {
 func byCell(v []simd.Vec) simd.Matrix { return simd.NewMatrix(simd.Floats(v), blockArea) }
 
 // surface returns the mean measures of the blocks near a block that have a label.
-func (s *snapper) surface(block int, label int16) (mean [measures]float32) {
+func (s *snapper) surface(cells *cellMeasures, block int, label int16) (mean [measures]float32) {
 	var count float32
 	for other := range s.Neighbours(block, 2) {
 		if s.labels[other] == label {
 			count++
-			for i, v := range (*[measures]float32)(s.means.Data[other*measures:]) {
+			for i, v := range &cells.means[other] {
 				mean[i] += v
 			}
 		}

@@ -34,24 +34,32 @@ func cellGapsGo(dst []Vec, a, b, c []uint8, stride int) {
 	}
 }
 
-// CellColours sums each channel of a BGR image over each cell. The rows are
-// stride bytes apart, and the last one must be followed by four more bytes.
-func CellColours(blue, green, red []Vec, pix []uint8, stride int) {
-	n := len(blue)
-	cellColours(blue, green[:n], red[:n], pix[:(CellSide-1)*stride+3*n*Lanes*CellSide+4], stride)
+// CellColours sums each channel of a BGR image over each cell of its first row of
+// cells. The image's rows have no padding, and beyond its edges its pixels repeat.
+func CellColours(blue, green, red []Vec, pix []uint8, width int) {
+	const vectorBytes, readAhead = 3 * Lanes * CellSide, 4
+	n, stride := len(blue), 3*width
+	lastRowBytes := min(stride, len(pix)-(CellSide-1)*stride-readAhead)
+	whole := min(n, max(lastRowBytes, 0)/vectorBytes)
+	cellColours(blue[:whole], green[:whole], red[:whole], pix, stride)
+	sumColoursFrom(whole*Lanes, blue, green, red, pix, stride)
 }
 
 func cellColoursGo(blue, green, red []Vec, pix []uint8, stride int) {
-	for channel, dst := range [][]Vec{blue, green, red} {
-		for cell := range Floats(dst) {
-			sum := 0
-			for y := range CellSide {
-				for x := range CellSide {
-					sum += int(pix[y*stride+3*(cell*CellSide+x)+channel])
-				}
+	sumColoursFrom(0, blue, green, red, pix, stride)
+}
+
+func sumColoursFrom(firstCell int, blue, green, red []Vec, pix []uint8, stride int) {
+	for cell := firstCell; cell < len(blue)*Lanes; cell++ {
+		var b, g, r int
+		for y := range CellSide {
+			row := pix[min(y*stride, len(pix)-stride):][:stride]
+			for x := range CellSide {
+				pixel := row[min(3*(cell*CellSide+x), stride-3):][:3]
+				b, g, r = b+int(pixel[0]), g+int(pixel[1]), r+int(pixel[2])
 			}
-			Floats(dst)[cell] = float32(sum)
 		}
+		Floats(blue)[cell], Floats(green)[cell], Floats(red)[cell] = float32(b), float32(g), float32(r)
 	}
 }
 

@@ -61,11 +61,15 @@ func TestCellSums(t *testing.T) {
 		return math.Abs(float64(pix[i+1]) - math.Ceil((float64(pix[i])+float64(pix[i+stride]))/2))
 	})
 	channels := slices.Collect(slices.Chunk(colours, vectors))
-	CellColours(channels[0], channels[1], channels[2], pix, stride)
-	for c, sums := range channels {
-		requireEach(t, sums, CellSide*CellSide, func(v, k, lane int) float64 {
-			return float64(pix[k/CellSide*stride+3*((v*Lanes+lane)*CellSide+k%CellSide)+c])
-		})
+	for _, size := range [][2]int{{100, 5}, {96, 4}, {70, 4}, {96, 3}} {
+		width, height := size[0], size[1]
+		CellColours(channels[0], channels[1], channels[2], pix[:3*width*height], width)
+		for c, sums := range channels {
+			requireEach(t, sums, CellSide*CellSide, func(v, k, lane int) float64 {
+				x, y := min((v*Lanes+lane)*CellSide+k%CellSide, width-1), min(k/CellSide, height-1)
+				return float64(pix[3*(y*width+x)+c])
+			})
+		}
 	}
 }
 
