@@ -11,11 +11,8 @@ func (m *Image) In(format PixelFormat, buffer *Image) *Image {
 	buffer.Reset(format, m.Width, m.Height)
 	if format == Grey {
 		simd.GreyFromBGR(buffer.Pix, m.Pix)
-		return buffer
-	}
-	for i, v := range m.Pix {
-		pixel := buffer.Pix[3*i:][:3]
-		pixel[0], pixel[1], pixel[2] = v, v, v
+	} else {
+		simd.BGRFromGrey(buffer.Pix, m.Pix)
 	}
 	return buffer
 }

@@ -20,7 +20,7 @@ func useKernels() {
 	multiply, leaders = multiplySIMD, leadersSIMD
 	sweep, rotate = sweepSIMD, rotateSIMD
 	expandLuma, greyFromBGR, bgrFromYUV = expandLumaSIMD, greyFromBGRSIMD, bgrFromYUVSIMD
-	tint = tintSIMD
+	bgrFromGrey, tint = bgrFromGreySIMD, tintSIMD
 	addBytes, roundToBytes, resample = addBytesSIMD, roundToBytesSIMD, resampleSIMD
 	loadGrey, loadChannel, halve, sum = loadGreySIMD, loadChannelSIMD, halveSIMD, sumSIMD
 	filter, exceed, findArcs, intersect = filterSIMD, exceedSIMD, findArcsSIMD, intersectSIMD

@@ -131,6 +131,9 @@ func expandLumaSIMD(dst []uint8, src []uint8)
 func greyFromBGRSIMD(dst []uint8, src []uint8)
 
 //go:noescape
+func bgrFromGreySIMD(dst []uint8, src []uint8)
+
+//go:noescape
 func bgrFromYUVSIMD(dst []uint8, luma []uint8, u []uint8, v []uint8, w *YUVWeights)
 
 //go:noescape

@@ -10466,7 +10466,7 @@ done358:
 	RET
 
 // func greyFromBGRSIMD(dst []uint8, src []uint8)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·greyFromBGRSIMD(SB), $0-48
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
@@ -10481,6 +10481,8 @@ TEXT ·greyFromBGRSIMD(SB), $0-48
 	JL      done360
 
 loop359:
+	PREFETCHT0  4096(CX)
+	PREFETCHT0  4160(CX)
 	VMOVUPS     (CX), X5
 	VINSERTF128 $0x01, 48(CX), Y5, Y5
 	VPSHUFB     Y0, Y5, Y6
@@ -10530,6 +10532,36 @@ done360:
 	VZEROUPPER
 	RET
 
+// func bgrFromGreySIMD(dst []uint8, src []uint8)
+// Requires: AVX, AVX2
+TEXT ·bgrFromGreySIMD(SB), $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	SARQ $0x05, DX
+	CMPQ DX, $+1
+	JL   done362
+
+loop361:
+	VMOVUPS      (CX), Y0
+	VPSHUFB      constants<>+1600(SB), Y0, Y1
+	VMOVUPS      X1, (AX)
+	VEXTRACTF128 $0x01, Y1, 48(AX)
+	VPSHUFB      constants<>+1632(SB), Y0, Y1
+	VMOVUPS      X1, 16(AX)
+	VEXTRACTF128 $0x01, Y1, 64(AX)
+	VPSHUFB      constants<>+1664(SB), Y0, Y0
+	VMOVUPS      X0, 32(AX)
+	VEXTRACTF128 $0x01, Y0, 80(AX)
+	ADDQ         $+96, AX
+	ADDQ         $+32, CX
+	DECQ         DX
+	JNZ          loop361
+
+done362:
+	VZEROUPPER
+	RET
+
 // func bgrFromYUVSIMD(dst []uint8, luma []uint8, u []uint8, v []uint8, w *YUVWeights)
 // Requires: AVX, AVX2
 TEXT ·bgrFromYUVSIMD(SB), $0-104
@@ -10544,20 +10576,20 @@ TEXT ·bgrFromYUVSIMD(SB), $0-104
 	VPBROADCASTW 6(SI), Y3
 	VPBROADCASTW 8(SI), Y4
 	VPBROADCASTW 10(SI), Y5
-	VMOVUPS      constants<>+1600(SB), Y6
-	VMOVUPS      constants<>+1632(SB), Y7
+	VMOVUPS      constants<>+1696(SB), Y6
+	VMOVUPS      constants<>+1728(SB), Y7
 	MOVQ         luma_len+32(FP), SI
 	SARQ         $0x05, SI
 	CMPQ         SI, $+1
-	JL           done362
+	JL           done364
 
-loop361:
+loop363:
 	VMOVUPS      (CX), Y8
-	VANDPS       constants<>+1664(SB), Y8, Y9
+	VANDPS       constants<>+1760(SB), Y8, Y9
 	VPSUBW       Y0, Y9, Y9
 	VPMULLW      Y6, Y9, Y9
 	VPMULHW      Y1, Y9, Y9
-	VPSHUFB      constants<>+1696(SB), Y8, Y8
+	VPSHUFB      constants<>+1792(SB), Y8, Y8
 	VPSUBW       Y0, Y8, Y8
 	VPMULLW      Y6, Y8, Y8
 	VPMULHW      Y1, Y8, Y8
@@ -10581,24 +10613,24 @@ loop361:
 	VPADDW       Y11, Y9, Y9
 	VPADDW       Y11, Y8, Y8
 	VPACKUSWB    Y8, Y9, Y8
-	VPSHUFB      constants<>+1728(SB), Y12, Y9
-	VPSHUFB      constants<>+1760(SB), Y10, Y11
-	VORPS        Y11, Y9, Y9
-	VPSHUFB      constants<>+1792(SB), Y8, Y11
-	VORPS        Y11, Y9, Y9
-	VMOVUPS      X9, (AX)
-	VEXTRACTF128 $0x01, Y9, 48(AX)
 	VPSHUFB      constants<>+1824(SB), Y12, Y9
 	VPSHUFB      constants<>+1856(SB), Y10, Y11
 	VORPS        Y11, Y9, Y9
 	VPSHUFB      constants<>+1888(SB), Y8, Y11
 	VORPS        Y11, Y9, Y9
+	VMOVUPS      X9, (AX)
+	VEXTRACTF128 $0x01, Y9, 48(AX)
+	VPSHUFB      constants<>+1920(SB), Y12, Y9
+	VPSHUFB      constants<>+1952(SB), Y10, Y11
+	VORPS        Y11, Y9, Y9
+	VPSHUFB      constants<>+1984(SB), Y8, Y11
+	VORPS        Y11, Y9, Y9
 	VMOVUPS      X9, 16(AX)
 	VEXTRACTF128 $0x01, Y9, 64(AX)
-	VPSHUFB      constants<>+1920(SB), Y12, Y9
-	VPSHUFB      constants<>+1952(SB), Y10, Y10
+	VPSHUFB      constants<>+2016(SB), Y12, Y9
+	VPSHUFB      constants<>+2048(SB), Y10, Y10
 	VORPS        Y10, Y9, Y9
-	VPSHUFB      constants<>+1984(SB), Y8, Y8
+	VPSHUFB      constants<>+2080(SB), Y8, Y8
 	VORPS        Y8, Y9, Y8
 	VMOVUPS      X8, 32(AX)
 	VEXTRACTF128 $0x01, Y8, 80(AX)
@@ -10607,9 +10639,9 @@ loop361:
 	ADDQ         $+16, DX
 	ADDQ         $+16, BX
 	DECQ         SI
-	JNZ          loop361
+	JNZ          loop363
 
-done362:
+done364:
 	VZEROUPPER
 	RET
 
@@ -10622,9 +10654,9 @@ TEXT ·addBytesSIMD(SB), $0-52
 	MOVQ         sums_len+8(FP), DX
 	SARQ         $0x03, DX
 	CMPQ         DX, $+2
-	JL           rest364
+	JL           rest366
 
-group363:
+group365:
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
@@ -10637,27 +10669,27 @@ group363:
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
-	JGE         group363
+	JGE         group365
 
-rest364:
+rest366:
 	CMPQ DX, $+0
-	JNE  other366
-	JMP  done365
+	JNE  other368
+	JMP  done367
 
-other366:
+other368:
 	CMPQ        DX, $+1
-	JNE         other368
+	JNE         other370
 	VPMOVZXBD   (CX), Y1
 	VCVTDQ2PS   Y1, Y1
 	VFMADD213PS (AX), Y0, Y1
 	VMOVUPS     Y1, (AX)
 	ADDQ        $+8, CX
 	ADDQ        $+32, AX
-	JMP         done367
+	JMP         done369
 
-other368:
+other370:
+done369:
 done367:
-done365:
 	VZEROUPPER
 	RET
 
@@ -10669,9 +10701,9 @@ TEXT ·roundToBytesSIMD(SB), $0-48
 	MOVQ src_len+32(FP), DX
 	SARQ $0x03, DX
 	CMPQ DX, $+1
-	JL   done370
+	JL   done372
 
-loop369:
+loop371:
 	VCVTPS2DQ  (CX), Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPACKSSDW  Y1, Y0, Y0
@@ -10680,9 +10712,9 @@ loop369:
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
 	DECQ       DX
-	JNZ        loop369
+	JNZ        loop371
 
-done370:
+done372:
 	VZEROUPPER
 	RET
 
@@ -10691,7 +10723,7 @@ done370:
 TEXT ·resampleSIMD(SB), $0-112
 	MOVQ channels+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other372
+	JNE  other374
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -10699,36 +10731,36 @@ TEXT ·resampleSIMD(SB), $0-112
 	MOVQ $+32, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done374
+	JL   done376
 
-loop373:
+loop375:
 	VXORPS  Y0, Y0, Y0
 	MOVLQSX (DX), R8
 	IMULQ   SI, R8
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done376
+	JL      done378
 
-loop375:
+loop377:
 	VBROADCASTSS (BX), Y1
 	VFMADD231PS  (R8), Y1, Y0
 	ADDQ         $+32, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop375
+	JNZ          loop377
 
-done376:
+done378:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop373
+	JNZ     loop375
 
-done374:
-	JMP done371
+done376:
+	JMP done373
 
-other372:
+other374:
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ firsts_base+56(FP), DX
@@ -10736,9 +10768,9 @@ other372:
 	MOVQ $+96, SI
 	MOVQ firsts_len+64(FP), DI
 	CMPQ DI, $+1
-	JL   done378
+	JL   done380
 
-loop377:
+loop379:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10747,9 +10779,9 @@ loop377:
 	LEAQ    (CX)(R8*1), R8
 	MOVQ    taps+104(FP), R9
 	CMPQ    R9, $+1
-	JL      done380
+	JL      done382
 
-loop379:
+loop381:
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  (R8), Y3, Y0
 	VFMADD231PS  32(R8), Y3, Y1
@@ -10757,19 +10789,19 @@ loop379:
 	ADDQ         $+96, R8
 	ADDQ         $+4, BX
 	DECQ         R9
-	JNZ          loop379
+	JNZ          loop381
 
-done380:
+done382:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+4, DX
 	DECQ    DI
-	JNZ     loop377
+	JNZ     loop379
 
-done378:
-done371:
+done380:
+done373:
 	VZEROUPPER
 	RET
 
@@ -10781,9 +10813,9 @@ TEXT ·loadGreySIMD(SB), $0-56
 	MOVQ stride+48(FP), DX
 	MOVQ $+32, BX
 	CMPQ BX, $+1
-	JL   done382
+	JL   done384
 
-loop381:
+loop383:
 	PREFETCHT0 192(CX)
 	VPMOVZXBW  (CX), Y0
 	VMOVUPS    Y0, (AX)
@@ -10792,9 +10824,9 @@ loop381:
 	ADDQ       $+64, AX
 	LEAQ       (CX)(DX*1), CX
 	DECQ       BX
-	JNZ        loop381
+	JNZ        loop383
 
-done382:
+done384:
 	VZEROUPPER
 	RET
 
@@ -10802,16 +10834,16 @@ done382:
 // Requires: AVX, AVX2, MMX+
 TEXT ·loadChannelSIMD(SB), $0-58
 	VPBROADCASTW channel+56(FP), Y2
-	VPADDW       constants<>+2016(SB), Y2, Y0
-	VPADDW       constants<>+2048(SB), Y2, Y1
+	VPADDW       constants<>+2112(SB), Y2, Y0
+	VPADDW       constants<>+2144(SB), Y2, Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pix_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
 	MOVQ         $+32, BX
 	CMPQ         BX, $+1
-	JL           done384
+	JL           done386
 
-loop383:
+loop385:
 	PREFETCHT0  192(CX)
 	VMOVUPS     (CX), X2
 	VINSERTF128 $0x01, 24(CX), Y2, Y2
@@ -10832,9 +10864,9 @@ loop383:
 	ADDQ        $+64, AX
 	LEAQ        (CX)(DX*1), CX
 	DECQ        BX
-	JNZ         loop383
+	JNZ         loop385
 
-done384:
+done386:
 	VZEROUPPER
 	RET
 
@@ -10843,19 +10875,19 @@ done384:
 TEXT ·halveSIMD(SB), $0-56
 	MOVQ    side+48(FP), AX
 	CMPQ    AX, $+32
-	JNE     other386
+	JNE     other388
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+2080(SB), Y0
+	VMOVUPS constants<>+2176(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done388
+	JL      done390
 
-loop387:
+loop389:
 	VMOVUPS   64(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+2112(SB), Y2
+	VMOVUPS   constants<>+2208(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    32(CX), Y3, Y3
@@ -10867,24 +10899,24 @@ loop387:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop387
+	JNZ       loop389
 
-done388:
-	JMP done385
+done390:
+	JMP done387
 
-other386:
+other388:
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
-	VMOVUPS constants<>+2144(SB), Y0
+	VMOVUPS constants<>+2240(SB), Y0
 	MOVQ    dst_len+8(FP), DX
 	SARQ    $0x04, DX
 	CMPQ    DX, $+1
-	JL      done390
+	JL      done392
 
-loop389:
+loop391:
 	VMOVUPS   32(CX), Y1
 	VPADDW    (CX), Y1, Y1
-	VMOVUPS   constants<>+2112(SB), Y2
+	VMOVUPS   constants<>+2208(SB), Y2
 	VPMADDWD  Y2, Y1, Y1
 	VMOVUPS   96(CX), Y3
 	VPADDW    64(CX), Y3, Y3
@@ -10896,10 +10928,10 @@ loop389:
 	ADDQ      $+32, AX
 	ADDQ      $+128, CX
 	DECQ      DX
-	JNZ       loop389
+	JNZ       loop391
 
-done390:
-done385:
+done392:
+done387:
 	VZEROUPPER
 	RET
 
@@ -10914,11 +10946,11 @@ TEXT ·sumSIMD(SB), $0-28
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x04, CX
 	CMPQ   CX, $+4
-	JL     rest392
+	JL     rest394
 
-group391:
+group393:
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10930,18 +10962,18 @@ group391:
 	ADDQ     $+128, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group391
+	JGE      group393
 
-rest392:
+rest394:
 	CMPQ CX, $+0
-	JNE  other394
-	JMP  done393
+	JNE  other396
+	JMP  done395
 
-other394:
+other396:
 	CMPQ     CX, $+3
-	JNE      other396
+	JNE      other398
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -10949,32 +10981,32 @@ other394:
 	VPMADDWD 64(AX), Y3, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+96, AX
-	JMP      done395
+	JMP      done397
 
-other396:
+other398:
 	CMPQ     CX, $+2
-	JNE      other397
+	JNE      other399
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
 	VPADDD   Y2, Y1, Y1
 	ADDQ     $+64, AX
-	JMP      done395
+	JMP      done397
 
-other397:
+other399:
 	CMPQ     CX, $+1
-	JNE      other398
+	JNE      other400
 	VMOVUPS  (AX), Y2
-	VPMADDWD constants<>+2112(SB), Y2, Y2
+	VPMADDWD constants<>+2208(SB), Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+32, AX
-	JMP      done395
+	JMP      done397
 
-other398:
+other400:
+done397:
 done395:
-done393:
 	VPADDD     Y1, Y0, Y2
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -10993,18 +11025,18 @@ TEXT ·sumAVX512(SB), $0-28
 	SHLQ   $0x01, AX
 	ANDQ   $0x20, AX
 	CMPQ   AX, $+0
-	JNE    other400
+	JNE    other402
 	MOVQ   run_base+0(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x05, CX
 	CMPQ   CX, $+4
-	JL     rest402
+	JL     rest404
 
-group401:
+group403:
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+2176(SB), Z3
+	VMOVUPS  constants<>+2272(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
@@ -11016,18 +11048,18 @@ group401:
 	ADDQ     $+256, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group401
+	JGE      group403
 
-rest402:
+rest404:
 	CMPQ CX, $+0
-	JNE  other404
-	JMP  done403
+	JNE  other406
+	JMP  done405
 
-other404:
+other406:
 	CMPQ     CX, $+3
-	JNE      other406
+	JNE      other408
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+2176(SB), Z3
+	VMOVUPS  constants<>+2272(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
@@ -11035,56 +11067,56 @@ other404:
 	VPMADDWD 128(AX), Z3, Z2
 	VPADDD   Z2, Z0, Z0
 	ADDQ     $+192, AX
-	JMP      done405
+	JMP      done407
 
-other406:
+other408:
 	CMPQ     CX, $+2
-	JNE      other407
+	JNE      other409
 	VMOVUPS  (AX), Z2
-	VMOVUPS  constants<>+2176(SB), Z3
+	VMOVUPS  constants<>+2272(SB), Z3
 	VPMADDWD Z3, Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	VPMADDWD 64(AX), Z3, Z2
 	VPADDD   Z2, Z1, Z1
 	ADDQ     $+128, AX
-	JMP      done405
+	JMP      done407
 
-other407:
+other409:
 	CMPQ     CX, $+1
-	JNE      other408
+	JNE      other410
 	VMOVUPS  (AX), Z2
-	VPMADDWD constants<>+2176(SB), Z2, Z2
+	VPMADDWD constants<>+2272(SB), Z2, Z2
 	VPADDD   Z2, Z0, Z0
 	ADDQ     $+64, AX
-	JMP      done405
+	JMP      done407
 
-other408:
+other410:
+done407:
 done405:
-done403:
 	VPADDD        Z1, Z0, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VPADDD        Z3, Z2, Z2
 	VSHUFF64X2    $0x03, Y2, Y2, Y3
 	VPADDD        Z3, Z2, Z2
-	VPSHUFB       constants<>+2240(SB), Z2, Z3
+	VPSHUFB       constants<>+2336(SB), Z2, Z3
 	VPADDD        Z3, Z2, Z2
-	VPSHUFB       constants<>+2304(SB), Z2, Z3
+	VPSHUFB       constants<>+2400(SB), Z2, Z3
 	VPADDD        Z3, Z2, Z2
 	VMOVSS        X2, ret+24(FP)
-	JMP           done399
+	JMP           done401
 
-other400:
+other402:
 	MOVQ   run_base+0(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   run_len+8(FP), CX
 	SARQ   $0x04, CX
 	CMPQ   CX, $+4
-	JL     rest410
+	JL     rest412
 
-group409:
+group411:
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -11096,18 +11128,18 @@ group409:
 	ADDQ     $+128, AX
 	ADDQ     $-4, CX
 	CMPQ     CX, $+4
-	JGE      group409
+	JGE      group411
 
-rest410:
+rest412:
 	CMPQ CX, $+0
-	JNE  other412
-	JMP  done411
+	JNE  other414
+	JMP  done413
 
-other412:
+other414:
 	CMPQ     CX, $+3
-	JNE      other414
+	JNE      other416
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
@@ -11115,32 +11147,32 @@ other412:
 	VPMADDWD 64(AX), Y3, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+96, AX
-	JMP      done413
+	JMP      done415
 
-other414:
+other416:
 	CMPQ     CX, $+2
-	JNE      other415
+	JNE      other417
 	VMOVUPS  (AX), Y2
-	VMOVUPS  constants<>+2112(SB), Y3
+	VMOVUPS  constants<>+2208(SB), Y3
 	VPMADDWD Y3, Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	VPMADDWD 32(AX), Y3, Y2
 	VPADDD   Y2, Y1, Y1
 	ADDQ     $+64, AX
-	JMP      done413
+	JMP      done415
 
-other415:
+other417:
 	CMPQ     CX, $+1
-	JNE      other416
+	JNE      other418
 	VMOVUPS  (AX), Y2
-	VPMADDWD constants<>+2112(SB), Y2, Y2
+	VPMADDWD constants<>+2208(SB), Y2, Y2
 	VPADDD   Y2, Y0, Y0
 	ADDQ     $+32, AX
-	JMP      done413
+	JMP      done415
 
-other416:
+other418:
+done415:
 done413:
-done411:
 	VPADDD     Y1, Y0, Y2
 	VPERM2I128 $0x31, Y2, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -11150,7 +11182,7 @@ done411:
 	VPADDD     Y3, Y2, Y2
 	VMOVSS     X2, ret+24(FP)
 
-done399:
+done401:
 	VZEROUPPER
 	RET
 
@@ -11172,17 +11204,17 @@ TEXT ·filterSIMD(SB), $0-112
 	VPBROADCASTW 4(AX), Y4
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other418
+	JNE          other420
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other420
+	JNE          other422
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x04, SI
 	CMPQ         SI, $+4
-	JL           rest422
+	JL           rest424
 
-group421:
+group423:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11202,68 +11234,68 @@ group421:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group421
+	JGE     group423
 
-rest422:
+rest424:
 	CMPQ SI, $+0
-	JNE  other424
-	JMP  done423
-
-other424:
-	CMPQ    SI, $+3
-	JNE     other426
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done425
+	JNE  other426
+	JMP  done425
 
 other426:
-	CMPQ    SI, $+2
-	JNE     other427
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done425
-
-other427:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other428
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done425
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done427
 
 other428:
-done425:
-done423:
-	JMP done419
+	CMPQ    SI, $+2
+	JNE     other429
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done427
 
-other420:
+other429:
+	CMPQ    SI, $+1
+	JNE     other430
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done427
+
+other430:
+done427:
+done425:
+	JMP done421
+
+other422:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest430
+	JL   rest432
 
-group429:
+group431:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -11287,80 +11319,80 @@ group429:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group429
+	JGE     group431
 
-rest430:
+rest432:
 	CMPQ SI, $+0
-	JNE  other432
-	JMP  done431
-
-other432:
-	CMPQ    SI, $+3
-	JNE     other434
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done433
+	JNE  other434
+	JMP  done433
 
 other434:
-	CMPQ    SI, $+2
-	JNE     other435
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done433
-
-other435:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other436
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done433
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done435
 
 other436:
-done433:
-done431:
-done419:
-	JMP done417
-
-other418:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other437
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done435
+
+other437:
+	CMPQ    SI, $+1
+	JNE     other438
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done435
+
+other438:
+done435:
+done433:
+done421:
+	JMP done419
+
+other420:
+	CMPQ    DI, $+1
+	JNE     other439
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other439
+	JNE     other441
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x04, SI
 	CMPQ    SI, $+4
-	JL      rest441
+	JL      rest443
 
-group440:
+group442:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11380,68 +11412,68 @@ group440:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group440
+	JGE     group442
 
-rest441:
+rest443:
 	CMPQ SI, $+0
-	JNE  other443
-	JMP  done442
-
-other443:
-	CMPQ    SI, $+3
-	JNE     other445
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done444
+	JNE  other445
+	JMP  done444
 
 other445:
-	CMPQ    SI, $+2
-	JNE     other446
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done444
-
-other446:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other447
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done444
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done446
 
 other447:
-done444:
-done442:
-	JMP done438
+	CMPQ    SI, $+2
+	JNE     other448
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done446
 
-other439:
+other448:
+	CMPQ    SI, $+1
+	JNE     other449
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done446
+
+other449:
+done446:
+done444:
+	JMP done440
+
+other441:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest449
+	JL   rest451
 
-group448:
+group450:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -11465,80 +11497,80 @@ group448:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group448
+	JGE     group450
 
-rest449:
+rest451:
 	CMPQ SI, $+0
-	JNE  other451
-	JMP  done450
-
-other451:
-	CMPQ    SI, $+3
-	JNE     other453
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done452
+	JNE  other453
+	JMP  done452
 
 other453:
-	CMPQ    SI, $+2
-	JNE     other454
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done452
-
-other454:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other455
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done452
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done454
 
 other455:
-done452:
-done450:
-done438:
-	JMP done417
-
-other437:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other456
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done454
+
+other456:
+	CMPQ    SI, $+1
+	JNE     other457
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done454
+
+other457:
+done454:
+done452:
+done440:
+	JMP done419
+
+other439:
+	CMPQ    DI, $+0
+	JNE     other458
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other458
+	JNE     other460
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x04, BX
 	CMPQ    BX, $+4
-	JL      rest460
+	JL      rest462
 
-group459:
+group461:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
@@ -11554,62 +11586,62 @@ group459:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group459
+	JGE     group461
 
-rest460:
+rest462:
 	CMPQ BX, $+0
-	JNE  other462
-	JMP  done461
-
-other462:
-	CMPQ    BX, $+3
-	JNE     other464
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done463
+	JNE  other464
+	JMP  done463
 
 other464:
-	CMPQ    BX, $+2
-	JNE     other465
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done463
-
-other465:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other466
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done463
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done465
 
 other466:
-done463:
-done461:
-	JMP done457
+	CMPQ    BX, $+2
+	JNE     other467
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done465
 
-other458:
+other467:
+	CMPQ    BX, $+1
+	JNE     other468
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done465
+
+other468:
+done465:
+done463:
+	JMP done459
+
+other460:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x04, BX
 	CMPQ BX, $+4
-	JL   rest468
+	JL   rest470
 
-group467:
+group469:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -11629,74 +11661,74 @@ group467:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group467
+	JGE     group469
 
-rest468:
+rest470:
 	CMPQ BX, $+0
-	JNE  other470
-	JMP  done469
-
-other470:
-	CMPQ    BX, $+3
-	JNE     other472
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done471
+	JNE  other472
+	JMP  done471
 
 other472:
-	CMPQ    BX, $+2
-	JNE     other473
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done471
-
-other473:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other474
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done471
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done473
 
 other474:
-done471:
-done469:
-done457:
-	JMP done417
-
-other456:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other475
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done473
+
+other475:
+	CMPQ    BX, $+1
+	JNE     other476
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done473
+
+other476:
+done473:
+done471:
+done459:
+	JMP done419
+
+other458:
+	CMPQ    DI, $-131071
+	JNE     other477
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other477
+	JNE     other479
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest479
+	JL      rest481
 
-group478:
+group480:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -11724,57 +11756,15 @@ group478:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group478
+	JGE     group480
 
-rest479:
+rest481:
 	CMPQ DI, $+0
-	JNE  other481
-	JMP  done480
-
-other481:
-	CMPQ    DI, $+3
-	JNE     other483
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done482
+	JNE  other483
+	JMP  done482
 
 other483:
-	CMPQ    DI, $+2
-	JNE     other484
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done482
-
-other484:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other485
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -11782,22 +11772,64 @@ other484:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done482
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done484
 
 other485:
-done482:
-done480:
-	JMP done476
+	CMPQ    DI, $+2
+	JNE     other486
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done484
 
-other477:
+other486:
+	CMPQ    DI, $+1
+	JNE     other487
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done484
+
+other487:
+done484:
+done482:
+	JMP done478
+
+other479:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest487
+	JL   rest489
 
-group486:
+group488:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -11829,62 +11861,15 @@ group486:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group486
+	JGE     group488
 
-rest487:
+rest489:
 	CMPQ DI, $+0
-	JNE  other489
-	JMP  done488
-
-other489:
-	CMPQ    DI, $+3
-	JNE     other491
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done490
+	JNE  other491
+	JMP  done490
 
 other491:
-	CMPQ    DI, $+2
-	JNE     other492
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done490
-
-other492:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other493
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -11893,26 +11878,73 @@ other492:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done490
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done492
 
 other493:
-done490:
-done488:
-done476:
-	JMP done417
+	CMPQ    DI, $+2
+	JNE     other494
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done492
 
-other475:
+other494:
+	CMPQ    DI, $+1
+	JNE     other495
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done492
+
+other495:
+done492:
+done490:
+done478:
+	JMP done419
+
+other477:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other495
+	JNE     other497
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest497
+	JL      rest499
 
-group496:
+group498:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -11944,62 +11976,15 @@ group496:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group496
+	JGE     group498
 
-rest497:
+rest499:
 	CMPQ DI, $+0
-	JNE  other499
-	JMP  done498
-
-other499:
-	CMPQ    DI, $+3
-	JNE     other501
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done500
+	JNE  other501
+	JMP  done500
 
 other501:
-	CMPQ    DI, $+2
-	JNE     other502
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done500
-
-other502:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other503
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -12008,22 +11993,69 @@ other502:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done500
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done502
 
 other503:
-done500:
-done498:
-	JMP done494
+	CMPQ    DI, $+2
+	JNE     other504
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done502
 
-other495:
+other504:
+	CMPQ    DI, $+1
+	JNE     other505
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done502
+
+other505:
+done502:
+done500:
+	JMP done496
+
+other497:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest505
+	JL   rest507
 
-group504:
+group506:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -12059,67 +12091,15 @@ group504:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group504
+	JGE     group506
 
-rest505:
+rest507:
 	CMPQ DI, $+0
-	JNE  other507
-	JMP  done506
-
-other507:
-	CMPQ    DI, $+3
-	JNE     other509
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done508
+	JNE  other509
+	JMP  done508
 
 other509:
-	CMPQ    DI, $+2
-	JNE     other510
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done508
-
-other510:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other511
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -12129,14 +12109,66 @@ other510:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done508
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done510
 
 other511:
+	CMPQ    DI, $+2
+	JNE     other512
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done510
+
+other512:
+	CMPQ    DI, $+1
+	JNE     other513
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done510
+
+other513:
+done510:
 done508:
-done506:
-done494:
-done417:
+done496:
+done419:
 	VZEROUPPER
 	RET
 
@@ -12147,7 +12179,7 @@ TEXT ·filterAVX512(SB), $0-112
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other513
+	JNE          other515
 	MOVQ         s+96(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
@@ -12160,17 +12192,17 @@ TEXT ·filterAVX512(SB), $0-112
 	VPBROADCASTW 4(AX), Z3
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other515
+	JNE          other517
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other517
+	JNE          other519
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x05, SI
 	CMPQ         SI, $+4
-	JL           rest519
+	JL           rest521
 
-group518:
+group520:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12190,68 +12222,68 @@ group518:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group518
+	JGE     group520
 
-rest519:
+rest521:
 	CMPQ SI, $+0
-	JNE  other521
-	JMP  done520
-
-other521:
-	CMPQ    SI, $+3
-	JNE     other523
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPSUBW  128(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done522
+	JNE  other523
+	JMP  done522
 
 other523:
-	CMPQ    SI, $+2
-	JNE     other524
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done522
-
-other524:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other525
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done522
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done524
 
 other525:
-done522:
-done520:
-	JMP done516
+	CMPQ    SI, $+2
+	JNE     other526
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done524
 
-other517:
+other526:
+	CMPQ    SI, $+1
+	JNE     other527
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done524
+
+other527:
+done524:
+done522:
+	JMP done518
+
+other519:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x05, SI
 	CMPQ SI, $+4
-	JL   rest527
+	JL   rest529
 
-group526:
+group528:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
@@ -12275,80 +12307,80 @@ group526:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group526
+	JGE     group528
 
-rest527:
+rest529:
 	CMPQ SI, $+0
-	JNE  other529
-	JMP  done528
-
-other529:
-	CMPQ    SI, $+3
-	JNE     other531
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPSUBW  128(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done530
+	JNE  other531
+	JMP  done530
 
 other531:
-	CMPQ    SI, $+2
-	JNE     other532
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPSUBW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPSUBW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done530
-
-other532:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other533
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPSUBW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done530
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPSUBW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done532
 
 other533:
-done530:
-done528:
-done516:
-	JMP done514
-
-other515:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other534
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPSUBW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done532
+
+other534:
+	CMPQ    SI, $+1
+	JNE     other535
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPSUBW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done532
+
+other535:
+done532:
+done530:
+done518:
+	JMP done516
+
+other517:
+	CMPQ    DI, $+1
+	JNE     other536
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other536
+	JNE     other538
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x05, SI
 	CMPQ    SI, $+4
-	JL      rest538
+	JL      rest540
 
-group537:
+group539:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12368,68 +12400,68 @@ group537:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group537
+	JGE     group539
 
-rest538:
+rest540:
 	CMPQ SI, $+0
-	JNE  other540
-	JMP  done539
-
-other540:
-	CMPQ    SI, $+3
-	JNE     other542
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done541
+	JNE  other542
+	JMP  done541
 
 other542:
-	CMPQ    SI, $+2
-	JNE     other543
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done541
-
-other543:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other544
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done541
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done543
 
 other544:
-done541:
-done539:
-	JMP done535
+	CMPQ    SI, $+2
+	JNE     other545
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done543
 
-other536:
+other545:
+	CMPQ    SI, $+1
+	JNE     other546
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done543
+
+other546:
+done543:
+done541:
+	JMP done537
+
+other538:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x05, SI
 	CMPQ SI, $+4
-	JL   rest546
+	JL   rest548
 
-group545:
+group547:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
@@ -12453,80 +12485,80 @@ group545:
 	ADDQ    $+256, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group545
+	JGE     group547
 
-rest546:
+rest548:
 	CMPQ SI, $+0
-	JNE  other548
-	JMP  done547
-
-other548:
-	CMPQ    SI, $+3
-	JNE     other550
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done549
+	JNE  other550
+	JMP  done549
 
 other550:
-	CMPQ    SI, $+2
-	JNE     other551
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done549
-
-other551:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other552
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done549
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done551
 
 other552:
-done549:
-done547:
-done535:
-	JMP done514
-
-other534:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other553
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done551
+
+other553:
+	CMPQ    SI, $+1
+	JNE     other554
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done551
+
+other554:
+done551:
+done549:
+done537:
+	JMP done516
+
+other536:
+	CMPQ    DI, $+0
+	JNE     other555
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other555
+	JNE     other557
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x05, BX
 	CMPQ    BX, $+4
-	JL      rest557
+	JL      rest559
 
-group556:
+group558:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
@@ -12542,62 +12574,62 @@ group556:
 	ADDQ    $+256, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group556
+	JGE     group558
 
-rest557:
+rest559:
 	CMPQ BX, $+0
-	JNE  other559
-	JMP  done558
-
-other559:
-	CMPQ    BX, $+3
-	JNE     other561
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done560
+	JNE  other561
+	JMP  done560
 
 other561:
-	CMPQ    BX, $+2
-	JNE     other562
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done560
-
-other562:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other563
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done560
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done562
 
 other563:
-done560:
-done558:
-	JMP done554
+	CMPQ    BX, $+2
+	JNE     other564
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done562
 
-other555:
+other564:
+	CMPQ    BX, $+1
+	JNE     other565
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done562
+
+other565:
+done562:
+done560:
+	JMP done556
+
+other557:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x05, BX
 	CMPQ BX, $+4
-	JL   rest565
+	JL   rest567
 
-group564:
+group566:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
@@ -12617,74 +12649,74 @@ group564:
 	ADDQ    $+256, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group564
+	JGE     group566
 
-rest565:
+rest567:
 	CMPQ BX, $+0
-	JNE  other567
-	JMP  done566
-
-other567:
-	CMPQ    BX, $+3
-	JNE     other569
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done568
+	JNE  other569
+	JMP  done568
 
 other569:
-	CMPQ    BX, $+2
-	JNE     other570
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done568
-
-other570:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other571
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done568
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done570
 
 other571:
-done568:
-done566:
-done554:
-	JMP done514
-
-other553:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other572
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done570
+
+other572:
+	CMPQ    BX, $+1
+	JNE     other573
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done570
+
+other573:
+done570:
+done568:
+done556:
+	JMP done516
+
+other555:
+	CMPQ    DI, $-131071
+	JNE     other574
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other574
+	JNE     other576
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x05, DI
 	CMPQ    DI, $+4
-	JL      rest576
+	JL      rest578
 
-group575:
+group577:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPMULLW (SI)(AX*1), Z2, Z5
@@ -12712,57 +12744,15 @@ group575:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group575
+	JGE     group577
 
-rest576:
+rest578:
 	CMPQ DI, $+0
-	JNE  other578
-	JMP  done577
-
-other578:
-	CMPQ    DI, $+3
-	JNE     other580
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done579
+	JNE  other580
+	JMP  done579
 
 other580:
-	CMPQ    DI, $+2
-	JNE     other581
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done579
-
-other581:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other582
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
@@ -12770,22 +12760,64 @@ other581:
 	VPADDW  Z5, Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done579
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done581
 
 other582:
-done579:
-done577:
-	JMP done573
+	CMPQ    DI, $+2
+	JNE     other583
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done581
 
-other574:
+other583:
+	CMPQ    DI, $+1
+	JNE     other584
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done581
+
+other584:
+done581:
+done579:
+	JMP done575
+
+other576:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x05, DI
 	CMPQ DI, $+4
-	JL   rest584
+	JL   rest586
 
-group583:
+group585:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
 	VPMULLW (SI)(AX*1), Z2, Z5
@@ -12817,62 +12849,15 @@ group583:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group583
+	JGE     group585
 
-rest584:
+rest586:
 	CMPQ DI, $+0
-	JNE  other586
-	JMP  done585
-
-other586:
-	CMPQ    DI, $+3
-	JNE     other588
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPADDW  128(BX)(AX*1), Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done587
+	JNE  other588
+	JMP  done587
 
 other588:
-	CMPQ    DI, $+2
-	JNE     other589
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPADDW  (BX)(AX*1), Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPADDW  64(BX)(AX*1), Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done587
-
-other589:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other590
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPADDW  (BX)(AX*1), Z4, Z4
@@ -12881,26 +12866,73 @@ other589:
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done587
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPADDW  128(BX)(AX*1), Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done589
 
 other590:
-done587:
-done585:
-done573:
-	JMP done514
+	CMPQ    DI, $+2
+	JNE     other591
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPADDW  64(BX)(AX*1), Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done589
 
-other572:
+other591:
+	CMPQ    DI, $+1
+	JNE     other592
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPADDW  (BX)(AX*1), Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done589
+
+other592:
+done589:
+done587:
+done575:
+	JMP done516
+
+other574:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other592
+	JNE     other594
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x05, DI
 	CMPQ    DI, $+4
-	JL      rest594
+	JL      rest596
 
-group593:
+group595:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
 	VPADDW  Z5, Z4, Z4
@@ -12932,62 +12964,15 @@ group593:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group593
+	JGE     group595
 
-rest594:
+rest596:
 	CMPQ DI, $+0
-	JNE  other596
-	JMP  done595
-
-other596:
-	CMPQ    DI, $+3
-	JNE     other598
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPMULLW 128(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done597
+	JNE  other598
+	JMP  done597
 
 other598:
-	CMPQ    DI, $+2
-	JNE     other599
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done597
-
-other599:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other600
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
@@ -12996,22 +12981,69 @@ other599:
 	VPADDW  Z5, Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done597
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done599
 
 other600:
-done597:
-done595:
-	JMP done591
+	CMPQ    DI, $+2
+	JNE     other601
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done599
 
-other592:
+other601:
+	CMPQ    DI, $+1
+	JNE     other602
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done599
+
+other602:
+done599:
+done597:
+	JMP done593
+
+other594:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x05, DI
 	CMPQ DI, $+4
-	JL   rest602
+	JL   rest604
 
-group601:
+group603:
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
 	VPADDW  Z5, Z4, Z4
@@ -13047,67 +13079,15 @@ group601:
 	ADDQ    $+256, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group601
+	JGE     group603
 
-rest602:
+rest604:
 	CMPQ DI, $+0
-	JNE  other604
-	JMP  done603
-
-other604:
-	CMPQ    DI, $+3
-	JNE     other606
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	VPADDW  128(DX)(AX*1), Z3, Z4
-	VPMULLW 128(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 128(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 128(CX)(AX*1)
-	ADDQ    $+192, AX
-	JMP     done605
+	JNE  other606
+	JMP  done605
 
 other606:
-	CMPQ    DI, $+2
-	JNE     other607
-	VPADDW  (DX)(AX*1), Z3, Z4
-	VPMULLW (BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW (SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, (CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Z3, Z4
-	VPMULLW 64(BX)(AX*1), Z1, Z5
-	VPADDW  Z5, Z4, Z4
-	VPMULLW 64(SI)(AX*1), Z2, Z5
-	VPADDW  Z5, Z4, Z4
-	VPABSW  Z4, Z4
-	VANDPS  Z0, Z4, Z4
-	VMOVUPS Z4, 64(CX)(AX*1)
-	ADDQ    $+128, AX
-	JMP     done605
-
-other607:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other608
 	VPADDW  (DX)(AX*1), Z3, Z4
 	VPMULLW (BX)(AX*1), Z1, Z5
@@ -13117,17 +13097,69 @@ other607:
 	VPABSW  Z4, Z4
 	VANDPS  Z0, Z4, Z4
 	VMOVUPS Z4, (CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done605
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	VPADDW  128(DX)(AX*1), Z3, Z4
+	VPMULLW 128(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 128(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 128(CX)(AX*1)
+	ADDQ    $+192, AX
+	JMP     done607
 
 other608:
-done605:
-done603:
-done591:
-done514:
-	JMP done512
+	CMPQ    DI, $+2
+	JNE     other609
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Z3, Z4
+	VPMULLW 64(BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW 64(SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, 64(CX)(AX*1)
+	ADDQ    $+128, AX
+	JMP     done607
 
-other513:
+other609:
+	CMPQ    DI, $+1
+	JNE     other610
+	VPADDW  (DX)(AX*1), Z3, Z4
+	VPMULLW (BX)(AX*1), Z1, Z5
+	VPADDW  Z5, Z4, Z4
+	VPMULLW (SI)(AX*1), Z2, Z5
+	VPADDW  Z5, Z4, Z4
+	VPABSW  Z4, Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS Z4, (CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done607
+
+other610:
+done607:
+done605:
+done593:
+done516:
+	JMP done514
+
+other515:
 	MOVQ         s+96(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
@@ -13141,17 +13173,17 @@ other513:
 	VPBROADCASTW 4(AX), Y4
 	MOVLQSX      (AX), DI
 	CMPQ         DI, $+65535
-	JNE          other610
+	JNE          other612
 	MOVBQSX      6(AX), AX
 	CMPQ         AX, $+0
-	JNE          other612
+	JNE          other614
 	MOVQ         $+0, AX
 	MOVQ         dst_len+8(FP), SI
 	SARQ         $0x04, SI
 	CMPQ         SI, $+4
-	JL           rest614
+	JL           rest616
 
-group613:
+group615:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13171,68 +13203,68 @@ group613:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group613
+	JGE     group615
 
-rest614:
+rest616:
 	CMPQ SI, $+0
-	JNE  other616
-	JMP  done615
-
-other616:
-	CMPQ    SI, $+3
-	JNE     other618
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done617
+	JNE  other618
+	JMP  done617
 
 other618:
-	CMPQ    SI, $+2
-	JNE     other619
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done617
-
-other619:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other620
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done617
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done619
 
 other620:
-done617:
-done615:
-	JMP done611
+	CMPQ    SI, $+2
+	JNE     other621
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done619
 
-other612:
+other621:
+	CMPQ    SI, $+1
+	JNE     other622
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done619
+
+other622:
+done619:
+done617:
+	JMP done613
+
+other614:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest622
+	JL   rest624
 
-group621:
+group623:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -13256,80 +13288,80 @@ group621:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group621
+	JGE     group623
 
-rest622:
+rest624:
 	CMPQ SI, $+0
-	JNE  other624
-	JMP  done623
-
-other624:
-	CMPQ    SI, $+3
-	JNE     other626
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPSUBW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done625
+	JNE  other626
+	JMP  done625
 
 other626:
-	CMPQ    SI, $+2
-	JNE     other627
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPSUBW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPSUBW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done625
-
-other627:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other628
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPSUBW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done625
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPSUBW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done627
 
 other628:
-done625:
-done623:
-done611:
-	JMP done609
-
-other610:
-	CMPQ    DI, $+1
+	CMPQ    SI, $+2
 	JNE     other629
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPSUBW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done627
+
+other629:
+	CMPQ    SI, $+1
+	JNE     other630
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPSUBW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done627
+
+other630:
+done627:
+done625:
+done613:
+	JMP done611
+
+other612:
+	CMPQ    DI, $+1
+	JNE     other631
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other631
+	JNE     other633
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), SI
 	SARQ    $0x04, SI
 	CMPQ    SI, $+4
-	JL      rest633
+	JL      rest635
 
-group632:
+group634:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13349,68 +13381,68 @@ group632:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group632
+	JGE     group634
 
-rest633:
+rest635:
 	CMPQ SI, $+0
-	JNE  other635
-	JMP  done634
-
-other635:
-	CMPQ    SI, $+3
-	JNE     other637
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done636
+	JNE  other637
+	JMP  done636
 
 other637:
-	CMPQ    SI, $+2
-	JNE     other638
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done636
-
-other638:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other639
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done636
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done638
 
 other639:
-done636:
-done634:
-	JMP done630
+	CMPQ    SI, $+2
+	JNE     other640
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done638
 
-other631:
+other640:
+	CMPQ    SI, $+1
+	JNE     other641
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done638
+
+other641:
+done638:
+done636:
+	JMP done632
+
+other633:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), SI
 	SARQ $0x04, SI
 	CMPQ SI, $+4
-	JL   rest641
+	JL   rest643
 
-group640:
+group642:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
@@ -13434,80 +13466,80 @@ group640:
 	ADDQ    $+128, AX
 	ADDQ    $-4, SI
 	CMPQ    SI, $+4
-	JGE     group640
+	JGE     group642
 
-rest641:
+rest643:
 	CMPQ SI, $+0
-	JNE  other643
-	JMP  done642
-
-other643:
-	CMPQ    SI, $+3
-	JNE     other645
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done644
+	JNE  other645
+	JMP  done644
 
 other645:
-	CMPQ    SI, $+2
-	JNE     other646
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done644
-
-other646:
-	CMPQ    SI, $+1
+	CMPQ    SI, $+3
 	JNE     other647
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done644
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done646
 
 other647:
-done644:
-done642:
-done630:
-	JMP done609
-
-other629:
-	CMPQ    DI, $+0
+	CMPQ    SI, $+2
 	JNE     other648
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done646
+
+other648:
+	CMPQ    SI, $+1
+	JNE     other649
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done646
+
+other649:
+done646:
+done644:
+done632:
+	JMP done611
+
+other631:
+	CMPQ    DI, $+0
+	JNE     other650
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other650
+	JNE     other652
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), BX
 	SARQ    $0x04, BX
 	CMPQ    BX, $+4
-	JL      rest652
+	JL      rest654
 
-group651:
+group653:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
@@ -13523,62 +13555,62 @@ group651:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group651
+	JGE     group653
 
-rest652:
+rest654:
 	CMPQ BX, $+0
-	JNE  other654
-	JMP  done653
-
-other654:
-	CMPQ    BX, $+3
-	JNE     other656
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done655
+	JNE  other656
+	JMP  done655
 
 other656:
-	CMPQ    BX, $+2
-	JNE     other657
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done655
-
-other657:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other658
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done655
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done657
 
 other658:
-done655:
-done653:
-	JMP done649
+	CMPQ    BX, $+2
+	JNE     other659
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done657
 
-other650:
+other659:
+	CMPQ    BX, $+1
+	JNE     other660
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done657
+
+other660:
+done657:
+done655:
+	JMP done651
+
+other652:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), BX
 	SARQ $0x04, BX
 	CMPQ BX, $+4
-	JL   rest660
+	JL   rest662
 
-group659:
+group661:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
@@ -13598,74 +13630,74 @@ group659:
 	ADDQ    $+128, AX
 	ADDQ    $-4, BX
 	CMPQ    BX, $+4
-	JGE     group659
+	JGE     group661
 
-rest660:
+rest662:
 	CMPQ BX, $+0
-	JNE  other662
-	JMP  done661
-
-other662:
-	CMPQ    BX, $+3
-	JNE     other664
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done663
+	JNE  other664
+	JMP  done663
 
 other664:
-	CMPQ    BX, $+2
-	JNE     other665
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done663
-
-other665:
-	CMPQ    BX, $+1
+	CMPQ    BX, $+3
 	JNE     other666
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done663
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done665
 
 other666:
-done663:
-done661:
-done649:
-	JMP done609
-
-other648:
-	CMPQ    DI, $-131071
+	CMPQ    BX, $+2
 	JNE     other667
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done665
+
+other667:
+	CMPQ    BX, $+1
+	JNE     other668
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done665
+
+other668:
+done665:
+done663:
+done651:
+	JMP done611
+
+other650:
+	CMPQ    DI, $-131071
+	JNE     other669
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other669
+	JNE     other671
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest671
+	JL      rest673
 
-group670:
+group672:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -13693,57 +13725,15 @@ group670:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group670
+	JGE     group672
 
-rest671:
+rest673:
 	CMPQ DI, $+0
-	JNE  other673
-	JMP  done672
-
-other673:
-	CMPQ    DI, $+3
-	JNE     other675
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done674
+	JNE  other675
+	JMP  done674
 
 other675:
-	CMPQ    DI, $+2
-	JNE     other676
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done674
-
-other676:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other677
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -13751,22 +13741,64 @@ other676:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done674
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done676
 
 other677:
-done674:
-done672:
-	JMP done668
+	CMPQ    DI, $+2
+	JNE     other678
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done676
 
-other669:
+other678:
+	CMPQ    DI, $+1
+	JNE     other679
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done676
+
+other679:
+done676:
+done674:
+	JMP done670
+
+other671:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest679
+	JL   rest681
 
-group678:
+group680:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
 	VPMULLW (SI)(AX*1), Y3, Y6
@@ -13798,62 +13830,15 @@ group678:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group678
+	JGE     group680
 
-rest679:
+rest681:
 	CMPQ DI, $+0
-	JNE  other681
-	JMP  done680
-
-other681:
-	CMPQ    DI, $+3
-	JNE     other683
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPADDW  64(BX)(AX*1), Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done682
+	JNE  other683
+	JMP  done682
 
 other683:
-	CMPQ    DI, $+2
-	JNE     other684
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPADDW  (BX)(AX*1), Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPADDW  32(BX)(AX*1), Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done682
-
-other684:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other685
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPADDW  (BX)(AX*1), Y5, Y5
@@ -13862,26 +13847,73 @@ other684:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done682
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPADDW  64(BX)(AX*1), Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done684
 
 other685:
-done682:
-done680:
-done668:
-	JMP done609
+	CMPQ    DI, $+2
+	JNE     other686
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPADDW  32(BX)(AX*1), Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done684
 
-other667:
+other686:
+	CMPQ    DI, $+1
+	JNE     other687
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPADDW  (BX)(AX*1), Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done684
+
+other687:
+done684:
+done682:
+done670:
+	JMP done611
+
+other669:
 	MOVBQSX 6(AX), AX
 	CMPQ    AX, $+0
-	JNE     other687
+	JNE     other689
 	MOVQ    $+0, AX
 	MOVQ    dst_len+8(FP), DI
 	SARQ    $0x04, DI
 	CMPQ    DI, $+4
-	JL      rest689
+	JL      rest691
 
-group688:
+group690:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -13913,62 +13945,15 @@ group688:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group688
+	JGE     group690
 
-rest689:
+rest691:
 	CMPQ DI, $+0
-	JNE  other691
-	JMP  done690
-
-other691:
-	CMPQ    DI, $+3
-	JNE     other693
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done692
+	JNE  other693
+	JMP  done692
 
 other693:
-	CMPQ    DI, $+2
-	JNE     other694
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done692
-
-other694:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other695
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -13977,22 +13962,69 @@ other694:
 	VPADDW  Y6, Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done692
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done694
 
 other695:
-done692:
-done690:
-	JMP done686
+	CMPQ    DI, $+2
+	JNE     other696
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done694
 
-other687:
+other696:
+	CMPQ    DI, $+1
+	JNE     other697
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done694
+
+other697:
+done694:
+done692:
+	JMP done688
+
+other689:
 	MOVQ $+0, AX
 	MOVQ dst_len+8(FP), DI
 	SARQ $0x04, DI
 	CMPQ DI, $+4
-	JL   rest697
+	JL   rest699
 
-group696:
+group698:
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
 	VPADDW  Y6, Y5, Y5
@@ -14028,67 +14060,15 @@ group696:
 	ADDQ    $+128, AX
 	ADDQ    $-4, DI
 	CMPQ    DI, $+4
-	JGE     group696
+	JGE     group698
 
-rest697:
+rest699:
 	CMPQ DI, $+0
-	JNE  other699
-	JMP  done698
-
-other699:
-	CMPQ    DI, $+3
-	JNE     other701
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	VPADDW  64(DX)(AX*1), Y4, Y5
-	VPMULLW 64(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 64(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, 64(CX)(AX*1)
-	ADDQ    $+96, AX
-	JMP     done700
+	JNE  other701
+	JMP  done700
 
 other701:
-	CMPQ    DI, $+2
-	JNE     other702
-	VPADDW  (DX)(AX*1), Y4, Y5
-	VPMULLW (BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW (SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y0, Y5, Y5
-	VMOVUPS Y5, (CX)(AX*1)
-	VPADDW  32(DX)(AX*1), Y4, Y5
-	VPMULLW 32(BX)(AX*1), Y2, Y6
-	VPADDW  Y6, Y5, Y5
-	VPMULLW 32(SI)(AX*1), Y3, Y6
-	VPADDW  Y6, Y5, Y5
-	VPABSW  Y5, Y5
-	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y5, 32(CX)(AX*1)
-	ADDQ    $+64, AX
-	JMP     done700
-
-other702:
-	CMPQ    DI, $+1
+	CMPQ    DI, $+3
 	JNE     other703
 	VPADDW  (DX)(AX*1), Y4, Y5
 	VPMULLW (BX)(AX*1), Y2, Y6
@@ -14098,15 +14078,67 @@ other702:
 	VPABSW  Y5, Y5
 	VANDPS  Y0, Y5, Y5
 	VMOVUPS Y5, (CX)(AX*1)
-	ADDQ    $+32, AX
-	JMP     done700
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	VPADDW  64(DX)(AX*1), Y4, Y5
+	VPMULLW 64(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 64(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, 64(CX)(AX*1)
+	ADDQ    $+96, AX
+	JMP     done702
 
 other703:
+	CMPQ    DI, $+2
+	JNE     other704
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	VPADDW  32(DX)(AX*1), Y4, Y5
+	VPMULLW 32(BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW 32(SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y5, 32(CX)(AX*1)
+	ADDQ    $+64, AX
+	JMP     done702
+
+other704:
+	CMPQ    DI, $+1
+	JNE     other705
+	VPADDW  (DX)(AX*1), Y4, Y5
+	VPMULLW (BX)(AX*1), Y2, Y6
+	VPADDW  Y6, Y5, Y5
+	VPMULLW (SI)(AX*1), Y3, Y6
+	VPADDW  Y6, Y5, Y5
+	VPABSW  Y5, Y5
+	VANDPS  Y0, Y5, Y5
+	VMOVUPS Y5, (CX)(AX*1)
+	ADDQ    $+32, AX
+	JMP     done702
+
+other705:
+done702:
 done700:
-done698:
-done686:
-done609:
-done512:
+done688:
+done611:
+done514:
 	VZEROUPPER
 	RET
 
@@ -14135,9 +14167,9 @@ TEXT ·plainEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest705
+	JL           rest707
 
-group704:
+group706:
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14194,16 +14226,16 @@ group704:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group704
+	JGE     group706
 
-rest705:
+rest707:
 	CMPQ R10, $+0
-	JNE  other707
-	JMP  done706
+	JNE  other709
+	JMP  done708
 
-other707:
+other709:
 	CMPQ    R10, $+1
-	JNE     other709
+	JNE     other711
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14232,11 +14264,11 @@ other707:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done708
+	JMP     done710
 
-other709:
+other711:
+done710:
 done708:
-done706:
 	VZEROUPPER
 	RET
 
@@ -14247,7 +14279,7 @@ TEXT ·plainEdgesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other711
+	JNE          other713
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14267,9 +14299,9 @@ TEXT ·plainEdgesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest713
+	JL           rest715
 
-group712:
+group714:
 	VMOVUPS (DI), Z2
 	VANDPS  Z2, Z0, Z3
 	VMOVUPS Z3, (AX)
@@ -14300,18 +14332,18 @@ group712:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group712
+	JGE     group714
 
-rest713:
+rest715:
 	CMPQ R10, $+0
-	JNE  other715
-	JMP  done714
+	JNE  other717
+	JMP  done716
 
-other715:
-done714:
-	JMP done710
+other717:
+done716:
+	JMP done712
 
-other711:
+other713:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14332,9 +14364,9 @@ other711:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest718
+	JL           rest720
 
-group717:
+group719:
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14391,16 +14423,16 @@ group717:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group717
+	JGE     group719
 
-rest718:
+rest720:
 	CMPQ R10, $+0
-	JNE  other720
-	JMP  done719
+	JNE  other722
+	JMP  done721
 
-other720:
+other722:
 	CMPQ    R10, $+1
-	JNE     other722
+	JNE     other724
 	VMOVUPS (DI), Y3
 	VANDPS  Y3, Y0, Y4
 	VMOVUPS Y4, (AX)
@@ -14429,12 +14461,12 @@ other720:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done721
+	JMP     done723
 
-other722:
+other724:
+done723:
 done721:
-done719:
-done710:
+done712:
 	VZEROUPPER
 	RET
 
@@ -14463,9 +14495,9 @@ TEXT ·centredEdgesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest724
+	JL           rest726
 
-group723:
+group725:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14524,16 +14556,16 @@ group723:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group723
+	JGE     group725
 
-rest724:
+rest726:
 	CMPQ R10, $+0
-	JNE  other726
-	JMP  done725
+	JNE  other728
+	JMP  done727
 
-other726:
+other728:
 	CMPQ    R10, $+1
-	JNE     other728
+	JNE     other730
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14563,11 +14595,11 @@ other726:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done727
+	JMP     done729
 
-other728:
+other730:
+done729:
 done727:
-done725:
 	VZEROUPPER
 	RET
 
@@ -14578,7 +14610,7 @@ TEXT ·centredEdgesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other730
+	JNE          other732
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14598,9 +14630,9 @@ TEXT ·centredEdgesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest732
+	JL           rest734
 
-group731:
+group733:
 	VMOVUPS (DI), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z3
@@ -14632,18 +14664,18 @@ group731:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group731
+	JGE     group733
 
-rest732:
+rest734:
 	CMPQ R10, $+0
-	JNE  other734
-	JMP  done733
+	JNE  other736
+	JMP  done735
 
-other734:
-done733:
-	JMP done729
+other736:
+done735:
+	JMP done731
 
-other730:
+other732:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14664,9 +14696,9 @@ other730:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest737
+	JL           rest739
 
-group736:
+group738:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14725,16 +14757,16 @@ group736:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group736
+	JGE     group738
 
-rest737:
+rest739:
 	CMPQ R10, $+0
-	JNE  other739
-	JMP  done738
+	JNE  other741
+	JMP  done740
 
-other739:
+other741:
 	CMPQ    R10, $+1
-	JNE     other741
+	JNE     other743
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -14764,12 +14796,12 @@ other739:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done740
+	JMP     done742
 
-other741:
+other743:
+done742:
 done740:
-done738:
-done729:
+done731:
 	VZEROUPPER
 	RET
 
@@ -14798,9 +14830,9 @@ TEXT ·shapesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest743
+	JL           rest745
 
-group742:
+group744:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -14865,16 +14897,16 @@ group742:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group742
+	JGE     group744
 
-rest743:
+rest745:
 	CMPQ R10, $+0
-	JNE  other745
-	JMP  done744
+	JNE  other747
+	JMP  done746
 
-other745:
+other747:
 	CMPQ    R10, $+1
-	JNE     other747
+	JNE     other749
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -14907,11 +14939,11 @@ other745:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done746
+	JMP     done748
 
-other747:
+other749:
+done748:
 done746:
-done744:
 	VZEROUPPER
 	RET
 
@@ -14922,7 +14954,7 @@ TEXT ·shapesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other749
+	JNE          other751
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -14942,9 +14974,9 @@ TEXT ·shapesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R10
 	SARQ         $0x05, R10
 	CMPQ         R10, $+1
-	JL           rest751
+	JL           rest753
 
-group750:
+group752:
 	VMOVUPS (DI), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z4
@@ -14979,18 +15011,18 @@ group750:
 	ADDQ    $+64, DI
 	ADDQ    $-1, R10
 	CMPQ    R10, $+1
-	JGE     group750
+	JGE     group752
 
-rest751:
+rest753:
 	CMPQ R10, $+0
-	JNE  other753
-	JMP  done752
+	JNE  other755
+	JMP  done754
 
-other753:
-done752:
-	JMP done748
+other755:
+done754:
+	JMP done750
 
-other749:
+other751:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -15011,9 +15043,9 @@ other749:
 	MOVQ         length+56(FP), R10
 	SARQ         $0x04, R10
 	CMPQ         R10, $+2
-	JL           rest756
+	JL           rest758
 
-group755:
+group757:
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -15078,16 +15110,16 @@ group755:
 	ADDQ    $+64, DI
 	ADDQ    $-2, R10
 	CMPQ    R10, $+2
-	JGE     group755
+	JGE     group757
 
-rest756:
+rest758:
 	CMPQ R10, $+0
-	JNE  other758
-	JMP  done757
+	JNE  other760
+	JMP  done759
 
-other758:
+other760:
 	CMPQ    R10, $+1
-	JNE     other760
+	JNE     other762
 	VMOVUPS (DI), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y5
@@ -15120,12 +15152,12 @@ other758:
 	VMOVUPS Y3, (AX)(SI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, DI
-	JMP     done759
+	JMP     done761
 
-other760:
+other762:
+done761:
 done759:
-done757:
-done748:
+done750:
 	VZEROUPPER
 	RET
 
@@ -15155,9 +15187,9 @@ TEXT ·derivativesSIMD(SB), $0-88
 	MOVQ         length+56(FP), R11
 	SARQ         $0x04, R11
 	CMPQ         R11, $+2
-	JL           rest762
+	JL           rest764
 
-group761:
+group763:
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15222,16 +15254,16 @@ group761:
 	ADDQ    $+64, R8
 	ADDQ    $-2, R11
 	CMPQ    R11, $+2
-	JGE     group761
+	JGE     group763
 
-rest762:
+rest764:
 	CMPQ R11, $+0
-	JNE  other764
-	JMP  done763
+	JNE  other766
+	JMP  done765
 
-other764:
+other766:
 	CMPQ    R11, $+1
-	JNE     other766
+	JNE     other768
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15264,11 +15296,11 @@ other764:
 	VMOVUPS Y3, (AX)(DI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, R8
-	JMP     done765
+	JMP     done767
 
-other766:
+other768:
+done767:
 done765:
-done763:
 	VZEROUPPER
 	RET
 
@@ -15279,7 +15311,7 @@ TEXT ·derivativesAVX512(SB), $0-88
 	SHLQ         $0x01, AX
 	ANDQ         $0x20, AX
 	CMPQ         AX, $+0
-	JNE          other768
+	JNE          other770
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -15300,9 +15332,9 @@ TEXT ·derivativesAVX512(SB), $0-88
 	MOVQ         length+56(FP), R11
 	SARQ         $0x05, R11
 	CMPQ         R11, $+1
-	JL           rest770
+	JL           rest772
 
-group769:
+group771:
 	VMOVUPS (R8), Z2
 	VPSUBW  Z1, Z2, Z3
 	VANDPS  Z0, Z3, Z3
@@ -15337,18 +15369,18 @@ group769:
 	ADDQ    $+64, R8
 	ADDQ    $-1, R11
 	CMPQ    R11, $+1
-	JGE     group769
+	JGE     group771
 
-rest770:
+rest772:
 	CMPQ R11, $+0
-	JNE  other772
-	JMP  done771
+	JNE  other774
+	JMP  done773
 
-other772:
-done771:
-	JMP done767
+other774:
+done773:
+	JMP done769
 
-other768:
+other770:
 	MOVQ         runs_base+0(FP), AX
 	MOVQ         length+56(FP), CX
 	SHLQ         $0x01, CX
@@ -15370,9 +15402,9 @@ other768:
 	MOVQ         length+56(FP), R11
 	SARQ         $0x04, R11
 	CMPQ         R11, $+2
-	JL           rest775
+	JL           rest777
 
-group774:
+group776:
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15437,16 +15469,16 @@ group774:
 	ADDQ    $+64, R8
 	ADDQ    $-2, R11
 	CMPQ    R11, $+2
-	JGE     group774
+	JGE     group776
 
-rest775:
+rest777:
 	CMPQ R11, $+0
-	JNE  other777
-	JMP  done776
+	JNE  other779
+	JMP  done778
 
-other777:
+other779:
 	CMPQ    R11, $+1
-	JNE     other779
+	JNE     other781
 	VMOVUPS (R8), Y3
 	VPSUBW  Y2, Y3, Y4
 	VANDPS  Y0, Y4, Y4
@@ -15479,12 +15511,12 @@ other777:
 	VMOVUPS Y3, (AX)(DI*1)
 	ADDQ    $+32, AX
 	ADDQ    $+32, R8
-	JMP     done778
+	JMP     done780
 
-other779:
+other781:
+done780:
 done778:
-done776:
-done767:
+done769:
 	VZEROUPPER
 	RET
 
@@ -15506,9 +15538,9 @@ TEXT ·moments2SIMD(SB), $160-56
 	VXORPS Y2, Y2, Y2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done781
+	JL     done783
 
-loop780:
+loop782:
 	VMOVUPS  (DX)(SI*1), Y3
 	VPMADDWD Y3, Y3, Y4
 	VPADDD   Y4, Y2, Y2
@@ -15519,9 +15551,9 @@ loop780:
 	VPADDD   Y3, Y1, Y1
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop780
+	JNZ      loop782
 
-done781:
+done783:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15552,7 +15584,7 @@ TEXT ·moments2AVX512(SB), $160-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other783
+	JNE    other785
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15563,9 +15595,9 @@ TEXT ·moments2AVX512(SB), $160-56
 	VXORPS Z2, Z2, Z2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done785
+	JL     done787
 
-loop784:
+loop786:
 	VMOVUPS  (DX)(SI*1), Z3
 	VPDPWSSD Z3, Z3, Z2
 	VMOVUPS  (DX), Z4
@@ -15573,9 +15605,9 @@ loop784:
 	VPDPWSSD Z4, Z3, Z1
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop784
+	JNZ      loop786
 
-done785:
+done787:
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VPADDD        Z3, Z0, Z3
 	VMOVUPS       Y3, (CX)
@@ -15585,9 +15617,9 @@ done785:
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VPADDD        Z3, Z2, Z3
 	VMOVUPS       Y3, 64(CX)
-	JMP           done782
+	JMP           done784
 
-other783:
+other785:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -15598,9 +15630,9 @@ other783:
 	VXORPS Y2, Y2, Y2
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done787
+	JL     done789
 
-loop786:
+loop788:
 	VMOVUPS  (DX)(SI*1), Y3
 	VPMADDWD Y3, Y3, Y4
 	VPADDD   Y4, Y2, Y2
@@ -15611,14 +15643,14 @@ loop786:
 	VPADDD   Y3, Y1, Y1
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop786
+	JNZ      loop788
 
-done787:
+done789:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
 
-done782:
+done784:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -15658,9 +15690,9 @@ TEXT ·moments3SIMD(SB), $256-56
 	VXORPS Y5, Y5, Y5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done789
+	JL     done791
 
-loop788:
+loop790:
 	VMOVUPS  (DX)(DI*1), Y6
 	VPMADDWD Y6, Y6, Y7
 	VPADDD   Y7, Y5, Y5
@@ -15678,9 +15710,9 @@ loop788:
 	VPADDD   Y6, Y3, Y3
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop788
+	JNZ      loop790
 
-done789:
+done791:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15714,7 +15746,7 @@ TEXT ·moments3AVX512(SB), $256-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other791
+	JNE    other793
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15729,9 +15761,9 @@ TEXT ·moments3AVX512(SB), $256-56
 	VXORPS Z5, Z5, Z5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done793
+	JL     done795
 
-loop792:
+loop794:
 	VMOVUPS  (DX)(DI*1), Z6
 	VPDPWSSD Z6, Z6, Z5
 	VMOVUPS  (DX)(SI*1), Z7
@@ -15743,9 +15775,9 @@ loop792:
 	VPDPWSSD Z8, Z6, Z3
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop792
+	JNZ      loop794
 
-done793:
+done795:
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VPADDD        Z6, Z0, Z6
 	VMOVUPS       Y6, (CX)
@@ -15764,9 +15796,9 @@ done793:
 	VEXTRACTF64X4 $0x01, Z5, Y6
 	VPADDD        Z6, Z5, Z6
 	VMOVUPS       Y6, 160(CX)
-	JMP           done790
+	JMP           done792
 
-other791:
+other793:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -15781,9 +15813,9 @@ other791:
 	VXORPS Y5, Y5, Y5
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done795
+	JL     done797
 
-loop794:
+loop796:
 	VMOVUPS  (DX)(DI*1), Y6
 	VPMADDWD Y6, Y6, Y7
 	VPADDD   Y7, Y5, Y5
@@ -15801,9 +15833,9 @@ loop794:
 	VPADDD   Y6, Y3, Y3
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop794
+	JNZ      loop796
 
-done795:
+done797:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -15811,7 +15843,7 @@ done795:
 	VMOVUPS Y4, 128(CX)
 	VMOVUPS Y5, 160(CX)
 
-done790:
+done792:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -15856,9 +15888,9 @@ TEXT ·moments4SIMD(SB), $384-56
 	VXORPS Y9, Y9, Y9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done797
+	JL     done799
 
-loop796:
+loop798:
 	VMOVUPS  (DX)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -15885,9 +15917,9 @@ loop796:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop796
+	JNZ      loop798
 
-done797:
+done799:
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
@@ -15939,7 +15971,7 @@ TEXT ·moments4AVX512(SB), $384-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other799
+	JNE    other801
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -15959,9 +15991,9 @@ TEXT ·moments4AVX512(SB), $384-56
 	VXORPS Z9, Z9, Z9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done801
+	JL     done803
 
-loop800:
+loop802:
 	VMOVUPS  (DX)(R8*1), Z10
 	VPDPWSSD Z10, Z10, Z9
 	VMOVUPS  (DX)(DI*1), Z11
@@ -15978,9 +16010,9 @@ loop800:
 	VPDPWSSD Z13, Z10, Z6
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop800
+	JNZ      loop802
 
-done801:
+done803:
 	VEXTRACTF64X4 $0x01, Z0, Y10
 	VPADDD        Z10, Z0, Z10
 	VMOVUPS       Y10, (CX)
@@ -16011,9 +16043,9 @@ done801:
 	VEXTRACTF64X4 $0x01, Z9, Y10
 	VPADDD        Z10, Z9, Z10
 	VMOVUPS       Y10, 288(CX)
-	JMP           done798
+	JMP           done800
 
-other799:
+other801:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -16033,9 +16065,9 @@ other799:
 	VXORPS Y9, Y9, Y9
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done803
+	JL     done805
 
-loop802:
+loop804:
 	VMOVUPS  (DX)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16062,9 +16094,9 @@ loop802:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop802
+	JNZ      loop804
 
-done803:
+done805:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16076,7 +16108,7 @@ done803:
 	VMOVUPS Y8, 256(CX)
 	VMOVUPS Y9, 288(CX)
 
-done798:
+done800:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -16137,9 +16169,9 @@ TEXT ·moments5SIMD(SB), $544-56
 	MOVQ   DX, R10
 	MOVQ   BX, R11
 	CMPQ   R11, $+1
-	JL     done805
+	JL     done807
 
-loop804:
+loop806:
 	VMOVUPS  (R10)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16166,9 +16198,9 @@ loop804:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R10
 	DECQ     R11
-	JNZ      loop804
+	JNZ      loop806
 
-done805:
+done807:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16186,9 +16218,9 @@ done805:
 	VXORPS  Y4, Y4, Y4
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done807
+	JL      done809
 
-loop806:
+loop808:
 	VMOVUPS  (DX)(R9*1), Y5
 	VPMADDWD Y5, Y5, Y6
 	VPADDD   Y6, Y4, Y4
@@ -16206,9 +16238,9 @@ loop806:
 	VPADDD   Y5, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop806
+	JNZ      loop808
 
-done807:
+done809:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -16255,7 +16287,7 @@ TEXT ·moments5AVX512(SB), $544-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other809
+	JNE    other811
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -16281,9 +16313,9 @@ TEXT ·moments5AVX512(SB), $544-56
 	VXORPS Z14, Z14, Z14
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done811
+	JL     done813
 
-loop810:
+loop812:
 	VMOVUPS  (DX)(R9*1), Z15
 	VPDPWSSD Z15, Z15, Z14
 	VMOVUPS  (DX)(R8*1), Z16
@@ -16306,9 +16338,9 @@ loop810:
 	VPDPWSSD Z19, Z15, Z10
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop810
+	JNZ      loop812
 
-done811:
+done813:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VPADDD        Z15, Z0, Z15
 	VMOVUPS       Y15, (CX)
@@ -16354,9 +16386,9 @@ done811:
 	VEXTRACTF64X4 $0x01, Z14, Y15
 	VPADDD        Z15, Z14, Z15
 	VMOVUPS       Y15, 448(CX)
-	JMP           done808
+	JMP           done810
 
-other809:
+other811:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -16378,9 +16410,9 @@ other809:
 	MOVQ   DX, R10
 	MOVQ   BX, R11
 	CMPQ   R11, $+1
-	JL     done813
+	JL     done815
 
-loop812:
+loop814:
 	VMOVUPS  (R10)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16407,9 +16439,9 @@ loop812:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R10
 	DECQ     R11
-	JNZ      loop812
+	JNZ      loop814
 
-done813:
+done815:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16427,9 +16459,9 @@ done813:
 	VXORPS  Y4, Y4, Y4
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done815
+	JL      done817
 
-loop814:
+loop816:
 	VMOVUPS  (DX)(R9*1), Y5
 	VPMADDWD Y5, Y5, Y6
 	VPADDD   Y6, Y4, Y4
@@ -16447,16 +16479,16 @@ loop814:
 	VPADDD   Y5, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop814
+	JNZ      loop816
 
-done815:
+done817:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
 	VMOVUPS Y3, 416(CX)
 	VMOVUPS Y4, 448(CX)
 
-done808:
+done810:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -16518,9 +16550,9 @@ TEXT ·moments6SIMD(SB), $736-56
 	MOVQ   DX, R11
 	MOVQ   BX, R12
 	CMPQ   R12, $+1
-	JL     done817
+	JL     done819
 
-loop816:
+loop818:
 	VMOVUPS  (R11)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16547,9 +16579,9 @@ loop816:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R11
 	DECQ     R12
-	JNZ      loop816
+	JNZ      loop818
 
-done817:
+done819:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16573,9 +16605,9 @@ done817:
 	VXORPS  Y10, Y10, Y10
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done819
+	JL      done821
 
-loop818:
+loop820:
 	VMOVUPS  (DX)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -16606,9 +16638,9 @@ loop818:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop818
+	JNZ      loop820
 
-done819:
+done821:
 	VMOVUPS    Y0, 320(CX)
 	VMOVUPS    Y1, 352(CX)
 	VMOVUPS    Y2, 384(CX)
@@ -16675,7 +16707,7 @@ TEXT ·moments6AVX512(SB), $736-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other821
+	JNE    other823
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -16708,9 +16740,9 @@ TEXT ·moments6AVX512(SB), $736-56
 	VXORPS Z20, Z20, Z20
 	MOVQ   BX, BX
 	CMPQ   BX, $+1
-	JL     done823
+	JL     done825
 
-loop822:
+loop824:
 	VMOVUPS  (DX)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (DX)(R9*1), Z22
@@ -16740,9 +16772,9 @@ loop822:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop822
+	JNZ      loop824
 
-done823:
+done825:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -16806,9 +16838,9 @@ done823:
 	VEXTRACTF64X4 $0x01, Z20, Y21
 	VPADDD        Z21, Z20, Z21
 	VMOVUPS       Y21, 640(CX)
-	JMP           done820
+	JMP           done822
 
-other821:
+other823:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -16831,9 +16863,9 @@ other821:
 	MOVQ   DX, R11
 	MOVQ   BX, R12
 	CMPQ   R12, $+1
-	JL     done825
+	JL     done827
 
-loop824:
+loop826:
 	VMOVUPS  (R11)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -16860,9 +16892,9 @@ loop824:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R11
 	DECQ     R12
-	JNZ      loop824
+	JNZ      loop826
 
-done825:
+done827:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -16886,9 +16918,9 @@ done825:
 	VXORPS  Y10, Y10, Y10
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done827
+	JL      done829
 
-loop826:
+loop828:
 	VMOVUPS  (DX)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -16919,9 +16951,9 @@ loop826:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop826
+	JNZ      loop828
 
-done827:
+done829:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -16934,7 +16966,7 @@ done827:
 	VMOVUPS Y9, 608(CX)
 	VMOVUPS Y10, 640(CX)
 
-done820:
+done822:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -17011,9 +17043,9 @@ TEXT ·moments7SIMD(SB), $960-56
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done829
+	JL     done831
 
-loop828:
+loop830:
 	VMOVUPS  (R12)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -17040,9 +17072,9 @@ loop828:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop828
+	JNZ      loop830
 
-done829:
+done831:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -17067,9 +17099,9 @@ done829:
 	MOVQ    DX, R12
 	MOVQ    BX, R13
 	CMPQ    R13, $+1
-	JL      done831
+	JL      done833
 
-loop830:
+loop832:
 	VMOVUPS  (R12)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17100,9 +17132,9 @@ loop830:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop830
+	JNZ      loop832
 
-done831:
+done833:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17123,9 +17155,9 @@ done831:
 	VXORPS  Y6, Y6, Y6
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done833
+	JL      done835
 
-loop832:
+loop834:
 	VMOVUPS  (DX)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17149,9 +17181,9 @@ loop832:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop832
+	JNZ      loop834
 
-done833:
+done835:
 	VMOVUPS    Y0, 672(CX)
 	VMOVUPS    Y1, 704(CX)
 	VMOVUPS    Y2, 736(CX)
@@ -17228,7 +17260,7 @@ TEXT ·moments7AVX512(SB), $960-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other835
+	JNE    other837
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -17263,9 +17295,9 @@ TEXT ·moments7AVX512(SB), $960-56
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done837
+	JL     done839
 
-loop836:
+loop838:
 	VMOVUPS  (R12)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (R12)(R9*1), Z22
@@ -17295,9 +17327,9 @@ loop836:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, R12
 	DECQ     R13
-	JNZ      loop836
+	JNZ      loop838
 
-done837:
+done839:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -17370,9 +17402,9 @@ done837:
 	VXORPS        Z6, Z6, Z6
 	MOVQ          BX, BX
 	CMPQ          BX, $+1
-	JL            done839
+	JL            done841
 
-loop838:
+loop840:
 	VMOVUPS  (DX)(R11*1), Z7
 	VPDPWSSD Z7, Z7, Z6
 	VMOVUPS  (DX)(R10*1), Z8
@@ -17389,9 +17421,9 @@ loop838:
 	VPDPWSSD Z8, Z7, Z0
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop838
+	JNZ      loop840
 
-done839:
+done841:
 	VEXTRACTF64X4 $0x01, Z0, Y7
 	VPADDD        Z7, Z0, Z7
 	VMOVUPS       Y7, 672(CX)
@@ -17413,9 +17445,9 @@ done839:
 	VEXTRACTF64X4 $0x01, Z6, Y7
 	VPADDD        Z7, Z6, Z7
 	VMOVUPS       Y7, 864(CX)
-	JMP           done834
+	JMP           done836
 
-other835:
+other837:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -17439,9 +17471,9 @@ other835:
 	MOVQ   DX, R12
 	MOVQ   BX, R13
 	CMPQ   R13, $+1
-	JL     done841
+	JL     done843
 
-loop840:
+loop842:
 	VMOVUPS  (R12)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -17468,9 +17500,9 @@ loop840:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop840
+	JNZ      loop842
 
-done841:
+done843:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -17495,9 +17527,9 @@ done841:
 	MOVQ    DX, R12
 	MOVQ    BX, R13
 	CMPQ    R13, $+1
-	JL      done843
+	JL      done845
 
-loop842:
+loop844:
 	VMOVUPS  (R12)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17528,9 +17560,9 @@ loop842:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R12
 	DECQ     R13
-	JNZ      loop842
+	JNZ      loop844
 
-done843:
+done845:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17551,9 +17583,9 @@ done843:
 	VXORPS  Y6, Y6, Y6
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done845
+	JL      done847
 
-loop844:
+loop846:
 	VMOVUPS  (DX)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17577,9 +17609,9 @@ loop844:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop844
+	JNZ      loop846
 
-done845:
+done847:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -17588,7 +17620,7 @@ done845:
 	VMOVUPS Y5, 832(CX)
 	VMOVUPS Y6, 864(CX)
 
-done834:
+done836:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -17680,9 +17712,9 @@ TEXT ·moments8SIMD(SB), $1216-56
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done847
+	JL     done849
 
-loop846:
+loop848:
 	VMOVUPS  (R13)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -17709,9 +17741,9 @@ loop846:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop846
+	JNZ      loop848
 
-done847:
+done849:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -17736,9 +17768,9 @@ done847:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done849
+	JL      done851
 
-loop848:
+loop850:
 	VMOVUPS  (R13)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -17769,9 +17801,9 @@ loop848:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop848
+	JNZ      loop850
 
-done849:
+done851:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -17793,9 +17825,9 @@ done849:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done851
+	JL      done853
 
-loop850:
+loop852:
 	VMOVUPS  (R13)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -17819,9 +17851,9 @@ loop850:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop850
+	JNZ      loop852
 
-done851:
+done853:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -17839,9 +17871,9 @@ done851:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done853
+	JL      done855
 
-loop852:
+loop854:
 	VMOVUPS  (DX)(R12*1), Y8
 	VPMADDWD Y8, Y8, Y9
 	VPADDD   Y9, Y7, Y7
@@ -17868,9 +17900,9 @@ loop852:
 	VPADDD   Y8, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop852
+	JNZ      loop854
 
-done853:
+done855:
 	VMOVUPS    Y0, 896(CX)
 	VMOVUPS    Y1, 928(CX)
 	VMOVUPS    Y2, 960(CX)
@@ -17962,7 +17994,7 @@ TEXT ·moments8AVX512(SB), $1216-56
 	SHLQ   $0x01, DX
 	ANDQ   $0x20, DX
 	CMPQ   DX, $+0
-	JNE    other855
+	JNE    other857
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x05, BX
@@ -17998,9 +18030,9 @@ TEXT ·moments8AVX512(SB), $1216-56
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done857
+	JL     done859
 
-loop856:
+loop858:
 	VMOVUPS  (R13)(R10*1), Z21
 	VPDPWSSD Z21, Z21, Z20
 	VMOVUPS  (R13)(R9*1), Z22
@@ -18030,9 +18062,9 @@ loop856:
 	VPDPWSSD Z26, Z21, Z15
 	ADDQ     $+64, R13
 	DECQ     R14
-	JNZ      loop856
+	JNZ      loop858
 
-done857:
+done859:
 	VEXTRACTF64X4 $0x01, Z0, Y21
 	VPADDD        Z21, Z0, Z21
 	VMOVUPS       Y21, (CX)
@@ -18113,9 +18145,9 @@ done857:
 	VXORPS        Z14, Z14, Z14
 	MOVQ          BX, BX
 	CMPQ          BX, $+1
-	JL            done859
+	JL            done861
 
-loop858:
+loop860:
 	VMOVUPS  (DX)(R12*1), Z15
 	VPDPWSSD Z15, Z15, Z14
 	VMOVUPS  (DX)(R11*1), Z16
@@ -18141,9 +18173,9 @@ loop858:
 	VPDPWSSD Z17, Z15, Z7
 	ADDQ     $+64, DX
 	DECQ     BX
-	JNZ      loop858
+	JNZ      loop860
 
-done859:
+done861:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VPADDD        Z15, Z0, Z15
 	VMOVUPS       Y15, 672(CX)
@@ -18189,9 +18221,9 @@ done859:
 	VEXTRACTF64X4 $0x01, Z14, Y15
 	VPADDD        Z15, Z14, Z15
 	VMOVUPS       Y15, 1120(CX)
-	JMP           done854
+	JMP           done856
 
-other855:
+other857:
 	MOVQ   runs_base+24(FP), DX
 	MOVQ   length+48(FP), BX
 	SARQ   $0x04, BX
@@ -18216,9 +18248,9 @@ other855:
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done861
+	JL     done863
 
-loop860:
+loop862:
 	VMOVUPS  (R13)(R8*1), Y10
 	VPMADDWD Y10, Y10, Y11
 	VPADDD   Y11, Y9, Y9
@@ -18245,9 +18277,9 @@ loop860:
 	VPADDD   Y10, Y6, Y6
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop860
+	JNZ      loop862
 
-done861:
+done863:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
@@ -18272,9 +18304,9 @@ done861:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done863
+	JL      done865
 
-loop862:
+loop864:
 	VMOVUPS  (R13)(R10*1), Y11
 	VPMADDWD Y11, Y11, Y12
 	VPADDD   Y12, Y10, Y10
@@ -18305,9 +18337,9 @@ loop862:
 	VPADDD   Y11, Y5, Y5
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop862
+	JNZ      loop864
 
-done863:
+done865:
 	VMOVUPS Y0, 320(CX)
 	VMOVUPS Y1, 352(CX)
 	VMOVUPS Y2, 384(CX)
@@ -18329,9 +18361,9 @@ done863:
 	MOVQ    DX, R13
 	MOVQ    BX, R14
 	CMPQ    R14, $+1
-	JL      done865
+	JL      done867
 
-loop864:
+loop866:
 	VMOVUPS  (R13)(R11*1), Y7
 	VPMADDWD Y7, Y7, Y8
 	VPADDD   Y8, Y6, Y6
@@ -18355,9 +18387,9 @@ loop864:
 	VPADDD   Y7, Y0, Y0
 	ADDQ     $+32, R13
 	DECQ     R14
-	JNZ      loop864
+	JNZ      loop866
 
-done865:
+done867:
 	VMOVUPS Y0, 672(CX)
 	VMOVUPS Y1, 704(CX)
 	VMOVUPS Y2, 736(CX)
@@ -18375,9 +18407,9 @@ done865:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    BX, BX
 	CMPQ    BX, $+1
-	JL      done867
+	JL      done869
 
-loop866:
+loop868:
 	VMOVUPS  (DX)(R12*1), Y8
 	VPMADDWD Y8, Y8, Y9
 	VPADDD   Y9, Y7, Y7
@@ -18404,9 +18436,9 @@ loop866:
 	VPADDD   Y8, Y0, Y0
 	ADDQ     $+32, DX
 	DECQ     BX
-	JNZ      loop866
+	JNZ      loop868
 
-done867:
+done869:
 	VMOVUPS Y0, 896(CX)
 	VMOVUPS Y1, 928(CX)
 	VMOVUPS Y2, 960(CX)
@@ -18416,7 +18448,7 @@ done867:
 	VMOVUPS Y6, 1088(CX)
 	VMOVUPS Y7, 1120(CX)
 
-done854:
+done856:
 	VMOVUPS    (CX), Y0
 	VPHADDD    32(CX), Y0, Y0
 	VMOVUPS    64(CX), Y1
@@ -18518,9 +18550,9 @@ TEXT ·addGram8SIMD(SB), $0-64
 	MOVQ   DX, R13
 	MOVQ   BX, R14
 	CMPQ   R14, $+1
-	JL     done869
+	JL     done871
 
-loop868:
+loop870:
 	VMOVUPS     (R13)(R8*1), Y10
 	VFMADD231PS Y10, Y10, Y9
 	VMOVUPS     (R13)(DI*1), Y11
@@ -18537,9 +18569,9 @@ loop868:
 	VFMADD231PS Y10, Y13, Y6
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop868
+	JNZ         loop870
 
-done869:
+done871:
 	VMOVUPS     (CX), Y10
 	VMOVUPS     (AX), Y11
 	VFMADD231PS Y10, Y0, Y11
@@ -18584,9 +18616,9 @@ done869:
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done871
+	JL          done873
 
-loop870:
+loop872:
 	VMOVUPS     (R13)(R10*1), Y11
 	VFMADD231PS Y11, Y11, Y10
 	VMOVUPS     (R13)(R9*1), Y12
@@ -18606,9 +18638,9 @@ loop870:
 	VFMADD231PS Y11, Y13, Y5
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop870
+	JNZ         loop872
 
-done871:
+done873:
 	VMOVUPS     (CX), Y11
 	VMOVUPS     320(AX), Y12
 	VFMADD231PS Y11, Y0, Y12
@@ -18652,9 +18684,9 @@ done871:
 	MOVQ        DX, R13
 	MOVQ        BX, R14
 	CMPQ        R14, $+1
-	JL          done873
+	JL          done875
 
-loop872:
+loop874:
 	VMOVUPS     (R13)(R11*1), Y7
 	VFMADD231PS Y7, Y7, Y6
 	VMOVUPS     (R13)(R10*1), Y8
@@ -18671,9 +18703,9 @@ loop872:
 	VFMADD231PS Y7, Y8, Y0
 	ADDQ        $+32, R13
 	DECQ        R14
-	JNZ         loop872
+	JNZ         loop874
 
-done873:
+done875:
 	VMOVUPS     (CX), Y7
 	VMOVUPS     672(AX), Y8
 	VFMADD231PS Y7, Y0, Y8
@@ -18705,9 +18737,9 @@ done873:
 	VXORPS      Y7, Y7, Y7
 	MOVQ        BX, BX
 	CMPQ        BX, $+1
-	JL          done875
+	JL          done877
 
-loop874:
+loop876:
 	VMOVUPS     (DX)(R12*1), Y8
 	VFMADD231PS Y8, Y8, Y7
 	VMOVUPS     (DX)(R11*1), Y9
@@ -18726,9 +18758,9 @@ loop874:
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, DX
 	DECQ        BX
-	JNZ         loop874
+	JNZ         loop876
 
-done875:
+done877:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     896(AX), Y9
 	VFMADD231PS Y8, Y0, Y9
@@ -18761,7 +18793,7 @@ done875:
 TEXT ·exceedSIMD(SB), $0-98
 	MOVQ         groups+80(FP), AX
 	CMPQ         AX, $+1
-	JNE          other877
+	JNE          other879
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -18769,12 +18801,12 @@ TEXT ·exceedSIMD(SB), $0-98
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other879
-	JMP          done878
+	JNE          other881
+	JMP          done880
 
-other879:
+other881:
 	CMPQ    DX, $+8
-	JNE     other881
+	JNE     other883
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18787,9 +18819,9 @@ other879:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+1, R13
 	CMPQ    R13, $+1
-	JL      done883
+	JL      done885
 
-loop882:
+loop884:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18800,9 +18832,9 @@ loop882:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done885
+	JL     done887
 
-loop884:
+loop886:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -18830,9 +18862,9 @@ loop884:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+32, BX
 	DECQ     R14
-	JNZ      loop884
+	JNZ      loop886
 
-done885:
+done887:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18845,14 +18877,14 @@ done885:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop882
+	JNZ     loop884
 
-done883:
-	JMP done880
+done885:
+	JMP done882
 
-other881:
+other883:
 	CMPQ    DX, $+7
-	JNE     other886
+	JNE     other888
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18864,9 +18896,9 @@ other881:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+1, R12
 	CMPQ    R12, $+1
-	JL      done888
+	JL      done890
 
-loop887:
+loop889:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18876,9 +18908,9 @@ loop887:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done890
+	JL     done892
 
-loop889:
+loop891:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -18903,9 +18935,9 @@ loop889:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+32, BX
 	DECQ     R13
-	JNZ      loop889
+	JNZ      loop891
 
-done890:
+done892:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18917,14 +18949,14 @@ done890:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop887
+	JNZ     loop889
 
-done888:
-	JMP done880
+done890:
+	JMP done882
 
-other886:
+other888:
 	CMPQ    DX, $+6
-	JNE     other891
+	JNE     other893
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -18935,9 +18967,9 @@ other886:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+1, R11
 	CMPQ    R11, $+1
-	JL      done893
+	JL      done895
 
-loop892:
+loop894:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -18946,9 +18978,9 @@ loop892:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done895
+	JL     done897
 
-loop894:
+loop896:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -18970,9 +19002,9 @@ loop894:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+32, BX
 	DECQ     R12
-	JNZ      loop894
+	JNZ      loop896
 
-done895:
+done897:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -18983,14 +19015,14 @@ done895:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop892
+	JNZ     loop894
 
-done893:
-	JMP done880
+done895:
+	JMP done882
 
-other891:
+other893:
 	CMPQ    DX, $+5
-	JNE     other896
+	JNE     other898
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19000,9 +19032,9 @@ other891:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+1, R10
 	CMPQ    R10, $+1
-	JL      done898
+	JL      done900
 
-loop897:
+loop899:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19010,9 +19042,9 @@ loop897:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done900
+	JL     done902
 
-loop899:
+loop901:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -19031,9 +19063,9 @@ loop899:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+32, BX
 	DECQ     R11
-	JNZ      loop899
+	JNZ      loop901
 
-done900:
+done902:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19043,14 +19075,14 @@ done900:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop897
+	JNZ     loop899
 
-done898:
-	JMP done880
+done900:
+	JMP done882
 
-other896:
+other898:
 	CMPQ    DX, $+4
-	JNE     other901
+	JNE     other903
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19059,18 +19091,18 @@ other896:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+1, R9
 	CMPQ    R9, $+1
-	JL      done903
+	JL      done905
 
-loop902:
+loop904:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done905
+	JL     done907
 
-loop904:
+loop906:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -19086,9 +19118,9 @@ loop904:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+32, BX
 	DECQ     R10
-	JNZ      loop904
+	JNZ      loop906
 
-done905:
+done907:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19097,14 +19129,14 @@ done905:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop902
+	JNZ     loop904
 
-done903:
-	JMP done880
+done905:
+	JMP done882
 
-other901:
+other903:
 	CMPQ    DX, $+3
-	JNE     other906
+	JNE     other908
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19112,17 +19144,17 @@ other901:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+1, R8
 	CMPQ    R8, $+1
-	JL      done908
+	JL      done910
 
-loop907:
+loop909:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done910
+	JL     done912
 
-loop909:
+loop911:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -19135,9 +19167,9 @@ loop909:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+32, BX
 	DECQ     R9
-	JNZ      loop909
+	JNZ      loop911
 
-done910:
+done912:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19145,30 +19177,30 @@ done910:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop907
+	JNZ     loop909
 
-done908:
-	JMP done880
+done910:
+	JMP done882
 
-other906:
+other908:
 	CMPQ    DX, $+2
-	JNE     other911
+	JNE     other913
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+1, DI
 	CMPQ    DI, $+1
-	JL      done913
+	JL      done915
 
-loop912:
+loop914:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done915
+	JL     done917
 
-loop914:
+loop916:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -19178,62 +19210,62 @@ loop914:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+32, BX
 	DECQ     R8
-	JNZ      loop914
+	JNZ      loop916
 
-done915:
+done917:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop912
+	JNZ     loop914
 
-done913:
-	JMP done880
+done915:
+	JMP done882
 
-other911:
+other913:
 	CMPQ    DX, $+1
-	JNE     other916
+	JNE     other918
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+1, SI
 	CMPQ    SI, $+1
-	JL      done918
+	JL      done920
 
-loop917:
+loop919:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done920
+	JL     done922
 
-loop919:
+loop921:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+32, BX
 	DECQ     DI
-	JNZ      loop919
+	JNZ      loop921
 
-done920:
+done922:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop917
+	JNZ     loop919
 
-done918:
-	JMP done880
+done920:
+	JMP done882
 
-other916:
+other918:
+done882:
 done880:
-done878:
-	JMP done876
+	JMP done878
 
-other877:
+other879:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -19241,12 +19273,12 @@ other877:
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other922
-	JMP          done921
+	JNE          other924
+	JMP          done923
 
-other922:
+other924:
 	CMPQ    DX, $+8
-	JNE     other924
+	JNE     other926
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19259,9 +19291,9 @@ other922:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+4, R13
 	CMPQ    R13, $+1
-	JL      done926
+	JL      done928
 
-loop925:
+loop927:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19272,9 +19304,9 @@ loop925:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done928
+	JL     done930
 
-loop927:
+loop929:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -19302,9 +19334,9 @@ loop927:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+128, BX
 	DECQ     R14
-	JNZ      loop927
+	JNZ      loop929
 
-done928:
+done930:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19317,14 +19349,14 @@ done928:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop925
+	JNZ     loop927
 
-done926:
-	JMP done923
+done928:
+	JMP done925
 
-other924:
+other926:
 	CMPQ    DX, $+7
-	JNE     other929
+	JNE     other931
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19336,9 +19368,9 @@ other924:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+4, R12
 	CMPQ    R12, $+1
-	JL      done931
+	JL      done933
 
-loop930:
+loop932:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19348,9 +19380,9 @@ loop930:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done933
+	JL     done935
 
-loop932:
+loop934:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -19375,9 +19407,9 @@ loop932:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+128, BX
 	DECQ     R13
-	JNZ      loop932
+	JNZ      loop934
 
-done933:
+done935:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19389,14 +19421,14 @@ done933:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop930
+	JNZ     loop932
 
-done931:
-	JMP done923
+done933:
+	JMP done925
 
-other929:
+other931:
 	CMPQ    DX, $+6
-	JNE     other934
+	JNE     other936
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19407,9 +19439,9 @@ other929:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+4, R11
 	CMPQ    R11, $+1
-	JL      done936
+	JL      done938
 
-loop935:
+loop937:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19418,9 +19450,9 @@ loop935:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done938
+	JL     done940
 
-loop937:
+loop939:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -19442,9 +19474,9 @@ loop937:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+128, BX
 	DECQ     R12
-	JNZ      loop937
+	JNZ      loop939
 
-done938:
+done940:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19455,14 +19487,14 @@ done938:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop935
+	JNZ     loop937
 
-done936:
-	JMP done923
+done938:
+	JMP done925
 
-other934:
+other936:
 	CMPQ    DX, $+5
-	JNE     other939
+	JNE     other941
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19472,9 +19504,9 @@ other934:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+4, R10
 	CMPQ    R10, $+1
-	JL      done941
+	JL      done943
 
-loop940:
+loop942:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19482,9 +19514,9 @@ loop940:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done943
+	JL     done945
 
-loop942:
+loop944:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -19503,9 +19535,9 @@ loop942:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+128, BX
 	DECQ     R11
-	JNZ      loop942
+	JNZ      loop944
 
-done943:
+done945:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19515,14 +19547,14 @@ done943:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop940
+	JNZ     loop942
 
-done941:
-	JMP done923
+done943:
+	JMP done925
 
-other939:
+other941:
 	CMPQ    DX, $+4
-	JNE     other944
+	JNE     other946
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19531,18 +19563,18 @@ other939:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+4, R9
 	CMPQ    R9, $+1
-	JL      done946
+	JL      done948
 
-loop945:
+loop947:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done948
+	JL     done950
 
-loop947:
+loop949:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -19558,9 +19590,9 @@ loop947:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+128, BX
 	DECQ     R10
-	JNZ      loop947
+	JNZ      loop949
 
-done948:
+done950:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19569,14 +19601,14 @@ done948:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop945
+	JNZ     loop947
 
-done946:
-	JMP done923
+done948:
+	JMP done925
 
-other944:
+other946:
 	CMPQ    DX, $+3
-	JNE     other949
+	JNE     other951
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19584,17 +19616,17 @@ other944:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+4, R8
 	CMPQ    R8, $+1
-	JL      done951
+	JL      done953
 
-loop950:
+loop952:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done953
+	JL     done955
 
-loop952:
+loop954:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -19607,9 +19639,9 @@ loop952:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+128, BX
 	DECQ     R9
-	JNZ      loop952
+	JNZ      loop954
 
-done953:
+done955:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19617,30 +19649,30 @@ done953:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop950
+	JNZ     loop952
 
-done951:
-	JMP done923
+done953:
+	JMP done925
 
-other949:
+other951:
 	CMPQ    DX, $+2
-	JNE     other954
+	JNE     other956
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+4, DI
 	CMPQ    DI, $+1
-	JL      done956
+	JL      done958
 
-loop955:
+loop957:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done958
+	JL     done960
 
-loop957:
+loop959:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -19650,60 +19682,60 @@ loop957:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+128, BX
 	DECQ     R8
-	JNZ      loop957
+	JNZ      loop959
 
-done958:
+done960:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop955
+	JNZ     loop957
 
-done956:
-	JMP done923
+done958:
+	JMP done925
 
-other954:
+other956:
 	CMPQ    DX, $+1
-	JNE     other959
+	JNE     other961
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+4, SI
 	CMPQ    SI, $+1
-	JL      done961
+	JL      done963
 
-loop960:
+loop962:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done963
+	JL     done965
 
-loop962:
+loop964:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+128, BX
 	DECQ     DI
-	JNZ      loop962
+	JNZ      loop964
 
-done963:
+done965:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop960
+	JNZ     loop962
 
-done961:
-	JMP done923
+done963:
+	JMP done925
 
-other959:
+other961:
+done925:
 done923:
-done921:
-done876:
+done878:
 	VZEROUPPER
 	RET
 
@@ -19712,7 +19744,7 @@ done876:
 TEXT ·exceedAVX512(SB), $0-98
 	MOVQ         groups+80(FP), AX
 	CMPQ         AX, $+1
-	JNE          other965
+	JNE          other967
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Y0
@@ -19720,12 +19752,12 @@ TEXT ·exceedAVX512(SB), $0-98
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other967
-	JMP          done966
+	JNE          other969
+	JMP          done968
 
-other967:
+other969:
 	CMPQ    DX, $+8
-	JNE     other969
+	JNE     other971
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19738,9 +19770,9 @@ other967:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+1, R13
 	CMPQ    R13, $+1
-	JL      done971
+	JL      done973
 
-loop970:
+loop972:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19751,9 +19783,9 @@ loop970:
 	VXORPS Y8, Y8, Y8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done973
+	JL     done975
 
-loop972:
+loop974:
 	VPADDW   (BX), Y0, Y9
 	VMOVUPS  (BX)(SI*2), Y10
 	VPCMPGTW Y9, Y10, Y10
@@ -19781,9 +19813,9 @@ loop972:
 	VPAVGW   Y9, Y8, Y8
 	ADDQ     $+32, BX
 	DECQ     R14
-	JNZ      loop972
+	JNZ      loop974
 
-done973:
+done975:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19796,14 +19828,14 @@ done973:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop970
+	JNZ     loop972
 
-done971:
-	JMP done968
+done973:
+	JMP done970
 
-other969:
+other971:
 	CMPQ    DX, $+7
-	JNE     other974
+	JNE     other976
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19815,9 +19847,9 @@ other969:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+1, R12
 	CMPQ    R12, $+1
-	JL      done976
+	JL      done978
 
-loop975:
+loop977:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19827,9 +19859,9 @@ loop975:
 	VXORPS Y7, Y7, Y7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done978
+	JL     done980
 
-loop977:
+loop979:
 	VPADDW   (BX), Y0, Y8
 	VMOVUPS  (BX)(SI*2), Y9
 	VPCMPGTW Y8, Y9, Y9
@@ -19854,9 +19886,9 @@ loop977:
 	VPAVGW   Y8, Y7, Y7
 	ADDQ     $+32, BX
 	DECQ     R13
-	JNZ      loop977
+	JNZ      loop979
 
-done978:
+done980:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19868,14 +19900,14 @@ done978:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop975
+	JNZ     loop977
 
-done976:
-	JMP done968
+done978:
+	JMP done970
 
-other974:
+other976:
 	CMPQ    DX, $+6
-	JNE     other979
+	JNE     other981
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19886,9 +19918,9 @@ other974:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+1, R11
 	CMPQ    R11, $+1
-	JL      done981
+	JL      done983
 
-loop980:
+loop982:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19897,9 +19929,9 @@ loop980:
 	VXORPS Y6, Y6, Y6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done983
+	JL     done985
 
-loop982:
+loop984:
 	VPADDW   (BX), Y0, Y7
 	VMOVUPS  (BX)(SI*2), Y8
 	VPCMPGTW Y7, Y8, Y8
@@ -19921,9 +19953,9 @@ loop982:
 	VPAVGW   Y7, Y6, Y6
 	ADDQ     $+32, BX
 	DECQ     R12
-	JNZ      loop982
+	JNZ      loop984
 
-done983:
+done985:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19934,14 +19966,14 @@ done983:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop980
+	JNZ     loop982
 
-done981:
-	JMP done968
+done983:
+	JMP done970
 
-other979:
+other981:
 	CMPQ    DX, $+5
-	JNE     other984
+	JNE     other986
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -19951,9 +19983,9 @@ other979:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+1, R10
 	CMPQ    R10, $+1
-	JL      done986
+	JL      done988
 
-loop985:
+loop987:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -19961,9 +19993,9 @@ loop985:
 	VXORPS Y5, Y5, Y5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done988
+	JL     done990
 
-loop987:
+loop989:
 	VPADDW   (BX), Y0, Y6
 	VMOVUPS  (BX)(SI*2), Y7
 	VPCMPGTW Y6, Y7, Y7
@@ -19982,9 +20014,9 @@ loop987:
 	VPAVGW   Y6, Y5, Y5
 	ADDQ     $+32, BX
 	DECQ     R11
-	JNZ      loop987
+	JNZ      loop989
 
-done988:
+done990:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -19994,14 +20026,14 @@ done988:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop985
+	JNZ     loop987
 
-done986:
-	JMP done968
+done988:
+	JMP done970
 
-other984:
+other986:
 	CMPQ    DX, $+4
-	JNE     other989
+	JNE     other991
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20010,18 +20042,18 @@ other984:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+1, R9
 	CMPQ    R9, $+1
-	JL      done991
+	JL      done993
 
-loop990:
+loop992:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done993
+	JL     done995
 
-loop992:
+loop994:
 	VPADDW   (BX), Y0, Y5
 	VMOVUPS  (BX)(SI*2), Y6
 	VPCMPGTW Y5, Y6, Y6
@@ -20037,9 +20069,9 @@ loop992:
 	VPAVGW   Y5, Y4, Y4
 	ADDQ     $+32, BX
 	DECQ     R10
-	JNZ      loop992
+	JNZ      loop994
 
-done993:
+done995:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -20048,14 +20080,14 @@ done993:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop990
+	JNZ     loop992
 
-done991:
-	JMP done968
+done993:
+	JMP done970
 
-other989:
+other991:
 	CMPQ    DX, $+3
-	JNE     other994
+	JNE     other996
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20063,17 +20095,17 @@ other989:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+1, R8
 	CMPQ    R8, $+1
-	JL      done996
+	JL      done998
 
-loop995:
+loop997:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done998
+	JL     done1000
 
-loop997:
+loop999:
 	VPADDW   (BX), Y0, Y4
 	VMOVUPS  (BX)(SI*2), Y5
 	VPCMPGTW Y4, Y5, Y5
@@ -20086,9 +20118,9 @@ loop997:
 	VPAVGW   Y4, Y3, Y3
 	ADDQ     $+32, BX
 	DECQ     R9
-	JNZ      loop997
+	JNZ      loop999
 
-done998:
+done1000:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 256(AX)
@@ -20096,30 +20128,30 @@ done998:
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop995
+	JNZ     loop997
 
-done996:
-	JMP done968
+done998:
+	JMP done970
 
-other994:
+other996:
 	CMPQ    DX, $+2
-	JNE     other999
+	JNE     other1001
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+1, DI
 	CMPQ    DI, $+1
-	JL      done1001
+	JL      done1003
 
-loop1000:
+loop1002:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done1003
+	JL     done1005
 
-loop1002:
+loop1004:
 	VPADDW   (BX), Y0, Y3
 	VMOVUPS  (BX)(SI*2), Y4
 	VPCMPGTW Y3, Y4, Y4
@@ -20129,62 +20161,62 @@ loop1002:
 	VPAVGW   Y3, Y2, Y2
 	ADDQ     $+32, BX
 	DECQ     R8
-	JNZ      loop1002
+	JNZ      loop1004
 
-done1003:
+done1005:
 	VMOVUPS Y1, (AX)
 	VMOVUPS Y2, 128(AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop1000
+	JNZ     loop1002
 
-done1001:
-	JMP done968
+done1003:
+	JMP done970
 
-other999:
+other1001:
 	CMPQ    DX, $+1
-	JNE     other1004
+	JNE     other1006
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+1, SI
 	CMPQ    SI, $+1
-	JL      done1006
+	JL      done1008
 
-loop1005:
+loop1007:
 	VXORPS Y1, Y1, Y1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done1008
+	JL     done1010
 
-loop1007:
+loop1009:
 	VPADDW   (BX), Y0, Y2
 	VMOVUPS  (BX)(DX*2), Y3
 	VPCMPGTW Y2, Y3, Y2
 	VPAVGW   Y2, Y1, Y1
 	ADDQ     $+32, BX
 	DECQ     DI
-	JNZ      loop1007
+	JNZ      loop1009
 
-done1008:
+done1010:
 	VMOVUPS Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop1005
+	JNZ     loop1007
 
-done1006:
-	JMP done968
+done1008:
+	JMP done970
 
-other1004:
+other1006:
+done970:
 done968:
-done966:
-	JMP done964
+	JMP done966
 
-other965:
+other967:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         pixels_base+24(FP), CX
 	VPBROADCASTW threshold+96(FP), Z0
@@ -20192,12 +20224,12 @@ other965:
 	LEAQ         (CX)(DX*2), CX
 	MOVQ         offsets_len+64(FP), DX
 	CMPQ         DX, $+0
-	JNE          other1010
-	JMP          done1009
+	JNE          other1012
+	JMP          done1011
 
-other1010:
+other1012:
 	CMPQ    DX, $+8
-	JNE     other1012
+	JNE     other1014
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20210,9 +20242,9 @@ other1010:
 	MOVLQSX 28(DX), DX
 	MOVQ    $+2, R13
 	CMPQ    R13, $+1
-	JL      done1014
+	JL      done1016
 
-loop1013:
+loop1015:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20223,9 +20255,9 @@ loop1013:
 	VXORPS Z8, Z8, Z8
 	MOVQ   runs+88(FP), R14
 	CMPQ   R14, $+1
-	JL     done1016
+	JL     done1018
 
-loop1015:
+loop1017:
 	VPADDW   (BX), Z0, Z9
 	VMOVUPS  (BX)(SI*2), Z10
 	VPCMPGTW Z9, Z10, K1
@@ -20261,9 +20293,9 @@ loop1015:
 	VPAVGW   Z9, Z8, Z8
 	ADDQ     $+128, BX
 	DECQ     R14
-	JNZ      loop1015
+	JNZ      loop1017
 
-done1016:
+done1018:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20276,14 +20308,14 @@ done1016:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R13
-	JNZ     loop1013
+	JNZ     loop1015
 
-done1014:
-	JMP done1011
+done1016:
+	JMP done1013
 
-other1012:
+other1014:
 	CMPQ    DX, $+7
-	JNE     other1017
+	JNE     other1019
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20295,9 +20327,9 @@ other1012:
 	MOVLQSX 24(DX), DX
 	MOVQ    $+2, R12
 	CMPQ    R12, $+1
-	JL      done1019
+	JL      done1021
 
-loop1018:
+loop1020:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20307,9 +20339,9 @@ loop1018:
 	VXORPS Z7, Z7, Z7
 	MOVQ   runs+88(FP), R13
 	CMPQ   R13, $+1
-	JL     done1021
+	JL     done1023
 
-loop1020:
+loop1022:
 	VPADDW   (BX), Z0, Z8
 	VMOVUPS  (BX)(SI*2), Z9
 	VPCMPGTW Z8, Z9, K1
@@ -20341,9 +20373,9 @@ loop1020:
 	VPAVGW   Z8, Z7, Z7
 	ADDQ     $+128, BX
 	DECQ     R13
-	JNZ      loop1020
+	JNZ      loop1022
 
-done1021:
+done1023:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20355,14 +20387,14 @@ done1021:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R12
-	JNZ     loop1018
+	JNZ     loop1020
 
-done1019:
-	JMP done1011
+done1021:
+	JMP done1013
 
-other1017:
+other1019:
 	CMPQ    DX, $+6
-	JNE     other1022
+	JNE     other1024
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20373,9 +20405,9 @@ other1017:
 	MOVLQSX 20(DX), DX
 	MOVQ    $+2, R11
 	CMPQ    R11, $+1
-	JL      done1024
+	JL      done1026
 
-loop1023:
+loop1025:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20384,9 +20416,9 @@ loop1023:
 	VXORPS Z6, Z6, Z6
 	MOVQ   runs+88(FP), R12
 	CMPQ   R12, $+1
-	JL     done1026
+	JL     done1028
 
-loop1025:
+loop1027:
 	VPADDW   (BX), Z0, Z7
 	VMOVUPS  (BX)(SI*2), Z8
 	VPCMPGTW Z7, Z8, K1
@@ -20414,9 +20446,9 @@ loop1025:
 	VPAVGW   Z7, Z6, Z6
 	ADDQ     $+128, BX
 	DECQ     R12
-	JNZ      loop1025
+	JNZ      loop1027
 
-done1026:
+done1028:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20427,14 +20459,14 @@ done1026:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R11
-	JNZ     loop1023
+	JNZ     loop1025
 
-done1024:
-	JMP done1011
+done1026:
+	JMP done1013
 
-other1022:
+other1024:
 	CMPQ    DX, $+5
-	JNE     other1027
+	JNE     other1029
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20444,9 +20476,9 @@ other1022:
 	MOVLQSX 16(DX), DX
 	MOVQ    $+2, R10
 	CMPQ    R10, $+1
-	JL      done1029
+	JL      done1031
 
-loop1028:
+loop1030:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -20454,9 +20486,9 @@ loop1028:
 	VXORPS Z5, Z5, Z5
 	MOVQ   runs+88(FP), R11
 	CMPQ   R11, $+1
-	JL     done1031
+	JL     done1033
 
-loop1030:
+loop1032:
 	VPADDW   (BX), Z0, Z6
 	VMOVUPS  (BX)(SI*2), Z7
 	VPCMPGTW Z6, Z7, K1
@@ -20480,9 +20512,9 @@ loop1030:
 	VPAVGW   Z6, Z5, Z5
 	ADDQ     $+128, BX
 	DECQ     R11
-	JNZ      loop1030
+	JNZ      loop1032
 
-done1031:
+done1033:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20492,14 +20524,14 @@ done1031:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R10
-	JNZ     loop1028
+	JNZ     loop1030
 
-done1029:
-	JMP done1011
+done1031:
+	JMP done1013
 
-other1027:
+other1029:
 	CMPQ    DX, $+4
-	JNE     other1032
+	JNE     other1034
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20508,18 +20540,18 @@ other1027:
 	MOVLQSX 12(DX), DX
 	MOVQ    $+2, R9
 	CMPQ    R9, $+1
-	JL      done1034
+	JL      done1036
 
-loop1033:
+loop1035:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   runs+88(FP), R10
 	CMPQ   R10, $+1
-	JL     done1036
+	JL     done1038
 
-loop1035:
+loop1037:
 	VPADDW   (BX), Z0, Z5
 	VMOVUPS  (BX)(SI*2), Z6
 	VPCMPGTW Z5, Z6, K1
@@ -20539,9 +20571,9 @@ loop1035:
 	VPAVGW   Z5, Z4, Z4
 	ADDQ     $+128, BX
 	DECQ     R10
-	JNZ      loop1035
+	JNZ      loop1037
 
-done1036:
+done1038:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20550,14 +20582,14 @@ done1036:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R9
-	JNZ     loop1033
+	JNZ     loop1035
 
-done1034:
-	JMP done1011
+done1036:
+	JMP done1013
 
-other1032:
+other1034:
 	CMPQ    DX, $+3
-	JNE     other1037
+	JNE     other1039
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
@@ -20565,17 +20597,17 @@ other1032:
 	MOVLQSX 8(DX), DX
 	MOVQ    $+2, R8
 	CMPQ    R8, $+1
-	JL      done1039
+	JL      done1041
 
-loop1038:
+loop1040:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   runs+88(FP), R9
 	CMPQ   R9, $+1
-	JL     done1041
+	JL     done1043
 
-loop1040:
+loop1042:
 	VPADDW   (BX), Z0, Z4
 	VMOVUPS  (BX)(SI*2), Z5
 	VPCMPGTW Z4, Z5, K1
@@ -20591,9 +20623,9 @@ loop1040:
 	VPAVGW   Z4, Z3, Z3
 	ADDQ     $+128, BX
 	DECQ     R9
-	JNZ      loop1040
+	JNZ      loop1042
 
-done1041:
+done1043:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 256(AX)
@@ -20601,30 +20633,30 @@ done1041:
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    R8
-	JNZ     loop1038
+	JNZ     loop1040
 
-done1039:
-	JMP done1011
+done1041:
+	JMP done1013
 
-other1037:
+other1039:
 	CMPQ    DX, $+2
-	JNE     other1042
+	JNE     other1044
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), SI
 	MOVLQSX 4(DX), DX
 	MOVQ    $+2, DI
 	CMPQ    DI, $+1
-	JL      done1044
+	JL      done1046
 
-loop1043:
+loop1045:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   runs+88(FP), R8
 	CMPQ   R8, $+1
-	JL     done1046
+	JL     done1048
 
-loop1045:
+loop1047:
 	VPADDW   (BX), Z0, Z3
 	VMOVUPS  (BX)(SI*2), Z4
 	VPCMPGTW Z3, Z4, K1
@@ -20636,37 +20668,37 @@ loop1045:
 	VPAVGW   Z3, Z2, Z2
 	ADDQ     $+128, BX
 	DECQ     R8
-	JNZ      loop1045
+	JNZ      loop1047
 
-done1046:
+done1048:
 	VMOVUPS Z1, (AX)
 	VMOVUPS Z2, 128(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    DI
-	JNZ     loop1043
+	JNZ     loop1045
 
-done1044:
-	JMP done1011
+done1046:
+	JMP done1013
 
-other1042:
+other1044:
 	CMPQ    DX, $+1
-	JNE     other1047
+	JNE     other1049
 	MOVQ    offsets_base+56(FP), DX
 	MOVQ    CX, BX
 	MOVLQSX (DX), DX
 	MOVQ    $+2, SI
 	CMPQ    SI, $+1
-	JL      done1049
+	JL      done1051
 
-loop1048:
+loop1050:
 	VXORPS Z1, Z1, Z1
 	MOVQ   runs+88(FP), DI
 	CMPQ   DI, $+1
-	JL     done1051
+	JL     done1053
 
-loop1050:
+loop1052:
 	VPADDW   (BX), Z0, Z2
 	VMOVUPS  (BX)(DX*2), Z3
 	VPCMPGTW Z2, Z3, K1
@@ -20674,23 +20706,23 @@ loop1050:
 	VPAVGW   Z2, Z1, Z1
 	ADDQ     $+128, BX
 	DECQ     DI
-	JNZ      loop1050
+	JNZ      loop1052
 
-done1051:
+done1053:
 	VMOVUPS Z1, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
 	MOVQ    CX, BX
 	DECQ    SI
-	JNZ     loop1048
+	JNZ     loop1050
 
-done1049:
-	JMP done1011
+done1051:
+	JMP done1013
 
-other1047:
+other1049:
+done1013:
 done1011:
-done1009:
-done964:
+done966:
 	VZEROUPPER
 	RET
 
@@ -20699,163 +20731,11 @@ done964:
 TEXT ·findArcsSIMD(SB), $0-32
 	MOVQ groups+24(FP), AX
 	CMPQ AX, $+1
-	JNE  other1053
+	JNE  other1055
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
 	MOVQ $+1, BX
-	CMPQ BX, $+1
-	JL   done1055
-
-loop1054:
-	VMOVUPS 896(CX), Y0
-	VANDNPS (CX), Y0, Y0
-	VMOVUPS Y0, 1280(AX)
-	VMOVUPS (CX), Y1
-	VANDNPS 128(CX), Y1, Y1
-	VMOVUPS Y1, 1408(AX)
-	VANDPS  Y1, Y0, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 128(CX), Y1
-	VANDNPS 256(CX), Y1, Y1
-	VMOVUPS Y1, 1536(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 256(CX), Y1
-	VANDNPS 384(CX), Y1, Y1
-	VMOVUPS Y1, 1664(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 384(CX), Y1
-	VANDNPS 512(CX), Y1, Y1
-	VMOVUPS Y1, 1792(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 512(CX), Y1
-	VANDNPS 640(CX), Y1, Y1
-	VMOVUPS Y1, 1920(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 640(CX), Y1
-	VANDNPS 768(CX), Y1, Y1
-	VMOVUPS Y1, 2048(AX)
-	VANDPS  Y1, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VORPS   Y1, Y0, Y0
-	VMOVUPS 768(CX), Y1
-	VANDNPS 896(CX), Y1, Y1
-	VMOVUPS Y1, 2176(AX)
-	VANDPS  Y1, Y0, Y0
-	VORPS   Y0, Y2, Y0
-	VANDPS  (DX), Y0, Y1
-	VMOVUPS Y1, 1152(AX)
-	VANDNPS (DX), Y0, Y0
-	VANDPS  (CX), Y0, Y1
-	VMOVUPS 128(CX), Y2
-	VANDPS  Y2, Y1, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 256(CX), Y2
-	VANDPS  Y2, Y3, Y4
-	VANDPS  Y2, Y1, Y5
-	VORPS   Y5, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 384(CX), Y2
-	VANDPS  Y2, Y4, Y5
-	VANDPS  Y2, Y3, Y6
-	VORPS   Y6, Y4, Y4
-	VANDPS  Y2, Y1, Y6
-	VORPS   Y6, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 512(CX), Y2
-	VANDPS  Y2, Y5, Y6
-	VANDPS  Y2, Y4, Y7
-	VORPS   Y7, Y5, Y5
-	VANDPS  Y2, Y3, Y7
-	VORPS   Y7, Y4, Y4
-	VANDPS  Y2, Y1, Y7
-	VORPS   Y7, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 640(CX), Y2
-	VANDPS  Y2, Y6, Y7
-	VANDPS  Y2, Y5, Y8
-	VORPS   Y8, Y6, Y6
-	VANDPS  Y2, Y4, Y8
-	VORPS   Y8, Y5, Y5
-	VANDPS  Y2, Y3, Y8
-	VORPS   Y8, Y4, Y4
-	VANDPS  Y2, Y1, Y8
-	VORPS   Y8, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 768(CX), Y2
-	VANDPS  Y2, Y7, Y8
-	VANDPS  Y2, Y6, Y9
-	VORPS   Y9, Y7, Y7
-	VANDPS  Y2, Y5, Y9
-	VORPS   Y9, Y6, Y6
-	VANDPS  Y2, Y4, Y9
-	VORPS   Y9, Y5, Y5
-	VANDPS  Y2, Y3, Y9
-	VORPS   Y9, Y4, Y4
-	VANDPS  Y2, Y1, Y9
-	VORPS   Y9, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS 896(CX), Y2
-	VANDPS  Y2, Y8, Y9
-	VANDPS  Y2, Y7, Y10
-	VORPS   Y10, Y8, Y8
-	VANDPS  Y2, Y6, Y10
-	VORPS   Y10, Y7, Y7
-	VANDPS  Y2, Y5, Y10
-	VORPS   Y10, Y6, Y6
-	VANDPS  Y2, Y4, Y10
-	VORPS   Y10, Y5, Y5
-	VANDPS  Y2, Y3, Y10
-	VORPS   Y10, Y4, Y4
-	VANDPS  Y2, Y1, Y10
-	VORPS   Y10, Y3, Y3
-	VANDPS  Y2, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VANDNPS Y0, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VANDNPS Y1, Y3, Y0
-	VMOVUPS Y0, 128(AX)
-	VANDNPS Y3, Y4, Y0
-	VMOVUPS Y0, 256(AX)
-	VANDNPS Y4, Y5, Y0
-	VMOVUPS Y0, 384(AX)
-	VANDNPS Y5, Y6, Y0
-	VMOVUPS Y0, 512(AX)
-	VANDNPS Y6, Y7, Y0
-	VMOVUPS Y0, 640(AX)
-	VANDNPS Y7, Y8, Y0
-	VMOVUPS Y0, 768(AX)
-	VANDNPS Y8, Y9, Y0
-	VMOVUPS Y0, 896(AX)
-	VMOVUPS Y9, 1024(AX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	ADDQ    $+32, DX
-	DECQ    BX
-	JNZ     loop1054
-
-done1055:
-	JMP done1052
-
-other1053:
-	MOVQ a+0(FP), AX
-	MOVQ ring+8(FP), CX
-	MOVQ within+16(FP), DX
-	MOVQ $+4, BX
 	CMPQ BX, $+1
 	JL   done1057
 
@@ -21001,24 +20881,17 @@ loop1056:
 	JNZ     loop1056
 
 done1057:
-done1052:
-	VZEROUPPER
-	RET
+	JMP done1054
 
-// func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·findArcsAVX512(SB), $0-32
-	MOVQ groups+24(FP), AX
-	CMPQ AX, $+1
-	JNE  other1059
+other1055:
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
-	MOVQ $+1, BX
+	MOVQ $+4, BX
 	CMPQ BX, $+1
-	JL   done1061
+	JL   done1059
 
-loop1060:
+loop1058:
 	VMOVUPS 896(CX), Y0
 	VANDNPS (CX), Y0, Y0
 	VMOVUPS Y0, 1280(AX)
@@ -21157,20 +21030,179 @@ loop1060:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1060
+	JNZ     loop1058
 
-done1061:
-	JMP done1058
+done1059:
+done1054:
+	VZEROUPPER
+	RET
 
-other1059:
+// func findArcsAVX512(a *Arcs, ring *[8]Bits, within *Bits, groups int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·findArcsAVX512(SB), $0-32
+	MOVQ groups+24(FP), AX
+	CMPQ AX, $+1
+	JNE  other1061
+	MOVQ a+0(FP), AX
+	MOVQ ring+8(FP), CX
+	MOVQ within+16(FP), DX
+	MOVQ $+1, BX
+	CMPQ BX, $+1
+	JL   done1063
+
+loop1062:
+	VMOVUPS 896(CX), Y0
+	VANDNPS (CX), Y0, Y0
+	VMOVUPS Y0, 1280(AX)
+	VMOVUPS (CX), Y1
+	VANDNPS 128(CX), Y1, Y1
+	VMOVUPS Y1, 1408(AX)
+	VANDPS  Y1, Y0, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 128(CX), Y1
+	VANDNPS 256(CX), Y1, Y1
+	VMOVUPS Y1, 1536(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 256(CX), Y1
+	VANDNPS 384(CX), Y1, Y1
+	VMOVUPS Y1, 1664(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 384(CX), Y1
+	VANDNPS 512(CX), Y1, Y1
+	VMOVUPS Y1, 1792(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 512(CX), Y1
+	VANDNPS 640(CX), Y1, Y1
+	VMOVUPS Y1, 1920(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 640(CX), Y1
+	VANDNPS 768(CX), Y1, Y1
+	VMOVUPS Y1, 2048(AX)
+	VANDPS  Y1, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 768(CX), Y1
+	VANDNPS 896(CX), Y1, Y1
+	VMOVUPS Y1, 2176(AX)
+	VANDPS  Y1, Y0, Y0
+	VORPS   Y0, Y2, Y0
+	VANDPS  (DX), Y0, Y1
+	VMOVUPS Y1, 1152(AX)
+	VANDNPS (DX), Y0, Y0
+	VANDPS  (CX), Y0, Y1
+	VMOVUPS 128(CX), Y2
+	VANDPS  Y2, Y1, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 256(CX), Y2
+	VANDPS  Y2, Y3, Y4
+	VANDPS  Y2, Y1, Y5
+	VORPS   Y5, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 384(CX), Y2
+	VANDPS  Y2, Y4, Y5
+	VANDPS  Y2, Y3, Y6
+	VORPS   Y6, Y4, Y4
+	VANDPS  Y2, Y1, Y6
+	VORPS   Y6, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 512(CX), Y2
+	VANDPS  Y2, Y5, Y6
+	VANDPS  Y2, Y4, Y7
+	VORPS   Y7, Y5, Y5
+	VANDPS  Y2, Y3, Y7
+	VORPS   Y7, Y4, Y4
+	VANDPS  Y2, Y1, Y7
+	VORPS   Y7, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 640(CX), Y2
+	VANDPS  Y2, Y6, Y7
+	VANDPS  Y2, Y5, Y8
+	VORPS   Y8, Y6, Y6
+	VANDPS  Y2, Y4, Y8
+	VORPS   Y8, Y5, Y5
+	VANDPS  Y2, Y3, Y8
+	VORPS   Y8, Y4, Y4
+	VANDPS  Y2, Y1, Y8
+	VORPS   Y8, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 768(CX), Y2
+	VANDPS  Y2, Y7, Y8
+	VANDPS  Y2, Y6, Y9
+	VORPS   Y9, Y7, Y7
+	VANDPS  Y2, Y5, Y9
+	VORPS   Y9, Y6, Y6
+	VANDPS  Y2, Y4, Y9
+	VORPS   Y9, Y5, Y5
+	VANDPS  Y2, Y3, Y9
+	VORPS   Y9, Y4, Y4
+	VANDPS  Y2, Y1, Y9
+	VORPS   Y9, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS 896(CX), Y2
+	VANDPS  Y2, Y8, Y9
+	VANDPS  Y2, Y7, Y10
+	VORPS   Y10, Y8, Y8
+	VANDPS  Y2, Y6, Y10
+	VORPS   Y10, Y7, Y7
+	VANDPS  Y2, Y5, Y10
+	VORPS   Y10, Y6, Y6
+	VANDPS  Y2, Y4, Y10
+	VORPS   Y10, Y5, Y5
+	VANDPS  Y2, Y3, Y10
+	VORPS   Y10, Y4, Y4
+	VANDPS  Y2, Y1, Y10
+	VORPS   Y10, Y3, Y3
+	VANDPS  Y2, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VANDNPS Y1, Y3, Y0
+	VMOVUPS Y0, 128(AX)
+	VANDNPS Y3, Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VANDNPS Y4, Y5, Y0
+	VMOVUPS Y0, 384(AX)
+	VANDNPS Y5, Y6, Y0
+	VMOVUPS Y0, 512(AX)
+	VANDNPS Y6, Y7, Y0
+	VMOVUPS Y0, 640(AX)
+	VANDNPS Y7, Y8, Y0
+	VMOVUPS Y0, 768(AX)
+	VANDNPS Y8, Y9, Y0
+	VMOVUPS Y0, 896(AX)
+	VMOVUPS Y9, 1024(AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	DECQ    BX
+	JNZ     loop1062
+
+done1063:
+	JMP done1060
+
+other1061:
 	MOVQ a+0(FP), AX
 	MOVQ ring+8(FP), CX
 	MOVQ within+16(FP), DX
 	MOVQ $+2, BX
 	CMPQ BX, $+1
-	JL   done1063
+	JL   done1065
 
-loop1062:
+loop1064:
 	VMOVUPS 896(CX), Z0
 	VANDNPS (CX), Z0, Z0
 	VMOVUPS Z0, 1280(AX)
@@ -21309,10 +21341,10 @@ loop1062:
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     loop1062
+	JNZ     loop1064
 
-done1063:
-done1058:
+done1065:
+done1060:
 	VZEROUPPER
 	RET
 
@@ -21321,22 +21353,22 @@ done1058:
 TEXT ·intersectSIMD(SB), $0-56
 	MOVQ groups+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other1065
+	JNE  other1067
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1067
+	JL   rest1069
 
-group1066:
+group1068:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
 	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21379,7 +21411,7 @@ group1066:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -21388,24 +21420,24 @@ group1066:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1066
+	JGE        group1068
 
-rest1067:
+rest1069:
 	CMPQ DX, $+0
-	JNE  other1069
-	JMP  done1068
+	JNE  other1071
+	JMP  done1070
 
-other1069:
+other1071:
 	CMPQ       DX, $+3
-	JNE        other1071
+	JNE        other1073
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21438,11 +21470,11 @@ other1069:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -21450,19 +21482,19 @@ other1069:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1070
+	JMP        done1072
 
-other1071:
+other1073:
 	CMPQ       DX, $+2
-	JNE        other1072
+	JNE        other1074
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21485,29 +21517,29 @@ other1071:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1070
+	JMP        done1072
 
-other1072:
+other1074:
 	CMPQ       DX, $+1
-	JNE        other1073
+	JNE        other1075
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21520,37 +21552,37 @@ other1072:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y0
+	VPSHUFB    constants<>+2528(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1070
+	JMP        done1072
 
-other1073:
+other1075:
+done1072:
 done1070:
-done1068:
-	JMP done1064
+	JMP done1066
 
-other1065:
+other1067:
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1075
+	JL   rest1077
 
-group1074:
+group1076:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
 	VANDPS     (BX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21701,7 +21733,7 @@ group1074:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y2, Y4, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -21710,24 +21742,24 @@ group1074:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1074
+	JGE        group1076
 
-rest1075:
+rest1077:
 	CMPQ DX, $+0
-	JNE  other1077
-	JMP  done1076
+	JNE  other1079
+	JMP  done1078
 
-other1077:
+other1079:
 	CMPQ       DX, $+3
-	JNE        other1079
+	JNE        other1081
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21841,11 +21873,11 @@ other1077:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -21853,19 +21885,19 @@ other1077:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1078
+	JMP        done1080
 
-other1079:
+other1081:
 	CMPQ       DX, $+2
-	JNE        other1080
+	JNE        other1082
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -21942,29 +21974,29 @@ other1079:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1078
+	JMP        done1080
 
-other1080:
+other1082:
 	CMPQ       DX, $+1
-	JNE        other1081
+	JNE        other1083
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
 	VANDPS     (DX), Y0, Y0
 	VPSRAD     $0x04, Y0, Y1
-	VMOVUPS    constants<>+2368(SB), Y2
+	VMOVUPS    constants<>+2464(SB), Y2
 	VANDPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+2400(SB), Y3
+	VMOVUPS    constants<>+2496(SB), Y3
 	VPSHUFB    Y1, Y3, Y1
 	VANDPS     Y0, Y2, Y0
 	VPSHUFB    Y0, Y3, Y0
@@ -22004,20 +22036,20 @@ other1080:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y0
+	VPSHUFB    constants<>+2528(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1078
+	JMP        done1080
 
-other1081:
+other1083:
+done1080:
 done1078:
-done1076:
-done1064:
+done1066:
 	VZEROUPPER
 	RET
 
@@ -22026,14 +22058,14 @@ done1064:
 TEXT ·intersectAVX512(SB), $0-56
 	MOVQ groups+48(FP), AX
 	CMPQ AX, $+1
-	JNE  other1083
+	JNE  other1085
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1085
+	JL   rest1087
 
-group1084:
+group1086:
 	MOVQ       (CX), BX
 	MOVQ       8(CX), SI
 	VMOVUPS    (SI), Y0
@@ -22062,7 +22094,7 @@ group1084:
 	VPACKSSDW  Y1, Y0, Y0
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y1, Y0, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
@@ -22071,16 +22103,16 @@ group1084:
 	ADDQ       $+64, CX
 	ADDQ       $-4, DX
 	CMPQ       DX, $+4
-	JGE        group1084
+	JGE        group1086
 
-rest1085:
+rest1087:
 	CMPQ DX, $+0
-	JNE  other1087
-	JMP  done1086
+	JNE  other1089
+	JMP  done1088
 
-other1087:
+other1089:
 	CMPQ       DX, $+3
-	JNE        other1089
+	JNE        other1091
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22104,11 +22136,11 @@ other1087:
 	VPACKSSDW  Y1, Y4, Y1
 	VPACKSSDW  Y0, Y2, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y1
 	VMOVSS     X1, 4(AX)
@@ -22116,11 +22148,11 @@ other1087:
 	VMOVSS     X0, 8(AX)
 	ADDQ       $+12, AX
 	ADDQ       $+48, CX
-	JMP        done1088
+	JMP        done1090
 
-other1089:
+other1091:
 	CMPQ       DX, $+2
-	JNE        other1090
+	JNE        other1092
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22139,21 +22171,21 @@ other1089:
 	VPACKSSDW  Y1, Y3, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y1
+	VPSHUFB    constants<>+2528(SB), Y0, Y1
 	VMOVSS     X1, (AX)
 	VPSHUFB    constants<>+320(SB), Y0, Y0
 	VMOVSS     X0, 4(AX)
 	ADDQ       $+8, AX
 	ADDQ       $+32, CX
-	JMP        done1088
+	JMP        done1090
 
-other1090:
+other1092:
 	CMPQ       DX, $+1
-	JNE        other1091
+	JNE        other1093
 	MOVQ       (CX), DX
 	MOVQ       8(CX), BX
 	VMOVUPS    (BX), Y0
@@ -22167,29 +22199,29 @@ other1090:
 	VPACKSSDW  Y3, Y2, Y1
 	VPACKSSDW  Y0, Y4, Y0
 	VPACKSSDW  Y0, Y1, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VPERM2I128 $0x31, Y0, Y0, Y1
 	VPADDD     Y1, Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VPSHUFB    constants<>+2432(SB), Y0, Y0
+	VPSHUFB    constants<>+2528(SB), Y0, Y0
 	VMOVSS     X0, (AX)
 	ADDQ       $+4, AX
 	ADDQ       $+16, CX
-	JMP        done1088
+	JMP        done1090
 
-other1091:
+other1093:
+done1090:
 done1088:
-done1086:
-	JMP done1082
+	JMP done1084
 
-other1083:
+other1085:
 	MOVQ dst_base+0(FP), AX
 	MOVQ pairs_base+24(FP), CX
 	MOVQ pairs_len+32(FP), DX
 	CMPQ DX, $+4
-	JL   rest1093
+	JL   rest1095
 
-group1092:
+group1094:
 	MOVQ          (CX), BX
 	MOVQ          8(CX), SI
 	VMOVUPS       (SI), Z0
@@ -22226,7 +22258,7 @@ group1092:
 	VANDPS        64(BX), Z4, Z4
 	VPOPCNTB      Z4, Z4
 	VPADDB        Z4, Z3, Z3
-	VMOVUPS       constants<>+2464(SB), Z4
+	VMOVUPS       constants<>+2560(SB), Z4
 	VPSADBW       Z4, Z0, Z0
 	VPSADBW       Z4, Z1, Z1
 	VPSADBW       Z4, Z2, Z2
@@ -22234,7 +22266,7 @@ group1092:
 	VPACKSSDW     Z1, Z0, Z0
 	VPACKSSDW     Z3, Z2, Z1
 	VPACKSSDW     Z1, Z0, Z0
-	VPMADDWD      constants<>+2176(SB), Z0, Z0
+	VPMADDWD      constants<>+2272(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
@@ -22245,16 +22277,16 @@ group1092:
 	ADDQ          $+64, CX
 	ADDQ          $-4, DX
 	CMPQ          DX, $+4
-	JGE           group1092
+	JGE           group1094
 
-rest1093:
+rest1095:
 	CMPQ DX, $+0
-	JNE  other1095
-	JMP  done1094
+	JNE  other1097
+	JMP  done1096
 
-other1095:
+other1097:
 	CMPQ          DX, $+3
-	JNE           other1097
+	JNE           other1099
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22282,7 +22314,7 @@ other1095:
 	VANDPS        64(DX), Z3, Z3
 	VPOPCNTB      Z3, Z3
 	VPADDB        Z3, Z2, Z2
-	VMOVUPS       constants<>+2464(SB), Z3
+	VMOVUPS       constants<>+2560(SB), Z3
 	VPSADBW       Z3, Z0, Z4
 	VPSADBW       Z3, Z1, Z1
 	VPSADBW       Z3, Z2, Z2
@@ -22290,25 +22322,25 @@ other1095:
 	VPACKSSDW     Z1, Z4, Z1
 	VPACKSSDW     Z0, Z2, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+2176(SB), Z0, Z0
+	VPMADDWD      constants<>+2272(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2528(SB), Z0, Z1
+	VPSHUFB       constants<>+2624(SB), Z0, Z1
 	VMOVSS        X1, (AX)
-	VPSHUFB       constants<>+2304(SB), Z0, Z1
+	VPSHUFB       constants<>+2400(SB), Z0, Z1
 	VMOVSS        X1, 4(AX)
-	VPSHUFB       constants<>+2240(SB), Z0, Z0
+	VPSHUFB       constants<>+2336(SB), Z0, Z0
 	VMOVSS        X0, 8(AX)
 	ADDQ          $+12, AX
 	ADDQ          $+48, CX
-	JMP           done1096
+	JMP           done1098
 
-other1097:
+other1099:
 	CMPQ          DX, $+2
-	JNE           other1098
+	JNE           other1100
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22327,7 +22359,7 @@ other1097:
 	VANDPS        64(DX), Z2, Z2
 	VPOPCNTB      Z2, Z2
 	VPADDB        Z2, Z1, Z1
-	VMOVUPS       constants<>+2464(SB), Z2
+	VMOVUPS       constants<>+2560(SB), Z2
 	VPSADBW       Z2, Z0, Z3
 	VPSADBW       Z2, Z1, Z1
 	VPSADBW       Z2, Z0, Z4
@@ -22335,23 +22367,23 @@ other1097:
 	VPACKSSDW     Z1, Z3, Z1
 	VPACKSSDW     Z0, Z4, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+2176(SB), Z0, Z0
+	VPMADDWD      constants<>+2272(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2528(SB), Z0, Z1
+	VPSHUFB       constants<>+2624(SB), Z0, Z1
 	VMOVSS        X1, (AX)
-	VPSHUFB       constants<>+2304(SB), Z0, Z0
+	VPSHUFB       constants<>+2400(SB), Z0, Z0
 	VMOVSS        X0, 4(AX)
 	ADDQ          $+8, AX
 	ADDQ          $+32, CX
-	JMP           done1096
+	JMP           done1098
 
-other1098:
+other1100:
 	CMPQ          DX, $+1
-	JNE           other1099
+	JNE           other1101
 	MOVQ          (CX), DX
 	MOVQ          8(CX), BX
 	VMOVUPS       (BX), Z0
@@ -22361,7 +22393,7 @@ other1098:
 	VANDPS        64(DX), Z1, Z1
 	VPOPCNTB      Z1, Z1
 	VPADDB        Z1, Z0, Z0
-	VMOVUPS       constants<>+2464(SB), Z1
+	VMOVUPS       constants<>+2560(SB), Z1
 	VPSADBW       Z1, Z0, Z2
 	VPSADBW       Z1, Z0, Z3
 	VPSADBW       Z1, Z0, Z4
@@ -22369,22 +22401,22 @@ other1098:
 	VPACKSSDW     Z3, Z2, Z1
 	VPACKSSDW     Z0, Z4, Z0
 	VPACKSSDW     Z0, Z1, Z0
-	VPMADDWD      constants<>+2176(SB), Z0, Z0
+	VPMADDWD      constants<>+2272(SB), Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VPADDD        Z1, Z0, Z0
 	VSHUFF64X2    $0x03, Y0, Y0, Y1
 	VPADDD        Z1, Z0, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFB       constants<>+2528(SB), Z0, Z0
+	VPSHUFB       constants<>+2624(SB), Z0, Z0
 	VMOVSS        X0, (AX)
 	ADDQ          $+4, AX
 	ADDQ          $+16, CX
-	JMP           done1096
+	JMP           done1098
 
-other1099:
+other1101:
+done1098:
 done1096:
-done1094:
-done1082:
+done1084:
 	VZEROUPPER
 	RET
 
@@ -22400,16 +22432,16 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	LEAQ (DI)(SI*1), R8
 	MOVQ dst_len+8(FP), R9
 	CMPQ R9, $+1
-	JL   done1101
+	JL   done1103
 
-loop1100:
+loop1102:
 	VMOVUPS    (BX), Y0
 	VPAVGB     (DX), Y0, Y0
 	VMOVUPS    (CX), Y1
 	VPSUBUSB   Y0, Y1, Y2
 	VPSUBUSB   Y1, Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VMOVUPS    constants<>+2592(SB), Y1
+	VMOVUPS    constants<>+2688(SB), Y1
 	VPMADDUBSW Y1, Y0, Y0
 	VMOVUPS    (BX)(SI*1), Y2
 	VPAVGB     (DX)(SI*1), Y2, Y2
@@ -22435,7 +22467,7 @@ loop1100:
 	VORPS      Y2, Y4, Y2
 	VPMADDUBSW Y1, Y2, Y1
 	VPADDW     Y1, Y0, Y0
-	VPMADDWD   constants<>+2112(SB), Y0, Y0
+	VPMADDWD   constants<>+2208(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
@@ -22443,9 +22475,9 @@ loop1100:
 	ADDQ       $+32, DX
 	ADDQ       $+32, BX
 	DECQ       R9
-	JNZ        loop1100
+	JNZ        loop1102
 
-done1101:
+done1103:
 	VZEROUPPER
 	RET
 
@@ -22459,16 +22491,16 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVQ    stride+96(FP), SI
 	LEAQ    (SI)(SI*1), DI
 	LEAQ    (DI)(SI*1), R8
-	VMOVUPS constants<>+2624(SB), Y0
+	VMOVUPS constants<>+2720(SB), Y0
 	MOVQ    blue_len+8(FP), R9
 	CMPQ    R9, $+1
-	JL      done1103
+	JL      done1105
 
-loop1102:
+loop1104:
 	VMOVUPS     (BX), X1
 	VINSERTF128 $0x01, 48(BX), Y1, Y1
 	VPSHUFB     Y0, Y1, Y1
-	VMOVUPS     constants<>+2592(SB), Y2
+	VMOVUPS     constants<>+2688(SB), Y2
 	VPMADDUBSW  Y2, Y1, Y1
 	VMOVUPS     (BX)(SI*1), X3
 	VINSERTF128 $0x01, 48(BX)(SI*1), Y3, Y3
@@ -22485,7 +22517,7 @@ loop1102:
 	VPSHUFB     Y0, Y3, Y3
 	VPMADDUBSW  Y2, Y3, Y3
 	VPADDW      Y3, Y1, Y1
-	VMOVUPS     constants<>+2112(SB), Y3
+	VMOVUPS     constants<>+2208(SB), Y3
 	VPMADDWD    Y3, Y1, Y1
 	VCVTDQ2PS   Y1, Y1
 	VMOVUPS     12(BX), X4
@@ -22567,9 +22599,9 @@ loop1102:
 	ADDQ        $+32, DX
 	ADDQ        $+96, BX
 	DECQ        R9
-	JNZ         loop1102
+	JNZ         loop1104
 
-done1103:
+done1105:
 	VZEROUPPER
 	RET
 
@@ -22580,29 +22612,29 @@ TEXT ·log2SIMD(SB), $0-28
 	VBROADCASTSS offset+24(FP), Y0
 	VMOVUPS      constants<>+480(SB), Y1
 	VMOVUPS      constants<>+608(SB), Y2
-	VMOVUPS      constants<>+2656(SB), Y3
+	VMOVUPS      constants<>+2752(SB), Y3
 	MOVQ         x_len+8(FP), CX
 	CMPQ         CX, $+1
-	JL           done1105
+	JL           done1107
 
-loop1104:
+loop1106:
 	VADDPS      (AX), Y0, Y4
 	VPSUBD      Y1, Y4, Y4
 	VANDPS      Y2, Y4, Y5
 	VCVTDQ2PS   Y5, Y5
 	VMULPS      Y3, Y5, Y5
-	VMOVUPS     constants<>+2720(SB), Y6
-	VFMADD231PS constants<>+2752(SB), Y5, Y6
-	VFMADD213PS constants<>+2688(SB), Y5, Y6
+	VMOVUPS     constants<>+2816(SB), Y6
+	VFMADD231PS constants<>+2848(SB), Y5, Y6
+	VFMADD213PS constants<>+2784(SB), Y5, Y6
 	VMULPS      Y6, Y5, Y5
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS Y3, Y4, Y5
 	VMOVUPS     Y5, (AX)
 	ADDQ        $+32, AX
 	DECQ        CX
-	JNZ         loop1104
+	JNZ         loop1106
 
-done1105:
+done1107:
 	VZEROUPPER
 	RET
 
@@ -22613,13 +22645,13 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVQ    a_base+24(FP), CX
 	MOVQ    b_base+48(FP), DX
 	MOVQ    c_base+72(FP), BX
-	VMOVUPS constants<>+2784(SB), Y0
+	VMOVUPS constants<>+2880(SB), Y0
 	VMOVUPS constants<>+1024(SB), Y1
 	MOVQ    dst_len+8(FP), SI
 	CMPQ    SI, $+2
-	JL      rest1107
+	JL      rest1109
 
-group1106:
+group1108:
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -22636,16 +22668,16 @@ group1106:
 	ADDQ        $+64, BX
 	ADDQ        $-2, SI
 	CMPQ        SI, $+2
-	JGE         group1106
+	JGE         group1108
 
-rest1107:
+rest1109:
 	CMPQ SI, $+0
-	JNE  other1109
-	JMP  done1108
+	JNE  other1111
+	JMP  done1110
 
-other1109:
+other1111:
 	CMPQ        SI, $+1
-	JNE         other1111
+	JNE         other1113
 	VMOVUPS     (BX), Y2
 	VADDPS      (CX), Y2, Y2
 	VMULPS      Y0, Y2, Y2
@@ -22655,11 +22687,11 @@ other1109:
 	ADDQ        $+32, CX
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
-	JMP         done1110
+	JMP         done1112
 
-other1111:
+other1113:
+done1112:
 done1110:
-done1108:
 	VZEROUPPER
 	RET
 
@@ -22670,9 +22702,9 @@ TEXT ·weightedSumSIMD(SB), $0-96
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $+8
-	JL   rest1113
+	JL   rest1115
 
-group1112:
+group1114:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22685,9 +22717,9 @@ group1112:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1115
+	JL     done1117
 
-loop1114:
+loop1116:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Y8
@@ -22702,9 +22734,9 @@ loop1114:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1114
+	JNZ          loop1116
 
-done1115:
+done1117:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22717,16 +22749,16 @@ done1115:
 	ADDQ    $+256, CX
 	ADDQ    $-8, DX
 	CMPQ    DX, $+8
-	JGE     group1112
+	JGE     group1114
 
-rest1113:
+rest1115:
 	CMPQ DX, $+0
-	JNE  other1117
-	JMP  done1116
+	JNE  other1119
+	JMP  done1118
 
-other1117:
+other1119:
 	CMPQ   DX, $+7
-	JNE    other1119
+	JNE    other1121
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22738,9 +22770,9 @@ other1117:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1121
+	JL     done1123
 
-loop1120:
+loop1122:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y7
@@ -22754,9 +22786,9 @@ loop1120:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1120
+	JNZ          loop1122
 
-done1121:
+done1123:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22766,11 +22798,11 @@ done1121:
 	VMOVUPS Y6, 192(AX)
 	ADDQ    $+224, AX
 	ADDQ    $+224, CX
-	JMP     done1118
+	JMP     done1120
 
-other1119:
+other1121:
 	CMPQ   DX, $+6
-	JNE    other1122
+	JNE    other1124
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22781,9 +22813,9 @@ other1119:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1124
+	JL     done1126
 
-loop1123:
+loop1125:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y6
@@ -22796,9 +22828,9 @@ loop1123:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1123
+	JNZ          loop1125
 
-done1124:
+done1126:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22807,11 +22839,11 @@ done1124:
 	VMOVUPS Y5, 160(AX)
 	ADDQ    $+192, AX
 	ADDQ    $+192, CX
-	JMP     done1118
+	JMP     done1120
 
-other1122:
+other1124:
 	CMPQ   DX, $+5
-	JNE    other1125
+	JNE    other1127
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22821,9 +22853,9 @@ other1122:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1127
+	JL     done1129
 
-loop1126:
+loop1128:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y5
@@ -22835,9 +22867,9 @@ loop1126:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1126
+	JNZ          loop1128
 
-done1127:
+done1129:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22845,11 +22877,11 @@ done1127:
 	VMOVUPS Y4, 128(AX)
 	ADDQ    $+160, AX
 	ADDQ    $+160, CX
-	JMP     done1118
+	JMP     done1120
 
-other1125:
+other1127:
 	CMPQ   DX, $+4
-	JNE    other1128
+	JNE    other1130
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22858,9 +22890,9 @@ other1125:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1130
+	JL     done1132
 
-loop1129:
+loop1131:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y4
@@ -22871,20 +22903,20 @@ loop1129:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1129
+	JNZ          loop1131
 
-done1130:
+done1132:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $+128, AX
 	ADDQ    $+128, CX
-	JMP     done1118
+	JMP     done1120
 
-other1128:
+other1130:
 	CMPQ   DX, $+3
-	JNE    other1131
+	JNE    other1133
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -22892,9 +22924,9 @@ other1128:
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1133
+	JL     done1135
 
-loop1132:
+loop1134:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y3
@@ -22904,28 +22936,28 @@ loop1132:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1132
+	JNZ          loop1134
 
-done1133:
+done1135:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	ADDQ    $+96, AX
 	ADDQ    $+96, CX
-	JMP     done1118
+	JMP     done1120
 
-other1131:
+other1133:
 	CMPQ   DX, $+2
-	JNE    other1134
+	JNE    other1136
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1136
+	JL     done1138
 
-loop1135:
+loop1137:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y2
@@ -22934,26 +22966,26 @@ loop1135:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1135
+	JNZ          loop1137
 
-done1136:
+done1138:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
-	JMP     done1118
+	JMP     done1120
 
-other1134:
+other1136:
 	CMPQ   DX, $+1
-	JNE    other1137
+	JNE    other1139
 	VXORPS Y0, Y0, Y0
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1139
+	JL     done1141
 
-loop1138:
+loop1140:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -22961,17 +22993,17 @@ loop1138:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1138
+	JNZ          loop1140
 
-done1139:
+done1141:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
-	JMP     done1118
+	JMP     done1120
 
-other1137:
+other1139:
+done1120:
 done1118:
-done1116:
 	VZEROUPPER
 	RET
 
@@ -22984,9 +23016,9 @@ TEXT ·weightedSumAVX512(SB), $0-96
 	MOVQ DX, BX
 	SARQ $0x01, BX
 	CMPQ BX, $+8
-	JL   rest1141
+	JL   rest1143
 
-group1140:
+group1142:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22999,9 +23031,9 @@ group1140:
 	MOVQ   weights_base+72(FP), DI
 	MOVQ   offsets_len+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done1143
+	JL     done1145
 
-loop1142:
+loop1144:
 	MOVLQSX      (SI), R9
 	LEAQ         (CX)(R9*4), R9
 	VBROADCASTSS (DI), Z8
@@ -23016,9 +23048,9 @@ loop1142:
 	ADDQ         $+4, SI
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          loop1142
+	JNZ          loop1144
 
-done1143:
+done1145:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23031,16 +23063,16 @@ done1143:
 	ADDQ    $+512, CX
 	ADDQ    $-8, BX
 	CMPQ    BX, $+8
-	JGE     group1140
+	JGE     group1142
 
-rest1141:
+rest1143:
 	CMPQ BX, $+0
-	JNE  other1145
-	JMP  done1144
+	JNE  other1147
+	JMP  done1146
 
-other1145:
+other1147:
 	CMPQ   BX, $+7
-	JNE    other1147
+	JNE    other1149
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23052,9 +23084,9 @@ other1145:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1149
+	JL     done1151
 
-loop1148:
+loop1150:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z7
@@ -23068,9 +23100,9 @@ loop1148:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1148
+	JNZ          loop1150
 
-done1149:
+done1151:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23080,11 +23112,11 @@ done1149:
 	VMOVUPS Z6, 384(AX)
 	ADDQ    $+448, AX
 	ADDQ    $+448, CX
-	JMP     done1146
+	JMP     done1148
 
-other1147:
+other1149:
 	CMPQ   BX, $+6
-	JNE    other1150
+	JNE    other1152
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23095,9 +23127,9 @@ other1147:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1152
+	JL     done1154
 
-loop1151:
+loop1153:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z6
@@ -23110,9 +23142,9 @@ loop1151:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1151
+	JNZ          loop1153
 
-done1152:
+done1154:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23121,11 +23153,11 @@ done1152:
 	VMOVUPS Z5, 320(AX)
 	ADDQ    $+384, AX
 	ADDQ    $+384, CX
-	JMP     done1146
+	JMP     done1148
 
-other1150:
+other1152:
 	CMPQ   BX, $+5
-	JNE    other1153
+	JNE    other1155
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23135,9 +23167,9 @@ other1150:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1155
+	JL     done1157
 
-loop1154:
+loop1156:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z5
@@ -23149,9 +23181,9 @@ loop1154:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1154
+	JNZ          loop1156
 
-done1155:
+done1157:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -23159,11 +23191,11 @@ done1155:
 	VMOVUPS Z4, 256(AX)
 	ADDQ    $+320, AX
 	ADDQ    $+320, CX
-	JMP     done1146
+	JMP     done1148
 
-other1153:
+other1155:
 	CMPQ   BX, $+4
-	JNE    other1156
+	JNE    other1158
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23172,9 +23204,9 @@ other1153:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1158
+	JL     done1160
 
-loop1157:
+loop1159:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z4
@@ -23185,20 +23217,20 @@ loop1157:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1157
+	JNZ          loop1159
 
-done1158:
+done1160:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 	ADDQ    $+256, AX
 	ADDQ    $+256, CX
-	JMP     done1146
+	JMP     done1148
 
-other1156:
+other1158:
 	CMPQ   BX, $+3
-	JNE    other1159
+	JNE    other1161
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23206,9 +23238,9 @@ other1156:
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1161
+	JL     done1163
 
-loop1160:
+loop1162:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z3
@@ -23218,28 +23250,28 @@ loop1160:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1160
+	JNZ          loop1162
 
-done1161:
+done1163:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	ADDQ    $+192, AX
 	ADDQ    $+192, CX
-	JMP     done1146
+	JMP     done1148
 
-other1159:
+other1161:
 	CMPQ   BX, $+2
-	JNE    other1162
+	JNE    other1164
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   offsets_base+48(FP), BX
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1164
+	JL     done1166
 
-loop1163:
+loop1165:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z2
@@ -23248,26 +23280,26 @@ loop1163:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1163
+	JNZ          loop1165
 
-done1164:
+done1166:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $+128, AX
 	ADDQ    $+128, CX
-	JMP     done1146
+	JMP     done1148
 
-other1162:
+other1164:
 	CMPQ   BX, $+1
-	JNE    other1165
+	JNE    other1167
 	VXORPS Z0, Z0, Z0
 	MOVQ   offsets_base+48(FP), BX
 	MOVQ   weights_base+72(FP), SI
 	MOVQ   offsets_len+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done1167
+	JL     done1169
 
-loop1166:
+loop1168:
 	MOVLQSX      (BX), R8
 	LEAQ         (CX)(R8*4), R8
 	VBROADCASTSS (SI), Z1
@@ -23275,33 +23307,33 @@ loop1166:
 	ADDQ         $+4, BX
 	ADDQ         $+4, SI
 	DECQ         DI
-	JNZ          loop1166
+	JNZ          loop1168
 
-done1167:
+done1169:
 	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
-	JMP     done1146
+	JMP     done1148
 
-other1165:
+other1167:
+done1148:
 done1146:
-done1144:
 	ANDQ $0x01, DX
 	CMPQ DX, $+0
-	JNE  other1169
-	JMP  done1168
+	JNE  other1171
+	JMP  done1170
 
-other1169:
+other1171:
 	CMPQ   DX, $+1
-	JNE    other1171
+	JNE    other1173
 	VXORPS Y0, Y0, Y0
 	MOVQ   offsets_base+48(FP), DX
 	MOVQ   weights_base+72(FP), BX
 	MOVQ   offsets_len+56(FP), SI
 	CMPQ   SI, $+1
-	JL     done1173
+	JL     done1175
 
-loop1172:
+loop1174:
 	MOVLQSX      (DX), DI
 	LEAQ         (CX)(DI*4), DI
 	VBROADCASTSS (BX), Y1
@@ -23309,17 +23341,17 @@ loop1172:
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
 	DECQ         SI
-	JNZ          loop1172
+	JNZ          loop1174
 
-done1173:
+done1175:
 	VMOVUPS Y0, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
-	JMP     done1170
+	JMP     done1172
 
-other1171:
+other1173:
+done1172:
 done1170:
-done1168:
 	VZEROUPPER
 	RET
 
@@ -23331,9 +23363,9 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVQ src_base+48(FP), DX
 	MOVQ even_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1175
+	JL   done1177
 
-loop1174:
+loop1176:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -23346,9 +23378,9 @@ loop1174:
 	ADDQ    $+32, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     loop1174
+	JNZ     loop1176
 
-done1175:
+done1177:
 	VZEROUPPER
 	RET
 
@@ -23360,9 +23392,9 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1177
+	JL   done1179
 
-loop1176:
+loop1178:
 	VMOVUPS (CX), Y0
 	VMAXPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -23370,9 +23402,9 @@ loop1176:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1176
+	JNZ     loop1178
 
-done1177:
+done1179:
 	VZEROUPPER
 	RET
 
@@ -23384,9 +23416,9 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+1
-	JL   done1179
+	JL   done1181
 
-loop1178:
+loop1180:
 	VMOVUPS (CX), Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -23394,9 +23426,9 @@ loop1178:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     loop1178
+	JNZ     loop1180
 
-done1179:
+done1181:
 	VZEROUPPER
 	RET
 
@@ -23409,9 +23441,9 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVQ offsets_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	CMPQ SI, $+1
-	JL   done1181
+	JL   done1183
 
-loop1180:
+loop1182:
 	VMOVUPS     (CX), Y0
 	VMOVUPS     (BX), Y1
 	VFMADD231PS (DX), Y0, Y1
@@ -23422,9 +23454,9 @@ loop1180:
 	ADDQ        $+32, DX
 	ADDQ        $+32, BX
 	DECQ        SI
-	JNZ         loop1180
+	JNZ         loop1182
 
-done1181:
+done1183:
 	VZEROUPPER
 	RET
 
@@ -23435,9 +23467,9 @@ TEXT ·surpriseSIMD(SB), $2944-96
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	CMPQ DX, $+3
-	JL   rest1183
+	JL   rest1185
 
-group1182:
+group1184:
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -24314,16 +24346,16 @@ group1182:
 	ADDQ         $+96, CX
 	ADDQ         $-3, DX
 	CMPQ         DX, $+3
-	JGE          group1182
+	JGE          group1184
 
-rest1183:
+rest1185:
 	CMPQ DX, $+0
-	JNE  other1185
-	JMP  done1184
+	JNE  other1187
+	JMP  done1186
 
-other1185:
+other1187:
 	CMPQ         DX, $+2
-	JNE          other1187
+	JNE          other1189
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -24961,11 +24993,11 @@ other1185:
 	VMOVUPS      Y0, 32(AX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
-	JMP          done1186
+	JMP          done1188
 
-other1187:
+other1189:
 	CMPQ         DX, $+1
-	JNE          other1188
+	JNE          other1190
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -25366,11 +25398,11 @@ other1187:
 	VMOVUPS      Y0, (AX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
-	JMP          done1186
+	JMP          done1188
 
-other1188:
+other1190:
+done1188:
 done1186:
-done1184:
 	VZEROUPPER
 	RET
 
@@ -25383,9 +25415,9 @@ TEXT ·surpriseAVX512(SB), $6304-96
 	MOVQ DX, BX
 	SARQ $0x01, BX
 	CMPQ BX, $+3
-	JL   rest1190
+	JL   rest1192
 
-group1189:
+group1191:
 	LEAQ         63(SP), SI
 	ANDQ         $-64, SI
 	MOVQ         offsets_base+48(FP), DI
@@ -26262,16 +26294,16 @@ group1189:
 	ADDQ         $+192, CX
 	ADDQ         $-3, BX
 	CMPQ         BX, $+3
-	JGE          group1189
+	JGE          group1191
 
-rest1190:
+rest1192:
 	CMPQ BX, $+0
-	JNE  other1192
-	JMP  done1191
+	JNE  other1194
+	JMP  done1193
 
-other1192:
+other1194:
 	CMPQ         BX, $+2
-	JNE          other1194
+	JNE          other1196
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -26909,11 +26941,11 @@ other1192:
 	VMOVUPS      Z0, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
-	JMP          done1193
+	JMP          done1195
 
-other1194:
+other1196:
 	CMPQ         BX, $+1
-	JNE          other1195
+	JNE          other1197
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	MOVQ         offsets_base+48(FP), SI
@@ -27314,19 +27346,19 @@ other1194:
 	VMOVUPS      Z0, (AX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
-	JMP          done1193
-
-other1195:
-done1193:
-done1191:
-	ANDQ $0x01, DX
-	CMPQ DX, $+0
-	JNE  other1197
-	JMP  done1196
+	JMP          done1195
 
 other1197:
+done1195:
+done1193:
+	ANDQ $0x01, DX
+	CMPQ DX, $+0
+	JNE  other1199
+	JMP  done1198
+
+other1199:
 	CMPQ         DX, $+1
-	JNE          other1199
+	JNE          other1201
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	MOVQ         offsets_base+48(FP), BX
@@ -27727,11 +27759,11 @@ other1197:
 	VMOVUPS      Y0, (AX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
-	JMP          done1198
+	JMP          done1200
 
-other1199:
+other1201:
+done1200:
 done1198:
-done1196:
 	VZEROUPPER
 	RET
 
@@ -27747,17 +27779,17 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVQ $+0, DI
 	MOVQ vectors+88(FP), R8
 	CMPQ R8, $+3
-	JL   rest1201
+	JL   rest1203
 
-group1200:
+group1202:
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1203
+	JL   rest1205
 
-group1202:
+group1204:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27775,9 +27807,9 @@ group1202:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1205
+	JL     done1207
 
-loop1204:
+loop1206:
 	VMOVUPS      (R13), Y12
 	VMOVUPS      32(R13), Y13
 	VMOVUPS      64(R13), Y14
@@ -27800,9 +27832,9 @@ loop1204:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1204
+	JNZ          loop1206
 
-done1205:
+done1207:
 	VBROADCASTSS floor+128(FP), Y12
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Y12, Y0, Y13
@@ -27836,16 +27868,16 @@ done1205:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1202
+	JGE          group1204
 
-rest1203:
+rest1205:
 	CMPQ R11, $+0
-	JNE  other1207
-	JMP  done1206
+	JNE  other1209
+	JMP  done1208
 
-other1207:
+other1209:
 	CMPQ   R11, $+3
-	JNE    other1209
+	JNE    other1211
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27860,9 +27892,9 @@ other1207:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1211
+	JL     done1213
 
-loop1210:
+loop1212:
 	VMOVUPS      (R12), Y9
 	VMOVUPS      32(R12), Y10
 	VMOVUPS      64(R12), Y11
@@ -27881,9 +27913,9 @@ loop1210:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1210
+	JNZ          loop1212
 
-done1211:
+done1213:
 	VBROADCASTSS floor+128(FP), Y9
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y9, Y0, Y10
@@ -27908,11 +27940,11 @@ done1211:
 	VMOVUPS      Y9, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1208
+	JMP          done1210
 
-other1209:
+other1211:
 	CMPQ   R11, $+2
-	JNE    other1212
+	JNE    other1214
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27924,9 +27956,9 @@ other1209:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1214
+	JL     done1216
 
-loop1213:
+loop1215:
 	VMOVUPS      (R12), Y6
 	VMOVUPS      32(R12), Y7
 	VMOVUPS      64(R12), Y8
@@ -27941,9 +27973,9 @@ loop1213:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1213
+	JNZ          loop1215
 
-done1214:
+done1216:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y6, Y0, Y7
@@ -27961,11 +27993,11 @@ done1214:
 	VMOVUPS      Y6, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1208
+	JMP          done1210
 
-other1212:
+other1214:
 	CMPQ   R11, $+1
-	JNE    other1215
+	JNE    other1217
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27974,9 +28006,9 @@ other1212:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1217
+	JL     done1219
 
-loop1216:
+loop1218:
 	VMOVUPS      (R12), Y3
 	VMOVUPS      32(R12), Y4
 	VMOVUPS      64(R12), Y5
@@ -27987,9 +28019,9 @@ loop1216:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1216
+	JNZ          loop1218
 
-done1217:
+done1219:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y3, Y0, Y4
@@ -28000,32 +28032,32 @@ done1217:
 	VMOVUPS      Y3, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1208
+	JMP          done1210
 
-other1215:
+other1217:
+done1210:
 done1208:
-done1206:
 	ADDQ $+96, DI
 	ADDQ $-3, R8
 	CMPQ R8, $+3
-	JGE  group1200
+	JGE  group1202
 
-rest1201:
+rest1203:
 	CMPQ R8, $+0
-	JNE  other1219
-	JMP  done1218
-
-other1219:
-	CMPQ R8, $+2
 	JNE  other1221
+	JMP  done1220
+
+other1221:
+	CMPQ R8, $+2
+	JNE  other1223
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1223
+	JL   rest1225
 
-group1222:
+group1224:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28039,9 +28071,9 @@ group1222:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1225
+	JL     done1227
 
-loop1224:
+loop1226:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -28059,9 +28091,9 @@ loop1224:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1224
+	JNZ          loop1226
 
-done1225:
+done1227:
 	VBROADCASTSS floor+128(FP), Y8
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y8, Y0, Y9
@@ -28087,16 +28119,16 @@ done1225:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1222
+	JGE          group1224
 
-rest1223:
+rest1225:
 	CMPQ R10, $+0
-	JNE  other1227
-	JMP  done1226
+	JNE  other1229
+	JMP  done1228
 
-other1227:
+other1229:
 	CMPQ   R10, $+3
-	JNE    other1229
+	JNE    other1231
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28108,9 +28140,9 @@ other1227:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1231
+	JL     done1233
 
-loop1230:
+loop1232:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VBROADCASTSS (SI), Y8
@@ -28125,9 +28157,9 @@ loop1230:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1230
+	JNZ          loop1232
 
-done1231:
+done1233:
 	VBROADCASTSS floor+128(FP), Y6
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y6, Y0, Y7
@@ -28146,11 +28178,11 @@ done1231:
 	VMOVUPS      Y6, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1228
+	JMP          done1230
 
-other1229:
+other1231:
 	CMPQ   R10, $+2
-	JNE    other1232
+	JNE    other1234
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28160,9 +28192,9 @@ other1229:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1234
+	JL     done1236
 
-loop1233:
+loop1235:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (BX), Y6
@@ -28174,9 +28206,9 @@ loop1233:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1233
+	JNZ          loop1235
 
-done1234:
+done1236:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y4, Y0, Y5
@@ -28190,11 +28222,11 @@ done1234:
 	VMOVUPS      Y4, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1228
+	JMP          done1230
 
-other1232:
+other1234:
 	CMPQ   R10, $+1
-	JNE    other1235
+	JNE    other1237
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -28202,9 +28234,9 @@ other1232:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1237
+	JL     done1239
 
-loop1236:
+loop1238:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSS (BX), Y4
@@ -28213,9 +28245,9 @@ loop1236:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1236
+	JNZ          loop1238
 
-done1237:
+done1239:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -28224,25 +28256,25 @@ done1237:
 	VMOVUPS      Y2, 32(R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1228
+	JMP          done1230
 
-other1235:
+other1237:
+done1230:
 done1228:
-done1226:
 	ADDQ $+64, DI
-	JMP  done1220
+	JMP  done1222
 
-other1221:
+other1223:
 	CMPQ R8, $+1
-	JNE  other1238
+	JNE  other1240
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1240
+	JL   rest1242
 
-group1239:
+group1241:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28252,9 +28284,9 @@ group1239:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1242
+	JL     done1244
 
-loop1241:
+loop1243:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -28267,9 +28299,9 @@ loop1241:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1241
+	JNZ          loop1243
 
-done1242:
+done1244:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y4, Y0, Y5
@@ -28287,16 +28319,16 @@ done1242:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1239
+	JGE          group1241
 
-rest1240:
+rest1242:
 	CMPQ R10, $+0
-	JNE  other1244
-	JMP  done1243
+	JNE  other1246
+	JMP  done1245
 
-other1244:
+other1246:
 	CMPQ   R10, $+3
-	JNE    other1246
+	JNE    other1248
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -28305,9 +28337,9 @@ other1244:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1248
+	JL     done1250
 
-loop1247:
+loop1249:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -28318,9 +28350,9 @@ loop1247:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1247
+	JNZ          loop1249
 
-done1248:
+done1250:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y3, Y0, Y4
@@ -28333,11 +28365,11 @@ done1248:
 	VMOVUPS      Y3, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1245
+	JMP          done1247
 
-other1246:
+other1248:
 	CMPQ   R10, $+2
-	JNE    other1249
+	JNE    other1251
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -28345,9 +28377,9 @@ other1246:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1251
+	JL     done1253
 
-loop1250:
+loop1252:
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -28356,9 +28388,9 @@ loop1250:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1250
+	JNZ          loop1252
 
-done1251:
+done1253:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -28368,46 +28400,46 @@ done1251:
 	VMOVUPS      Y2, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1245
+	JMP          done1247
 
-other1249:
+other1251:
 	CMPQ   R10, $+1
-	JNE    other1252
+	JNE    other1254
 	VXORPS Y0, Y0, Y0
 	MOVQ   R9, BX
 	MOVQ   b_base+48(FP), SI
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1254
+	JL     done1256
 
-loop1253:
+loop1255:
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1253
+	JNZ          loop1255
 
-done1254:
+done1256:
 	VBROADCASTSS floor+128(FP), Y1
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      Y1, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1245
+	JMP          done1247
 
-other1252:
+other1254:
+done1247:
 done1245:
-done1243:
 	ADDQ $+32, DI
-	JMP  done1220
+	JMP  done1222
 
-other1238:
+other1240:
+done1222:
 done1220:
-done1218:
 	VZEROUPPER
 	RET
 
@@ -28425,17 +28457,17 @@ TEXT ·multiplyAVX512(SB), $0-132
 	MOVQ R8, R9
 	SARQ $0x01, R9
 	CMPQ R9, $+3
-	JL   rest1256
+	JL   rest1258
 
-group1255:
+group1257:
 	MOVQ dst_base+0(FP), R10
 	MOVQ a_base+24(FP), R11
 	LEAQ (R10)(DI*1), R10
 	MOVQ rows+72(FP), R12
 	CMPQ R12, $+4
-	JL   rest1258
+	JL   rest1260
 
-group1257:
+group1259:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28453,9 +28485,9 @@ group1257:
 	LEAQ   (R14)(DI*1), R14
 	MOVQ   inner+80(FP), R15
 	CMPQ   R15, $+1
-	JL     done1260
+	JL     done1262
 
-loop1259:
+loop1261:
 	VMOVUPS      (R14), Z12
 	VMOVUPS      64(R14), Z13
 	VMOVUPS      128(R14), Z14
@@ -28478,9 +28510,9 @@ loop1259:
 	LEAQ         (R13)(CX*4), R13
 	LEAQ         (R14)(DX*4), R14
 	DECQ         R15
-	JNZ          loop1259
+	JNZ          loop1261
 
-done1260:
+done1262:
 	VBROADCASTSS floor+128(FP), Z12
 	MOVQ         dstStride+96(FP), R13
 	VMAXPS       Z12, Z0, Z13
@@ -28514,16 +28546,16 @@ done1260:
 	LEAQ         (R11)(AX*4), R11
 	ADDQ         $-4, R12
 	CMPQ         R12, $+4
-	JGE          group1257
+	JGE          group1259
 
-rest1258:
+rest1260:
 	CMPQ R12, $+0
-	JNE  other1262
-	JMP  done1261
+	JNE  other1264
+	JMP  done1263
 
-other1262:
+other1264:
 	CMPQ   R12, $+3
-	JNE    other1264
+	JNE    other1266
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28538,9 +28570,9 @@ other1262:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1266
+	JL     done1268
 
-loop1265:
+loop1267:
 	VMOVUPS      (R13), Z9
 	VMOVUPS      64(R13), Z10
 	VMOVUPS      128(R13), Z11
@@ -28559,9 +28591,9 @@ loop1265:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1265
+	JNZ          loop1267
 
-done1266:
+done1268:
 	VBROADCASTSS floor+128(FP), Z9
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z9, Z0, Z10
@@ -28586,11 +28618,11 @@ done1266:
 	VMOVUPS      Z9, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1263
+	JMP          done1265
 
-other1264:
+other1266:
 	CMPQ   R12, $+2
-	JNE    other1267
+	JNE    other1269
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28602,9 +28634,9 @@ other1264:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1269
+	JL     done1271
 
-loop1268:
+loop1270:
 	VMOVUPS      (R13), Z6
 	VMOVUPS      64(R13), Z7
 	VMOVUPS      128(R13), Z8
@@ -28619,9 +28651,9 @@ loop1268:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1268
+	JNZ          loop1270
 
-done1269:
+done1271:
 	VBROADCASTSS floor+128(FP), Z6
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z6, Z0, Z7
@@ -28639,11 +28671,11 @@ done1269:
 	VMOVUPS      Z6, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1263
+	JMP          done1265
 
-other1267:
+other1269:
 	CMPQ   R12, $+1
-	JNE    other1270
+	JNE    other1272
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28652,9 +28684,9 @@ other1267:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1272
+	JL     done1274
 
-loop1271:
+loop1273:
 	VMOVUPS      (R13), Z3
 	VMOVUPS      64(R13), Z4
 	VMOVUPS      128(R13), Z5
@@ -28665,9 +28697,9 @@ loop1271:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1271
+	JNZ          loop1273
 
-done1272:
+done1274:
 	VBROADCASTSS floor+128(FP), Z3
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z3, Z0, Z4
@@ -28678,32 +28710,32 @@ done1272:
 	VMOVUPS      Z3, 128(R10)
 	LEAQ         (R10)(R12*4), R10
 	LEAQ         (R11)(AX*4), R11
-	JMP          done1263
+	JMP          done1265
 
-other1270:
+other1272:
+done1265:
 done1263:
-done1261:
 	ADDQ $+192, DI
 	ADDQ $-3, R9
 	CMPQ R9, $+3
-	JGE  group1255
+	JGE  group1257
 
-rest1256:
+rest1258:
 	CMPQ R9, $+0
-	JNE  other1274
-	JMP  done1273
-
-other1274:
-	CMPQ R9, $+2
 	JNE  other1276
+	JMP  done1275
+
+other1276:
+	CMPQ R9, $+2
+	JNE  other1278
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1278
+	JL   rest1280
 
-group1277:
+group1279:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28717,9 +28749,9 @@ group1277:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1280
+	JL     done1282
 
-loop1279:
+loop1281:
 	VMOVUPS      (R13), Z8
 	VMOVUPS      64(R13), Z9
 	VBROADCASTSS (R12), Z10
@@ -28737,9 +28769,9 @@ loop1279:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1279
+	JNZ          loop1281
 
-done1280:
+done1282:
 	VBROADCASTSS floor+128(FP), Z8
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z8, Z0, Z9
@@ -28765,16 +28797,16 @@ done1280:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1277
+	JGE          group1279
 
-rest1278:
+rest1280:
 	CMPQ R11, $+0
-	JNE  other1282
-	JMP  done1281
+	JNE  other1284
+	JMP  done1283
 
-other1282:
+other1284:
 	CMPQ   R11, $+3
-	JNE    other1284
+	JNE    other1286
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28786,9 +28818,9 @@ other1282:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1286
+	JL     done1288
 
-loop1285:
+loop1287:
 	VMOVUPS      (R12), Z6
 	VMOVUPS      64(R12), Z7
 	VBROADCASTSS (R11), Z8
@@ -28803,9 +28835,9 @@ loop1285:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1285
+	JNZ          loop1287
 
-done1286:
+done1288:
 	VBROADCASTSS floor+128(FP), Z6
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z6, Z0, Z7
@@ -28824,11 +28856,11 @@ done1286:
 	VMOVUPS      Z6, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1283
+	JMP          done1285
 
-other1284:
+other1286:
 	CMPQ   R11, $+2
-	JNE    other1287
+	JNE    other1289
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28838,9 +28870,9 @@ other1284:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1289
+	JL     done1291
 
-loop1288:
+loop1290:
 	VMOVUPS      (R12), Z4
 	VMOVUPS      64(R12), Z5
 	VBROADCASTSS (R11), Z6
@@ -28852,9 +28884,9 @@ loop1288:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1288
+	JNZ          loop1290
 
-done1289:
+done1291:
 	VBROADCASTSS floor+128(FP), Z4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z4, Z0, Z5
@@ -28868,11 +28900,11 @@ done1289:
 	VMOVUPS      Z4, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1283
+	JMP          done1285
 
-other1287:
+other1289:
 	CMPQ   R11, $+1
-	JNE    other1290
+	JNE    other1292
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   R10, R11
@@ -28880,9 +28912,9 @@ other1287:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1292
+	JL     done1294
 
-loop1291:
+loop1293:
 	VMOVUPS      (R12), Z2
 	VMOVUPS      64(R12), Z3
 	VBROADCASTSS (R11), Z4
@@ -28891,9 +28923,9 @@ loop1291:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1291
+	JNZ          loop1293
 
-done1292:
+done1294:
 	VBROADCASTSS floor+128(FP), Z2
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z2, Z0, Z3
@@ -28902,25 +28934,25 @@ done1292:
 	VMOVUPS      Z2, 64(R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1283
+	JMP          done1285
 
-other1290:
+other1292:
+done1285:
 done1283:
-done1281:
 	ADDQ $+128, DI
-	JMP  done1275
+	JMP  done1277
 
-other1276:
+other1278:
 	CMPQ R9, $+1
-	JNE  other1293
+	JNE  other1295
 	MOVQ dst_base+0(FP), R9
 	MOVQ a_base+24(FP), R10
 	LEAQ (R9)(DI*1), R9
 	MOVQ rows+72(FP), R11
 	CMPQ R11, $+4
-	JL   rest1295
+	JL   rest1297
 
-group1294:
+group1296:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28930,9 +28962,9 @@ group1294:
 	LEAQ   (R13)(DI*1), R13
 	MOVQ   inner+80(FP), R14
 	CMPQ   R14, $+1
-	JL     done1297
+	JL     done1299
 
-loop1296:
+loop1298:
 	VMOVUPS      (R13), Z4
 	VBROADCASTSS (R12), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -28945,9 +28977,9 @@ loop1296:
 	LEAQ         (R12)(CX*4), R12
 	LEAQ         (R13)(DX*4), R13
 	DECQ         R14
-	JNZ          loop1296
+	JNZ          loop1298
 
-done1297:
+done1299:
 	VBROADCASTSS floor+128(FP), Z4
 	MOVQ         dstStride+96(FP), R12
 	VMAXPS       Z4, Z0, Z5
@@ -28965,16 +28997,16 @@ done1297:
 	LEAQ         (R10)(AX*4), R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $+4
-	JGE          group1294
+	JGE          group1296
 
-rest1295:
+rest1297:
 	CMPQ R11, $+0
-	JNE  other1299
-	JMP  done1298
+	JNE  other1301
+	JMP  done1300
 
-other1299:
+other1301:
 	CMPQ   R11, $+3
-	JNE    other1301
+	JNE    other1303
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -28983,9 +29015,9 @@ other1299:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1303
+	JL     done1305
 
-loop1302:
+loop1304:
 	VMOVUPS      (R12), Z3
 	VBROADCASTSS (R11), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -28996,9 +29028,9 @@ loop1302:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1302
+	JNZ          loop1304
 
-done1303:
+done1305:
 	VBROADCASTSS floor+128(FP), Z3
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z3, Z0, Z4
@@ -29011,11 +29043,11 @@ done1303:
 	VMOVUPS      Z3, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1300
+	JMP          done1302
 
-other1301:
+other1303:
 	CMPQ   R11, $+2
-	JNE    other1304
+	JNE    other1306
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   R10, R11
@@ -29023,9 +29055,9 @@ other1301:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1306
+	JL     done1308
 
-loop1305:
+loop1307:
 	VMOVUPS      (R12), Z2
 	VBROADCASTSS (R11), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -29034,9 +29066,9 @@ loop1305:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1305
+	JNZ          loop1307
 
-done1306:
+done1308:
 	VBROADCASTSS floor+128(FP), Z2
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z2, Z0, Z3
@@ -29046,62 +29078,62 @@ done1306:
 	VMOVUPS      Z2, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1300
+	JMP          done1302
 
-other1304:
+other1306:
 	CMPQ   R11, $+1
-	JNE    other1307
+	JNE    other1309
 	VXORPS Z0, Z0, Z0
 	MOVQ   R10, R11
 	MOVQ   b_base+48(FP), R12
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1309
+	JL     done1311
 
-loop1308:
+loop1310:
 	VMOVUPS      (R12), Z1
 	VBROADCASTSS (R11), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1308
+	JNZ          loop1310
 
-done1309:
+done1311:
 	VBROADCASTSS floor+128(FP), Z1
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Z1, Z0, Z1
 	VMOVUPS      Z1, (R9)
 	LEAQ         (R9)(R11*4), R9
 	LEAQ         (R10)(AX*4), R10
-	JMP          done1300
+	JMP          done1302
 
-other1307:
+other1309:
+done1302:
 done1300:
-done1298:
 	ADDQ $+64, DI
-	JMP  done1275
+	JMP  done1277
 
-other1293:
+other1295:
+done1277:
 done1275:
-done1273:
 	ANDQ $0x01, R8
 	CMPQ R8, $+0
-	JNE  other1311
-	JMP  done1310
-
-other1311:
-	CMPQ R8, $+1
 	JNE  other1313
+	JMP  done1312
+
+other1313:
+	CMPQ R8, $+1
+	JNE  other1315
 	MOVQ dst_base+0(FP), R8
 	MOVQ a_base+24(FP), R9
 	LEAQ (R8)(DI*1), R8
 	MOVQ rows+72(FP), R10
 	CMPQ R10, $+4
-	JL   rest1315
+	JL   rest1317
 
-group1314:
+group1316:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -29111,9 +29143,9 @@ group1314:
 	LEAQ   (R12)(DI*1), R12
 	MOVQ   inner+80(FP), R13
 	CMPQ   R13, $+1
-	JL     done1317
+	JL     done1319
 
-loop1316:
+loop1318:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -29126,9 +29158,9 @@ loop1316:
 	LEAQ         (R11)(CX*4), R11
 	LEAQ         (R12)(DX*4), R12
 	DECQ         R13
-	JNZ          loop1316
+	JNZ          loop1318
 
-done1317:
+done1319:
 	VBROADCASTSS floor+128(FP), Y4
 	MOVQ         dstStride+96(FP), R11
 	VMAXPS       Y4, Y0, Y5
@@ -29146,16 +29178,16 @@ done1317:
 	LEAQ         (R9)(AX*4), R9
 	ADDQ         $-4, R10
 	CMPQ         R10, $+4
-	JGE          group1314
+	JGE          group1316
 
-rest1315:
+rest1317:
 	CMPQ R10, $+0
-	JNE  other1319
-	JMP  done1318
+	JNE  other1321
+	JMP  done1320
 
-other1319:
+other1321:
 	CMPQ   R10, $+3
-	JNE    other1321
+	JNE    other1323
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -29164,9 +29196,9 @@ other1319:
 	LEAQ   (R10)(DI*1), R10
 	MOVQ   inner+80(FP), R11
 	CMPQ   R11, $+1
-	JL     done1323
+	JL     done1325
 
-loop1322:
+loop1324:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -29177,9 +29209,9 @@ loop1322:
 	LEAQ         (SI)(CX*4), SI
 	LEAQ         (R10)(DX*4), R10
 	DECQ         R11
-	JNZ          loop1322
+	JNZ          loop1324
 
-done1323:
+done1325:
 	VBROADCASTSS floor+128(FP), Y3
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y3, Y0, Y4
@@ -29192,11 +29224,11 @@ done1323:
 	VMOVUPS      Y3, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1320
+	JMP          done1322
 
-other1321:
+other1323:
 	CMPQ   R10, $+2
-	JNE    other1324
+	JNE    other1326
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   R9, BX
@@ -29204,9 +29236,9 @@ other1321:
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1326
+	JL     done1328
 
-loop1325:
+loop1327:
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -29215,9 +29247,9 @@ loop1325:
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1325
+	JNZ          loop1327
 
-done1326:
+done1328:
 	VBROADCASTSS floor+128(FP), Y2
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y2, Y0, Y3
@@ -29227,46 +29259,46 @@ done1326:
 	VMOVUPS      Y2, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1320
+	JMP          done1322
 
-other1324:
+other1326:
 	CMPQ   R10, $+1
-	JNE    other1327
+	JNE    other1329
 	VXORPS Y0, Y0, Y0
 	MOVQ   R9, BX
 	MOVQ   b_base+48(FP), SI
 	LEAQ   (SI)(DI*1), SI
 	MOVQ   inner+80(FP), R10
 	CMPQ   R10, $+1
-	JL     done1329
+	JL     done1331
 
-loop1328:
+loop1330:
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	LEAQ         (BX)(CX*4), BX
 	LEAQ         (SI)(DX*4), SI
 	DECQ         R10
-	JNZ          loop1328
+	JNZ          loop1330
 
-done1329:
+done1331:
 	VBROADCASTSS floor+128(FP), Y1
 	MOVQ         dstStride+96(FP), CX
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      Y1, (R8)
 	LEAQ         (R8)(CX*4), R8
 	LEAQ         (R9)(AX*4), R9
-	JMP          done1320
+	JMP          done1322
 
-other1327:
+other1329:
+done1322:
 done1320:
-done1318:
 	ADDQ $+32, DI
-	JMP  done1312
+	JMP  done1314
 
-other1313:
+other1315:
+done1314:
 done1312:
-done1310:
 	VZEROUPPER
 	RET
 
@@ -29281,9 +29313,9 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVQ    rows_len+8(FP), SI
 	SARQ    $0x03, SI
 	CMPQ    SI, $+1
-	JL      done1331
+	JL      done1333
 
-loop1330:
+loop1332:
 	VMOVUPS constants<>+256(SB), Y1
 	VMOVUPS constants<>+256(SB), Y2
 	VXORPS  Y3, Y3, Y3
@@ -29291,9 +29323,9 @@ loop1330:
 	MOVQ    DX, DI
 	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
-	JL      done1333
+	JL      done1335
 
-loop1332:
+loop1334:
 	VMOVUPS (DI), Y5
 	VCMPPS  $0x1e, Y1, Y5, Y6
 	VANDPS  Y6, Y4, Y6
@@ -29304,9 +29336,9 @@ loop1332:
 	VPADDD  Y0, Y4, Y4
 	LEAQ    (DI)(BX*4), DI
 	DECQ    R8
-	JNZ     loop1332
+	JNZ     loop1334
 
-done1333:
+done1335:
 	VSUBPS  Y2, Y1, Y5
 	VMOVUPS Y5, (CX)
 	VMOVUPS Y3, (AX)
@@ -29314,9 +29346,9 @@ done1333:
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    SI
-	JNZ     loop1330
+	JNZ     loop1332
 
-done1331:
+done1333:
 	VZEROUPPER
 	RET
 
@@ -29326,94 +29358,104 @@ TEXT ·tintSIMD(SB), $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VPBROADCASTW keep+48(FP), Y0
-	VBROADCASTSS colour+52(FP), Y6
-	VPSHUFB      constants<>+2816(SB), Y6, Y1
-	VPSHUFB      constants<>+2848(SB), Y6, Y2
-	VPSHUFB      constants<>+2880(SB), Y6, Y3
+	VBROADCASTSS colour+52(FP), Y7
+	VPSHUFB      constants<>+2912(SB), Y7, Y1
+	VPSHUFB      constants<>+2944(SB), Y7, Y2
+	VPSHUFB      constants<>+2976(SB), Y7, Y3
 	VMOVUPS      constants<>+1376(SB), Y4
 	VMOVUPS      constants<>+1408(SB), Y5
 	MOVQ         src_len+32(FP), DX
+	LEAQ         (AX)(DX*1), BX
+	VMOVUPS      -32(CX)(DX*1), Y7
+	VPSHUFB      Y4, Y7, Y8
+	VPMULHRSW    Y0, Y8, Y8
+	VPSHUFB      Y5, Y7, Y7
+	VPMULHRSW    Y0, Y7, Y7
+	VPACKUSWB    Y7, Y8, Y7
+	VPADDUSB     Y3, Y7, Y6
+	MOVQ         src_len+32(FP), DX
 	SARQ         $0x05, DX
 	CMPQ         DX, $+3
-	JL           rest1335
+	JL           rest1337
 
-group1334:
-	VMOVUPS   (CX), Y6
-	VPSHUFB   Y4, Y6, Y7
+group1336:
+	VMOVUPS   (CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
 	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y1, Y6, Y6
-	VMOVUPS   Y6, (AX)
-	VMOVUPS   32(CX), Y6
-	VPSHUFB   Y4, Y6, Y7
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VMOVUPS   Y7, (AX)
+	VMOVUPS   32(CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
 	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y2, Y6, Y6
-	VMOVUPS   Y6, 32(AX)
-	VMOVUPS   64(CX), Y6
-	VPSHUFB   Y4, Y6, Y7
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y2, Y7, Y7
+	VMOVUPS   Y7, 32(AX)
+	VMOVUPS   64(CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
 	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y3, Y6, Y6
-	VMOVUPS   Y6, 64(AX)
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y3, Y7, Y7
+	VMOVUPS   Y7, 64(AX)
 	ADDQ      $+96, AX
 	ADDQ      $+96, CX
 	ADDQ      $-3, DX
 	CMPQ      DX, $+3
-	JGE       group1334
+	JGE       group1336
 
-rest1335:
+rest1337:
 	CMPQ DX, $+0
-	JNE  other1337
-	JMP  done1336
-
-other1337:
-	CMPQ      DX, $+2
-	JNE       other1339
-	VMOVUPS   (CX), Y6
-	VPSHUFB   Y4, Y6, Y7
-	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y1, Y6, Y6
-	VMOVUPS   Y6, (AX)
-	VMOVUPS   32(CX), Y6
-	VPSHUFB   Y4, Y6, Y7
-	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y2, Y6, Y6
-	VMOVUPS   Y6, 32(AX)
-	ADDQ      $+64, AX
-	ADDQ      $+64, CX
-	JMP       done1338
+	JNE  other1339
+	JMP  done1338
 
 other1339:
-	CMPQ      DX, $+1
-	JNE       other1340
-	VMOVUPS   (CX), Y6
-	VPSHUFB   Y4, Y6, Y7
+	CMPQ      DX, $+2
+	JNE       other1341
+	VMOVUPS   (CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
 	VPMULHRSW Y0, Y7, Y7
-	VPSHUFB   Y5, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
-	VPACKUSWB Y6, Y7, Y6
-	VPADDUSB  Y1, Y6, Y6
-	VMOVUPS   Y6, (AX)
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VMOVUPS   Y7, (AX)
+	VMOVUPS   32(CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
+	VPMULHRSW Y0, Y7, Y7
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y2, Y7, Y7
+	VMOVUPS   Y7, 32(AX)
+	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	JMP       done1340
+
+other1341:
+	CMPQ      DX, $+1
+	JNE       other1342
+	VMOVUPS   (CX), Y7
+	VPSHUFB   Y4, Y7, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPSHUFB   Y5, Y7, Y7
+	VPMULHRSW Y0, Y7, Y7
+	VPACKUSWB Y7, Y8, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VMOVUPS   Y7, (AX)
 	ADDQ      $+32, AX
 	ADDQ      $+32, CX
-	JMP       done1338
+	JMP       done1340
 
-other1340:
+other1342:
+done1340:
 done1338:
-done1336:
+	VMOVUPS Y6, -32(BX)
 	VZEROUPPER
 	RET
 
@@ -29617,168 +29659,180 @@ DATA constants<>+1568(SB)/8, $0x0000400000004000
 DATA constants<>+1576(SB)/8, $0x0000400000004000
 DATA constants<>+1584(SB)/8, $0x0000400000004000
 DATA constants<>+1592(SB)/8, $0x0000400000004000
-DATA constants<>+1600(SB)/8, $0x0008000800080008
-DATA constants<>+1608(SB)/8, $0x0008000800080008
-DATA constants<>+1616(SB)/8, $0x0008000800080008
-DATA constants<>+1624(SB)/8, $0x0008000800080008
-DATA constants<>+1632(SB)/8, $0x0080008000800080
-DATA constants<>+1640(SB)/8, $0x0080008000800080
-DATA constants<>+1648(SB)/8, $0x0080008000800080
-DATA constants<>+1656(SB)/8, $0x0080008000800080
-DATA constants<>+1664(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1672(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1680(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1688(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1696(SB)/8, $0x8007800580038001
-DATA constants<>+1704(SB)/8, $0x800f800d800b8009
-DATA constants<>+1712(SB)/8, $0x8007800580038001
-DATA constants<>+1720(SB)/8, $0x800f800d800b8009
-DATA constants<>+1728(SB)/8, $0x8001808008808000
-DATA constants<>+1736(SB)/8, $0x0a80800280800980
-DATA constants<>+1744(SB)/8, $0x8001808008808000
-DATA constants<>+1752(SB)/8, $0x0a80800280800980
-DATA constants<>+1760(SB)/8, $0x0180800880800080
-DATA constants<>+1768(SB)/8, $0x8080028080098080
-DATA constants<>+1776(SB)/8, $0x0180800880800080
-DATA constants<>+1784(SB)/8, $0x8080028080098080
-DATA constants<>+1792(SB)/8, $0x8080088080008080
-DATA constants<>+1800(SB)/8, $0x8002808009808001
-DATA constants<>+1808(SB)/8, $0x8080088080008080
-DATA constants<>+1816(SB)/8, $0x8002808009808001
-DATA constants<>+1824(SB)/8, $0x80800b8080038080
-DATA constants<>+1832(SB)/8, $0x800580800c808004
-DATA constants<>+1840(SB)/8, $0x80800b8080038080
-DATA constants<>+1848(SB)/8, $0x800580800c808004
-DATA constants<>+1856(SB)/8, $0x800b80800380800a
-DATA constants<>+1864(SB)/8, $0x0580800c80800480
-DATA constants<>+1872(SB)/8, $0x800b80800380800a
-DATA constants<>+1880(SB)/8, $0x0580800c80800480
-DATA constants<>+1888(SB)/8, $0x0b80800380800a80
-DATA constants<>+1896(SB)/8, $0x80800c8080048080
-DATA constants<>+1904(SB)/8, $0x0b80800380800a80
-DATA constants<>+1912(SB)/8, $0x80800c8080048080
-DATA constants<>+1920(SB)/8, $0x0e80800680800d80
-DATA constants<>+1928(SB)/8, $0x80800f8080078080
-DATA constants<>+1936(SB)/8, $0x0e80800680800d80
-DATA constants<>+1944(SB)/8, $0x80800f8080078080
-DATA constants<>+1952(SB)/8, $0x80800680800d8080
-DATA constants<>+1960(SB)/8, $0x800f80800780800e
-DATA constants<>+1968(SB)/8, $0x80800680800d8080
-DATA constants<>+1976(SB)/8, $0x800f80800780800e
-DATA constants<>+1984(SB)/8, $0x800680800d808005
-DATA constants<>+1992(SB)/8, $0x0f80800780800e80
-DATA constants<>+2000(SB)/8, $0x800680800d808005
-DATA constants<>+2008(SB)/8, $0x0f80800780800e80
-DATA constants<>+2016(SB)/8, $0x8009800680038000
-DATA constants<>+2024(SB)/8, $0x8080808080808080
-DATA constants<>+2032(SB)/8, $0x8009800680038000
-DATA constants<>+2040(SB)/8, $0x8080808080808080
-DATA constants<>+2048(SB)/8, $0x8080808080808080
-DATA constants<>+2056(SB)/8, $0x800d800a80078004
-DATA constants<>+2064(SB)/8, $0x8080808080808080
-DATA constants<>+2072(SB)/8, $0x800d800a80078004
-DATA constants<>+2080(SB)/8, $0x4000400040004000
-DATA constants<>+2088(SB)/8, $0x4000400040004000
-DATA constants<>+2096(SB)/8, $0x4000400040004000
-DATA constants<>+2104(SB)/8, $0x4000400040004000
-DATA constants<>+2112(SB)/8, $0x0001000100010001
-DATA constants<>+2120(SB)/8, $0x0001000100010001
-DATA constants<>+2128(SB)/8, $0x0001000100010001
-DATA constants<>+2136(SB)/8, $0x0001000100010001
-DATA constants<>+2144(SB)/8, $0x2000200020002000
-DATA constants<>+2152(SB)/8, $0x2000200020002000
-DATA constants<>+2160(SB)/8, $0x2000200020002000
-DATA constants<>+2168(SB)/8, $0x2000200020002000
-DATA constants<>+2176(SB)/8, $0x0001000100010001
-DATA constants<>+2184(SB)/8, $0x0001000100010001
-DATA constants<>+2192(SB)/8, $0x0001000100010001
-DATA constants<>+2200(SB)/8, $0x0001000100010001
+DATA constants<>+1600(SB)/8, $0x0202010101000000
+DATA constants<>+1608(SB)/8, $0x0504040403030302
+DATA constants<>+1616(SB)/8, $0x0202010101000000
+DATA constants<>+1624(SB)/8, $0x0504040403030302
+DATA constants<>+1632(SB)/8, $0x0707070606060505
+DATA constants<>+1640(SB)/8, $0x0a0a090909080808
+DATA constants<>+1648(SB)/8, $0x0707070606060505
+DATA constants<>+1656(SB)/8, $0x0a0a090909080808
+DATA constants<>+1664(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA constants<>+1672(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA constants<>+1680(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA constants<>+1688(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA constants<>+1696(SB)/8, $0x0008000800080008
+DATA constants<>+1704(SB)/8, $0x0008000800080008
+DATA constants<>+1712(SB)/8, $0x0008000800080008
+DATA constants<>+1720(SB)/8, $0x0008000800080008
+DATA constants<>+1728(SB)/8, $0x0080008000800080
+DATA constants<>+1736(SB)/8, $0x0080008000800080
+DATA constants<>+1744(SB)/8, $0x0080008000800080
+DATA constants<>+1752(SB)/8, $0x0080008000800080
+DATA constants<>+1760(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1768(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1776(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1784(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1792(SB)/8, $0x8007800580038001
+DATA constants<>+1800(SB)/8, $0x800f800d800b8009
+DATA constants<>+1808(SB)/8, $0x8007800580038001
+DATA constants<>+1816(SB)/8, $0x800f800d800b8009
+DATA constants<>+1824(SB)/8, $0x8001808008808000
+DATA constants<>+1832(SB)/8, $0x0a80800280800980
+DATA constants<>+1840(SB)/8, $0x8001808008808000
+DATA constants<>+1848(SB)/8, $0x0a80800280800980
+DATA constants<>+1856(SB)/8, $0x0180800880800080
+DATA constants<>+1864(SB)/8, $0x8080028080098080
+DATA constants<>+1872(SB)/8, $0x0180800880800080
+DATA constants<>+1880(SB)/8, $0x8080028080098080
+DATA constants<>+1888(SB)/8, $0x8080088080008080
+DATA constants<>+1896(SB)/8, $0x8002808009808001
+DATA constants<>+1904(SB)/8, $0x8080088080008080
+DATA constants<>+1912(SB)/8, $0x8002808009808001
+DATA constants<>+1920(SB)/8, $0x80800b8080038080
+DATA constants<>+1928(SB)/8, $0x800580800c808004
+DATA constants<>+1936(SB)/8, $0x80800b8080038080
+DATA constants<>+1944(SB)/8, $0x800580800c808004
+DATA constants<>+1952(SB)/8, $0x800b80800380800a
+DATA constants<>+1960(SB)/8, $0x0580800c80800480
+DATA constants<>+1968(SB)/8, $0x800b80800380800a
+DATA constants<>+1976(SB)/8, $0x0580800c80800480
+DATA constants<>+1984(SB)/8, $0x0b80800380800a80
+DATA constants<>+1992(SB)/8, $0x80800c8080048080
+DATA constants<>+2000(SB)/8, $0x0b80800380800a80
+DATA constants<>+2008(SB)/8, $0x80800c8080048080
+DATA constants<>+2016(SB)/8, $0x0e80800680800d80
+DATA constants<>+2024(SB)/8, $0x80800f8080078080
+DATA constants<>+2032(SB)/8, $0x0e80800680800d80
+DATA constants<>+2040(SB)/8, $0x80800f8080078080
+DATA constants<>+2048(SB)/8, $0x80800680800d8080
+DATA constants<>+2056(SB)/8, $0x800f80800780800e
+DATA constants<>+2064(SB)/8, $0x80800680800d8080
+DATA constants<>+2072(SB)/8, $0x800f80800780800e
+DATA constants<>+2080(SB)/8, $0x800680800d808005
+DATA constants<>+2088(SB)/8, $0x0f80800780800e80
+DATA constants<>+2096(SB)/8, $0x800680800d808005
+DATA constants<>+2104(SB)/8, $0x0f80800780800e80
+DATA constants<>+2112(SB)/8, $0x8009800680038000
+DATA constants<>+2120(SB)/8, $0x8080808080808080
+DATA constants<>+2128(SB)/8, $0x8009800680038000
+DATA constants<>+2136(SB)/8, $0x8080808080808080
+DATA constants<>+2144(SB)/8, $0x8080808080808080
+DATA constants<>+2152(SB)/8, $0x800d800a80078004
+DATA constants<>+2160(SB)/8, $0x8080808080808080
+DATA constants<>+2168(SB)/8, $0x800d800a80078004
+DATA constants<>+2176(SB)/8, $0x4000400040004000
+DATA constants<>+2184(SB)/8, $0x4000400040004000
+DATA constants<>+2192(SB)/8, $0x4000400040004000
+DATA constants<>+2200(SB)/8, $0x4000400040004000
 DATA constants<>+2208(SB)/8, $0x0001000100010001
 DATA constants<>+2216(SB)/8, $0x0001000100010001
 DATA constants<>+2224(SB)/8, $0x0001000100010001
 DATA constants<>+2232(SB)/8, $0x0001000100010001
-DATA constants<>+2240(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2248(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2256(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2264(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2272(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2280(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2288(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2296(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+2304(SB)/8, $0x0b0a090807060504
-DATA constants<>+2312(SB)/8, $0x0b0a090807060504
-DATA constants<>+2320(SB)/8, $0x0b0a090807060504
-DATA constants<>+2328(SB)/8, $0x0b0a090807060504
-DATA constants<>+2336(SB)/8, $0x0b0a090807060504
-DATA constants<>+2344(SB)/8, $0x0b0a090807060504
-DATA constants<>+2352(SB)/8, $0x0b0a090807060504
-DATA constants<>+2360(SB)/8, $0x0b0a090807060504
-DATA constants<>+2368(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2376(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2384(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2392(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2400(SB)/8, $0x0302020102010100
-DATA constants<>+2408(SB)/8, $0x0403030203020201
-DATA constants<>+2416(SB)/8, $0x0302020102010100
-DATA constants<>+2424(SB)/8, $0x0403030203020201
-DATA constants<>+2432(SB)/8, $0x0706050403020100
-DATA constants<>+2440(SB)/8, $0x0706050403020100
-DATA constants<>+2448(SB)/8, $0x0706050403020100
-DATA constants<>+2456(SB)/8, $0x0706050403020100
-DATA constants<>+2464(SB)/8, $0x0000000000000000
-DATA constants<>+2472(SB)/8, $0x0000000000000000
-DATA constants<>+2480(SB)/8, $0x0000000000000000
-DATA constants<>+2488(SB)/8, $0x0000000000000000
-DATA constants<>+2496(SB)/8, $0x0000000000000000
-DATA constants<>+2504(SB)/8, $0x0000000000000000
-DATA constants<>+2512(SB)/8, $0x0000000000000000
-DATA constants<>+2520(SB)/8, $0x0000000000000000
+DATA constants<>+2240(SB)/8, $0x2000200020002000
+DATA constants<>+2248(SB)/8, $0x2000200020002000
+DATA constants<>+2256(SB)/8, $0x2000200020002000
+DATA constants<>+2264(SB)/8, $0x2000200020002000
+DATA constants<>+2272(SB)/8, $0x0001000100010001
+DATA constants<>+2280(SB)/8, $0x0001000100010001
+DATA constants<>+2288(SB)/8, $0x0001000100010001
+DATA constants<>+2296(SB)/8, $0x0001000100010001
+DATA constants<>+2304(SB)/8, $0x0001000100010001
+DATA constants<>+2312(SB)/8, $0x0001000100010001
+DATA constants<>+2320(SB)/8, $0x0001000100010001
+DATA constants<>+2328(SB)/8, $0x0001000100010001
+DATA constants<>+2336(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2344(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2352(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2360(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2368(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2376(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2384(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2392(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+2400(SB)/8, $0x0b0a090807060504
+DATA constants<>+2408(SB)/8, $0x0b0a090807060504
+DATA constants<>+2416(SB)/8, $0x0b0a090807060504
+DATA constants<>+2424(SB)/8, $0x0b0a090807060504
+DATA constants<>+2432(SB)/8, $0x0b0a090807060504
+DATA constants<>+2440(SB)/8, $0x0b0a090807060504
+DATA constants<>+2448(SB)/8, $0x0b0a090807060504
+DATA constants<>+2456(SB)/8, $0x0b0a090807060504
+DATA constants<>+2464(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2472(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2480(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2488(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2496(SB)/8, $0x0302020102010100
+DATA constants<>+2504(SB)/8, $0x0403030203020201
+DATA constants<>+2512(SB)/8, $0x0302020102010100
+DATA constants<>+2520(SB)/8, $0x0403030203020201
 DATA constants<>+2528(SB)/8, $0x0706050403020100
 DATA constants<>+2536(SB)/8, $0x0706050403020100
 DATA constants<>+2544(SB)/8, $0x0706050403020100
 DATA constants<>+2552(SB)/8, $0x0706050403020100
-DATA constants<>+2560(SB)/8, $0x0706050403020100
-DATA constants<>+2568(SB)/8, $0x0706050403020100
-DATA constants<>+2576(SB)/8, $0x0706050403020100
-DATA constants<>+2584(SB)/8, $0x0706050403020100
-DATA constants<>+2592(SB)/8, $0x0101010101010101
-DATA constants<>+2600(SB)/8, $0x0101010101010101
-DATA constants<>+2608(SB)/8, $0x0101010101010101
-DATA constants<>+2616(SB)/8, $0x0101010101010101
-DATA constants<>+2624(SB)/8, $0x0a07040109060300
-DATA constants<>+2632(SB)/8, $0x808080800b080502
-DATA constants<>+2640(SB)/8, $0x0a07040109060300
-DATA constants<>+2648(SB)/8, $0x808080800b080502
-DATA constants<>+2656(SB)/8, $0x3400000034000000
-DATA constants<>+2664(SB)/8, $0x3400000034000000
-DATA constants<>+2672(SB)/8, $0x3400000034000000
-DATA constants<>+2680(SB)/8, $0x3400000034000000
-DATA constants<>+2688(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2696(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2704(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2712(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2720(SB)/8, $0xbf150481bf150481
-DATA constants<>+2728(SB)/8, $0xbf150481bf150481
-DATA constants<>+2736(SB)/8, $0xbf150481bf150481
-DATA constants<>+2744(SB)/8, $0xbf150481bf150481
-DATA constants<>+2752(SB)/8, $0x3e2305533e230553
-DATA constants<>+2760(SB)/8, $0x3e2305533e230553
-DATA constants<>+2768(SB)/8, $0x3e2305533e230553
-DATA constants<>+2776(SB)/8, $0x3e2305533e230553
-DATA constants<>+2784(SB)/8, $0x3e8000003e800000
-DATA constants<>+2792(SB)/8, $0x3e8000003e800000
-DATA constants<>+2800(SB)/8, $0x3e8000003e800000
-DATA constants<>+2808(SB)/8, $0x3e8000003e800000
-DATA constants<>+2816(SB)/8, $0x0100020100020100
-DATA constants<>+2824(SB)/8, $0x0002010002010002
-DATA constants<>+2832(SB)/8, $0x0201000201000201
-DATA constants<>+2840(SB)/8, $0x0100020100020100
-DATA constants<>+2848(SB)/8, $0x0002010002010002
-DATA constants<>+2856(SB)/8, $0x0201000201000201
-DATA constants<>+2864(SB)/8, $0x0100020100020100
-DATA constants<>+2872(SB)/8, $0x0002010002010002
-DATA constants<>+2880(SB)/8, $0x0201000201000201
-DATA constants<>+2888(SB)/8, $0x0100020100020100
-DATA constants<>+2896(SB)/8, $0x0002010002010002
-DATA constants<>+2904(SB)/8, $0x0201000201000201
-GLOBL constants<>(SB), RODATA|NOPTR, $2912
+DATA constants<>+2560(SB)/8, $0x0000000000000000
+DATA constants<>+2568(SB)/8, $0x0000000000000000
+DATA constants<>+2576(SB)/8, $0x0000000000000000
+DATA constants<>+2584(SB)/8, $0x0000000000000000
+DATA constants<>+2592(SB)/8, $0x0000000000000000
+DATA constants<>+2600(SB)/8, $0x0000000000000000
+DATA constants<>+2608(SB)/8, $0x0000000000000000
+DATA constants<>+2616(SB)/8, $0x0000000000000000
+DATA constants<>+2624(SB)/8, $0x0706050403020100
+DATA constants<>+2632(SB)/8, $0x0706050403020100
+DATA constants<>+2640(SB)/8, $0x0706050403020100
+DATA constants<>+2648(SB)/8, $0x0706050403020100
+DATA constants<>+2656(SB)/8, $0x0706050403020100
+DATA constants<>+2664(SB)/8, $0x0706050403020100
+DATA constants<>+2672(SB)/8, $0x0706050403020100
+DATA constants<>+2680(SB)/8, $0x0706050403020100
+DATA constants<>+2688(SB)/8, $0x0101010101010101
+DATA constants<>+2696(SB)/8, $0x0101010101010101
+DATA constants<>+2704(SB)/8, $0x0101010101010101
+DATA constants<>+2712(SB)/8, $0x0101010101010101
+DATA constants<>+2720(SB)/8, $0x0a07040109060300
+DATA constants<>+2728(SB)/8, $0x808080800b080502
+DATA constants<>+2736(SB)/8, $0x0a07040109060300
+DATA constants<>+2744(SB)/8, $0x808080800b080502
+DATA constants<>+2752(SB)/8, $0x3400000034000000
+DATA constants<>+2760(SB)/8, $0x3400000034000000
+DATA constants<>+2768(SB)/8, $0x3400000034000000
+DATA constants<>+2776(SB)/8, $0x3400000034000000
+DATA constants<>+2784(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2792(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2800(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2808(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2816(SB)/8, $0xbf150481bf150481
+DATA constants<>+2824(SB)/8, $0xbf150481bf150481
+DATA constants<>+2832(SB)/8, $0xbf150481bf150481
+DATA constants<>+2840(SB)/8, $0xbf150481bf150481
+DATA constants<>+2848(SB)/8, $0x3e2305533e230553
+DATA constants<>+2856(SB)/8, $0x3e2305533e230553
+DATA constants<>+2864(SB)/8, $0x3e2305533e230553
+DATA constants<>+2872(SB)/8, $0x3e2305533e230553
+DATA constants<>+2880(SB)/8, $0x3e8000003e800000
+DATA constants<>+2888(SB)/8, $0x3e8000003e800000
+DATA constants<>+2896(SB)/8, $0x3e8000003e800000
+DATA constants<>+2904(SB)/8, $0x3e8000003e800000
+DATA constants<>+2912(SB)/8, $0x0100020100020100
+DATA constants<>+2920(SB)/8, $0x0002010002010002
+DATA constants<>+2928(SB)/8, $0x0201000201000201
+DATA constants<>+2936(SB)/8, $0x0100020100020100
+DATA constants<>+2944(SB)/8, $0x0002010002010002
+DATA constants<>+2952(SB)/8, $0x0201000201000201
+DATA constants<>+2960(SB)/8, $0x0100020100020100
+DATA constants<>+2968(SB)/8, $0x0002010002010002
+DATA constants<>+2976(SB)/8, $0x0201000201000201
+DATA constants<>+2984(SB)/8, $0x0100020100020100
+DATA constants<>+2992(SB)/8, $0x0002010002010002
+DATA constants<>+3000(SB)/8, $0x0201000201000201
+GLOBL constants<>(SB), RODATA|NOPTR, $3008

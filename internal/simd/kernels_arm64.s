@@ -15401,6 +15401,9 @@ TEXT ·greyFromBGRSIMD(SB), $0-48
 	CMP $1, R2
 	BLT done300
 loop299:
+	MOVD $4096(R1), R19
+	WORD $0xf9800260 // prfm pldl1keep, [x19, #0]
+	WORD $0xf9802260 // prfm pldl1keep, [x19, #64]
 	WORD $0x3dc0002a // ldr q10, [x1, #0]
 	WORD $0x3dc00c2b // ldr q11, [x1, #48]
 	WORD $0x4e00014c // tbl v12.16b, {v10.16b}, v0.16b
@@ -15517,6 +15520,39 @@ loop299:
 done300:
 	RET
 
+// func bgrFromGreySIMD(dst []uint8, src []uint8)
+TEXT ·bgrFromGreySIMD(SB), $0-48
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD src_len+32(FP), R2
+	ASR $5, R2
+	CMP $1, R2
+	BLT done302
+loop301:
+	WORD $0xad400420 // ldp q0, q1, [x1, #0]
+	MOVD $constants<>+1472(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
+	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
+	WORD $0x3d800002 // str q2, [x0, #0]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0xad410e82 // ldp q2, q3, [x20, #32]
+	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
+	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
+	WORD $0x3d800402 // str q2, [x0, #16]
+	WORD $0x3d801003 // str q3, [x0, #64]
+	WORD $0xad420e82 // ldp q2, q3, [x20, #64]
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
+	WORD $0x3d800800 // str q0, [x0, #32]
+	WORD $0x3d801401 // str q1, [x0, #80]
+	MOVD $96(R0), R0
+	MOVD $32(R1), R1
+	SUBS $1, R2
+	BNE loop301
+done302:
+	RET
+
 // func bgrFromYUVSIMD(dst []uint8, luma []uint8, u []uint8, v []uint8, w *YUVWeights)
 TEXT ·bgrFromYUVSIMD(SB), $0-104
 	MOVD dst_base+0(FP), R0
@@ -15542,17 +15578,17 @@ TEXT ·bgrFromYUVSIMD(SB), $0-104
 	WORD $0x7d40148a // ldr h10, [x4, #10]
 	WORD $0x4e02054b // dup v11.8h, v10.h[0]
 	WORD $0x4e02054a // dup v10.8h, v10.h[0]
-	MOVD $constants<>+1472(SB), R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
+	MOVD $constants<>+1568(SB), R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
 	MOVD luma_len+32(FP), R5
 	ASR $5, R5
 	CMP $1, R5
-	BLT done302
-loop301:
+	BLT done304
+loop303:
 	WORD $0xad404430 // ldp q16, q17, [x1, #0]
-	MOVD $constants<>+1536(SB), R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	MOVD $constants<>+1632(SB), R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
 	WORD $0x4e331e33 // and v19.16b, v17.16b, v19.16b
 	WORD $0x6e608652 // sub v18.8h, v18.8h, v0.8h
@@ -15563,7 +15599,7 @@ loop301:
 	WORD $0x4e63b675 // sqdmulh v21.8h, v19.8h, v3.8h
 	WORD $0x4f1f0694 // sshr v20.8h, v20.8h, #1
 	WORD $0x4f1f06b5 // sshr v21.8h, v21.8h, #1
-	WORD $0xad414e92 // ldp q18, q19, [x20, #32]
+	WORD $0xad414ed2 // ldp q18, q19, [x22, #32]
 	WORD $0x4e120210 // tbl v16.16b, {v16.16b}, v18.16b
 	WORD $0x4e130231 // tbl v17.16b, {v17.16b}, v19.16b
 	WORD $0x6e608610 // sub v16.8h, v16.8h, v0.8h
@@ -15630,45 +15666,45 @@ loop301:
 	WORD $0x2e212a35 // sqxtun v21.8b, v17.8h
 	WORD $0x6e212a54 // sqxtun2 v20.16b, v18.8h
 	WORD $0x6e212a75 // sqxtun2 v21.16b, v19.8h
-	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0xad4246d0 // ldp q16, q17, [x22, #64]
 	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
 	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
-	WORD $0xad434e92 // ldp q18, q19, [x20, #96]
+	WORD $0xad434ed2 // ldp q18, q19, [x22, #96]
 	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
 	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	WORD $0xad444e92 // ldp q18, q19, [x20, #128]
+	WORD $0xad444ed2 // ldp q18, q19, [x22, #128]
 	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
 	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
 	WORD $0x3d800010 // str q16, [x0, #0]
 	WORD $0x3d800c11 // str q17, [x0, #48]
-	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0xad4546d0 // ldp q16, q17, [x22, #160]
 	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
 	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
-	WORD $0xad464e92 // ldp q18, q19, [x20, #192]
+	WORD $0xad464ed2 // ldp q18, q19, [x22, #192]
 	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
 	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	WORD $0xad474e92 // ldp q18, q19, [x20, #224]
+	WORD $0xad474ed2 // ldp q18, q19, [x22, #224]
 	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
 	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
 	WORD $0x3d800410 // str q16, [x0, #16]
 	WORD $0x3d801011 // str q17, [x0, #64]
-	WORD $0xad484690 // ldp q16, q17, [x20, #256]
+	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
 	WORD $0x4e100390 // tbl v16.16b, {v28.16b}, v16.16b
 	WORD $0x4e1103b1 // tbl v17.16b, {v29.16b}, v17.16b
-	WORD $0xad494e92 // ldp q18, q19, [x20, #288]
+	WORD $0xad494ed2 // ldp q18, q19, [x22, #288]
 	WORD $0x4e120312 // tbl v18.16b, {v24.16b}, v18.16b
 	WORD $0x4e130333 // tbl v19.16b, {v25.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	WORD $0xad4a4e92 // ldp q18, q19, [x20, #320]
+	WORD $0xad4a4ed2 // ldp q18, q19, [x22, #320]
 	WORD $0x4e120292 // tbl v18.16b, {v20.16b}, v18.16b
 	WORD $0x4e1302b3 // tbl v19.16b, {v21.16b}, v19.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
@@ -15680,23 +15716,23 @@ loop301:
 	MOVD $16(R2), R2
 	MOVD $16(R3), R3
 	SUBS $1, R5
-	BNE loop301
-done302:
+	BNE loop303
+done304:
 	RET
 
 // func addBytesSIMD(sums []float32, src []uint8, weight float32)
 TEXT ·addBytesSIMD(SB), $0-52
 	MOVD sums_base+0(FP), R0
 	MOVD src_base+24(FP), R1
-	MOVD $weight+48(FP), R21
-	WORD $0xbd4002a0 // ldr s0, [x21, #0]
+	MOVD $weight+48(FP), R23
+	WORD $0xbd4002e0 // ldr s0, [x23, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD sums_len+8(FP), R2
 	ASR $3, R2
 	CMP $2, R2
-	BLT rest304
-group303:
+	BLT rest306
+group305:
 	WORD $0xfd400022 // ldr d2, [x1, #0]
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x6f10a443 // uxtl2 v3.4s, v2.8h
@@ -15721,14 +15757,14 @@ group303:
 	MOVD $64(R0), R0
 	MOVD $-2(R2), R2
 	CMP $2, R2
-	BGE group303
-rest304:
+	BGE group305
+rest306:
 	CMP $0, R2
-	BNE other306
-	B done305
-other306:
-	CMP $1, R2
 	BNE other308
+	B done307
+other308:
+	CMP $1, R2
+	BNE other310
 	WORD $0xfd400022 // ldr d2, [x1, #0]
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x6f10a443 // uxtl2 v3.4s, v2.8h
@@ -15741,10 +15777,10 @@ other306:
 	WORD $0xad001404 // stp q4, q5, [x0, #0]
 	MOVD $8(R1), R1
 	MOVD $32(R0), R0
-	B done307
-other308:
+	B done309
+other310:
+done309:
 done307:
-done305:
 	RET
 
 // func roundToBytesSIMD(dst []uint8, src []float32)
@@ -15754,8 +15790,8 @@ TEXT ·roundToBytesSIMD(SB), $0-48
 	MOVD src_len+32(FP), R2
 	ASR $3, R2
 	CMP $1, R2
-	BLT done310
-loop309:
+	BLT done312
+loop311:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
@@ -15773,15 +15809,15 @@ loop309:
 	MOVD $8(R0), R0
 	MOVD $32(R1), R1
 	SUBS $1, R2
-	BNE loop309
-done310:
+	BNE loop311
+done312:
 	RET
 
 // func resampleSIMD(dst []Vec, src []Vec, channels int, firsts []int32, shares []float32, taps int)
 TEXT ·resampleSIMD(SB), $0-112
 	MOVD channels+48(FP), R0
 	CMP $1, R0
-	BNE other312
+	BNE other314
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
 	MOVD firsts_base+56(FP), R3
@@ -15789,8 +15825,8 @@ TEXT ·resampleSIMD(SB), $0-112
 	MOVD $32, R5
 	MOVD firsts_len+64(FP), R6
 	CMP $1, R6
-	BLT done314
-loop313:
+	BLT done316
+loop315:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVW 0(R3), R7
@@ -15798,8 +15834,8 @@ loop313:
 	ADD R7<<0, R2, R8
 	MOVD taps+104(FP), R9
 	CMP $1, R9
-	BLT done316
-loop315:
+	BLT done318
+loop317:
 	WORD $0xbd400082 // ldr s2, [x4, #0]
 	WORD $0xad401504 // ldp q4, q5, [x8, #0]
 	WORD $0x4f821080 // fmla v0.4s, v4.4s, v2.s[0]
@@ -15807,16 +15843,16 @@ loop315:
 	MOVD $32(R8), R8
 	MOVD $4(R4), R4
 	SUBS $1, R9
-	BNE loop315
-done316:
+	BNE loop317
+done318:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $4(R3), R3
 	SUBS $1, R6
-	BNE loop313
-done314:
-	B done311
-other312:
+	BNE loop315
+done316:
+	B done313
+other314:
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
 	MOVD firsts_base+56(FP), R3
@@ -15824,8 +15860,8 @@ other312:
 	MOVD $96, R5
 	MOVD firsts_len+64(FP), R6
 	CMP $1, R6
-	BLT done318
-loop317:
+	BLT done320
+loop319:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -15837,8 +15873,8 @@ loop317:
 	ADD R7<<0, R2, R8
 	MOVD taps+104(FP), R9
 	CMP $1, R9
-	BLT done320
-loop319:
+	BLT done322
+loop321:
 	WORD $0xbd400086 // ldr s6, [x4, #0]
 	WORD $0xad402508 // ldp q8, q9, [x8, #0]
 	WORD $0x4f861100 // fmla v0.4s, v8.4s, v6.s[0]
@@ -15852,17 +15888,17 @@ loop319:
 	MOVD $96(R8), R8
 	MOVD $4(R4), R4
 	SUBS $1, R9
-	BNE loop319
-done320:
+	BNE loop321
+done322:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
 	MOVD $96(R1), R1
 	MOVD $4(R3), R3
 	SUBS $1, R6
-	BNE loop317
-done318:
-done311:
+	BNE loop319
+done320:
+done313:
 	RET
 
 // func loadGreySIMD(dst []int16, pix []uint8, stride int)
@@ -15872,8 +15908,8 @@ TEXT ·loadGreySIMD(SB), $0-56
 	MOVD stride+48(FP), R2
 	MOVD $32, R3
 	CMP $1, R3
-	BLT done322
-loop321:
+	BLT done324
+loop323:
 	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x6f08a401 // uxtl2 v1.8h, v0.16b
@@ -15886,21 +15922,21 @@ loop321:
 	MOVD $64(R0), R0
 	ADD R2<<0, R1, R1
 	SUBS $1, R3
-	BNE loop321
-done322:
+	BNE loop323
+done324:
 	RET
 
 // func loadChannelSIMD(dst []int16, pix []uint8, stride int, channel int16)
 TEXT ·loadChannelSIMD(SB), $0-58
-	MOVD $channel+56(FP), R22
-	WORD $0x7d4002c4 // ldr h4, [x22, #0]
+	MOVD $channel+56(FP), R24
+	WORD $0x7d400304 // ldr h4, [x24, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
-	MOVD $constants<>+1888(SB), R23
-	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
+	MOVD $constants<>+1984(SB), R19
+	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
 	WORD $0x4e668480 // add v0.8h, v4.8h, v6.8h
 	WORD $0x4e6784a1 // add v1.8h, v5.8h, v7.8h
-	WORD $0xad411ee6 // ldp q6, q7, [x23, #32]
+	WORD $0xad411e66 // ldp q6, q7, [x19, #32]
 	WORD $0x4e668482 // add v2.8h, v4.8h, v6.8h
 	WORD $0x4e6784a3 // add v3.8h, v5.8h, v7.8h
 	MOVD dst_base+0(FP), R0
@@ -15908,8 +15944,8 @@ TEXT ·loadChannelSIMD(SB), $0-58
 	MOVD stride+48(FP), R2
 	MOVD $32, R3
 	CMP $1, R3
-	BLT done324
-loop323:
+	BLT done326
+loop325:
 	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
 	WORD $0x3dc00024 // ldr q4, [x1, #0]
 	WORD $0x3cc18025 // ldr q5, [x1, #24]
@@ -15936,68 +15972,31 @@ loop323:
 	MOVD $64(R0), R0
 	ADD R2<<0, R1, R1
 	SUBS $1, R3
-	BNE loop323
-done324:
+	BNE loop325
+done326:
 	RET
 
 // func halveSIMD(dst []int16, src []int16, side int)
 TEXT ·halveSIMD(SB), $0-56
 	MOVD side+48(FP), R0
 	CMP $32, R0
-	BNE other326
+	BNE other328
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
-	MOVD $constants<>+1952(SB), R24
-	WORD $0xad400700 // ldp q0, q1, [x24, #0]
-	MOVD dst_len+8(FP), R3
-	ASR $4, R3
-	CMP $1, R3
-	BLT done328
-loop327:
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad421444 // ldp q4, q5, [x2, #64]
-	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
-	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
-	WORD $0x4e602842 // saddlp v2.4s, v2.8h
-	WORD $0x4e602863 // saddlp v3.4s, v3.8h
-	WORD $0xad411444 // ldp q4, q5, [x2, #32]
-	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
-	WORD $0x4e602884 // saddlp v4.4s, v4.8h
-	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
-	WORD $0x0e614846 // sqxtn v6.4h, v2.4s
-	WORD $0x0e614867 // sqxtn v7.4h, v3.4s
-	WORD $0x4e614886 // sqxtn2 v6.8h, v4.4s
-	WORD $0x4e6148a7 // sqxtn2 v7.8h, v5.4s
-	WORD $0x4ec738c2 // zip1 v2.2d, v6.2d, v7.2d
-	WORD $0x4ec778c3 // zip2 v3.2d, v6.2d, v7.2d
-	WORD $0x6e60b442 // sqrdmulh v2.8h, v2.8h, v0.8h
-	WORD $0x6e61b463 // sqrdmulh v3.8h, v3.8h, v1.8h
-	WORD $0xad000c22 // stp q2, q3, [x1, #0]
-	MOVD $32(R1), R1
-	MOVD $128(R2), R2
-	SUBS $1, R3
-	BNE loop327
-done328:
-	B done325
-other326:
-	MOVD dst_base+0(FP), R1
-	MOVD src_base+24(FP), R2
-	MOVD $constants<>+1984(SB), R19
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	MOVD $constants<>+2048(SB), R20
+	WORD $0xad400680 // ldp q0, q1, [x20, #0]
 	MOVD dst_len+8(FP), R3
 	ASR $4, R3
 	CMP $1, R3
 	BLT done330
 loop329:
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad411444 // ldp q4, q5, [x2, #32]
+	WORD $0xad421444 // ldp q4, q5, [x2, #64]
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x4e602842 // saddlp v2.4s, v2.8h
 	WORD $0x4e602863 // saddlp v3.4s, v3.8h
-	WORD $0xad421444 // ldp q4, q5, [x2, #64]
+	WORD $0xad411444 // ldp q4, q5, [x2, #32]
 	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
 	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
 	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
@@ -16017,7 +16016,44 @@ loop329:
 	SUBS $1, R3
 	BNE loop329
 done330:
-done325:
+	B done327
+other328:
+	MOVD dst_base+0(FP), R1
+	MOVD src_base+24(FP), R2
+	MOVD $constants<>+2080(SB), R21
+	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
+	MOVD dst_len+8(FP), R3
+	ASR $4, R3
+	CMP $1, R3
+	BLT done332
+loop331:
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad411444 // ldp q4, q5, [x2, #32]
+	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
+	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
+	WORD $0x4e602842 // saddlp v2.4s, v2.8h
+	WORD $0x4e602863 // saddlp v3.4s, v3.8h
+	WORD $0xad421444 // ldp q4, q5, [x2, #64]
+	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e602884 // saddlp v4.4s, v4.8h
+	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
+	WORD $0x0e614846 // sqxtn v6.4h, v2.4s
+	WORD $0x0e614867 // sqxtn v7.4h, v3.4s
+	WORD $0x4e614886 // sqxtn2 v6.8h, v4.4s
+	WORD $0x4e6148a7 // sqxtn2 v7.8h, v5.4s
+	WORD $0x4ec738c2 // zip1 v2.2d, v6.2d, v7.2d
+	WORD $0x4ec778c3 // zip2 v3.2d, v6.2d, v7.2d
+	WORD $0x6e60b442 // sqrdmulh v2.8h, v2.8h, v0.8h
+	WORD $0x6e61b463 // sqrdmulh v3.8h, v3.8h, v1.8h
+	WORD $0xad000c22 // stp q2, q3, [x1, #0]
+	MOVD $32(R1), R1
+	MOVD $128(R2), R2
+	SUBS $1, R3
+	BNE loop331
+done332:
+done327:
 	RET
 
 // func sumSIMD(run []int16) int32
@@ -16032,8 +16068,8 @@ TEXT ·sumSIMD(SB), $0-28
 	MOVD run_len+8(FP), R2
 	ASR $4, R2
 	CMP $4, R2
-	BLT rest332
-group331:
+	BLT rest334
+group333:
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -16057,14 +16093,14 @@ group331:
 	MOVD $128(R1), R1
 	MOVD $-4(R2), R2
 	CMP $4, R2
-	BGE group331
-rest332:
+	BGE group333
+rest334:
 	CMP $0, R2
-	BNE other334
-	B done333
-other334:
-	CMP $3, R2
 	BNE other336
+	B done335
+other336:
+	CMP $3, R2
+	BNE other338
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -16081,10 +16117,10 @@ other334:
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
 	MOVD $96(R1), R1
-	B done335
-other336:
+	B done337
+other338:
 	CMP $2, R2
-	BNE other337
+	BNE other339
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
@@ -16096,39 +16132,39 @@ other336:
 	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	MOVD $64(R1), R1
-	B done335
-other337:
+	B done337
+other339:
 	CMP $1, R2
-	BNE other338
+	BNE other340
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0x4e602884 // saddlp v4.4s, v4.8h
 	WORD $0x4e6028a5 // saddlp v5.4s, v5.8h
 	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
 	MOVD $32(R1), R1
-	B done335
-other338:
+	B done337
+other340:
+done337:
 done335:
-done333:
 	WORD $0x4ea28404 // add v4.4s, v0.4s, v2.4s
 	WORD $0x4ea38425 // add v5.4s, v1.4s, v3.4s
 	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
 	WORD $0x4ea51ca7 // mov v7.16b, v5.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	MOVD $constants<>+160(SB), R20
-	WORD $0xad401e86 // ldp q6, q7, [x20, #0]
+	MOVD $constants<>+160(SB), R22
+	WORD $0xad401ec6 // ldp q6, q7, [x22, #0]
 	WORD $0x4e060086 // tbl v6.16b, {v4.16b}, v6.16b
 	WORD $0x4e0700a7 // tbl v7.16b, {v5.16b}, v7.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0xad411e86 // ldp q6, q7, [x20, #32]
+	WORD $0xad411ec6 // ldp q6, q7, [x22, #32]
 	WORD $0x4e060086 // tbl v6.16b, {v4.16b}, v6.16b
 	WORD $0x4e0700a7 // tbl v7.16b, {v5.16b}, v7.16b
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	MOVD $ret+24(FP), R21
-	WORD $0xbd0002a4 // str s4, [x21, #0]
+	MOVD $ret+24(FP), R23
+	WORD $0xbd0002e4 // str s4, [x23, #0]
 	RET
 
 // func filterSIMD(dst []int16, a []int16, b []int16, c []int16, s *Stencil, mask *Mask)
@@ -16154,649 +16190,612 @@ TEXT ·filterSIMD(SB), $0-112
 	WORD $0x4e020508 // dup v8.8h, v8.h[0]
 	MOVW 0(R1), R7
 	CMP $65535, R7
-	BNE other340
+	BNE other342
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other342
+	BNE other344
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest344
-group343:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	BLT rest346
+group345:
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022f0a // stp q10, q11, [x24, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0xad022e8a // stp q10, q11, [x20, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032f0a // stp q10, q11, [x24, #96]
+	WORD $0xad032e8a // stp q10, q11, [x20, #96]
 	MOVD $128(R9), R9
 	MOVD $-4(R10), R10
 	CMP $4, R10
-	BGE group343
-rest344:
+	BGE group345
+rest346:
 	CMP $0, R10
-	BNE other346
-	B done345
-other346:
-	CMP $3, R10
 	BNE other348
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
 	B done347
 other348:
-	CMP $2, R10
-	BNE other349
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	MOVD $64(R9), R9
-	B done347
-other349:
-	CMP $1, R10
+	CMP $3, R10
 	BNE other350
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done347
-other350:
-done347:
-done345:
-	B done341
-other342:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest352
-group351:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022f0a // stp q10, q11, [x24, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032f0a // stp q10, q11, [x24, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group351
-rest352:
-	CMP $0, R10
-	BNE other354
-	B done353
-other354:
-	CMP $3, R10
-	BNE other356
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done355
-other356:
-	CMP $2, R10
-	BNE other357
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	MOVD $64(R9), R9
-	B done355
-other357:
-	CMP $1, R10
-	BNE other358
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
-	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done355
-other358:
-done355:
-done353:
-done341:
-	B done339
-other340:
-	CMP $1, R7
-	BNE other359
-	MOVB 6(R1), R8
-	CMP $0, R8
-	BNE other361
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest363
-group362:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022f0a // stp q10, q11, [x24, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032f0a // stp q10, q11, [x24, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group362
-rest363:
-	CMP $0, R10
-	BNE other365
-	B done364
-other365:
-	CMP $3, R10
-	BNE other367
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done366
-other367:
-	CMP $2, R10
-	BNE other368
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	MOVD $64(R9), R9
-	B done366
-other368:
-	CMP $1, R10
-	BNE other369
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done366
-other369:
-done366:
-done364:
-	B done360
-other361:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest371
-group370:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022f0a // stp q10, q11, [x24, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032f0a // stp q10, q11, [x24, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group370
-rest371:
-	CMP $0, R10
-	BNE other373
-	B done372
-other373:
-	CMP $3, R10
-	BNE other375
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412e6a // ldp q10, q11, [x19, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422e6a // ldp q10, q11, [x19, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done374
-other375:
-	CMP $2, R10
-	BNE other376
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R24
-	WORD $0xad002f0a // stp q10, q11, [x24, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012f0a // stp q10, q11, [x24, #32]
-	MOVD $64(R9), R9
-	B done374
-other376:
-	CMP $1, R10
-	BNE other377
-	ADD R9<<0, R3, R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done374
-other377:
-done374:
-done372:
-done360:
-	B done339
-other359:
-	CMP $0, R7
-	BNE other378
-	MOVB 6(R1), R8
-	CMP $0, R8
-	BNE other380
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest382
-group381:
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0xad422eaa // ldp q10, q11, [x21, #64]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	MOVD $96(R9), R9
+	B done349
+other350:
+	CMP $2, R10
+	BNE other351
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eea // stp q10, q11, [x23, #96]
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	MOVD $64(R9), R9
+	B done349
+other351:
+	CMP $1, R10
+	BNE other352
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done349
+other352:
+done349:
+done347:
+	B done343
+other344:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest354
+group353:
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e8a // stp q10, q11, [x20, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e8a // stp q10, q11, [x20, #96]
 	MOVD $128(R9), R9
 	MOVD $-4(R10), R10
 	CMP $4, R10
-	BGE group381
-rest382:
+	BGE group353
+rest354:
 	CMP $0, R10
-	BNE other384
-	B done383
-other384:
+	BNE other356
+	B done355
+other356:
 	CMP $3, R10
-	BNE other386
+	BNE other358
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad422eaa // ldp q10, q11, [x21, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	MOVD $96(R9), R9
+	B done357
+other358:
+	CMP $2, R10
+	BNE other359
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	MOVD $64(R9), R9
+	B done357
+other359:
+	CMP $1, R10
+	BNE other360
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done357
+other360:
+done357:
+done355:
+done343:
+	B done341
+other342:
+	CMP $1, R7
+	BNE other361
+	MOVB 6(R1), R8
+	CMP $0, R8
+	BNE other363
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest365
+group364:
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e8a // stp q10, q11, [x20, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e8a // stp q10, q11, [x20, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group364
+rest365:
+	CMP $0, R10
+	BNE other367
+	B done366
+other367:
+	CMP $3, R10
+	BNE other369
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad422eaa // ldp q10, q11, [x21, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	MOVD $96(R9), R9
+	B done368
+other369:
+	CMP $2, R10
+	BNE other370
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	MOVD $64(R9), R9
+	B done368
+other370:
+	CMP $1, R10
+	BNE other371
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done368
+other371:
+done368:
+done366:
+	B done362
+other363:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest373
+group372:
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e8a // stp q10, q11, [x20, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e8a // stp q10, q11, [x20, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group372
+rest373:
+	CMP $0, R10
+	BNE other375
+	B done374
+other375:
+	CMP $3, R10
+	BNE other377
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0xad412eaa // ldp q10, q11, [x21, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad422eaa // ldp q10, q11, [x21, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	MOVD $96(R9), R9
+	B done376
+other377:
+	CMP $2, R10
+	BNE other378
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R20
+	WORD $0xad002e8a // stp q10, q11, [x20, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e8a // stp q10, q11, [x20, #32]
+	MOVD $64(R9), R9
+	B done376
+other378:
+	CMP $1, R10
+	BNE other379
+	ADD R9<<0, R3, R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done376
+other379:
+done376:
+done374:
+done362:
+	B done341
+other361:
+	CMP $0, R7
+	BNE other380
+	MOVB 6(R1), R8
+	CMP $0, R8
+	BNE other382
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
+	CMP $4, R10
+	BLT rest384
+group383:
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16817,11 +16816,23 @@ other384:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e6a // stp q10, q11, [x19, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group383
+rest384:
+	CMP $0, R10
+	BNE other386
 	B done385
 other386:
-	CMP $2, R10
-	BNE other387
+	CMP $3, R10
+	BNE other388
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16836,11 +16847,17 @@ other386:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R9), R9
-	B done385
-other387:
-	CMP $1, R10
-	BNE other388
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done387
+other388:
+	CMP $2, R10
+	BNE other389
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16849,64 +16866,38 @@ other387:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	MOVD $32(R9), R9
-	B done385
-other388:
-done385:
-done383:
-	B done379
-other380:
-	MOVD $0, R9
-	MOVD dst_len+8(FP), R10
-	ASR $4, R10
-	CMP $4, R10
-	BLT rest390
-group389:
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	MOVD $64(R9), R9
+	B done387
+other389:
+	CMP $1, R10
+	BNE other390
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
 	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032e6a // stp q10, q11, [x19, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
+	MOVD $32(R9), R9
+	B done387
+other390:
+done387:
+done385:
+	B done381
+other382:
+	MOVD $0, R9
+	MOVD dst_len+8(FP), R10
+	ASR $4, R10
 	CMP $4, R10
-	BGE group389
-rest390:
-	CMP $0, R10
-	BNE other392
-	B done391
-other392:
-	CMP $3, R10
-	BNE other394
+	BLT rest392
+group391:
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16933,11 +16924,25 @@ other392:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
+	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eaa // stp q10, q11, [x21, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group391
+rest392:
+	CMP $0, R10
+	BNE other394
 	B done393
 other394:
-	CMP $2, R10
-	BNE other395
+	CMP $3, R10
+	BNE other396
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16956,11 +16961,19 @@ other394:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R9), R9
-	B done393
-other395:
-	CMP $1, R10
-	BNE other396
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	MOVD $96(R9), R9
+	B done395
+other396:
+	CMP $2, R10
+	BNE other397
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -16971,25 +16984,119 @@ other395:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	MOVD $64(R9), R9
+	B done395
+other397:
+	CMP $1, R10
+	BNE other398
+	ADD R9<<0, R3, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
 	MOVD $32(R9), R9
-	B done393
-other396:
+	B done395
+other398:
+done395:
 done393:
-done391:
-done379:
-	B done339
-other378:
+done381:
+	B done341
+other380:
 	CMP $-131071, R7
-	BNE other397
+	BNE other399
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other399
+	BNE other401
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest401
-group400:
+	BLT rest403
+group402:
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42370c // ldp q12, q13, [x24, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e6a // stp q10, q11, [x19, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad43370c // ldp q12, q13, [x24, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e6a // stp q10, q11, [x19, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group402
+rest403:
+	CMP $0, R10
+	BNE other405
+	B done404
+other405:
+	CMP $3, R10
+	BNE other407
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17036,31 +17143,11 @@ group400:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group400
-rest401:
-	CMP $0, R10
-	BNE other403
-	B done402
-other403:
-	CMP $3, R10
-	BNE other405
+	MOVD $96(R9), R9
+	B done406
+other407:
+	CMP $2, R10
+	BNE other408
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17093,25 +17180,11 @@ other403:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42366c // ldp q12, q13, [x19, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done404
-other405:
-	CMP $2, R10
-	BNE other406
+	MOVD $64(R9), R9
+	B done406
+other408:
+	CMP $1, R10
+	BNE other409
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17130,192 +17203,19 @@ other405:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R19
 	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R9), R9
-	B done404
-other406:
-	CMP $1, R10
-	BNE other407
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R23
-	WORD $0xad002eea // stp q10, q11, [x23, #0]
 	MOVD $32(R9), R9
-	B done404
-other407:
+	B done406
+other409:
+done406:
 done404:
-done402:
-	B done398
-other399:
+	B done400
+other401:
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest409
-group408:
-	ADD R9<<0, R3, R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41366c // ldp q12, q13, [x19, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42366c // ldp q12, q13, [x19, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad43366c // ldp q12, q13, [x19, #96]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad43368c // ldp q12, q13, [x20, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eaa // stp q10, q11, [x21, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group408
-rest409:
-	CMP $0, R10
-	BNE other411
-	B done410
-other411:
-	CMP $3, R10
-	BNE other413
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0xad412eca // ldp q10, q11, [x22, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	WORD $0xad422eca // ldp q10, q11, [x22, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42370c // ldp q12, q13, [x24, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	MOVD $96(R9), R9
-	B done412
-other413:
-	CMP $2, R10
-	BNE other414
+	BLT rest411
+group410:
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17352,10 +17252,48 @@ other413:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	MOVD $64(R9), R9
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eea // stp q10, q11, [x23, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group410
+rest411:
+	CMP $0, R10
+	BNE other413
 	B done412
-other414:
-	CMP $1, R10
+other413:
+	CMP $3, R10
 	BNE other415
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
@@ -17377,23 +17315,200 @@ other414:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	MOVD $32(R9), R9
-	B done412
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	MOVD $96(R9), R9
+	B done414
 other415:
+	CMP $2, R10
+	BNE other416
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	WORD $0xad412eca // ldp q10, q11, [x22, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ec // ldp q12, q13, [x23, #32]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41370c // ldp q12, q13, [x24, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	MOVD $64(R9), R9
+	B done414
+other416:
+	CMP $1, R10
+	BNE other417
+	ADD R9<<0, R3, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	MOVD $32(R9), R9
+	B done414
+other417:
+done414:
 done412:
-done410:
-done398:
-	B done339
-other397:
+done400:
+	B done341
+other399:
 	MOVB 6(R1), R8
 	CMP $0, R8
-	BNE other417
+	BNE other419
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest419
-group418:
+	BLT rest421
+group420:
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad42366c // ldp q12, q13, [x19, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42368c // ldp q12, q13, [x20, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eaa // stp q10, q11, [x21, #64]
+	WORD $0xad432f0a // ldp q10, q11, [x24, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad43366c // ldp q12, q13, [x19, #96]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad43368c // ldp q12, q13, [x20, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032eaa // stp q10, q11, [x21, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group420
+rest421:
+	CMP $0, R10
+	BNE other423
+	B done422
+other423:
+	CMP $3, R10
+	BNE other425
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17446,33 +17561,11 @@ group418:
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0xad022e6a // stp q10, q11, [x19, #64]
-	WORD $0xad432eca // ldp q10, q11, [x22, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad43370c // ldp q12, q13, [x24, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032e6a // stp q10, q11, [x19, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group418
-rest419:
-	CMP $0, R10
-	BNE other421
-	B done420
-other421:
-	CMP $3, R10
-	BNE other423
+	MOVD $96(R9), R9
+	B done424
+other425:
+	CMP $2, R10
+	BNE other426
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17509,27 +17602,11 @@ other421:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	MOVD $96(R9), R9
-	B done422
-other423:
-	CMP $2, R10
-	BNE other424
+	MOVD $64(R9), R9
+	B done424
+other426:
+	CMP $1, R10
+	BNE other427
 	ADD R9<<0, R3, R24
 	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17550,210 +17627,19 @@ other423:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R21
 	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41366c // ldp q12, q13, [x19, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	MOVD $64(R9), R9
-	B done422
-other424:
-	CMP $1, R10
-	BNE other425
-	ADD R9<<0, R3, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
 	MOVD $32(R9), R9
-	B done422
-other425:
+	B done424
+other427:
+done424:
 done422:
-done420:
-	B done416
-other417:
+	B done418
+other419:
 	MOVD $0, R9
 	MOVD dst_len+8(FP), R10
 	ASR $4, R10
 	CMP $4, R10
-	BLT rest427
-group426:
-	ADD R9<<0, R3, R20
-	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R22
-	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R23
-	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eea // stp q10, q11, [x23, #64]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad4336ac // ldp q12, q13, [x21, #96]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad4336cc // ldp q12, q13, [x22, #96]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad032eea // stp q10, q11, [x23, #96]
-	MOVD $128(R9), R9
-	MOVD $-4(R10), R10
-	CMP $4, R10
-	BGE group426
-rest427:
-	CMP $0, R10
-	BNE other429
-	B done428
-other429:
-	CMP $3, R10
-	BNE other431
-	ADD R9<<0, R3, R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	ADD R9<<0, R4, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	ADD R9<<0, R5, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R9<<0, R2, R21
-	WORD $0xad002eaa // stp q10, q11, [x21, #0]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad41366c // ldp q12, q13, [x19, #32]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad422f0a // ldp q10, q11, [x24, #64]
-	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
-	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
-	WORD $0xad42366c // ldp q12, q13, [x19, #64]
-	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
-	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0xad42368c // ldp q12, q13, [x20, #64]
-	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
-	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
-	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
-	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
-	WORD $0x4e60b94a // abs v10.8h, v10.8h
-	WORD $0x4e60b96b // abs v11.8h, v11.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0xad022eaa // stp q10, q11, [x21, #64]
-	MOVD $96(R9), R9
-	B done430
-other431:
-	CMP $2, R10
-	BNE other432
+	BLT rest429
+group428:
 	ADD R9<<0, R3, R22
 	WORD $0xad402eca // ldp q10, q11, [x22, #0]
 	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
@@ -17794,10 +17680,52 @@ other431:
 	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
 	WORD $0xad012e6a // stp q10, q11, [x19, #32]
-	MOVD $64(R9), R9
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ec // ldp q12, q13, [x23, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad42370c // ldp q12, q13, [x24, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022e6a // stp q10, q11, [x19, #64]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4336ec // ldp q12, q13, [x23, #96]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad43370c // ldp q12, q13, [x24, #96]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad032e6a // stp q10, q11, [x19, #96]
+	MOVD $128(R9), R9
+	MOVD $-4(R10), R10
+	CMP $4, R10
+	BGE group428
+rest429:
+	CMP $0, R10
+	BNE other431
 	B done430
-other432:
-	CMP $1, R10
+other431:
+	CMP $3, R10
 	BNE other433
 	ADD R9<<0, R3, R20
 	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
@@ -17821,13 +17749,121 @@ other432:
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	ADD R9<<0, R2, R23
 	WORD $0xad002eea // stp q10, q11, [x23, #0]
-	MOVD $32(R9), R9
-	B done430
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad4236ac // ldp q12, q13, [x21, #64]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad4236cc // ldp q12, q13, [x22, #64]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0xad022eea // stp q10, q11, [x23, #64]
+	MOVD $96(R9), R9
+	B done432
 other433:
+	CMP $2, R10
+	BNE other434
+	ADD R9<<0, R3, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R21
+	WORD $0xad002eaa // stp q10, q11, [x21, #0]
+	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	WORD $0xad41366c // ldp q12, q13, [x19, #32]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0xad012eaa // stp q10, q11, [x21, #32]
+	MOVD $64(R9), R9
+	B done432
+other434:
+	CMP $1, R10
+	BNE other435
+	ADD R9<<0, R3, R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x4e6a850a // add v10.8h, v8.8h, v10.8h
+	WORD $0x4e6b852b // add v11.8h, v9.8h, v11.8h
+	ADD R9<<0, R4, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	WORD $0x4e6c9c8c // mul v12.8h, v4.8h, v12.8h
+	WORD $0x4e6d9cad // mul v13.8h, v5.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	ADD R9<<0, R5, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	WORD $0x4e6c9ccc // mul v12.8h, v6.8h, v12.8h
+	WORD $0x4e6d9ced // mul v13.8h, v7.8h, v13.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e60b94a // abs v10.8h, v10.8h
+	WORD $0x4e60b96b // abs v11.8h, v11.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R9<<0, R2, R19
+	WORD $0xad002e6a // stp q10, q11, [x19, #0]
+	MOVD $32(R9), R9
+	B done432
+other435:
+done432:
 done430:
-done428:
-done416:
-done339:
+done418:
+done341:
 	RET
 
 // func plainEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -17850,15 +17886,127 @@ TEXT ·plainEdgesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R24
-	WORD $0x7d400304 // ldr h4, [x24, #0]
+	MOVD $mean+72(FP), R20
+	WORD $0x7d400284 // ldr h4, [x20, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest435
-group434:
+	BLT rest437
+group436:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
+	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
+	MOVD $-2(R8), R22
+	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R23
+	WORD $0xad0036ec // stp q12, q13, [x23, #0]
+	ADD R11<<1, R8, R24
+	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R9<<1, R8, R19
+	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R20
+	WORD $0xad004690 // stp q16, q17, [x20, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R21
+	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R22
+	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x4e221cc8 // and v8.16b, v6.16b, v2.16b
+	WORD $0x4e231ce9 // and v9.16b, v7.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R23
+	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	MOVD $30(R8), R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R19
+	WORD $0xad01366c // stp q12, q13, [x19, #32]
+	ADD R11<<1, R8, R20
+	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	ADD R9<<1, R8, R21
+	WORD $0xad413eae // ldp q14, q15, [x21, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R22
+	WORD $0xad0146d0 // stp q16, q17, [x22, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R23
+	WORD $0xad0126e8 // stp q8, q9, [x23, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R24
+	WORD $0xad011f06 // stp q6, q7, [x24, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group436
+rest437:
+	CMP $0, R13
+	BNE other439
+	B done438
+other439:
+	CMP $1, R13
+	BNE other441
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
 	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
@@ -17909,124 +18057,12 @@ group434:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R20
 	WORD $0xad001e86 // stp q6, q7, [x20, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x4e221cc8 // and v8.16b, v6.16b, v2.16b
-	WORD $0x4e231ce9 // and v9.16b, v7.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R8), R21
-	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	MOVD $30(R8), R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R23
-	WORD $0xad0136ec // stp q12, q13, [x23, #32]
-	ADD R11<<1, R8, R24
-	WORD $0xad41370c // ldp q12, q13, [x24, #32]
-	ADD R9<<1, R8, R19
-	WORD $0xad413e6e // ldp q14, q15, [x19, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R20
-	WORD $0xad014690 // stp q16, q17, [x20, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R21
-	WORD $0xad0126a8 // stp q8, q9, [x21, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R22
-	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group434
-rest435:
-	CMP $0, R13
-	BNE other437
-	B done436
-other437:
-	CMP $1, R13
-	BNE other439
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
-	WORD $0x4e211ce9 // and v9.16b, v7.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R8), R23
-	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
-	MOVD $-2(R8), R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R19
-	WORD $0xad00366c // stp q12, q13, [x19, #0]
-	ADD R11<<1, R8, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	ADD R9<<1, R8, R21
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R22
-	WORD $0xad0046d0 // stp q16, q17, [x22, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R23
-	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R24
-	WORD $0xad001f06 // stp q6, q7, [x24, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done438
-other439:
+	B done440
+other441:
+done440:
 done438:
-done436:
 	RET
 
 // func centredEdgesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -18049,15 +18085,131 @@ TEXT ·centredEdgesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R19
-	WORD $0x7d400264 // ldr h4, [x19, #0]
+	MOVD $mean+72(FP), R21
+	WORD $0x7d4002a4 // ldr h4, [x21, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest441
-group440:
+	BLT rest443
+group442:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R8), R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	MOVD $-2(R8), R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R24
+	WORD $0xad00370c // stp q12, q13, [x24, #0]
+	ADD R11<<1, R8, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	ADD R9<<1, R8, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R21
+	WORD $0xad0046b0 // stp q16, q17, [x21, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R22
+	WORD $0xad0026c8 // stp q8, q9, [x22, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R23
+	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R8), R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	MOVD $30(R8), R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R20
+	WORD $0xad01368c // stp q12, q13, [x20, #32]
+	ADD R11<<1, R8, R21
+	WORD $0xad4136ac // ldp q12, q13, [x21, #32]
+	ADD R9<<1, R8, R22
+	WORD $0xad413ece // ldp q14, q15, [x22, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e60ba10 // abs v16.8h, v16.8h
+	WORD $0x4e60ba31 // abs v17.8h, v17.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R23
+	WORD $0xad0146f0 // stp q16, q17, [x23, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R24
+	WORD $0xad012708 // stp q8, q9, [x24, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R19
+	WORD $0xad011e66 // stp q6, q7, [x19, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group442
+rest443:
+	CMP $0, R13
+	BNE other445
+	B done444
+other445:
+	CMP $1, R13
+	BNE other447
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -18110,128 +18262,12 @@ group440:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R21
 	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R8), R22
-	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $30(R8), R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R24
-	WORD $0xad01370c // stp q12, q13, [x24, #32]
-	ADD R11<<1, R8, R19
-	WORD $0xad41366c // ldp q12, q13, [x19, #32]
-	ADD R9<<1, R8, R20
-	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R21
-	WORD $0xad0146b0 // stp q16, q17, [x21, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R22
-	WORD $0xad0126c8 // stp q8, q9, [x22, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R23
-	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group440
-rest441:
-	CMP $0, R13
-	BNE other443
-	B done442
-other443:
-	CMP $1, R13
-	BNE other445
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R8), R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	MOVD $-2(R8), R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R20
-	WORD $0xad00368c // stp q12, q13, [x20, #0]
-	ADD R11<<1, R8, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
-	ADD R9<<1, R8, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e60ba10 // abs v16.8h, v16.8h
-	WORD $0x4e60ba31 // abs v17.8h, v17.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R23
-	WORD $0xad0046f0 // stp q16, q17, [x23, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R24
-	WORD $0xad002708 // stp q8, q9, [x24, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R19
-	WORD $0xad001e66 // stp q6, q7, [x19, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done444
-other445:
+	B done446
+other447:
+done446:
 done444:
-done442:
 	RET
 
 // func shapesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -18254,15 +18290,143 @@ TEXT ·shapesSIMD(SB), $0-88
 	MOVD mask+80(FP), R12
 	WORD $0xad400580 // ldp q0, q1, [x12, #0]
 	WORD $0xad410d82 // ldp q2, q3, [x12, #32]
-	MOVD $mean+72(FP), R20
-	WORD $0x7d400284 // ldr h4, [x20, #0]
+	MOVD $mean+72(FP), R22
+	WORD $0x7d4002c4 // ldr h4, [x22, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R13
 	ASR $4, R13
 	CMP $2, R13
-	BLT rest447
-group446:
+	BLT rest449
+group448:
+	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
+	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
+	WORD $0xad002c2a // stp q10, q11, [x1, #0]
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R2<<0, R1, R23
+	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
+	MOVD $2(R8), R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	MOVD $-2(R8), R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	ADD R11<<1, R8, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	ADD R9<<1, R8, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
+	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
+	WORD $0x4e60ba52 // abs v18.8h, v18.8h
+	WORD $0x4e60ba73 // abs v19.8h, v19.8h
+	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
+	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R3<<0, R1, R22
+	WORD $0xad0036cc // stp q12, q13, [x22, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
+	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
+	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
+	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
+	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
+	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	ADD R4<<0, R1, R23
+	WORD $0xad002eea // stp q10, q11, [x23, #0]
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R24
+	WORD $0xad001f06 // stp q6, q7, [x24, #0]
+	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x4e231d2b // and v11.16b, v9.16b, v3.16b
+	WORD $0xad012c2a // stp q10, q11, [x1, #32]
+	WORD $0x4e60b908 // abs v8.8h, v8.8h
+	WORD $0x4e60b929 // abs v9.8h, v9.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R2<<0, R1, R19
+	WORD $0xad012668 // stp q8, q9, [x19, #32]
+	MOVD $34(R8), R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	MOVD $30(R8), R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e60b98c // abs v12.8h, v12.8h
+	WORD $0x4e60b9ad // abs v13.8h, v13.8h
+	ADD R11<<1, R8, R22
+	WORD $0xad413ece // ldp q14, q15, [x22, #32]
+	ADD R9<<1, R8, R23
+	WORD $0xad4146f0 // ldp q16, q17, [x23, #32]
+	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
+	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
+	WORD $0x4e60ba52 // abs v18.8h, v18.8h
+	WORD $0x4e60ba73 // abs v19.8h, v19.8h
+	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
+	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R3<<0, R1, R24
+	WORD $0xad01370c // stp q12, q13, [x24, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
+	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
+	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
+	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
+	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
+	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	ADD R4<<0, R1, R19
+	WORD $0xad012e6a // stp q10, q11, [x19, #32]
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
+	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R20
+	WORD $0xad011e86 // stp q6, q7, [x20, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R8), R8
+	MOVD $-2(R13), R13
+	CMP $2, R13
+	BGE group448
+rest449:
+	CMP $0, R13
+	BNE other451
+	B done450
+other451:
+	CMP $1, R13
+	BNE other453
 	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -18321,140 +18485,12 @@ group446:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R5<<0, R1, R22
 	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	WORD $0xad411d06 // ldp q6, q7, [x8, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x4e231d2b // and v11.16b, v9.16b, v3.16b
-	WORD $0xad012c2a // stp q10, q11, [x1, #32]
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R2<<0, R1, R23
-	WORD $0xad0126e8 // stp q8, q9, [x23, #32]
-	MOVD $34(R8), R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
-	MOVD $30(R8), R19
-	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R11<<1, R8, R20
-	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
-	ADD R9<<1, R8, R21
-	WORD $0xad4146b0 // ldp q16, q17, [x21, #32]
-	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
-	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
-	WORD $0x4e60ba52 // abs v18.8h, v18.8h
-	WORD $0x4e60ba73 // abs v19.8h, v19.8h
-	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
-	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R3<<0, R1, R22
-	WORD $0xad0136cc // stp q12, q13, [x22, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
-	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
-	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
-	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
-	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
-	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	ADD R4<<0, R1, R23
-	WORD $0xad012eea // stp q10, q11, [x23, #32]
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R24
-	WORD $0xad011f06 // stp q6, q7, [x24, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R8), R8
-	MOVD $-2(R13), R13
-	CMP $2, R13
-	BGE group446
-rest447:
-	CMP $0, R13
-	BNE other449
-	B done448
-other449:
-	CMP $1, R13
-	BNE other451
-	WORD $0xad401d06 // ldp q6, q7, [x8, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d0a // and v10.16b, v8.16b, v0.16b
-	WORD $0x4e211d2b // and v11.16b, v9.16b, v1.16b
-	WORD $0xad002c2a // stp q10, q11, [x1, #0]
-	WORD $0x4e60b908 // abs v8.8h, v8.8h
-	WORD $0x4e60b929 // abs v9.8h, v9.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R2<<0, R1, R19
-	WORD $0xad002668 // stp q8, q9, [x19, #0]
-	MOVD $2(R8), R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	MOVD $-2(R8), R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e60b98c // abs v12.8h, v12.8h
-	WORD $0x4e60b9ad // abs v13.8h, v13.8h
-	ADD R11<<1, R8, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
-	ADD R9<<1, R8, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
-	WORD $0x6e7085d2 // sub v18.8h, v14.8h, v16.8h
-	WORD $0x6e7185f3 // sub v19.8h, v15.8h, v17.8h
-	WORD $0x4e60ba52 // abs v18.8h, v18.8h
-	WORD $0x4e60ba73 // abs v19.8h, v19.8h
-	WORD $0x4e72858c // add v12.8h, v12.8h, v18.8h
-	WORD $0x4e7385ad // add v13.8h, v13.8h, v19.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R3<<0, R1, R24
-	WORD $0xad00370c // stp q12, q13, [x24, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e7085ca // add v10.8h, v14.8h, v16.8h
-	WORD $0x4e7185eb // add v11.8h, v15.8h, v17.8h
-	WORD $0x6e668546 // sub v6.8h, v10.8h, v6.8h
-	WORD $0x6e678567 // sub v7.8h, v11.8h, v7.8h
-	WORD $0x4e66850a // add v10.8h, v8.8h, v6.8h
-	WORD $0x4e67852b // add v11.8h, v9.8h, v7.8h
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	ADD R4<<0, R1, R19
-	WORD $0xad002e6a // stp q10, q11, [x19, #0]
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e60b8c6 // abs v6.8h, v6.8h
-	WORD $0x4e60b8e7 // abs v7.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R20
-	WORD $0xad001e86 // stp q6, q7, [x20, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R8), R8
-	B done450
-other451:
+	B done452
+other453:
+done452:
 done450:
-done448:
 	RET
 
 // func derivativesSIMD(runs []int16, plane []int16, from int, length int, side int, mean int16, mask *Mask)
@@ -18478,159 +18514,15 @@ TEXT ·derivativesSIMD(SB), $0-88
 	MOVD mask+80(FP), R13
 	WORD $0xad4005a0 // ldp q0, q1, [x13, #0]
 	WORD $0xad410da2 // ldp q2, q3, [x13, #32]
-	MOVD $mean+72(FP), R21
-	WORD $0x7d4002a4 // ldr h4, [x21, #0]
+	MOVD $mean+72(FP), R23
+	WORD $0x7d4002e4 // ldr h4, [x23, #0]
 	WORD $0x4e020485 // dup v5.8h, v4.h[0]
 	WORD $0x4e020484 // dup v4.8h, v4.h[0]
 	MOVD length+56(FP), R14
 	ASR $4, R14
 	CMP $2, R14
-	BLT rest453
-group452:
-	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0xad002428 // stp q8, q9, [x1, #0]
-	MOVD $2(R9), R22
-	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
-	MOVD $-2(R9), R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	ADD R2<<0, R1, R24
-	WORD $0xad00370c // stp q12, q13, [x24, #0]
-	ADD R12<<1, R9, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
-	ADD R10<<1, R9, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	ADD R3<<0, R1, R21
-	WORD $0xad0046b0 // stp q16, q17, [x21, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	ADD R4<<0, R1, R22
-	WORD $0xad0026c8 // stp q8, q9, [x22, #0]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R5<<0, R1, R23
-	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
-	ADD R12<<1, R9, R24
-	ADD $2, R24
-	WORD $0xad401f06 // ldp q6, q7, [x24, #0]
-	ADD R10<<1, R9, R19
-	ADD $-2, R19
-	WORD $0xad402668 // ldp q8, q9, [x19, #0]
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R12<<1, R9, R20
-	ADD $-2, R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	ADD R10<<1, R9, R21
-	ADD $2, R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
-	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	ADD R6<<0, R1, R22
-	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
-	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
-	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
-	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0xad012428 // stp q8, q9, [x1, #32]
-	MOVD $34(R9), R23
-	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
-	MOVD $30(R9), R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
-	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
-	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	ADD R2<<0, R1, R19
-	WORD $0xad01366c // stp q12, q13, [x19, #32]
-	ADD R12<<1, R9, R20
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
-	ADD R10<<1, R9, R21
-	WORD $0xad413eae // ldp q14, q15, [x21, #32]
-	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
-	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	ADD R3<<0, R1, R22
-	WORD $0xad0146d0 // stp q16, q17, [x22, #32]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
-	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
-	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
-	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	ADD R4<<0, R1, R23
-	WORD $0xad0126e8 // stp q8, q9, [x23, #32]
-	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
-	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
-	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
-	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R5<<0, R1, R24
-	WORD $0xad011f06 // stp q6, q7, [x24, #32]
-	ADD R12<<1, R9, R19
-	ADD $34, R19
-	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
-	ADD R10<<1, R9, R20
-	ADD $30, R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	ADD R12<<1, R9, R21
-	ADD $30, R21
-	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
-	ADD R10<<1, R9, R22
-	ADD $34, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
-	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	ADD R6<<0, R1, R23
-	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
-	MOVD $64(R1), R1
-	MOVD $64(R9), R9
-	MOVD $-2(R14), R14
-	CMP $2, R14
-	BGE group452
-rest453:
-	CMP $0, R14
-	BNE other455
-	B done454
-other455:
-	CMP $1, R14
-	BNE other457
+	BLT rest455
+group454:
 	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
 	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
 	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
@@ -18697,12 +18589,156 @@ other455:
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	ADD R6<<0, R1, R24
 	WORD $0xad001f06 // stp q6, q7, [x24, #0]
-	MOVD $32(R1), R1
-	MOVD $32(R9), R9
+	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0xad012428 // stp q8, q9, [x1, #32]
+	MOVD $34(R9), R19
+	WORD $0xad402668 // ldp q8, q9, [x19, #0]
+	MOVD $30(R9), R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	ADD R2<<0, R1, R21
+	WORD $0xad0136ac // stp q12, q13, [x21, #32]
+	ADD R12<<1, R9, R22
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
+	ADD R10<<1, R9, R23
+	WORD $0xad413eee // ldp q14, q15, [x23, #32]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	ADD R3<<0, R1, R24
+	WORD $0xad014710 // stp q16, q17, [x24, #32]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	ADD R4<<0, R1, R19
+	WORD $0xad012668 // stp q8, q9, [x19, #32]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R5<<0, R1, R20
+	WORD $0xad011e86 // stp q6, q7, [x20, #32]
+	ADD R12<<1, R9, R21
+	ADD $34, R21
+	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
+	ADD R10<<1, R9, R22
+	ADD $30, R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	ADD R12<<1, R9, R23
+	ADD $30, R23
+	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	ADD R10<<1, R9, R24
+	ADD $34, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	ADD R6<<0, R1, R19
+	WORD $0xad011e66 // stp q6, q7, [x19, #32]
+	MOVD $64(R1), R1
+	MOVD $64(R9), R9
+	MOVD $-2(R14), R14
+	CMP $2, R14
+	BGE group454
+rest455:
+	CMP $0, R14
+	BNE other457
 	B done456
 other457:
+	CMP $1, R14
+	BNE other459
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
+	WORD $0x6e6484c8 // sub v8.8h, v6.8h, v4.8h
+	WORD $0x6e6584e9 // sub v9.8h, v7.8h, v5.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0xad002428 // stp q8, q9, [x1, #0]
+	MOVD $2(R9), R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	MOVD $-2(R9), R21
+	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	WORD $0x6e6a850c // sub v12.8h, v8.8h, v10.8h
+	WORD $0x6e6b852d // sub v13.8h, v9.8h, v11.8h
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	ADD R2<<0, R1, R22
+	WORD $0xad0036cc // stp q12, q13, [x22, #0]
+	ADD R12<<1, R9, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R10<<1, R9, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0x6e6e8590 // sub v16.8h, v12.8h, v14.8h
+	WORD $0x6e6f85b1 // sub v17.8h, v13.8h, v15.8h
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	ADD R3<<0, R1, R19
+	WORD $0xad004670 // stp q16, q17, [x19, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6684c6 // add v6.8h, v6.8h, v6.8h
+	WORD $0x4e6784e7 // add v7.8h, v7.8h, v7.8h
+	WORD $0x6e668508 // sub v8.8h, v8.8h, v6.8h
+	WORD $0x6e678529 // sub v9.8h, v9.8h, v7.8h
+	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	ADD R4<<0, R1, R20
+	WORD $0xad002688 // stp q8, q9, [x20, #0]
+	WORD $0x4e6e8588 // add v8.8h, v12.8h, v14.8h
+	WORD $0x4e6f85a9 // add v9.8h, v13.8h, v15.8h
+	WORD $0x6e668506 // sub v6.8h, v8.8h, v6.8h
+	WORD $0x6e678527 // sub v7.8h, v9.8h, v7.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R5<<0, R1, R21
+	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
+	ADD R12<<1, R9, R22
+	ADD $2, R22
+	WORD $0xad401ec6 // ldp q6, q7, [x22, #0]
+	ADD R10<<1, R9, R23
+	ADD $-2, R23
+	WORD $0xad4026e8 // ldp q8, q9, [x23, #0]
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	ADD R12<<1, R9, R24
+	ADD $-2, R24
+	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	ADD R10<<1, R9, R19
+	ADD $2, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	ADD R6<<0, R1, R20
+	WORD $0xad001e86 // stp q6, q7, [x20, #0]
+	MOVD $32(R1), R1
+	MOVD $32(R9), R9
+	B done458
+other459:
+done458:
 done456:
-done454:
 	RET
 
 // func moments2SIMD(dst []int32, runs []int16, length int)
@@ -18725,10 +18761,10 @@ TEXT ·moments2SIMD(SB), $112-56
 	MOVD $0(R3), R6
 	MOVD $0(R4), R7
 	CMP $1, R7
-	BLT done459
-loop458:
-	ADD R5<<0, R6, R19
-	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
+	BLT done461
+loop460:
+	ADD R5<<0, R6, R21
+	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
 	WORD $0x0e6680c4 // smlal v4.4s, v6.4h, v6.4h
 	WORD $0x0e6780e5 // smlal v5.4s, v7.4h, v7.4h
 	WORD $0x4e6680c4 // smlal2 v4.4s, v6.8h, v6.8h
@@ -18744,8 +18780,8 @@ loop458:
 	WORD $0x4e6980e3 // smlal2 v3.4s, v7.8h, v9.8h
 	MOVD $32(R6), R6
 	SUBS $1, R7
-	BNE loop458
-done459:
+	BNE loop460
+done461:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18805,16 +18841,16 @@ TEXT ·moments3SIMD(SB), $208-56
 	MOVD $0(R3), R7
 	MOVD $0(R4), R8
 	CMP $1, R8
-	BLT done461
-loop460:
-	ADD R6<<0, R7, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	BLT done463
+loop462:
+	ADD R6<<0, R7, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x0e6c818a // smlal v10.4s, v12.4h, v12.4h
 	WORD $0x0e6d81ab // smlal v11.4s, v13.4h, v13.4h
 	WORD $0x4e6c818a // smlal2 v10.4s, v12.8h, v12.8h
 	WORD $0x4e6d81ab // smlal2 v11.4s, v13.8h, v13.8h
-	ADD R5<<0, R7, R21
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	ADD R5<<0, R7, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
 	WORD $0x0e6e81c4 // smlal v4.4s, v14.4h, v14.4h
 	WORD $0x0e6f81e5 // smlal v5.4s, v15.4h, v15.4h
 	WORD $0x4e6e81c4 // smlal2 v4.4s, v14.8h, v14.8h
@@ -18838,8 +18874,8 @@ loop460:
 	WORD $0x4e7181a7 // smlal2 v7.4s, v13.8h, v17.8h
 	MOVD $32(R7), R7
 	SUBS $1, R8
-	BNE loop460
-done461:
+	BNE loop462
+done463:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -18911,16 +18947,16 @@ TEXT ·moments4SIMD(SB), $336-56
 	MOVD $0(R3), R8
 	MOVD $0(R4), R9
 	CMP $1, R9
-	BLT done463
-loop462:
-	ADD R7<<0, R8, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	BLT done465
+loop464:
+	ADD R7<<0, R8, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R8, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	ADD R6<<0, R8, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -18929,8 +18965,8 @@ loop462:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R8, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R5<<0, R8, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -18962,8 +18998,8 @@ loop462:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R8), R8
 	SUBS $1, R9
-	BNE loop462
-done463:
+	BNE loop464
+done465:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19067,16 +19103,16 @@ TEXT ·moments5SIMD(SB), $496-56
 	MOVD $0(R3), R9
 	MOVD $0(R4), R10
 	CMP $1, R10
-	BLT done465
-loop464:
-	ADD R7<<0, R9, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	BLT done467
+loop466:
+	ADD R7<<0, R9, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R9, R20
-	WORD $0xad405e96 // ldp q22, q23, [x20, #0]
+	ADD R6<<0, R9, R22
+	WORD $0xad405ed6 // ldp q22, q23, [x22, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19085,8 +19121,8 @@ loop464:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R9, R21
-	WORD $0xad4066b8 // ldp q24, q25, [x21, #0]
+	ADD R5<<0, R9, R23
+	WORD $0xad4066f8 // ldp q24, q25, [x23, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19118,8 +19154,8 @@ loop464:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R9), R9
 	SUBS $1, R10
-	BNE loop464
-done465:
+	BNE loop466
+done467:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19143,28 +19179,28 @@ done465:
 	MOVD $0(R3), R9
 	MOVD $0(R4), R10
 	CMP $1, R10
-	BLT done467
-loop466:
-	ADD R8<<0, R9, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	BLT done469
+loop468:
+	ADD R8<<0, R9, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x0e6a8148 // smlal v8.4s, v10.4h, v10.4h
 	WORD $0x0e6b8169 // smlal v9.4s, v11.4h, v11.4h
 	WORD $0x4e6a8148 // smlal2 v8.4s, v10.8h, v10.8h
 	WORD $0x4e6b8169 // smlal2 v9.4s, v11.8h, v11.8h
-	ADD R7<<0, R9, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R7<<0, R9, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x0e6c8146 // smlal v6.4s, v10.4h, v12.4h
 	WORD $0x0e6d8167 // smlal v7.4s, v11.4h, v13.4h
 	WORD $0x4e6c8146 // smlal2 v6.4s, v10.8h, v12.8h
 	WORD $0x4e6d8167 // smlal2 v7.4s, v11.8h, v13.8h
-	ADD R6<<0, R9, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R6<<0, R9, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x0e6c8144 // smlal v4.4s, v10.4h, v12.4h
 	WORD $0x0e6d8165 // smlal v5.4s, v11.4h, v13.4h
 	WORD $0x4e6c8144 // smlal2 v4.4s, v10.8h, v12.8h
 	WORD $0x4e6d8165 // smlal2 v5.4s, v11.8h, v13.8h
-	ADD R5<<0, R9, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	ADD R5<<0, R9, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x0e6c8142 // smlal v2.4s, v10.4h, v12.4h
 	WORD $0x0e6d8163 // smlal v3.4s, v11.4h, v13.4h
 	WORD $0x4e6c8142 // smlal2 v2.4s, v10.8h, v12.8h
@@ -19176,8 +19212,8 @@ loop466:
 	WORD $0x4e6d8161 // smlal2 v1.4s, v11.8h, v13.8h
 	MOVD $32(R9), R9
 	SUBS $1, R10
-	BNE loop466
-done467:
+	BNE loop468
+done469:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19277,16 +19313,16 @@ TEXT ·moments6SIMD(SB), $688-56
 	MOVD $0(R3), R10
 	MOVD $0(R4), R11
 	CMP $1, R11
-	BLT done469
-loop468:
-	ADD R7<<0, R10, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	BLT done471
+loop470:
+	ADD R7<<0, R10, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R10, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	ADD R6<<0, R10, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19295,8 +19331,8 @@ loop468:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R10, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R5<<0, R10, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19328,8 +19364,8 @@ loop468:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R10), R10
 	SUBS $1, R11
-	BNE loop468
-done469:
+	BNE loop470
+done471:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19365,16 +19401,16 @@ done469:
 	MOVD $0(R3), R10
 	MOVD $0(R4), R11
 	CMP $1, R11
-	BLT done471
-loop470:
-	ADD R9<<0, R10, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	BLT done473
+loop472:
+	ADD R9<<0, R10, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R10, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R8<<0, R10, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -19383,8 +19419,8 @@ loop470:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R10, R19
-	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
+	ADD R7<<0, R10, R21
+	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -19393,8 +19429,8 @@ loop470:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R10, R20
-	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
+	ADD R6<<0, R10, R22
+	WORD $0xad406eda // ldp q26, q27, [x22, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -19403,8 +19439,8 @@ loop470:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R10, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R5<<0, R10, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -19424,8 +19460,8 @@ loop470:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R10), R10
 	SUBS $1, R11
-	BNE loop470
-done471:
+	BNE loop472
+done473:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19559,16 +19595,16 @@ TEXT ·moments7SIMD(SB), $912-56
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done473
-loop472:
-	ADD R7<<0, R11, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	BLT done475
+loop474:
+	ADD R7<<0, R11, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R11, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	ADD R6<<0, R11, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19577,8 +19613,8 @@ loop472:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R11, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R5<<0, R11, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19610,8 +19646,8 @@ loop472:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop472
-done473:
+	BNE loop474
+done475:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -19647,16 +19683,16 @@ done473:
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done475
-loop474:
-	ADD R9<<0, R11, R19
-	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
+	BLT done477
+loop476:
+	ADD R9<<0, R11, R21
+	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R11, R20
-	WORD $0xad406698 // ldp q24, q25, [x20, #0]
+	ADD R8<<0, R11, R22
+	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -19665,8 +19701,8 @@ loop474:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R11, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R7<<0, R11, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -19675,8 +19711,8 @@ loop474:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R11, R22
-	WORD $0xad406eda // ldp q26, q27, [x22, #0]
+	ADD R6<<0, R11, R24
+	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -19685,8 +19721,8 @@ loop474:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R11, R23
-	WORD $0xad406efa // ldp q26, q27, [x23, #0]
+	ADD R5<<0, R11, R19
+	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -19706,8 +19742,8 @@ loop474:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop474
-done475:
+	BNE loop476
+done477:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -19736,40 +19772,40 @@ done475:
 	MOVD $0(R3), R11
 	MOVD $0(R4), R12
 	CMP $1, R12
-	BLT done477
-loop476:
-	ADD R10<<0, R11, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	BLT done479
+loop478:
+	ADD R10<<0, R11, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R9<<0, R11, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R9<<0, R11, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R8<<0, R11, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R8<<0, R11, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R7<<0, R11, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R7<<0, R11, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R6<<0, R11, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R6<<0, R11, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R5<<0, R11, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R5<<0, R11, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
@@ -19781,8 +19817,8 @@ loop476:
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop476
-done477:
+	BNE loop478
+done479:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
 	WORD $0xad160c22 // stp q2, q3, [x1, #704]
 	WORD $0xad171424 // stp q4, q5, [x1, #736]
@@ -19940,16 +19976,16 @@ TEXT ·moments8SIMD(SB), $1168-56
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done479
-loop478:
-	ADD R7<<0, R12, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	BLT done481
+loop480:
+	ADD R7<<0, R12, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x0e748292 // smlal v18.4s, v20.4h, v20.4h
 	WORD $0x0e7582b3 // smlal v19.4s, v21.4h, v21.4h
 	WORD $0x4e748292 // smlal2 v18.4s, v20.8h, v20.8h
 	WORD $0x4e7582b3 // smlal2 v19.4s, v21.8h, v21.8h
-	ADD R6<<0, R12, R19
-	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
+	ADD R6<<0, R12, R21
+	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x0e7682ca // smlal v10.4s, v22.4h, v22.4h
 	WORD $0x0e7782eb // smlal v11.4s, v23.4h, v23.4h
 	WORD $0x4e7682ca // smlal2 v10.4s, v22.8h, v22.8h
@@ -19958,8 +19994,8 @@ loop478:
 	WORD $0x0e7782b1 // smlal v17.4s, v21.4h, v23.4h
 	WORD $0x4e768290 // smlal2 v16.4s, v20.8h, v22.8h
 	WORD $0x4e7782b1 // smlal2 v17.4s, v21.8h, v23.8h
-	ADD R5<<0, R12, R20
-	WORD $0xad406698 // ldp q24, q25, [x20, #0]
+	ADD R5<<0, R12, R22
+	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x0e788304 // smlal v4.4s, v24.4h, v24.4h
 	WORD $0x0e798325 // smlal v5.4s, v25.4h, v25.4h
 	WORD $0x4e788304 // smlal2 v4.4s, v24.8h, v24.8h
@@ -19991,8 +20027,8 @@ loop478:
 	WORD $0x4e7b82ad // smlal2 v13.4s, v21.8h, v27.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop478
-done479:
+	BNE loop480
+done481:
 	WORD $0xad000420 // stp q0, q1, [x1, #0]
 	WORD $0xad010c22 // stp q2, q3, [x1, #32]
 	WORD $0xad021424 // stp q4, q5, [x1, #64]
@@ -20028,16 +20064,16 @@ done479:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done481
-loop480:
-	ADD R9<<0, R12, R21
-	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
+	BLT done483
+loop482:
+	ADD R9<<0, R12, R23
+	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
 	WORD $0x0e7682d4 // smlal v20.4s, v22.4h, v22.4h
 	WORD $0x0e7782f5 // smlal v21.4s, v23.4h, v23.4h
 	WORD $0x4e7682d4 // smlal2 v20.4s, v22.8h, v22.8h
 	WORD $0x4e7782f5 // smlal2 v21.4s, v23.8h, v23.8h
-	ADD R8<<0, R12, R22
-	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
+	ADD R8<<0, R12, R24
+	WORD $0xad406718 // ldp q24, q25, [x24, #0]
 	WORD $0x0e788308 // smlal v8.4s, v24.4h, v24.4h
 	WORD $0x0e798329 // smlal v9.4s, v25.4h, v25.4h
 	WORD $0x4e788308 // smlal2 v8.4s, v24.8h, v24.8h
@@ -20046,8 +20082,8 @@ loop480:
 	WORD $0x0e7982f3 // smlal v19.4s, v23.4h, v25.4h
 	WORD $0x4e7882d2 // smlal2 v18.4s, v22.8h, v24.8h
 	WORD $0x4e7982f3 // smlal2 v19.4s, v23.8h, v25.8h
-	ADD R7<<0, R12, R23
-	WORD $0xad406efa // ldp q26, q27, [x23, #0]
+	ADD R7<<0, R12, R19
+	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x0e7a8306 // smlal v6.4s, v24.4h, v26.4h
 	WORD $0x0e7b8327 // smlal v7.4s, v25.4h, v27.4h
 	WORD $0x4e7a8306 // smlal2 v6.4s, v24.8h, v26.8h
@@ -20056,8 +20092,8 @@ loop480:
 	WORD $0x0e7b82f1 // smlal v17.4s, v23.4h, v27.4h
 	WORD $0x4e7a82d0 // smlal2 v16.4s, v22.8h, v26.8h
 	WORD $0x4e7b82f1 // smlal2 v17.4s, v23.8h, v27.8h
-	ADD R6<<0, R12, R24
-	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
+	ADD R6<<0, R12, R20
+	WORD $0xad406e9a // ldp q26, q27, [x20, #0]
 	WORD $0x0e7a8304 // smlal v4.4s, v24.4h, v26.4h
 	WORD $0x0e7b8325 // smlal v5.4s, v25.4h, v27.4h
 	WORD $0x4e7a8304 // smlal2 v4.4s, v24.8h, v26.8h
@@ -20066,8 +20102,8 @@ loop480:
 	WORD $0x0e7b82ef // smlal v15.4s, v23.4h, v27.4h
 	WORD $0x4e7a82ce // smlal2 v14.4s, v22.8h, v26.8h
 	WORD $0x4e7b82ef // smlal2 v15.4s, v23.8h, v27.8h
-	ADD R5<<0, R12, R19
-	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
+	ADD R5<<0, R12, R21
+	WORD $0xad406eba // ldp q26, q27, [x21, #0]
 	WORD $0x0e7a8302 // smlal v2.4s, v24.4h, v26.4h
 	WORD $0x0e7b8323 // smlal v3.4s, v25.4h, v27.4h
 	WORD $0x4e7a8302 // smlal2 v2.4s, v24.8h, v26.8h
@@ -20087,8 +20123,8 @@ loop480:
 	WORD $0x4e7b82eb // smlal2 v11.4s, v23.8h, v27.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop480
-done481:
+	BNE loop482
+done483:
 	WORD $0xad0a0420 // stp q0, q1, [x1, #320]
 	WORD $0xad0b0c22 // stp q2, q3, [x1, #352]
 	WORD $0xad0c1424 // stp q4, q5, [x1, #384]
@@ -20117,40 +20153,40 @@ done481:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done483
-loop482:
-	ADD R10<<0, R12, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	BLT done485
+loop484:
+	ADD R10<<0, R12, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x0e6e81cc // smlal v12.4s, v14.4h, v14.4h
 	WORD $0x0e6f81ed // smlal v13.4s, v15.4h, v15.4h
 	WORD $0x4e6e81cc // smlal2 v12.4s, v14.8h, v14.8h
 	WORD $0x4e6f81ed // smlal2 v13.4s, v15.8h, v15.8h
-	ADD R9<<0, R12, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R9<<0, R12, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x0e7081ca // smlal v10.4s, v14.4h, v16.4h
 	WORD $0x0e7181eb // smlal v11.4s, v15.4h, v17.4h
 	WORD $0x4e7081ca // smlal2 v10.4s, v14.8h, v16.8h
 	WORD $0x4e7181eb // smlal2 v11.4s, v15.8h, v17.8h
-	ADD R8<<0, R12, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R8<<0, R12, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x0e7081c8 // smlal v8.4s, v14.4h, v16.4h
 	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
 	WORD $0x4e7081c8 // smlal2 v8.4s, v14.8h, v16.8h
 	WORD $0x4e7181e9 // smlal2 v9.4s, v15.8h, v17.8h
-	ADD R7<<0, R12, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R7<<0, R12, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x0e7081c6 // smlal v6.4s, v14.4h, v16.4h
 	WORD $0x0e7181e7 // smlal v7.4s, v15.4h, v17.4h
 	WORD $0x4e7081c6 // smlal2 v6.4s, v14.8h, v16.8h
 	WORD $0x4e7181e7 // smlal2 v7.4s, v15.8h, v17.8h
-	ADD R6<<0, R12, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R6<<0, R12, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x0e7081c4 // smlal v4.4s, v14.4h, v16.4h
 	WORD $0x0e7181e5 // smlal v5.4s, v15.4h, v17.4h
 	WORD $0x4e7081c4 // smlal2 v4.4s, v14.8h, v16.8h
 	WORD $0x4e7181e5 // smlal2 v5.4s, v15.8h, v17.8h
-	ADD R5<<0, R12, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R5<<0, R12, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x0e7081c2 // smlal v2.4s, v14.4h, v16.4h
 	WORD $0x0e7181e3 // smlal v3.4s, v15.4h, v17.4h
 	WORD $0x4e7081c2 // smlal2 v2.4s, v14.8h, v16.8h
@@ -20162,8 +20198,8 @@ loop482:
 	WORD $0x4e7181e1 // smlal2 v1.4s, v15.8h, v17.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop482
-done483:
+	BNE loop484
+done485:
 	WORD $0xad150420 // stp q0, q1, [x1, #672]
 	WORD $0xad160c22 // stp q2, q3, [x1, #704]
 	WORD $0xad171424 // stp q4, q5, [x1, #736]
@@ -20190,46 +20226,46 @@ done483:
 	MOVD $0(R3), R12
 	MOVD $0(R4), R13
 	CMP $1, R13
-	BLT done485
-loop484:
-	ADD R11<<0, R12, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	BLT done487
+loop486:
+	ADD R11<<0, R12, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x0e70820e // smlal v14.4s, v16.4h, v16.4h
 	WORD $0x0e71822f // smlal v15.4s, v17.4h, v17.4h
 	WORD $0x4e70820e // smlal2 v14.4s, v16.8h, v16.8h
 	WORD $0x4e71822f // smlal2 v15.4s, v17.8h, v17.8h
-	ADD R10<<0, R12, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R10<<0, R12, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x0e72820c // smlal v12.4s, v16.4h, v18.4h
 	WORD $0x0e73822d // smlal v13.4s, v17.4h, v19.4h
 	WORD $0x4e72820c // smlal2 v12.4s, v16.8h, v18.8h
 	WORD $0x4e73822d // smlal2 v13.4s, v17.8h, v19.8h
-	ADD R9<<0, R12, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R9<<0, R12, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x0e72820a // smlal v10.4s, v16.4h, v18.4h
 	WORD $0x0e73822b // smlal v11.4s, v17.4h, v19.4h
 	WORD $0x4e72820a // smlal2 v10.4s, v16.8h, v18.8h
 	WORD $0x4e73822b // smlal2 v11.4s, v17.8h, v19.8h
-	ADD R8<<0, R12, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R8<<0, R12, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x0e728208 // smlal v8.4s, v16.4h, v18.4h
 	WORD $0x0e738229 // smlal v9.4s, v17.4h, v19.4h
 	WORD $0x4e728208 // smlal2 v8.4s, v16.8h, v18.8h
 	WORD $0x4e738229 // smlal2 v9.4s, v17.8h, v19.8h
-	ADD R7<<0, R12, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R7<<0, R12, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x0e728206 // smlal v6.4s, v16.4h, v18.4h
 	WORD $0x0e738227 // smlal v7.4s, v17.4h, v19.4h
 	WORD $0x4e728206 // smlal2 v6.4s, v16.8h, v18.8h
 	WORD $0x4e738227 // smlal2 v7.4s, v17.8h, v19.8h
-	ADD R6<<0, R12, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R6<<0, R12, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x0e728204 // smlal v4.4s, v16.4h, v18.4h
 	WORD $0x0e738225 // smlal v5.4s, v17.4h, v19.4h
 	WORD $0x4e728204 // smlal2 v4.4s, v16.8h, v18.8h
 	WORD $0x4e738225 // smlal2 v5.4s, v17.8h, v19.8h
-	ADD R5<<0, R12, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R5<<0, R12, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x0e728202 // smlal v2.4s, v16.4h, v18.4h
 	WORD $0x0e738223 // smlal v3.4s, v17.4h, v19.4h
 	WORD $0x4e728202 // smlal2 v2.4s, v16.8h, v18.8h
@@ -20241,17 +20277,17 @@ loop484:
 	WORD $0x4e738221 // smlal2 v1.4s, v17.8h, v19.8h
 	MOVD $32(R12), R12
 	SUBS $1, R13
-	BNE loop484
-done485:
+	BNE loop486
+done487:
 	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
 	WORD $0xad1d0c22 // stp q2, q3, [x1, #928]
 	WORD $0xad1e1424 // stp q4, q5, [x1, #960]
 	WORD $0xad1f1c26 // stp q6, q7, [x1, #992]
-	MOVD $1024(R1), R21
-	WORD $0xad0026a8 // stp q8, q9, [x21, #0]
-	WORD $0xad012eaa // stp q10, q11, [x21, #32]
-	WORD $0xad0236ac // stp q12, q13, [x21, #64]
-	WORD $0xad033eae // stp q14, q15, [x21, #96]
+	MOVD $1024(R1), R23
+	WORD $0xad0026e8 // stp q8, q9, [x23, #0]
+	WORD $0xad012eea // stp q10, q11, [x23, #32]
+	WORD $0xad0236ec // stp q12, q13, [x23, #64]
+	WORD $0xad033eee // stp q14, q15, [x23, #96]
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad410c22 // ldp q2, q3, [x1, #32]
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
@@ -20360,22 +20396,22 @@ done485:
 	WORD $0x4ea68480 // add v0.4s, v4.4s, v6.4s
 	WORD $0x4ea784a1 // add v1.4s, v5.4s, v7.4s
 	WORD $0xad030400 // stp q0, q1, [x0, #96]
-	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
-	WORD $0xad410ea2 // ldp q2, q3, [x21, #32]
+	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
+	WORD $0xad410ee2 // ldp q2, q3, [x23, #32]
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3bc21 // addp v1.4s, v1.4s, v3.4s
-	WORD $0xad420ea2 // ldp q2, q3, [x21, #64]
-	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
+	WORD $0xad420ee2 // ldp q2, q3, [x23, #64]
+	WORD $0xad4316e4 // ldp q4, q5, [x23, #96]
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5bc63 // addp v3.4s, v3.4s, v5.4s
 	WORD $0x4ea2bc00 // addp v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3bc21 // addp v1.4s, v1.4s, v3.4s
-	WORD $0xad430ea2 // ldp q2, q3, [x21, #96]
-	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
+	WORD $0xad430ee2 // ldp q2, q3, [x23, #96]
+	WORD $0xad4316e4 // ldp q4, q5, [x23, #96]
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5bc63 // addp v3.4s, v3.4s, v5.4s
-	WORD $0xad4316a4 // ldp q4, q5, [x21, #96]
-	WORD $0xad431ea6 // ldp q6, q7, [x21, #96]
+	WORD $0xad4316e4 // ldp q4, q5, [x23, #96]
+	WORD $0xad431ee6 // ldp q6, q7, [x23, #96]
 	WORD $0x4ea6bc84 // addp v4.4s, v4.4s, v6.4s
 	WORD $0x4ea7bca5 // addp v5.4s, v5.4s, v7.4s
 	WORD $0x4ea4bc42 // addp v2.4s, v2.4s, v4.4s
@@ -20426,20 +20462,20 @@ TEXT ·addGram8SIMD(SB), $0-64
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done487
-loop486:
-	ADD R6<<0, R11, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	BLT done489
+loop488:
+	ADD R6<<0, R11, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e35ceb3 // fmla v19.4s, v21.4s, v21.4s
-	ADD R5<<0, R11, R23
-	WORD $0xad405ef6 // ldp q22, q23, [x23, #0]
+	ADD R5<<0, R11, R19
+	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
 	WORD $0x4e36ceca // fmla v10.4s, v22.4s, v22.4s
 	WORD $0x4e37ceeb // fmla v11.4s, v23.4s, v23.4s
 	WORD $0x4e36ce90 // fmla v16.4s, v20.4s, v22.4s
 	WORD $0x4e37ceb1 // fmla v17.4s, v21.4s, v23.4s
-	ADD R4<<0, R11, R24
-	WORD $0xad406718 // ldp q24, q25, [x24, #0]
+	ADD R4<<0, R11, R20
+	WORD $0xad406698 // ldp q24, q25, [x20, #0]
 	WORD $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
 	WORD $0x4e39cf25 // fmla v5.4s, v25.4s, v25.4s
 	WORD $0x4e38cec8 // fmla v8.4s, v22.4s, v24.4s
@@ -20457,8 +20493,8 @@ loop486:
 	WORD $0x4e3bcead // fmla v13.4s, v21.4s, v27.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop486
-done487:
+	BNE loop488
+done489:
 	WORD $0xad405434 // ldp q20, q21, [x1, #0]
 	WORD $0xad405c16 // ldp q22, q23, [x0, #0]
 	WORD $0x4e20ce96 // fmla v22.4s, v20.4s, v0.4s
@@ -20525,32 +20561,32 @@ done487:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done489
-loop488:
-	ADD R8<<0, R11, R19
-	WORD $0xad405e76 // ldp q22, q23, [x19, #0]
+	BLT done491
+loop490:
+	ADD R8<<0, R11, R21
+	WORD $0xad405eb6 // ldp q22, q23, [x21, #0]
 	WORD $0x4e36ced4 // fmla v20.4s, v22.4s, v22.4s
 	WORD $0x4e37cef5 // fmla v21.4s, v23.4s, v23.4s
-	ADD R7<<0, R11, R20
-	WORD $0xad406698 // ldp q24, q25, [x20, #0]
+	ADD R7<<0, R11, R22
+	WORD $0xad4066d8 // ldp q24, q25, [x22, #0]
 	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
 	WORD $0x4e39cf29 // fmla v9.4s, v25.4s, v25.4s
 	WORD $0x4e38ced2 // fmla v18.4s, v22.4s, v24.4s
 	WORD $0x4e39cef3 // fmla v19.4s, v23.4s, v25.4s
-	ADD R6<<0, R11, R21
-	WORD $0xad406eba // ldp q26, q27, [x21, #0]
+	ADD R6<<0, R11, R23
+	WORD $0xad406efa // ldp q26, q27, [x23, #0]
 	WORD $0x4e3acf06 // fmla v6.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf27 // fmla v7.4s, v25.4s, v27.4s
 	WORD $0x4e3aced0 // fmla v16.4s, v22.4s, v26.4s
 	WORD $0x4e3bcef1 // fmla v17.4s, v23.4s, v27.4s
-	ADD R5<<0, R11, R22
-	WORD $0xad406eda // ldp q26, q27, [x22, #0]
+	ADD R5<<0, R11, R24
+	WORD $0xad406f1a // ldp q26, q27, [x24, #0]
 	WORD $0x4e3acf04 // fmla v4.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf25 // fmla v5.4s, v25.4s, v27.4s
 	WORD $0x4e3acece // fmla v14.4s, v22.4s, v26.4s
 	WORD $0x4e3bceef // fmla v15.4s, v23.4s, v27.4s
-	ADD R4<<0, R11, R23
-	WORD $0xad406efa // ldp q26, q27, [x23, #0]
+	ADD R4<<0, R11, R19
+	WORD $0xad406e7a // ldp q26, q27, [x19, #0]
 	WORD $0x4e3acf02 // fmla v2.4s, v24.4s, v26.4s
 	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
 	WORD $0x4e3acecc // fmla v12.4s, v22.4s, v26.4s
@@ -20562,8 +20598,8 @@ loop488:
 	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop488
-done489:
+	BNE loop490
+done491:
 	WORD $0xad405c36 // ldp q22, q23, [x1, #0]
 	WORD $0xad4a6418 // ldp q24, q25, [x0, #320]
 	WORD $0x4e20ced8 // fmla v24.4s, v22.4s, v0.4s
@@ -20626,30 +20662,30 @@ done489:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done491
-loop490:
-	ADD R9<<0, R11, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	BLT done493
+loop492:
+	ADD R9<<0, R11, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4e2ecdcc // fmla v12.4s, v14.4s, v14.4s
 	WORD $0x4e2fcded // fmla v13.4s, v15.4s, v15.4s
-	ADD R8<<0, R11, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R8<<0, R11, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
 	WORD $0x4e31cdeb // fmla v11.4s, v15.4s, v17.4s
-	ADD R7<<0, R11, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R7<<0, R11, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e30cdc8 // fmla v8.4s, v14.4s, v16.4s
 	WORD $0x4e31cde9 // fmla v9.4s, v15.4s, v17.4s
-	ADD R6<<0, R11, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R6<<0, R11, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e30cdc6 // fmla v6.4s, v14.4s, v16.4s
 	WORD $0x4e31cde7 // fmla v7.4s, v15.4s, v17.4s
-	ADD R5<<0, R11, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R5<<0, R11, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e30cdc4 // fmla v4.4s, v14.4s, v16.4s
 	WORD $0x4e31cde5 // fmla v5.4s, v15.4s, v17.4s
-	ADD R4<<0, R11, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R4<<0, R11, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e30cdc2 // fmla v2.4s, v14.4s, v16.4s
 	WORD $0x4e31cde3 // fmla v3.4s, v15.4s, v17.4s
 	WORD $0xad404570 // ldp q16, q17, [x11, #0]
@@ -20657,8 +20693,8 @@ loop490:
 	WORD $0x4e31cde1 // fmla v1.4s, v15.4s, v17.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop490
-done491:
+	BNE loop492
+done493:
 	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
 	WORD $0xad554410 // ldp q16, q17, [x0, #672]
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
@@ -20707,34 +20743,34 @@ done491:
 	MOVD $0(R2), R11
 	MOVD $0(R3), R12
 	CMP $1, R12
-	BLT done493
-loop492:
-	ADD R10<<0, R11, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	BLT done495
+loop494:
+	ADD R10<<0, R11, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e30ce0e // fmla v14.4s, v16.4s, v16.4s
 	WORD $0x4e31ce2f // fmla v15.4s, v17.4s, v17.4s
-	ADD R9<<0, R11, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R9<<0, R11, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e32ce0c // fmla v12.4s, v16.4s, v18.4s
 	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
-	ADD R8<<0, R11, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R8<<0, R11, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	ADD R7<<0, R11, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R7<<0, R11, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e32ce08 // fmla v8.4s, v16.4s, v18.4s
 	WORD $0x4e33ce29 // fmla v9.4s, v17.4s, v19.4s
-	ADD R6<<0, R11, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R6<<0, R11, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
 	WORD $0x4e33ce27 // fmla v7.4s, v17.4s, v19.4s
-	ADD R5<<0, R11, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R5<<0, R11, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e32ce04 // fmla v4.4s, v16.4s, v18.4s
 	WORD $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
-	ADD R4<<0, R11, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R4<<0, R11, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e32ce02 // fmla v2.4s, v16.4s, v18.4s
 	WORD $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
 	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
@@ -20742,8 +20778,8 @@ loop492:
 	WORD $0x4e33ce21 // fmla v1.4s, v17.4s, v19.4s
 	MOVD $32(R11), R11
 	SUBS $1, R12
-	BNE loop492
-done493:
+	BNE loop494
+done495:
 	WORD $0xad404430 // ldp q16, q17, [x1, #0]
 	WORD $0xad5c4c12 // ldp q18, q19, [x0, #896]
 	WORD $0x4e20ce12 // fmla v18.4s, v16.4s, v0.4s
@@ -20761,45 +20797,45 @@ done493:
 	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
 	WORD $0x4e27ce33 // fmla v19.4s, v17.4s, v7.4s
 	WORD $0xad1f4c12 // stp q18, q19, [x0, #992]
-	MOVD $1024(R0), R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	MOVD $1024(R0), R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e28ce12 // fmla v18.4s, v16.4s, v8.4s
 	WORD $0x4e29ce33 // fmla v19.4s, v17.4s, v9.4s
-	WORD $0xad004e72 // stp q18, q19, [x19, #0]
-	WORD $0xad414e72 // ldp q18, q19, [x19, #32]
+	WORD $0xad004eb2 // stp q18, q19, [x21, #0]
+	WORD $0xad414eb2 // ldp q18, q19, [x21, #32]
 	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
 	WORD $0x4e2bce33 // fmla v19.4s, v17.4s, v11.4s
-	WORD $0xad014e72 // stp q18, q19, [x19, #32]
-	WORD $0xad424e72 // ldp q18, q19, [x19, #64]
+	WORD $0xad014eb2 // stp q18, q19, [x21, #32]
+	WORD $0xad424eb2 // ldp q18, q19, [x21, #64]
 	WORD $0x4e2cce12 // fmla v18.4s, v16.4s, v12.4s
 	WORD $0x4e2dce33 // fmla v19.4s, v17.4s, v13.4s
-	WORD $0xad024e72 // stp q18, q19, [x19, #64]
-	WORD $0xad434e72 // ldp q18, q19, [x19, #96]
+	WORD $0xad024eb2 // stp q18, q19, [x21, #64]
+	WORD $0xad434eb2 // ldp q18, q19, [x21, #96]
 	WORD $0x4e2ece12 // fmla v18.4s, v16.4s, v14.4s
 	WORD $0x4e2fce33 // fmla v19.4s, v17.4s, v15.4s
-	WORD $0xad034e72 // stp q18, q19, [x19, #96]
+	WORD $0xad034eb2 // stp q18, q19, [x21, #96]
 	RET
 
 // func exceedSIMD(dst []Bits, pixels []int16, from int, offsets []int32, groups int, runs int, threshold int16)
 TEXT ·exceedSIMD(SB), $0-98
 	MOVD groups+80(FP), R0
 	CMP $1, R0
-	BNE other495
+	BNE other497
 	MOVD dst_base+0(FP), R1
 	MOVD pixels_base+24(FP), R2
-	MOVD $threshold+96(FP), R20
-	WORD $0x7d400280 // ldr h0, [x20, #0]
+	MOVD $threshold+96(FP), R22
+	WORD $0x7d4002c0 // ldr h0, [x22, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
 	MOVD from+48(FP), R3
 	ADD R3<<1, R2, R2
 	MOVD offsets_len+64(FP), R4
 	CMP $0, R4
-	BNE other497
-	B done496
-other497:
-	CMP $8, R4
 	BNE other499
+	B done498
+other499:
+	CMP $8, R4
+	BNE other501
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20812,8 +20848,8 @@ other497:
 	MOVW 28(R5), R14
 	MOVD $1, R15
 	CMP $1, R15
-	BLT done501
-loop500:
+	BLT done503
+loop502:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20832,63 +20868,63 @@ loop500:
 	WORD $0x6f00e411 // movi v17.2d, #0
 	MOVD runs+88(FP), R16
 	CMP $1, R16
-	BLT done503
-loop502:
+	BLT done505
+loop504:
 	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
 	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
 	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
-	ADD R7<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R7<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
 	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
-	ADD R8<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R8<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
 	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
-	ADD R9<<1, R6, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	ADD R9<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
 	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
-	ADD R10<<1, R6, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	ADD R10<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
 	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
-	ADD R11<<1, R6, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	ADD R11<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
 	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
-	ADD R12<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R12<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
 	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
-	ADD R13<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R13<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
 	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
-	ADD R14<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R14<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
 	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
 	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
 	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
 	MOVD $32(R6), R6
 	SUBS $1, R16
-	BNE loop502
-done503:
+	BNE loop504
+done505:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20901,12 +20937,12 @@ done503:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R15
-	BNE loop500
-done501:
-	B done498
-other499:
+	BNE loop502
+done503:
+	B done500
+other501:
 	CMP $7, R4
-	BNE other504
+	BNE other506
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -20918,8 +20954,8 @@ other499:
 	MOVW 24(R5), R13
 	MOVD $1, R14
 	CMP $1, R14
-	BLT done506
-loop505:
+	BLT done508
+loop507:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -20936,57 +20972,57 @@ loop505:
 	WORD $0x6f00e40f // movi v15.2d, #0
 	MOVD runs+88(FP), R15
 	CMP $1, R15
-	BLT done508
-loop507:
+	BLT done510
+loop509:
 	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
 	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
 	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
-	ADD R7<<1, R6, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R7<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
 	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
-	ADD R8<<1, R6, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R8<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
 	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
-	ADD R9<<1, R6, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R9<<1, R6, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
 	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
-	ADD R10<<1, R6, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R10<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
 	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
-	ADD R11<<1, R6, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R11<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
 	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
-	ADD R12<<1, R6, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R12<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
 	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
-	ADD R13<<1, R6, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R13<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
 	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
 	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
 	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
 	MOVD $32(R6), R6
 	SUBS $1, R15
-	BNE loop507
-done508:
+	BNE loop509
+done510:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -20998,12 +21034,12 @@ done508:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R14
-	BNE loop505
-done506:
-	B done498
-other504:
+	BNE loop507
+done508:
+	B done500
+other506:
 	CMP $6, R4
-	BNE other509
+	BNE other511
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21014,8 +21050,8 @@ other504:
 	MOVW 20(R5), R12
 	MOVD $1, R13
 	CMP $1, R13
-	BLT done511
-loop510:
+	BLT done513
+loop512:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21030,51 +21066,51 @@ loop510:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	MOVD runs+88(FP), R14
 	CMP $1, R14
-	BLT done513
-loop512:
+	BLT done515
+loop514:
 	WORD $0xad403cce // ldp q14, q15, [x6, #0]
 	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
 	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
 	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
-	ADD R8<<1, R6, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R8<<1, R6, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
 	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
-	ADD R9<<1, R6, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R9<<1, R6, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
 	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
-	ADD R10<<1, R6, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R10<<1, R6, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
 	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
-	ADD R11<<1, R6, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R11<<1, R6, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
 	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
-	ADD R12<<1, R6, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R12<<1, R6, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
 	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
 	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
 	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
 	MOVD $32(R6), R6
 	SUBS $1, R14
-	BNE loop512
-done513:
+	BNE loop514
+done515:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21085,12 +21121,12 @@ done513:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R13
-	BNE loop510
-done511:
-	B done498
-other509:
+	BNE loop512
+done513:
+	B done500
+other511:
 	CMP $5, R4
-	BNE other514
+	BNE other516
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21100,8 +21136,8 @@ other509:
 	MOVW 16(R5), R11
 	MOVD $1, R12
 	CMP $1, R12
-	BLT done516
-loop515:
+	BLT done518
+loop517:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21114,45 +21150,45 @@ loop515:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	MOVD runs+88(FP), R13
 	CMP $1, R13
-	BLT done518
-loop517:
+	BLT done520
+loop519:
 	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
 	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
 	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
 	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
-	ADD R8<<1, R6, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	ADD R8<<1, R6, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
 	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
-	ADD R9<<1, R6, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	ADD R9<<1, R6, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
 	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
-	ADD R10<<1, R6, R21
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	ADD R10<<1, R6, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
 	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
-	ADD R11<<1, R6, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	ADD R11<<1, R6, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
 	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
 	MOVD $32(R6), R6
 	SUBS $1, R13
-	BNE loop517
-done518:
+	BNE loop519
+done520:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21162,12 +21198,12 @@ done518:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R12
-	BNE loop515
-done516:
-	B done498
-other514:
+	BNE loop517
+done518:
+	B done500
+other516:
 	CMP $4, R4
-	BNE other519
+	BNE other521
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21176,8 +21212,8 @@ other514:
 	MOVW 12(R5), R10
 	MOVD $1, R11
 	CMP $1, R11
-	BLT done521
-loop520:
+	BLT done523
+loop522:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21188,39 +21224,39 @@ loop520:
 	WORD $0x6f00e409 // movi v9.2d, #0
 	MOVD runs+88(FP), R12
 	CMP $1, R12
-	BLT done523
-loop522:
+	BLT done525
+loop524:
 	WORD $0xad402cca // ldp q10, q11, [x6, #0]
 	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
 	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
-	ADD R7<<1, R6, R23
-	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
+	ADD R7<<1, R6, R19
+	WORD $0xad40366c // ldp q12, q13, [x19, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
 	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
-	ADD R8<<1, R6, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R8<<1, R6, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
 	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
-	ADD R9<<1, R6, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	ADD R9<<1, R6, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
 	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
-	ADD R10<<1, R6, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	ADD R10<<1, R6, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
 	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
 	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
 	MOVD $32(R6), R6
 	SUBS $1, R12
-	BNE loop522
-done523:
+	BNE loop524
+done525:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21229,12 +21265,12 @@ done523:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R11
-	BNE loop520
-done521:
-	B done498
-other519:
+	BNE loop522
+done523:
+	B done500
+other521:
 	CMP $3, R4
-	BNE other524
+	BNE other526
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21242,8 +21278,8 @@ other519:
 	MOVW 8(R5), R9
 	MOVD $1, R10
 	CMP $1, R10
-	BLT done526
-loop525:
+	BLT done528
+loop527:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21252,33 +21288,33 @@ loop525:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	MOVD runs+88(FP), R11
 	CMP $1, R11
-	BLT done528
-loop527:
+	BLT done530
+loop529:
 	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
 	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
-	ADD R7<<1, R6, R21
-	WORD $0xad402eaa // ldp q10, q11, [x21, #0]
+	ADD R7<<1, R6, R23
+	WORD $0xad402eea // ldp q10, q11, [x23, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
 	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
-	ADD R8<<1, R6, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	ADD R8<<1, R6, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
 	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
-	ADD R9<<1, R6, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	ADD R9<<1, R6, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
 	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
 	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
 	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
 	MOVD $32(R6), R6
 	SUBS $1, R11
-	BNE loop527
-done528:
+	BNE loop529
+done530:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21286,113 +21322,113 @@ done528:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R10
-	BNE loop525
-done526:
-	B done498
-other524:
+	BNE loop527
+done528:
+	B done500
+other526:
 	CMP $2, R4
-	BNE other529
+	BNE other531
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVW 4(R5), R8
 	MOVD $1, R9
 	CMP $1, R9
-	BLT done531
-loop530:
+	BLT done533
+loop532:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	MOVD runs+88(FP), R10
 	CMP $1, R10
-	BLT done533
-loop532:
+	BLT done535
+loop534:
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
 	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad402708 // ldp q8, q9, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
 	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
 	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
 	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
 	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
-	ADD R8<<1, R6, R19
-	WORD $0xad402668 // ldp q8, q9, [x19, #0]
+	ADD R8<<1, R6, R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
 	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
 	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
 	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
 	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
 	MOVD $32(R6), R6
 	SUBS $1, R10
-	BNE loop532
-done533:
+	BNE loop534
+done535:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R9
-	BNE loop530
-done531:
-	B done498
-other529:
+	BNE loop532
+done533:
+	B done500
+other531:
 	CMP $1, R4
-	BNE other534
+	BNE other536
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVD $1, R8
 	CMP $1, R8
-	BLT done536
-loop535:
+	BLT done538
+loop537:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	MOVD runs+88(FP), R9
 	CMP $1, R9
-	BLT done538
-loop537:
+	BLT done540
+loop539:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
 	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
-	ADD R7<<1, R6, R20
-	WORD $0xad401e86 // ldp q6, q7, [x20, #0]
+	ADD R7<<1, R6, R22
+	WORD $0xad401ec6 // ldp q6, q7, [x22, #0]
 	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
 	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
 	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
 	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
 	MOVD $32(R6), R6
 	SUBS $1, R9
-	BNE loop537
-done538:
+	BNE loop539
+done540:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R8
-	BNE loop535
-done536:
-	B done498
-other534:
+	BNE loop537
+done538:
+	B done500
+other536:
+done500:
 done498:
-done496:
-	B done494
-other495:
+	B done496
+other497:
 	MOVD dst_base+0(FP), R1
 	MOVD pixels_base+24(FP), R2
-	MOVD $threshold+96(FP), R21
-	WORD $0x7d4002a0 // ldr h0, [x21, #0]
+	MOVD $threshold+96(FP), R23
+	WORD $0x7d4002e0 // ldr h0, [x23, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
 	MOVD from+48(FP), R3
 	ADD R3<<1, R2, R2
 	MOVD offsets_len+64(FP), R4
 	CMP $0, R4
-	BNE other540
-	B done539
-other540:
-	CMP $8, R4
 	BNE other542
+	B done541
+other542:
+	CMP $8, R4
+	BNE other544
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21405,8 +21441,8 @@ other540:
 	MOVW 28(R5), R14
 	MOVD $4, R15
 	CMP $1, R15
-	BLT done544
-loop543:
+	BLT done546
+loop545:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21425,63 +21461,63 @@ loop543:
 	WORD $0x6f00e411 // movi v17.2d, #0
 	MOVD runs+88(FP), R16
 	CMP $1, R16
-	BLT done546
-loop545:
+	BLT done548
+loop547:
 	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
 	WORD $0x4e728412 // add v18.8h, v0.8h, v18.8h
 	WORD $0x4e738433 // add v19.8h, v1.8h, v19.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741442 // urhadd v2.8h, v2.8h, v20.8h
 	WORD $0x6e751463 // urhadd v3.8h, v3.8h, v21.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741484 // urhadd v4.8h, v4.8h, v20.8h
 	WORD $0x6e7514a5 // urhadd v5.8h, v5.8h, v21.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad405714 // ldp q20, q21, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad405694 // ldp q20, q21, [x20, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7414c6 // urhadd v6.8h, v6.8h, v20.8h
 	WORD $0x6e7514e7 // urhadd v7.8h, v7.8h, v21.8h
-	ADD R10<<1, R6, R19
-	WORD $0xad405674 // ldp q20, q21, [x19, #0]
+	ADD R10<<1, R6, R21
+	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e741508 // urhadd v8.8h, v8.8h, v20.8h
 	WORD $0x6e751529 // urhadd v9.8h, v9.8h, v21.8h
-	ADD R11<<1, R6, R20
-	WORD $0xad405694 // ldp q20, q21, [x20, #0]
+	ADD R11<<1, R6, R22
+	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74154a // urhadd v10.8h, v10.8h, v20.8h
 	WORD $0x6e75156b // urhadd v11.8h, v11.8h, v21.8h
-	ADD R12<<1, R6, R21
-	WORD $0xad4056b4 // ldp q20, q21, [x21, #0]
+	ADD R12<<1, R6, R23
+	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e74158c // urhadd v12.8h, v12.8h, v20.8h
 	WORD $0x6e7515ad // urhadd v13.8h, v13.8h, v21.8h
-	ADD R13<<1, R6, R22
-	WORD $0xad4056d4 // ldp q20, q21, [x22, #0]
+	ADD R13<<1, R6, R24
+	WORD $0xad405714 // ldp q20, q21, [x24, #0]
 	WORD $0x4e723694 // cmgt v20.8h, v20.8h, v18.8h
 	WORD $0x4e7336b5 // cmgt v21.8h, v21.8h, v19.8h
 	WORD $0x6e7415ce // urhadd v14.8h, v14.8h, v20.8h
 	WORD $0x6e7515ef // urhadd v15.8h, v15.8h, v21.8h
-	ADD R14<<1, R6, R23
-	WORD $0xad4056f4 // ldp q20, q21, [x23, #0]
+	ADD R14<<1, R6, R19
+	WORD $0xad405674 // ldp q20, q21, [x19, #0]
 	WORD $0x4e723692 // cmgt v18.8h, v20.8h, v18.8h
 	WORD $0x4e7336b3 // cmgt v19.8h, v21.8h, v19.8h
 	WORD $0x6e721610 // urhadd v16.8h, v16.8h, v18.8h
 	WORD $0x6e731631 // urhadd v17.8h, v17.8h, v19.8h
 	MOVD $128(R6), R6
 	SUBS $1, R16
-	BNE loop545
-done546:
+	BNE loop547
+done548:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21494,12 +21530,12 @@ done546:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R15
-	BNE loop543
-done544:
-	B done541
-other542:
+	BNE loop545
+done546:
+	B done543
+other544:
 	CMP $7, R4
-	BNE other547
+	BNE other549
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21511,8 +21547,8 @@ other542:
 	MOVW 24(R5), R13
 	MOVD $4, R14
 	CMP $1, R14
-	BLT done549
-loop548:
+	BLT done551
+loop550:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21529,57 +21565,57 @@ loop548:
 	WORD $0x6f00e40f // movi v15.2d, #0
 	MOVD runs+88(FP), R15
 	CMP $1, R15
-	BLT done551
-loop550:
+	BLT done553
+loop552:
 	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
 	WORD $0x4e708410 // add v16.8h, v0.8h, v16.8h
 	WORD $0x4e718431 // add v17.8h, v1.8h, v17.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721442 // urhadd v2.8h, v2.8h, v18.8h
 	WORD $0x6e731463 // urhadd v3.8h, v3.8h, v19.8h
-	ADD R8<<1, R6, R19
-	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
+	ADD R8<<1, R6, R21
+	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721484 // urhadd v4.8h, v4.8h, v18.8h
 	WORD $0x6e7314a5 // urhadd v5.8h, v5.8h, v19.8h
-	ADD R9<<1, R6, R20
-	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
+	ADD R9<<1, R6, R22
+	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e7214c6 // urhadd v6.8h, v6.8h, v18.8h
 	WORD $0x6e7314e7 // urhadd v7.8h, v7.8h, v19.8h
-	ADD R10<<1, R6, R21
-	WORD $0xad404eb2 // ldp q18, q19, [x21, #0]
+	ADD R10<<1, R6, R23
+	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e721508 // urhadd v8.8h, v8.8h, v18.8h
 	WORD $0x6e731529 // urhadd v9.8h, v9.8h, v19.8h
-	ADD R11<<1, R6, R22
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	ADD R11<<1, R6, R24
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72154a // urhadd v10.8h, v10.8h, v18.8h
 	WORD $0x6e73156b // urhadd v11.8h, v11.8h, v19.8h
-	ADD R12<<1, R6, R23
-	WORD $0xad404ef2 // ldp q18, q19, [x23, #0]
+	ADD R12<<1, R6, R19
+	WORD $0xad404e72 // ldp q18, q19, [x19, #0]
 	WORD $0x4e703652 // cmgt v18.8h, v18.8h, v16.8h
 	WORD $0x4e713673 // cmgt v19.8h, v19.8h, v17.8h
 	WORD $0x6e72158c // urhadd v12.8h, v12.8h, v18.8h
 	WORD $0x6e7315ad // urhadd v13.8h, v13.8h, v19.8h
-	ADD R13<<1, R6, R24
-	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
+	ADD R13<<1, R6, R20
+	WORD $0xad404e92 // ldp q18, q19, [x20, #0]
 	WORD $0x4e703650 // cmgt v16.8h, v18.8h, v16.8h
 	WORD $0x4e713671 // cmgt v17.8h, v19.8h, v17.8h
 	WORD $0x6e7015ce // urhadd v14.8h, v14.8h, v16.8h
 	WORD $0x6e7115ef // urhadd v15.8h, v15.8h, v17.8h
 	MOVD $128(R6), R6
 	SUBS $1, R15
-	BNE loop550
-done551:
+	BNE loop552
+done553:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21591,12 +21627,12 @@ done551:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R14
-	BNE loop548
-done549:
-	B done541
-other547:
+	BNE loop550
+done551:
+	B done543
+other549:
 	CMP $6, R4
-	BNE other552
+	BNE other554
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21607,8 +21643,8 @@ other547:
 	MOVW 20(R5), R12
 	MOVD $4, R13
 	CMP $1, R13
-	BLT done554
-loop553:
+	BLT done556
+loop555:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21623,51 +21659,51 @@ loop553:
 	WORD $0x6f00e40d // movi v13.2d, #0
 	MOVD runs+88(FP), R14
 	CMP $1, R14
-	BLT done556
-loop555:
+	BLT done558
+loop557:
 	WORD $0xad403cce // ldp q14, q15, [x6, #0]
 	WORD $0x4e6e840e // add v14.8h, v0.8h, v14.8h
 	WORD $0x4e6f842f // add v15.8h, v1.8h, v15.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701442 // urhadd v2.8h, v2.8h, v16.8h
 	WORD $0x6e711463 // urhadd v3.8h, v3.8h, v17.8h
-	ADD R8<<1, R6, R20
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	ADD R8<<1, R6, R22
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701484 // urhadd v4.8h, v4.8h, v16.8h
 	WORD $0x6e7114a5 // urhadd v5.8h, v5.8h, v17.8h
-	ADD R9<<1, R6, R21
-	WORD $0xad4046b0 // ldp q16, q17, [x21, #0]
+	ADD R9<<1, R6, R23
+	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e7014c6 // urhadd v6.8h, v6.8h, v16.8h
 	WORD $0x6e7114e7 // urhadd v7.8h, v7.8h, v17.8h
-	ADD R10<<1, R6, R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	ADD R10<<1, R6, R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e701508 // urhadd v8.8h, v8.8h, v16.8h
 	WORD $0x6e711529 // urhadd v9.8h, v9.8h, v17.8h
-	ADD R11<<1, R6, R23
-	WORD $0xad4046f0 // ldp q16, q17, [x23, #0]
+	ADD R11<<1, R6, R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
 	WORD $0x4e6e3610 // cmgt v16.8h, v16.8h, v14.8h
 	WORD $0x4e6f3631 // cmgt v17.8h, v17.8h, v15.8h
 	WORD $0x6e70154a // urhadd v10.8h, v10.8h, v16.8h
 	WORD $0x6e71156b // urhadd v11.8h, v11.8h, v17.8h
-	ADD R12<<1, R6, R24
-	WORD $0xad404710 // ldp q16, q17, [x24, #0]
+	ADD R12<<1, R6, R20
+	WORD $0xad404690 // ldp q16, q17, [x20, #0]
 	WORD $0x4e6e360e // cmgt v14.8h, v16.8h, v14.8h
 	WORD $0x4e6f362f // cmgt v15.8h, v17.8h, v15.8h
 	WORD $0x6e6e158c // urhadd v12.8h, v12.8h, v14.8h
 	WORD $0x6e6f15ad // urhadd v13.8h, v13.8h, v15.8h
 	MOVD $128(R6), R6
 	SUBS $1, R14
-	BNE loop555
-done556:
+	BNE loop557
+done558:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21678,12 +21714,12 @@ done556:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R13
-	BNE loop553
-done554:
-	B done541
-other552:
+	BNE loop555
+done556:
+	B done543
+other554:
 	CMP $5, R4
-	BNE other557
+	BNE other559
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21693,8 +21729,8 @@ other552:
 	MOVW 16(R5), R11
 	MOVD $4, R12
 	CMP $1, R12
-	BLT done559
-loop558:
+	BLT done561
+loop560:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21707,45 +21743,45 @@ loop558:
 	WORD $0x6f00e40b // movi v11.2d, #0
 	MOVD runs+88(FP), R13
 	CMP $1, R13
-	BLT done561
-loop560:
+	BLT done563
+loop562:
 	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
 	WORD $0x4e6c840c // add v12.8h, v0.8h, v12.8h
 	WORD $0x4e6d842d // add v13.8h, v1.8h, v13.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad403eae // ldp q14, q15, [x21, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1442 // urhadd v2.8h, v2.8h, v14.8h
 	WORD $0x6e6f1463 // urhadd v3.8h, v3.8h, v15.8h
-	ADD R8<<1, R6, R20
-	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
+	ADD R8<<1, R6, R22
+	WORD $0xad403ece // ldp q14, q15, [x22, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1484 // urhadd v4.8h, v4.8h, v14.8h
 	WORD $0x6e6f14a5 // urhadd v5.8h, v5.8h, v15.8h
-	ADD R9<<1, R6, R21
-	WORD $0xad403eae // ldp q14, q15, [x21, #0]
+	ADD R9<<1, R6, R23
+	WORD $0xad403eee // ldp q14, q15, [x23, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e14c6 // urhadd v6.8h, v6.8h, v14.8h
 	WORD $0x6e6f14e7 // urhadd v7.8h, v7.8h, v15.8h
-	ADD R10<<1, R6, R22
-	WORD $0xad403ece // ldp q14, q15, [x22, #0]
+	ADD R10<<1, R6, R24
+	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
 	WORD $0x4e6c35ce // cmgt v14.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ef // cmgt v15.8h, v15.8h, v13.8h
 	WORD $0x6e6e1508 // urhadd v8.8h, v8.8h, v14.8h
 	WORD $0x6e6f1529 // urhadd v9.8h, v9.8h, v15.8h
-	ADD R11<<1, R6, R23
-	WORD $0xad403eee // ldp q14, q15, [x23, #0]
+	ADD R11<<1, R6, R19
+	WORD $0xad403e6e // ldp q14, q15, [x19, #0]
 	WORD $0x4e6c35cc // cmgt v12.8h, v14.8h, v12.8h
 	WORD $0x4e6d35ed // cmgt v13.8h, v15.8h, v13.8h
 	WORD $0x6e6c154a // urhadd v10.8h, v10.8h, v12.8h
 	WORD $0x6e6d156b // urhadd v11.8h, v11.8h, v13.8h
 	MOVD $128(R6), R6
 	SUBS $1, R13
-	BNE loop560
-done561:
+	BNE loop562
+done563:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21755,12 +21791,12 @@ done561:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R12
-	BNE loop558
-done559:
-	B done541
-other557:
+	BNE loop560
+done561:
+	B done543
+other559:
 	CMP $4, R4
-	BNE other562
+	BNE other564
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21769,8 +21805,8 @@ other557:
 	MOVW 12(R5), R10
 	MOVD $4, R11
 	CMP $1, R11
-	BLT done564
-loop563:
+	BLT done566
+loop565:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21781,39 +21817,39 @@ loop563:
 	WORD $0x6f00e409 // movi v9.2d, #0
 	MOVD runs+88(FP), R12
 	CMP $1, R12
-	BLT done566
-loop565:
+	BLT done568
+loop567:
 	WORD $0xad402cca // ldp q10, q11, [x6, #0]
 	WORD $0x4e6a840a // add v10.8h, v0.8h, v10.8h
 	WORD $0x4e6b842b // add v11.8h, v1.8h, v11.8h
-	ADD R7<<1, R6, R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	ADD R7<<1, R6, R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1442 // urhadd v2.8h, v2.8h, v12.8h
 	WORD $0x6e6d1463 // urhadd v3.8h, v3.8h, v13.8h
-	ADD R8<<1, R6, R19
-	WORD $0xad40366c // ldp q12, q13, [x19, #0]
+	ADD R8<<1, R6, R21
+	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c1484 // urhadd v4.8h, v4.8h, v12.8h
 	WORD $0x6e6d14a5 // urhadd v5.8h, v5.8h, v13.8h
-	ADD R9<<1, R6, R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	ADD R9<<1, R6, R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4e6a358c // cmgt v12.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ad // cmgt v13.8h, v13.8h, v11.8h
 	WORD $0x6e6c14c6 // urhadd v6.8h, v6.8h, v12.8h
 	WORD $0x6e6d14e7 // urhadd v7.8h, v7.8h, v13.8h
-	ADD R10<<1, R6, R21
-	WORD $0xad4036ac // ldp q12, q13, [x21, #0]
+	ADD R10<<1, R6, R23
+	WORD $0xad4036ec // ldp q12, q13, [x23, #0]
 	WORD $0x4e6a358a // cmgt v10.8h, v12.8h, v10.8h
 	WORD $0x4e6b35ab // cmgt v11.8h, v13.8h, v11.8h
 	WORD $0x6e6a1508 // urhadd v8.8h, v8.8h, v10.8h
 	WORD $0x6e6b1529 // urhadd v9.8h, v9.8h, v11.8h
 	MOVD $128(R6), R6
 	SUBS $1, R12
-	BNE loop565
-done566:
+	BNE loop567
+done568:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21822,12 +21858,12 @@ done566:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R11
-	BNE loop563
-done564:
-	B done541
-other562:
+	BNE loop565
+done566:
+	B done543
+other564:
 	CMP $3, R4
-	BNE other567
+	BNE other569
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
@@ -21835,8 +21871,8 @@ other562:
 	MOVW 8(R5), R9
 	MOVD $4, R10
 	CMP $1, R10
-	BLT done569
-loop568:
+	BLT done571
+loop570:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
@@ -21845,33 +21881,33 @@ loop568:
 	WORD $0x6f00e407 // movi v7.2d, #0
 	MOVD runs+88(FP), R11
 	CMP $1, R11
-	BLT done571
-loop570:
+	BLT done573
+loop572:
 	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
 	WORD $0x4e688408 // add v8.8h, v0.8h, v8.8h
 	WORD $0x4e698429 // add v9.8h, v1.8h, v9.8h
-	ADD R7<<1, R6, R22
-	WORD $0xad402eca // ldp q10, q11, [x22, #0]
+	ADD R7<<1, R6, R24
+	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1442 // urhadd v2.8h, v2.8h, v10.8h
 	WORD $0x6e6b1463 // urhadd v3.8h, v3.8h, v11.8h
-	ADD R8<<1, R6, R23
-	WORD $0xad402eea // ldp q10, q11, [x23, #0]
+	ADD R8<<1, R6, R19
+	WORD $0xad402e6a // ldp q10, q11, [x19, #0]
 	WORD $0x4e68354a // cmgt v10.8h, v10.8h, v8.8h
 	WORD $0x4e69356b // cmgt v11.8h, v11.8h, v9.8h
 	WORD $0x6e6a1484 // urhadd v4.8h, v4.8h, v10.8h
 	WORD $0x6e6b14a5 // urhadd v5.8h, v5.8h, v11.8h
-	ADD R9<<1, R6, R24
-	WORD $0xad402f0a // ldp q10, q11, [x24, #0]
+	ADD R9<<1, R6, R20
+	WORD $0xad402e8a // ldp q10, q11, [x20, #0]
 	WORD $0x4e683548 // cmgt v8.8h, v10.8h, v8.8h
 	WORD $0x4e693569 // cmgt v9.8h, v11.8h, v9.8h
 	WORD $0x6e6814c6 // urhadd v6.8h, v6.8h, v8.8h
 	WORD $0x6e6914e7 // urhadd v7.8h, v7.8h, v9.8h
 	MOVD $128(R6), R6
 	SUBS $1, R11
-	BNE loop570
-done571:
+	BNE loop572
+done573:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	WORD $0xad081c26 // stp q6, q7, [x1, #256]
@@ -21879,370 +21915,108 @@ done571:
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R10
-	BNE loop568
-done569:
-	B done541
-other567:
+	BNE loop570
+done571:
+	B done543
+other569:
 	CMP $2, R4
-	BNE other572
+	BNE other574
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVW 4(R5), R8
 	MOVD $4, R9
 	CMP $1, R9
-	BLT done574
-loop573:
+	BLT done576
+loop575:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	MOVD runs+88(FP), R10
 	CMP $1, R10
-	BLT done576
-loop575:
+	BLT done578
+loop577:
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4e668406 // add v6.8h, v0.8h, v6.8h
 	WORD $0x4e678427 // add v7.8h, v1.8h, v7.8h
-	ADD R7<<1, R6, R19
-	WORD $0xad402668 // ldp q8, q9, [x19, #0]
+	ADD R7<<1, R6, R21
+	WORD $0xad4026a8 // ldp q8, q9, [x21, #0]
 	WORD $0x4e663508 // cmgt v8.8h, v8.8h, v6.8h
 	WORD $0x4e673529 // cmgt v9.8h, v9.8h, v7.8h
 	WORD $0x6e681442 // urhadd v2.8h, v2.8h, v8.8h
 	WORD $0x6e691463 // urhadd v3.8h, v3.8h, v9.8h
-	ADD R8<<1, R6, R20
-	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	ADD R8<<1, R6, R22
+	WORD $0xad4026c8 // ldp q8, q9, [x22, #0]
 	WORD $0x4e663506 // cmgt v6.8h, v8.8h, v6.8h
 	WORD $0x4e673527 // cmgt v7.8h, v9.8h, v7.8h
 	WORD $0x6e661484 // urhadd v4.8h, v4.8h, v6.8h
 	WORD $0x6e6714a5 // urhadd v5.8h, v5.8h, v7.8h
 	MOVD $128(R6), R6
 	SUBS $1, R10
-	BNE loop575
-done576:
+	BNE loop577
+done578:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	WORD $0xad041424 // stp q4, q5, [x1, #128]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R9
-	BNE loop573
-done574:
-	B done541
-other572:
+	BNE loop575
+done576:
+	B done543
+other574:
 	CMP $1, R4
-	BNE other577
+	BNE other579
 	MOVD offsets_base+56(FP), R5
 	MOVD $0(R2), R6
 	MOVW 0(R5), R7
 	MOVD $4, R8
 	CMP $1, R8
-	BLT done579
-loop578:
+	BLT done581
+loop580:
 	WORD $0x6f00e402 // movi v2.2d, #0
 	WORD $0x6f00e403 // movi v3.2d, #0
 	MOVD runs+88(FP), R9
 	CMP $1, R9
-	BLT done581
-loop580:
+	BLT done583
+loop582:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4e648404 // add v4.8h, v0.8h, v4.8h
 	WORD $0x4e658425 // add v5.8h, v1.8h, v5.8h
-	ADD R7<<1, R6, R21
-	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
+	ADD R7<<1, R6, R23
+	WORD $0xad401ee6 // ldp q6, q7, [x23, #0]
 	WORD $0x4e6434c4 // cmgt v4.8h, v6.8h, v4.8h
 	WORD $0x4e6534e5 // cmgt v5.8h, v7.8h, v5.8h
 	WORD $0x6e641442 // urhadd v2.8h, v2.8h, v4.8h
 	WORD $0x6e651463 // urhadd v3.8h, v3.8h, v5.8h
 	MOVD $128(R6), R6
 	SUBS $1, R9
-	BNE loop580
-done581:
+	BNE loop582
+done583:
 	WORD $0xad000c22 // stp q2, q3, [x1, #0]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $0(R2), R6
 	SUBS $1, R8
-	BNE loop578
-done579:
-	B done541
-other577:
+	BNE loop580
+done581:
+	B done543
+other579:
+done543:
 done541:
-done539:
-done494:
+done496:
 	RET
 
 // func findArcsSIMD(a *Arcs, ring *[8]Bits, within *Bits, groups int)
 TEXT ·findArcsSIMD(SB), $0-32
 	MOVD groups+24(FP), R0
 	CMP $1, R0
-	BNE other583
+	BNE other585
 	MOVD a+0(FP), R1
 	MOVD ring+8(FP), R2
 	MOVD within+16(FP), R3
 	MOVD $1, R4
-	CMP $1, R4
-	BLT done585
-loop584:
-	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	MOVD $1280(R1), R22
-	WORD $0xad0006c0 // stp q0, q1, [x22, #0]
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0xad441444 // ldp q4, q5, [x2, #128]
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xad040ec2 // stp q2, q3, [x22, #128]
-	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
-	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
-	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad080ec2 // stp q2, q3, [x22, #256]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
-	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad0c0ec2 // stp q2, q3, [x22, #384]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
-	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad100ec2 // stp q2, q3, [x22, #512]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
-	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad140ec2 // stp q2, q3, [x22, #640]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
-	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad180ec2 // stp q2, q3, [x22, #768]
-	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
-	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
-	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad1c0ec2 // stp q2, q3, [x22, #896]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
-	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad3c0ec2 // stp q2, q3, [x22, #-128]
-	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad441444 // ldp q4, q5, [x2, #128]
-	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
-	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad481444 // ldp q4, q5, [x2, #256]
-	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
-	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
-	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
-	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
-	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
-	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
-	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
-	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
-	WORD $0x4e251ced // and v13.16b, v7.16b, v5.16b
-	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4e241c4c // and v12.16b, v2.16b, v4.16b
-	WORD $0x4e251c6d // and v13.16b, v3.16b, v5.16b
-	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
-	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad501444 // ldp q4, q5, [x2, #512]
-	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
-	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
-	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
-	WORD $0x4e251d2f // and v15.16b, v9.16b, v5.16b
-	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
-	WORD $0x4e241cce // and v14.16b, v6.16b, v4.16b
-	WORD $0x4e251cef // and v15.16b, v7.16b, v5.16b
-	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
-	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
-	WORD $0x4e241c4e // and v14.16b, v2.16b, v4.16b
-	WORD $0x4e251c6f // and v15.16b, v3.16b, v5.16b
-	WORD $0x4eae1cc6 // orr v6.16b, v6.16b, v14.16b
-	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad541444 // ldp q4, q5, [x2, #640]
-	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
-	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
-	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
-	WORD $0x4e251d71 // and v17.16b, v11.16b, v5.16b
-	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
-	WORD $0x4e241d10 // and v16.16b, v8.16b, v4.16b
-	WORD $0x4e251d31 // and v17.16b, v9.16b, v5.16b
-	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
-	WORD $0x4eb11d6b // orr v11.16b, v11.16b, v17.16b
-	WORD $0x4e241cd0 // and v16.16b, v6.16b, v4.16b
-	WORD $0x4e251cf1 // and v17.16b, v7.16b, v5.16b
-	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
-	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
-	WORD $0x4e241c50 // and v16.16b, v2.16b, v4.16b
-	WORD $0x4e251c71 // and v17.16b, v3.16b, v5.16b
-	WORD $0x4eb01cc6 // orr v6.16b, v6.16b, v16.16b
-	WORD $0x4eb11ce7 // orr v7.16b, v7.16b, v17.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad581444 // ldp q4, q5, [x2, #768]
-	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
-	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
-	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
-	WORD $0x4e251db3 // and v19.16b, v13.16b, v5.16b
-	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
-	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
-	WORD $0x4e241d52 // and v18.16b, v10.16b, v4.16b
-	WORD $0x4e251d73 // and v19.16b, v11.16b, v5.16b
-	WORD $0x4eb21d8c // orr v12.16b, v12.16b, v18.16b
-	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
-	WORD $0x4e241d12 // and v18.16b, v8.16b, v4.16b
-	WORD $0x4e251d33 // and v19.16b, v9.16b, v5.16b
-	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
-	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
-	WORD $0x4e241cd2 // and v18.16b, v6.16b, v4.16b
-	WORD $0x4e251cf3 // and v19.16b, v7.16b, v5.16b
-	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
-	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
-	WORD $0x4e241c52 // and v18.16b, v2.16b, v4.16b
-	WORD $0x4e251c73 // and v19.16b, v3.16b, v5.16b
-	WORD $0x4eb21cc6 // orr v6.16b, v6.16b, v18.16b
-	WORD $0x4eb31ce7 // orr v7.16b, v7.16b, v19.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
-	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
-	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
-	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
-	WORD $0x4e251df5 // and v21.16b, v15.16b, v5.16b
-	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
-	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
-	WORD $0x4e241d94 // and v20.16b, v12.16b, v4.16b
-	WORD $0x4e251db5 // and v21.16b, v13.16b, v5.16b
-	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
-	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
-	WORD $0x4e241d54 // and v20.16b, v10.16b, v4.16b
-	WORD $0x4e251d75 // and v21.16b, v11.16b, v5.16b
-	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
-	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
-	WORD $0x4e241d14 // and v20.16b, v8.16b, v4.16b
-	WORD $0x4e251d35 // and v21.16b, v9.16b, v5.16b
-	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
-	WORD $0x4eb51d6b // orr v11.16b, v11.16b, v21.16b
-	WORD $0x4e241cd4 // and v20.16b, v6.16b, v4.16b
-	WORD $0x4e251cf5 // and v21.16b, v7.16b, v5.16b
-	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
-	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
-	WORD $0x4e241c54 // and v20.16b, v2.16b, v4.16b
-	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
-	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
-	WORD $0x4eb51ce7 // orr v7.16b, v7.16b, v21.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
-	WORD $0xad000420 // stp q0, q1, [x1, #0]
-	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
-	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
-	WORD $0xad040420 // stp q0, q1, [x1, #128]
-	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
-	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
-	WORD $0xad080420 // stp q0, q1, [x1, #256]
-	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
-	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
-	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
-	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
-	WORD $0xad100420 // stp q0, q1, [x1, #512]
-	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
-	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
-	WORD $0xad140420 // stp q0, q1, [x1, #640]
-	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
-	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
-	WORD $0xad180420 // stp q0, q1, [x1, #768]
-	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
-	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
-	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
-	WORD $0xad384ed2 // stp q18, q19, [x22, #-256]
-	MOVD $32(R1), R1
-	MOVD $32(R2), R2
-	MOVD $32(R3), R3
-	SUBS $1, R4
-	BNE loop584
-done585:
-	B done582
-other583:
-	MOVD a+0(FP), R1
-	MOVD ring+8(FP), R2
-	MOVD within+16(FP), R3
-	MOVD $4, R4
 	CMP $1, R4
 	BLT done587
 loop586:
@@ -22250,13 +22024,13 @@ loop586:
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	MOVD $1280(R1), R23
-	WORD $0xad0006e0 // stp q0, q1, [x23, #0]
+	MOVD $1280(R1), R24
+	WORD $0xad000700 // stp q0, q1, [x24, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0xad441444 // ldp q4, q5, [x2, #128]
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
 	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xad040ee2 // stp q2, q3, [x23, #128]
+	WORD $0xad040f02 // stp q2, q3, [x24, #128]
 	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
 	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -22265,7 +22039,7 @@ loop586:
 	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad080ee2 // stp q2, q3, [x23, #256]
+	WORD $0xad080f02 // stp q2, q3, [x24, #256]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22276,7 +22050,7 @@ loop586:
 	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad0c0ee2 // stp q2, q3, [x23, #384]
+	WORD $0xad0c0f02 // stp q2, q3, [x24, #384]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22287,7 +22061,7 @@ loop586:
 	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad100ee2 // stp q2, q3, [x23, #512]
+	WORD $0xad100f02 // stp q2, q3, [x24, #512]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22298,7 +22072,7 @@ loop586:
 	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad140ee2 // stp q2, q3, [x23, #640]
+	WORD $0xad140f02 // stp q2, q3, [x24, #640]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22309,7 +22083,7 @@ loop586:
 	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad180ee2 // stp q2, q3, [x23, #768]
+	WORD $0xad180f02 // stp q2, q3, [x24, #768]
 	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
 	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
@@ -22320,7 +22094,7 @@ loop586:
 	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
 	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
 	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xad1c0ee2 // stp q2, q3, [x23, #896]
+	WORD $0xad1c0f02 // stp q2, q3, [x24, #896]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
@@ -22328,7 +22102,7 @@ loop586:
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0xad3c0ee2 // stp q2, q3, [x23, #-128]
+	WORD $0xad3c0f02 // stp q2, q3, [x24, #-128]
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
@@ -22492,27 +22266,289 @@ loop586:
 	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
 	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
 	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
-	WORD $0xad384ef2 // stp q18, q19, [x23, #-256]
+	WORD $0xad384f12 // stp q18, q19, [x24, #-256]
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R4
 	BNE loop586
 done587:
-done582:
+	B done584
+other585:
+	MOVD a+0(FP), R1
+	MOVD ring+8(FP), R2
+	MOVD within+16(FP), R3
+	MOVD $4, R4
+	CMP $1, R4
+	BLT done589
+loop588:
+	WORD $0xad5c0440 // ldp q0, q1, [x2, #896]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	MOVD $1280(R1), R19
+	WORD $0xad000660 // stp q0, q1, [x19, #0]
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0xad040e62 // stp q2, q3, [x19, #128]
+	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
+	WORD $0x4e231c25 // and v5.16b, v1.16b, v3.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad440c42 // ldp q2, q3, [x2, #128]
+	WORD $0xad481c46 // ldp q6, q7, [x2, #256]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad080e62 // stp q2, q3, [x19, #256]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad480c42 // ldp q2, q3, [x2, #256]
+	WORD $0xad4c1c46 // ldp q6, q7, [x2, #384]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad0c0e62 // stp q2, q3, [x19, #384]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad4c0c42 // ldp q2, q3, [x2, #384]
+	WORD $0xad501c46 // ldp q6, q7, [x2, #512]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad100e62 // stp q2, q3, [x19, #512]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad500c42 // ldp q2, q3, [x2, #512]
+	WORD $0xad541c46 // ldp q6, q7, [x2, #640]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad140e62 // stp q2, q3, [x19, #640]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad540c42 // ldp q2, q3, [x2, #640]
+	WORD $0xad581c46 // ldp q6, q7, [x2, #768]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad180e62 // stp q2, q3, [x19, #768]
+	WORD $0x4e221c06 // and v6.16b, v0.16b, v2.16b
+	WORD $0x4e231c27 // and v7.16b, v1.16b, v3.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0xad580c42 // ldp q2, q3, [x2, #768]
+	WORD $0xad5c1c46 // ldp q6, q7, [x2, #896]
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0xad1c0e62 // stp q2, q3, [x19, #896]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad3c0e62 // stp q2, q3, [x19, #-128]
+	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0xad441444 // ldp q4, q5, [x2, #128]
+	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
+	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad481444 // ldp q4, q5, [x2, #256]
+	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
+	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
+	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
+	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad4c1444 // ldp q4, q5, [x2, #384]
+	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
+	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
+	WORD $0x4e241ccc // and v12.16b, v6.16b, v4.16b
+	WORD $0x4e251ced // and v13.16b, v7.16b, v5.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4e241c4c // and v12.16b, v2.16b, v4.16b
+	WORD $0x4e251c6d // and v13.16b, v3.16b, v5.16b
+	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
+	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad501444 // ldp q4, q5, [x2, #512]
+	WORD $0x4e241d4c // and v12.16b, v10.16b, v4.16b
+	WORD $0x4e251d6d // and v13.16b, v11.16b, v5.16b
+	WORD $0x4e241d0e // and v14.16b, v8.16b, v4.16b
+	WORD $0x4e251d2f // and v15.16b, v9.16b, v5.16b
+	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4e241cce // and v14.16b, v6.16b, v4.16b
+	WORD $0x4e251cef // and v15.16b, v7.16b, v5.16b
+	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
+	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
+	WORD $0x4e241c4e // and v14.16b, v2.16b, v4.16b
+	WORD $0x4e251c6f // and v15.16b, v3.16b, v5.16b
+	WORD $0x4eae1cc6 // orr v6.16b, v6.16b, v14.16b
+	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad541444 // ldp q4, q5, [x2, #640]
+	WORD $0x4e241d8e // and v14.16b, v12.16b, v4.16b
+	WORD $0x4e251daf // and v15.16b, v13.16b, v5.16b
+	WORD $0x4e241d50 // and v16.16b, v10.16b, v4.16b
+	WORD $0x4e251d71 // and v17.16b, v11.16b, v5.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4e241d10 // and v16.16b, v8.16b, v4.16b
+	WORD $0x4e251d31 // and v17.16b, v9.16b, v5.16b
+	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	WORD $0x4eb11d6b // orr v11.16b, v11.16b, v17.16b
+	WORD $0x4e241cd0 // and v16.16b, v6.16b, v4.16b
+	WORD $0x4e251cf1 // and v17.16b, v7.16b, v5.16b
+	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
+	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
+	WORD $0x4e241c50 // and v16.16b, v2.16b, v4.16b
+	WORD $0x4e251c71 // and v17.16b, v3.16b, v5.16b
+	WORD $0x4eb01cc6 // orr v6.16b, v6.16b, v16.16b
+	WORD $0x4eb11ce7 // orr v7.16b, v7.16b, v17.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad581444 // ldp q4, q5, [x2, #768]
+	WORD $0x4e241dd0 // and v16.16b, v14.16b, v4.16b
+	WORD $0x4e251df1 // and v17.16b, v15.16b, v5.16b
+	WORD $0x4e241d92 // and v18.16b, v12.16b, v4.16b
+	WORD $0x4e251db3 // and v19.16b, v13.16b, v5.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x4e241d52 // and v18.16b, v10.16b, v4.16b
+	WORD $0x4e251d73 // and v19.16b, v11.16b, v5.16b
+	WORD $0x4eb21d8c // orr v12.16b, v12.16b, v18.16b
+	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
+	WORD $0x4e241d12 // and v18.16b, v8.16b, v4.16b
+	WORD $0x4e251d33 // and v19.16b, v9.16b, v5.16b
+	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
+	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x4e241cd2 // and v18.16b, v6.16b, v4.16b
+	WORD $0x4e251cf3 // and v19.16b, v7.16b, v5.16b
+	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
+	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4e241c52 // and v18.16b, v2.16b, v4.16b
+	WORD $0x4e251c73 // and v19.16b, v3.16b, v5.16b
+	WORD $0x4eb21cc6 // orr v6.16b, v6.16b, v18.16b
+	WORD $0x4eb31ce7 // orr v7.16b, v7.16b, v19.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0xad5c1444 // ldp q4, q5, [x2, #896]
+	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
+	WORD $0x4e251e33 // and v19.16b, v17.16b, v5.16b
+	WORD $0x4e241dd4 // and v20.16b, v14.16b, v4.16b
+	WORD $0x4e251df5 // and v21.16b, v15.16b, v5.16b
+	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	WORD $0x4e241d94 // and v20.16b, v12.16b, v4.16b
+	WORD $0x4e251db5 // and v21.16b, v13.16b, v5.16b
+	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
+	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
+	WORD $0x4e241d54 // and v20.16b, v10.16b, v4.16b
+	WORD $0x4e251d75 // and v21.16b, v11.16b, v5.16b
+	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x4e241d14 // and v20.16b, v8.16b, v4.16b
+	WORD $0x4e251d35 // and v21.16b, v9.16b, v5.16b
+	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
+	WORD $0x4eb51d6b // orr v11.16b, v11.16b, v21.16b
+	WORD $0x4e241cd4 // and v20.16b, v6.16b, v4.16b
+	WORD $0x4e251cf5 // and v21.16b, v7.16b, v5.16b
+	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
+	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
+	WORD $0x4e241c54 // and v20.16b, v2.16b, v4.16b
+	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
+	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
+	WORD $0x4eb51ce7 // orr v7.16b, v7.16b, v21.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+	WORD $0xad000420 // stp q0, q1, [x1, #0]
+	WORD $0x4e661c40 // bic v0.16b, v2.16b, v6.16b
+	WORD $0x4e671c61 // bic v1.16b, v3.16b, v7.16b
+	WORD $0xad040420 // stp q0, q1, [x1, #128]
+	WORD $0x4e681cc0 // bic v0.16b, v6.16b, v8.16b
+	WORD $0x4e691ce1 // bic v1.16b, v7.16b, v9.16b
+	WORD $0xad080420 // stp q0, q1, [x1, #256]
+	WORD $0x4e6a1d00 // bic v0.16b, v8.16b, v10.16b
+	WORD $0x4e6b1d21 // bic v1.16b, v9.16b, v11.16b
+	WORD $0xad0c0420 // stp q0, q1, [x1, #384]
+	WORD $0x4e6c1d40 // bic v0.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d61 // bic v1.16b, v11.16b, v13.16b
+	WORD $0xad100420 // stp q0, q1, [x1, #512]
+	WORD $0x4e6e1d80 // bic v0.16b, v12.16b, v14.16b
+	WORD $0x4e6f1da1 // bic v1.16b, v13.16b, v15.16b
+	WORD $0xad140420 // stp q0, q1, [x1, #640]
+	WORD $0x4e701dc0 // bic v0.16b, v14.16b, v16.16b
+	WORD $0x4e711de1 // bic v1.16b, v15.16b, v17.16b
+	WORD $0xad180420 // stp q0, q1, [x1, #768]
+	WORD $0x4e721e00 // bic v0.16b, v16.16b, v18.16b
+	WORD $0x4e731e21 // bic v1.16b, v17.16b, v19.16b
+	WORD $0xad1c0420 // stp q0, q1, [x1, #896]
+	WORD $0xad384e72 // stp q18, q19, [x19, #-256]
+	MOVD $32(R1), R1
+	MOVD $32(R2), R2
+	MOVD $32(R3), R3
+	SUBS $1, R4
+	BNE loop588
+done589:
+done584:
 	RET
 
 // func intersectSIMD(dst []float32, pairs [][2]*Bits, groups int)
 TEXT ·intersectSIMD(SB), $0-56
 	MOVD groups+48(FP), R0
 	CMP $1, R0
-	BNE other589
+	BNE other591
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest591
-group590:
+	BLT rest593
+group592:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22566,14 +22602,14 @@ group590:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group590
-rest591:
+	BGE group592
+rest593:
 	CMP $0, R3
-	BNE other593
-	B done592
-other593:
-	CMP $3, R3
 	BNE other595
+	B done594
+other595:
+	CMP $3, R3
+	BNE other597
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22614,26 +22650,26 @@ other593:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	MOVD $constants<>+2112(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	MOVD $constants<>+192(SB), R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0e62 // ldp q2, q3, [x19, #-32]
+	WORD $0xad7f0ea2 // ldp q2, q3, [x21, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done594
-other595:
+	B done596
+other597:
 	CMP $2, R3
-	BNE other596
+	BNE other598
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22666,22 +22702,22 @@ other595:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	MOVD $constants<>+2112(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	MOVD $constants<>+192(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done594
-other596:
+	B done596
+other598:
 	CMP $1, R3
-	BNE other597
+	BNE other599
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22706,25 +22742,25 @@ other596:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+2112(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done594
-other597:
+	B done596
+other599:
+done596:
 done594:
-done592:
-	B done588
-other589:
+	B done590
+other591:
 	MOVD dst_base+0(FP), R1
 	MOVD pairs_base+24(FP), R2
 	MOVD pairs_len+32(FP), R3
 	CMP $4, R3
-	BLT rest599
-group598:
+	BLT rest601
+group600:
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22874,14 +22910,14 @@ group598:
 	MOVD $64(R2), R2
 	MOVD $-4(R3), R3
 	CMP $4, R3
-	BGE group598
-rest599:
+	BGE group600
+rest601:
 	CMP $0, R3
-	BNE other601
-	B done600
-other601:
-	CMP $3, R3
 	BNE other603
+	B done602
+other603:
+	CMP $3, R3
+	BNE other605
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -22994,26 +23030,26 @@ other601:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R23
-	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
+	MOVD $constants<>+2112(SB), R19
+	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	MOVD $constants<>+192(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000422 // str s2, [x1, #4]
-	WORD $0xad7f0f02 // ldp q2, q3, [x24, #-32]
+	WORD $0xad7f0e82 // ldp q2, q3, [x20, #-32]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000820 // str s0, [x1, #8]
 	MOVD $12(R1), R1
 	MOVD $48(R2), R2
-	B done602
-other603:
+	B done604
+other605:
 	CMP $2, R3
-	BNE other604
+	BNE other606
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -23094,22 +23130,22 @@ other603:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
+	MOVD $constants<>+2112(SB), R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4e030023 // tbl v3.16b, {v1.16b}, v3.16b
 	WORD $0xbd000022 // str s2, [x1, #0]
-	MOVD $constants<>+192(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	MOVD $constants<>+192(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000420 // str s0, [x1, #4]
 	MOVD $8(R1), R1
 	MOVD $32(R2), R2
-	B done602
-other604:
+	B done604
+other606:
 	CMP $1, R3
-	BNE other605
+	BNE other607
 	MOVD 0(R2), R4
 	MOVD 8(R2), R5
 	WORD $0xad400480 // ldp q0, q1, [x4, #0]
@@ -23158,18 +23194,18 @@ other604:
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+2016(SB), R21
-	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	MOVD $constants<>+2112(SB), R23
+	WORD $0xad400ee2 // ldp q2, q3, [x23, #0]
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0xbd000020 // str s0, [x1, #0]
 	MOVD $4(R1), R1
 	MOVD $16(R2), R2
-	B done602
-other605:
+	B done604
+other607:
+done604:
 done602:
-done600:
-done588:
+done590:
 	RET
 
 // func cellGapsSIMD(dst []Vec, a []uint8, b []uint8, c []uint8, stride int)
@@ -23183,8 +23219,8 @@ TEXT ·cellGapsSIMD(SB), $0-104
 	ADD R4<<0, R5, R6
 	MOVD dst_len+8(FP), R7
 	CMP $1, R7
-	BLT done607
-loop606:
+	BLT done609
+loop608:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c62 // ldp q2, q3, [x3, #0]
 	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
@@ -23194,42 +23230,42 @@ loop606:
 	WORD $0x6e217461 // uabd v1.16b, v3.16b, v1.16b
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e202821 // uaddlp v1.8h, v1.16b
-	ADD R4<<0, R2, R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
-	ADD R4<<0, R3, R23
-	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
+	ADD R4<<0, R2, R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	ADD R4<<0, R3, R19
+	WORD $0xad401664 // ldp q4, q5, [x19, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R4<<0, R1, R24
-	WORD $0xad401704 // ldp q4, q5, [x24, #0]
-	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
-	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
-	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
-	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
-	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
-	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R5<<0, R2, R19
-	WORD $0xad400e62 // ldp q2, q3, [x19, #0]
-	ADD R5<<0, R3, R20
+	ADD R4<<0, R1, R20
 	WORD $0xad401684 // ldp q4, q5, [x20, #0]
-	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
-	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R5<<0, R1, R21
-	WORD $0xad4016a4 // ldp q4, q5, [x21, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
 	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
-	ADD R6<<0, R2, R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
-	ADD R6<<0, R3, R23
-	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
+	ADD R5<<0, R2, R21
+	WORD $0xad400ea2 // ldp q2, q3, [x21, #0]
+	ADD R5<<0, R3, R22
+	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
 	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
 	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
-	ADD R6<<0, R1, R24
-	WORD $0xad401704 // ldp q4, q5, [x24, #0]
+	ADD R5<<0, R1, R23
+	WORD $0xad4016e4 // ldp q4, q5, [x23, #0]
+	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
+	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
+	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
+	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
+	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
+	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
+	ADD R6<<0, R2, R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
+	ADD R6<<0, R3, R19
+	WORD $0xad401664 // ldp q4, q5, [x19, #0]
+	WORD $0x6e241442 // urhadd v2.16b, v2.16b, v4.16b
+	WORD $0x6e251463 // urhadd v3.16b, v3.16b, v5.16b
+	ADD R6<<0, R1, R20
+	WORD $0xad401684 // ldp q4, q5, [x20, #0]
 	WORD $0x6e227482 // uabd v2.16b, v4.16b, v2.16b
 	WORD $0x6e2374a3 // uabd v3.16b, v5.16b, v3.16b
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
@@ -23246,8 +23282,8 @@ loop606:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R7
-	BNE loop606
-done607:
+	BNE loop608
+done609:
 	RET
 
 // func cellColoursSIMD(blue []Vec, green []Vec, red []Vec, pix []uint8, stride int)
@@ -23259,12 +23295,12 @@ TEXT ·cellColoursSIMD(SB), $0-104
 	MOVD stride+96(FP), R4
 	ADD R4<<0, R4, R5
 	ADD R4<<0, R5, R6
-	MOVD $constants<>+2048(SB), R19
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	MOVD $constants<>+2144(SB), R21
+	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
 	MOVD blue_len+8(FP), R7
 	CMP $1, R7
-	BLT done609
-loop608:
+	BLT done611
+loop610:
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e000042 // tbl v2.16b, {v2.16b}, v0.16b
@@ -23272,8 +23308,8 @@ loop608:
 	WORD $0x6e202842 // uaddlp v2.8h, v2.16b
 	WORD $0x6e202863 // uaddlp v3.8h, v3.16b
 	WORD $0x3ce46864 // ldr q4, [x3, x4]
-	ADD R4<<0, R3, R20
-	WORD $0x3dc00e85 // ldr q5, [x20, #48]
+	ADD R4<<0, R3, R22
+	WORD $0x3dc00ec5 // ldr q5, [x22, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23281,8 +23317,8 @@ loop608:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce56864 // ldr q4, [x3, x5]
-	ADD R5<<0, R3, R21
-	WORD $0x3dc00ea5 // ldr q5, [x21, #48]
+	ADD R5<<0, R3, R23
+	WORD $0x3dc00ee5 // ldr q5, [x23, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23290,8 +23326,8 @@ loop608:
 	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
 	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
 	WORD $0x3ce66864 // ldr q4, [x3, x6]
-	ADD R6<<0, R3, R22
-	WORD $0x3dc00ec5 // ldr q5, [x22, #48]
+	ADD R6<<0, R3, R24
+	WORD $0x3dc00f05 // ldr q5, [x24, #48]
 	WORD $0x4e000084 // tbl v4.16b, {v4.16b}, v0.16b
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
@@ -23308,24 +23344,24 @@ loop608:
 	WORD $0x4e0100a5 // tbl v5.16b, {v5.16b}, v1.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
 	WORD $0x6e2028a5 // uaddlp v5.8h, v5.16b
-	WORD $0x3cc0c286 // ldr q6, [x20, #12]
-	WORD $0x3cc3c287 // ldr q7, [x20, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
-	WORD $0x3cc0c2a6 // ldr q6, [x21, #12]
-	WORD $0x3cc3c2a7 // ldr q7, [x21, #60]
-	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
-	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
-	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
-	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
-	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
 	WORD $0x3cc0c2c6 // ldr q6, [x22, #12]
 	WORD $0x3cc3c2c7 // ldr q7, [x22, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c2e6 // ldr q6, [x23, #12]
+	WORD $0x3cc3c2e7 // ldr q7, [x23, #60]
+	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
+	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
+	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
+	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x3cc0c306 // ldr q6, [x24, #12]
+	WORD $0x3cc3c307 // ldr q7, [x24, #60]
 	WORD $0x4e0000c6 // tbl v6.16b, {v6.16b}, v0.16b
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
@@ -23342,24 +23378,24 @@ loop608:
 	WORD $0x4e0100e7 // tbl v7.16b, {v7.16b}, v1.16b
 	WORD $0x6e2028c6 // uaddlp v6.8h, v6.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
-	WORD $0x3cc18288 // ldr q8, [x20, #24]
-	WORD $0x3cc48289 // ldr q9, [x20, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
-	WORD $0x3cc182a8 // ldr q8, [x21, #24]
-	WORD $0x3cc482a9 // ldr q9, [x21, #72]
-	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
-	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
-	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
-	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
-	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
 	WORD $0x3cc182c8 // ldr q8, [x22, #24]
 	WORD $0x3cc482c9 // ldr q9, [x22, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc182e8 // ldr q8, [x23, #24]
+	WORD $0x3cc482e9 // ldr q9, [x23, #72]
+	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
+	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
+	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
+	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
+	WORD $0x4e6884c6 // add v6.8h, v6.8h, v8.8h
+	WORD $0x4e6984e7 // add v7.8h, v7.8h, v9.8h
+	WORD $0x3cc18308 // ldr q8, [x24, #24]
+	WORD $0x3cc48309 // ldr q9, [x24, #72]
 	WORD $0x4e000108 // tbl v8.16b, {v8.16b}, v0.16b
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
@@ -23376,24 +23412,24 @@ loop608:
 	WORD $0x4e010129 // tbl v9.16b, {v9.16b}, v1.16b
 	WORD $0x6e202908 // uaddlp v8.8h, v8.16b
 	WORD $0x6e202929 // uaddlp v9.8h, v9.16b
-	WORD $0x3cc2428a // ldr q10, [x20, #36]
-	WORD $0x3cc5428b // ldr q11, [x20, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
-	WORD $0x3cc242aa // ldr q10, [x21, #36]
-	WORD $0x3cc542ab // ldr q11, [x21, #84]
-	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
-	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
-	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
-	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
-	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
-	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
 	WORD $0x3cc242ca // ldr q10, [x22, #36]
 	WORD $0x3cc542cb // ldr q11, [x22, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc242ea // ldr q10, [x23, #36]
+	WORD $0x3cc542eb // ldr q11, [x23, #84]
+	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
+	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
+	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
+	WORD $0x6e20296b // uaddlp v11.8h, v11.16b
+	WORD $0x4e6a8508 // add v8.8h, v8.8h, v10.8h
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x3cc2430a // ldr q10, [x24, #36]
+	WORD $0x3cc5430b // ldr q11, [x24, #84]
 	WORD $0x4e00014a // tbl v10.16b, {v10.16b}, v0.16b
 	WORD $0x4e01016b // tbl v11.16b, {v11.16b}, v1.16b
 	WORD $0x6e20294a // uaddlp v10.8h, v10.16b
@@ -23428,26 +23464,26 @@ loop608:
 	MOVD $32(R2), R2
 	MOVD $96(R3), R3
 	SUBS $1, R7
-	BNE loop608
-done609:
+	BNE loop610
+done611:
 	RET
 
 // func log2SIMD(x []Vec, offset float32)
 TEXT ·log2SIMD(SB), $0-28
 	MOVD x_base+0(FP), R0
-	MOVD $offset+24(FP), R23
-	WORD $0xbd4002e0 // ldr s0, [x23, #0]
+	MOVD $offset+24(FP), R19
+	WORD $0xbd400260 // ldr s0, [x19, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $constants<>+352(SB), R24
-	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
-	WORD $0xad441704 // ldp q4, q5, [x24, #128]
-	MOVD $constants<>+2080(SB), R19
-	WORD $0xad401e66 // ldp q6, q7, [x19, #0]
+	MOVD $constants<>+352(SB), R20
+	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
+	WORD $0xad441684 // ldp q4, q5, [x20, #128]
+	MOVD $constants<>+2176(SB), R21
+	WORD $0xad401ea6 // ldp q6, q7, [x21, #0]
 	MOVD x_len+8(FP), R1
 	CMP $1, R1
-	BLT done611
-loop610:
+	BLT done613
+loop612:
 	WORD $0xad402408 // ldp q8, q9, [x0, #0]
 	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
 	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
@@ -23459,12 +23495,12 @@ loop610:
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	MOVD $constants<>+2176(SB), R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
-	WORD $0xad7f3e8e // ldp q14, q15, [x20, #-32]
+	MOVD $constants<>+2272(SB), R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
+	WORD $0xad7f3ece // ldp q14, q15, [x22, #-32]
 	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dcd6f // fmla v15.4s, v11.4s, v13.4s
-	WORD $0xad7e368c // ldp q12, q13, [x20, #-64]
+	WORD $0xad7e36cc // ldp q12, q13, [x22, #-64]
 	WORD $0x4e2ecd4c // fmla v12.4s, v10.4s, v14.4s
 	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
@@ -23476,8 +23512,8 @@ loop610:
 	WORD $0xad002c0a // stp q10, q11, [x0, #0]
 	MOVD $32(R0), R0
 	SUBS $1, R1
-	BNE loop610
-done611:
+	BNE loop612
+done613:
 	RET
 
 // func blurSIMD(dst []Vec, a []Vec, b []Vec, c []Vec)
@@ -23486,14 +23522,14 @@ TEXT ·blurSIMD(SB), $0-96
 	MOVD a_base+24(FP), R1
 	MOVD b_base+48(FP), R2
 	MOVD c_base+72(FP), R3
-	MOVD $constants<>+2208(SB), R21
-	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
-	MOVD $constants<>+896(SB), R22
-	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	MOVD $constants<>+2304(SB), R23
+	WORD $0xad4006e0 // ldp q0, q1, [x23, #0]
+	MOVD $constants<>+896(SB), R24
+	WORD $0xad400f02 // ldp q2, q3, [x24, #0]
 	MOVD dst_len+8(FP), R4
 	CMP $2, R4
-	BLT rest613
-group612:
+	BLT rest615
+group614:
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -23520,14 +23556,14 @@ group612:
 	MOVD $64(R3), R3
 	MOVD $-2(R4), R4
 	CMP $2, R4
-	BGE group612
-rest613:
+	BGE group614
+rest615:
 	CMP $0, R4
-	BNE other615
-	B done614
-other615:
-	CMP $1, R4
 	BNE other617
+	B done616
+other617:
+	CMP $1, R4
+	BNE other619
 	WORD $0xad401424 // ldp q4, q5, [x1, #0]
 	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -23542,10 +23578,10 @@ other615:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
-	B done616
-other617:
+	B done618
+other619:
+done618:
 done616:
-done614:
 	RET
 
 // func weightedSumSIMD(dst []Vec, src []float32, offsets []int32, weights []float32)
@@ -23554,8 +23590,8 @@ TEXT ·weightedSumSIMD(SB), $0-96
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
 	CMP $8, R2
-	BLT rest619
-group618:
+	BLT rest621
+group620:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23576,8 +23612,8 @@ group618:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done621
-loop620:
+	BLT done623
+loop622:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400090 // ldr s16, [x4, #0]
@@ -23608,8 +23644,8 @@ loop620:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop620
-done621:
+	BNE loop622
+done623:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23622,14 +23658,14 @@ done621:
 	MOVD $256(R1), R1
 	MOVD $-8(R2), R2
 	CMP $8, R2
-	BGE group618
-rest619:
+	BGE group620
+rest621:
 	CMP $0, R2
-	BNE other623
-	B done622
-other623:
-	CMP $7, R2
 	BNE other625
+	B done624
+other625:
+	CMP $7, R2
+	BNE other627
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23648,8 +23684,8 @@ other623:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done627
-loop626:
+	BLT done629
+loop628:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008e // ldr s14, [x4, #0]
@@ -23677,8 +23713,8 @@ loop626:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop626
-done627:
+	BNE loop628
+done629:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23688,10 +23724,10 @@ done627:
 	WORD $0xad06340c // stp q12, q13, [x0, #192]
 	MOVD $224(R0), R0
 	MOVD $224(R1), R1
-	B done624
-other625:
+	B done626
+other627:
 	CMP $6, R2
-	BNE other628
+	BNE other630
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23708,8 +23744,8 @@ other625:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done630
-loop629:
+	BLT done632
+loop631:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008c // ldr s12, [x4, #0]
@@ -23734,8 +23770,8 @@ loop629:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop629
-done630:
+	BNE loop631
+done632:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23744,10 +23780,10 @@ done630:
 	WORD $0xad052c0a // stp q10, q11, [x0, #160]
 	MOVD $192(R0), R0
 	MOVD $192(R1), R1
-	B done624
-other628:
+	B done626
+other630:
 	CMP $5, R2
-	BNE other631
+	BNE other633
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23762,8 +23798,8 @@ other628:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done633
-loop632:
+	BLT done635
+loop634:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd40008a // ldr s10, [x4, #0]
@@ -23785,8 +23821,8 @@ loop632:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop632
-done633:
+	BNE loop634
+done635:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
@@ -23794,10 +23830,10 @@ done633:
 	WORD $0xad042408 // stp q8, q9, [x0, #128]
 	MOVD $160(R0), R0
 	MOVD $160(R1), R1
-	B done624
-other631:
+	B done626
+other633:
 	CMP $4, R2
-	BNE other634
+	BNE other636
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23810,8 +23846,8 @@ other631:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done636
-loop635:
+	BLT done638
+loop637:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400088 // ldr s8, [x4, #0]
@@ -23830,18 +23866,18 @@ loop635:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop635
-done636:
+	BNE loop637
+done638:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	WORD $0xad031c06 // stp q6, q7, [x0, #96]
 	MOVD $128(R0), R0
 	MOVD $128(R1), R1
-	B done624
-other634:
+	B done626
+other636:
 	CMP $3, R2
-	BNE other637
+	BNE other639
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23852,8 +23888,8 @@ other634:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done639
-loop638:
+	BLT done641
+loop640:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400086 // ldr s6, [x4, #0]
@@ -23869,17 +23905,17 @@ loop638:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop638
-done639:
+	BNE loop640
+done641:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	WORD $0xad021404 // stp q4, q5, [x0, #64]
 	MOVD $96(R0), R0
 	MOVD $96(R1), R1
-	B done624
-other637:
+	B done626
+other639:
 	CMP $2, R2
-	BNE other640
+	BNE other642
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -23888,8 +23924,8 @@ other637:
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done642
-loop641:
+	BLT done644
+loop643:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400084 // ldr s4, [x4, #0]
@@ -23902,24 +23938,24 @@ loop641:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop641
-done642:
+	BNE loop643
+done644:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	WORD $0xad010c02 // stp q2, q3, [x0, #32]
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done624
-other640:
+	B done626
+other642:
 	CMP $1, R2
-	BNE other643
+	BNE other645
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD offsets_base+48(FP), R3
 	MOVD weights_base+72(FP), R4
 	MOVD offsets_len+56(FP), R5
 	CMP $1, R5
-	BLT done645
-loop644:
+	BLT done647
+loop646:
 	MOVW 0(R3), R6
 	ADD R6<<2, R1, R6
 	WORD $0xbd400082 // ldr s2, [x4, #0]
@@ -23929,15 +23965,15 @@ loop644:
 	MOVD $4(R3), R3
 	MOVD $4(R4), R4
 	SUBS $1, R5
-	BNE loop644
-done645:
+	BNE loop646
+done647:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done624
-other643:
+	B done626
+other645:
+done626:
 done624:
-done622:
 	RET
 
 // func deinterleaveSIMD(even []Vec, odd []float32, src []float32)
@@ -23947,8 +23983,8 @@ TEXT ·deinterleaveSIMD(SB), $0-72
 	MOVD src_base+48(FP), R2
 	MOVD even_len+8(FP), R3
 	CMP $1, R3
-	BLT done647
-loop646:
+	BLT done649
+loop648:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad410c42 // ldp q2, q3, [x2, #32]
 	WORD $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
@@ -23965,8 +24001,8 @@ loop646:
 	MOVD $32(R1), R1
 	MOVD $64(R2), R2
 	SUBS $1, R3
-	BNE loop646
-done647:
+	BNE loop648
+done649:
 	RET
 
 // func largerSIMD(dst []Vec, a []float32, b []float32)
@@ -23976,8 +24012,8 @@ TEXT ·largerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done649
-loop648:
+	BLT done651
+loop650:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
@@ -23987,8 +24023,8 @@ loop648:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop648
-done649:
+	BNE loop650
+done651:
 	RET
 
 // func smallerSIMD(dst []Vec, a []float32, b []float32)
@@ -23998,8 +24034,8 @@ TEXT ·smallerSIMD(SB), $0-72
 	MOVD b_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
 	CMP $1, R3
-	BLT done651
-loop650:
+	BLT done653
+loop652:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
@@ -24009,8 +24045,8 @@ loop650:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R3
-	BNE loop650
-done651:
+	BNE loop652
+done653:
 	RET
 
 // func raiseSIMD(dst []Vec, src []float32, gains []float32, offsets []float32)
@@ -24021,8 +24057,8 @@ TEXT ·raiseSIMD(SB), $0-96
 	MOVD offsets_base+72(FP), R3
 	MOVD dst_len+8(FP), R4
 	CMP $1, R4
-	BLT done653
-loop652:
+	BLT done655
+loop654:
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad400c22 // ldp q2, q3, [x1, #0]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
@@ -24037,8 +24073,8 @@ loop652:
 	MOVD $32(R2), R2
 	MOVD $32(R3), R3
 	SUBS $1, R4
-	BNE loop652
-done653:
+	BNE loop654
+done655:
 	RET
 
 // func surpriseSIMD(dst []Vec, src []float32, offsets []int32, gaussian []float32)
@@ -24047,8 +24083,8 @@ TEXT ·surpriseSIMD(SB), $2896-96
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
 	CMP $3, R2
-	BLT rest655
-group654:
+	BLT rest657
+group656:
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -24209,44 +24245,14 @@ group654:
 	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	MOVD $1024(R3), R23
-	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
+	MOVD $1024(R3), R19
+	WORD $0xad001e66 // stp q6, q7, [x19, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1056(R3), R24
-	WORD $0xad001f06 // stp q6, q7, [x24, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011f06 // stp q6, q7, [x24, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021f06 // stp q6, q7, [x24, #64]
-	MOVW 48(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1152(R3), R19
-	WORD $0xad001e66 // stp q6, q7, [x19, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	WORD $0xad011e66 // stp q6, q7, [x19, #32]
-	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0xad021e66 // stp q6, q7, [x19, #64]
-	MOVW 52(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1248(R3), R20
+	MOVD $1056(R3), R20
 	WORD $0xad001e86 // stp q6, q7, [x20, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
@@ -24256,12 +24262,12 @@ group654:
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0xad021e86 // stp q6, q7, [x20, #64]
-	MOVW 56(R4), R6
+	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	MOVD $1344(R3), R21
+	MOVD $1152(R3), R21
 	WORD $0xad001ea6 // stp q6, q7, [x21, #0]
 	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
@@ -24271,6 +24277,36 @@ group654:
 	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0xad021ea6 // stp q6, q7, [x21, #64]
+	MOVW 52(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1248(R3), R22
+	WORD $0xad001ec6 // stp q6, q7, [x22, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011ec6 // stp q6, q7, [x22, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021ec6 // stp q6, q7, [x22, #64]
+	MOVW 56(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $1344(R3), R23
+	WORD $0xad001ee6 // stp q6, q7, [x23, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0xad011ee6 // stp q6, q7, [x23, #32]
+	WORD $0xad421cc6 // ldp q6, q7, [x6, #64]
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0xad021ee6 // stp q6, q7, [x23, #64]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -25031,20 +25067,20 @@ group654:
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	MOVD $1024(R3), R22
-	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
+	MOVD $1024(R3), R24
+	WORD $0xad404710 // ldp q16, q17, [x24, #0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	WORD $0xbd41708c // ldr s12, [x4, #368]
-	WORD $0xad413ece // ldp q14, q15, [x22, #32]
+	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad423ece // ldp q14, q15, [x22, #64]
+	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad433ece // ldp q14, q15, [x22, #96]
+	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
 	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
 	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
@@ -25343,7 +25379,7 @@ group654:
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad404ed2 // ldp q18, q19, [x22, #0]
+	WORD $0xad404f12 // ldp q18, q19, [x24, #0]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25353,21 +25389,21 @@ group654:
 	WORD $0xbd41a08c // ldr s12, [x4, #416]
 	WORD $0xbd41d48e // ldr s14, [x4, #468]
 	WORD $0xbd420c90 // ldr s16, [x4, #524]
-	WORD $0xad414ed2 // ldp q18, q19, [x22, #32]
+	WORD $0xad414f12 // ldp q18, q19, [x24, #32]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad424ed2 // ldp q18, q19, [x22, #64]
+	WORD $0xad424f12 // ldp q18, q19, [x24, #64]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad434ed2 // ldp q18, q19, [x22, #96]
+	WORD $0xad434f12 // ldp q18, q19, [x24, #96]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25377,21 +25413,21 @@ group654:
 	WORD $0xbd41a48c // ldr s12, [x4, #420]
 	WORD $0xbd41d88e // ldr s14, [x4, #472]
 	WORD $0xbd421090 // ldr s16, [x4, #528]
-	WORD $0xad444ed2 // ldp q18, q19, [x22, #128]
+	WORD $0xad444f12 // ldp q18, q19, [x24, #128]
 	WORD $0x4f8c1254 // fmla v20.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1275 // fmla v21.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1256 // fmla v22.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e1277 // fmla v23.4s, v19.4s, v14.s[0]
 	WORD $0x4f901258 // fmla v24.4s, v18.4s, v16.s[0]
 	WORD $0x4f901279 // fmla v25.4s, v19.4s, v16.s[0]
-	WORD $0xad454ed2 // ldp q18, q19, [x22, #160]
+	WORD $0xad454f12 // ldp q18, q19, [x24, #160]
 	WORD $0x4f8c125a // fmla v26.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c127b // fmla v27.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e125c // fmla v28.4s, v18.4s, v14.s[0]
 	WORD $0x4f8e127d // fmla v29.4s, v19.4s, v14.s[0]
 	WORD $0x4f90125e // fmla v30.4s, v18.4s, v16.s[0]
 	WORD $0x4f90127f // fmla v31.4s, v19.4s, v16.s[0]
-	WORD $0xad464ed2 // ldp q18, q19, [x22, #192]
+	WORD $0xad464f12 // ldp q18, q19, [x24, #192]
 	WORD $0x4f8c1242 // fmla v2.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1263 // fmla v3.4s, v19.4s, v12.s[0]
 	WORD $0x4f8e1244 // fmla v4.4s, v18.4s, v14.s[0]
@@ -25400,29 +25436,29 @@ group654:
 	WORD $0x4f90126b // fmla v11.4s, v19.4s, v16.s[0]
 	WORD $0xbd41dc8c // ldr s12, [x4, #476]
 	WORD $0xbd42148e // ldr s14, [x4, #532]
-	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
+	WORD $0xad474710 // ldp q16, q17, [x24, #224]
 	WORD $0x4f8c1216 // fmla v22.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1237 // fmla v23.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1218 // fmla v24.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1239 // fmla v25.4s, v17.4s, v14.s[0]
-	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
+	WORD $0xad484710 // ldp q16, q17, [x24, #256]
 	WORD $0x4f8c121c // fmla v28.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c123d // fmla v29.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e121e // fmla v30.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e123f // fmla v31.4s, v17.4s, v14.s[0]
-	WORD $0xad4946d0 // ldp q16, q17, [x22, #288]
+	WORD $0xad494710 // ldp q16, q17, [x24, #288]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	WORD $0xbd42188c // ldr s12, [x4, #536]
-	WORD $0xad4a3ece // ldp q14, q15, [x22, #320]
+	WORD $0xad4a3f0e // ldp q14, q15, [x24, #320]
 	WORD $0x4f8c11d8 // fmla v24.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f9 // fmla v25.4s, v15.4s, v12.s[0]
-	WORD $0xad4b3ece // ldp q14, q15, [x22, #352]
+	WORD $0xad4b3f0e // ldp q14, q15, [x24, #352]
 	WORD $0x4f8c11de // fmla v30.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11ff // fmla v31.4s, v15.4s, v12.s[0]
-	WORD $0xad4c3ece // ldp q14, q15, [x22, #384]
+	WORD $0xad4c3f0e // ldp q14, q15, [x24, #384]
 	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
 	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
@@ -25450,14 +25486,14 @@ group654:
 	MOVD $96(R1), R1
 	MOVD $-3(R2), R2
 	CMP $3, R2
-	BGE group654
-rest655:
+	BGE group656
+rest657:
 	CMP $0, R2
-	BNE other657
-	B done656
-other657:
-	CMP $2, R2
 	BNE other659
+	B done658
+other659:
+	CMP $2, R2
+	BNE other661
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -25469,166 +25505,166 @@ other657:
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1440(R3), R23
-	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
+	MOVD $1440(R3), R19
+	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
+	WORD $0xad011664 // stp q4, q5, [x19, #32]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1504(R3), R24
-	WORD $0xad001704 // stp q4, q5, [x24, #0]
+	MOVD $1504(R3), R20
+	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011704 // stp q4, q5, [x24, #32]
+	WORD $0xad011684 // stp q4, q5, [x20, #32]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1568(R3), R19
-	WORD $0xad001664 // stp q4, q5, [x19, #0]
+	MOVD $1568(R3), R21
+	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011664 // stp q4, q5, [x19, #32]
+	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1632(R3), R20
-	WORD $0xad001684 // stp q4, q5, [x20, #0]
+	MOVD $1632(R3), R22
+	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011684 // stp q4, q5, [x20, #32]
+	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1696(R3), R21
-	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
+	MOVD $1696(R3), R23
+	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
+	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1760(R3), R22
-	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
+	MOVD $1760(R3), R24
+	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
+	WORD $0xad011704 // stp q4, q5, [x24, #32]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1824(R3), R23
-	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
+	MOVD $1824(R3), R19
+	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
+	WORD $0xad011664 // stp q4, q5, [x19, #32]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1888(R3), R24
-	WORD $0xad001704 // stp q4, q5, [x24, #0]
-	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011704 // stp q4, q5, [x24, #32]
-	MOVW 32(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $1952(R3), R19
-	WORD $0xad001664 // stp q4, q5, [x19, #0]
-	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0xad011664 // stp q4, q5, [x19, #32]
-	MOVW 36(R4), R6
-	ADD R6<<2, R1, R6
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2016(R3), R20
+	MOVD $1888(R3), R20
 	WORD $0xad001684 // stp q4, q5, [x20, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011684 // stp q4, q5, [x20, #32]
-	MOVW 40(R4), R6
+	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2080(R3), R21
+	MOVD $1952(R3), R21
 	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
-	MOVW 44(R4), R6
+	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2144(R3), R22
+	MOVD $2016(R3), R22
 	WORD $0xad0016c4 // stp q4, q5, [x22, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116c4 // stp q4, q5, [x22, #32]
-	MOVW 48(R4), R6
+	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2208(R3), R23
+	MOVD $2080(R3), R23
 	WORD $0xad0016e4 // stp q4, q5, [x23, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad0116e4 // stp q4, q5, [x23, #32]
-	MOVW 52(R4), R6
+	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2272(R3), R24
+	MOVD $2144(R3), R24
 	WORD $0xad001704 // stp q4, q5, [x24, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011704 // stp q4, q5, [x24, #32]
-	MOVW 56(R4), R6
+	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVD $2336(R3), R19
+	MOVD $2208(R3), R19
 	WORD $0xad001664 // stp q4, q5, [x19, #0]
 	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0xad011664 // stp q4, q5, [x19, #32]
+	MOVW 52(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	MOVD $2272(R3), R20
+	WORD $0xad001684 // stp q4, q5, [x20, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0xad011684 // stp q4, q5, [x20, #32]
+	MOVW 56(R4), R6
+	ADD R6<<2, R1, R6
+	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	MOVD $2336(R3), R21
+	WORD $0xad0016a4 // stp q4, q5, [x21, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0xad0116a4 // stp q4, q5, [x21, #32]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -25642,8 +25678,8 @@ other657:
 	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
 	WORD $0xbd40488a // ldr s10, [x4, #72]
-	MOVD $1440(R3), R20
-	WORD $0xad40368c // ldp q12, q13, [x20, #0]
+	MOVD $1440(R3), R22
+	WORD $0xad4036cc // ldp q12, q13, [x22, #0]
 	WORD $0x4ea01c0e // mov v14.16b, v0.16b
 	WORD $0x4ea11c2f // mov v15.16b, v1.16b
 	WORD $0x4f86118e // fmla v14.4s, v12.4s, v6.s[0]
@@ -25656,7 +25692,7 @@ other657:
 	WORD $0x4ea51cb3 // mov v19.16b, v5.16b
 	WORD $0x4f8a1192 // fmla v18.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b3 // fmla v19.4s, v13.4s, v10.s[0]
-	WORD $0xad41368c // ldp q12, q13, [x20, #32]
+	WORD $0xad4136cc // ldp q12, q13, [x22, #32]
 	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
 	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
 	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
@@ -25665,21 +25701,21 @@ other657:
 	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
 	WORD $0xbd404486 // ldr s6, [x4, #68]
 	WORD $0xbd404c88 // ldr s8, [x4, #76]
-	WORD $0xad422e8a // ldp q10, q11, [x20, #64]
+	WORD $0xad422eca // ldp q10, q11, [x22, #64]
 	WORD $0x4f861150 // fmla v16.4s, v10.4s, v6.s[0]
 	WORD $0x4f861171 // fmla v17.4s, v11.4s, v6.s[0]
 	WORD $0x4f881152 // fmla v18.4s, v10.4s, v8.s[0]
 	WORD $0x4f881173 // fmla v19.4s, v11.4s, v8.s[0]
-	WORD $0xad432e8a // ldp q10, q11, [x20, #96]
+	WORD $0xad432eca // ldp q10, q11, [x22, #96]
 	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
 	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
 	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
 	WORD $0xbd405086 // ldr s6, [x4, #80]
-	WORD $0xad442688 // ldp q8, q9, [x20, #128]
+	WORD $0xad4426c8 // ldp q8, q9, [x22, #128]
 	WORD $0x4f861112 // fmla v18.4s, v8.4s, v6.s[0]
 	WORD $0x4f861133 // fmla v19.4s, v9.4s, v6.s[0]
-	WORD $0xad452688 // ldp q8, q9, [x20, #160]
+	WORD $0xad4526c8 // ldp q8, q9, [x22, #160]
 	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
 	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
 	WORD $0x6e2eddc6 // fmul v6.4s, v14.4s, v14.4s
@@ -25706,7 +25742,7 @@ other657:
 	WORD $0xbd40548a // ldr s10, [x4, #84]
 	WORD $0xbd40648c // ldr s12, [x4, #100]
 	WORD $0xbd40788e // ldr s14, [x4, #120]
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25719,7 +25755,7 @@ other657:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414690 // ldp q16, q17, [x20, #32]
+	WORD $0xad4146d0 // ldp q16, q17, [x22, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25729,14 +25765,14 @@ other657:
 	WORD $0xbd40588a // ldr s10, [x4, #88]
 	WORD $0xbd40688c // ldr s12, [x4, #104]
 	WORD $0xbd407c8e // ldr s14, [x4, #124]
-	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0xad4246d0 // ldp q16, q17, [x22, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad434690 // ldp q16, q17, [x20, #96]
+	WORD $0xad4346d0 // ldp q16, q17, [x22, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25746,14 +25782,14 @@ other657:
 	WORD $0xbd405c8a // ldr s10, [x4, #92]
 	WORD $0xbd406c8c // ldr s12, [x4, #108]
 	WORD $0xbd40808e // ldr s14, [x4, #128]
-	WORD $0xad444690 // ldp q16, q17, [x20, #128]
+	WORD $0xad4446d0 // ldp q16, q17, [x22, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0xad4546d0 // ldp q16, q17, [x22, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25763,14 +25799,14 @@ other657:
 	WORD $0xbd40608a // ldr s10, [x4, #96]
 	WORD $0xbd40708c // ldr s12, [x4, #112]
 	WORD $0xbd40848e // ldr s14, [x4, #132]
-	WORD $0xad464690 // ldp q16, q17, [x20, #192]
+	WORD $0xad4646d0 // ldp q16, q17, [x22, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474690 // ldp q16, q17, [x20, #224]
+	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25779,21 +25815,21 @@ other657:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40748a // ldr s10, [x4, #116]
 	WORD $0xbd40888c // ldr s12, [x4, #136]
-	WORD $0xad483e8e // ldp q14, q15, [x20, #256]
+	WORD $0xad483ece // ldp q14, q15, [x22, #256]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad493e8e // ldp q14, q15, [x20, #288]
+	WORD $0xad493ece // ldp q14, q15, [x22, #288]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd408c8a // ldr s10, [x4, #140]
-	WORD $0xad4a368c // ldp q12, q13, [x20, #320]
+	WORD $0xad4a36cc // ldp q12, q13, [x22, #320]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad4b368c // ldp q12, q13, [x20, #352]
+	WORD $0xad4b36cc // ldp q12, q13, [x22, #352]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -25820,7 +25856,7 @@ other657:
 	WORD $0xbd40908a // ldr s10, [x4, #144]
 	WORD $0xbd40ac8c // ldr s12, [x4, #172]
 	WORD $0xbd40cc8e // ldr s14, [x4, #204]
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25833,7 +25869,7 @@ other657:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414690 // ldp q16, q17, [x20, #32]
+	WORD $0xad4146d0 // ldp q16, q17, [x22, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25843,14 +25879,14 @@ other657:
 	WORD $0xbd40948a // ldr s10, [x4, #148]
 	WORD $0xbd40b08c // ldr s12, [x4, #176]
 	WORD $0xbd40d08e // ldr s14, [x4, #208]
-	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0xad4246d0 // ldp q16, q17, [x22, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad434690 // ldp q16, q17, [x20, #96]
+	WORD $0xad4346d0 // ldp q16, q17, [x22, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25860,14 +25896,14 @@ other657:
 	WORD $0xbd40988a // ldr s10, [x4, #152]
 	WORD $0xbd40b48c // ldr s12, [x4, #180]
 	WORD $0xbd40d48e // ldr s14, [x4, #212]
-	WORD $0xad444690 // ldp q16, q17, [x20, #128]
+	WORD $0xad4446d0 // ldp q16, q17, [x22, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0xad4546d0 // ldp q16, q17, [x22, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25877,14 +25913,14 @@ other657:
 	WORD $0xbd409c8a // ldr s10, [x4, #156]
 	WORD $0xbd40b88c // ldr s12, [x4, #184]
 	WORD $0xbd40d88e // ldr s14, [x4, #216]
-	WORD $0xad464690 // ldp q16, q17, [x20, #192]
+	WORD $0xad4646d0 // ldp q16, q17, [x22, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474690 // ldp q16, q17, [x20, #224]
+	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25894,14 +25930,14 @@ other657:
 	WORD $0xbd40a08a // ldr s10, [x4, #160]
 	WORD $0xbd40bc8c // ldr s12, [x4, #188]
 	WORD $0xbd40dc8e // ldr s14, [x4, #220]
-	WORD $0xad484690 // ldp q16, q17, [x20, #256]
+	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad494690 // ldp q16, q17, [x20, #288]
+	WORD $0xad4946d0 // ldp q16, q17, [x22, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25911,14 +25947,14 @@ other657:
 	WORD $0xbd40a48a // ldr s10, [x4, #164]
 	WORD $0xbd40c08c // ldr s12, [x4, #192]
 	WORD $0xbd40e08e // ldr s14, [x4, #224]
-	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
+	WORD $0xad4a46d0 // ldp q16, q17, [x22, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
+	WORD $0xad4b46d0 // ldp q16, q17, [x22, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25928,14 +25964,14 @@ other657:
 	WORD $0xbd40a88a // ldr s10, [x4, #168]
 	WORD $0xbd40c48c // ldr s12, [x4, #196]
 	WORD $0xbd40e48e // ldr s14, [x4, #228]
-	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
+	WORD $0xad4c46d0 // ldp q16, q17, [x22, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
+	WORD $0xad4d46d0 // ldp q16, q17, [x22, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -25944,21 +25980,21 @@ other657:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd40c88a // ldr s10, [x4, #200]
 	WORD $0xbd40e88c // ldr s12, [x4, #232]
-	WORD $0xad4e3e8e // ldp q14, q15, [x20, #448]
+	WORD $0xad4e3ece // ldp q14, q15, [x22, #448]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad4f3e8e // ldp q14, q15, [x20, #480]
+	WORD $0xad4f3ece // ldp q14, q15, [x22, #480]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd40ec8a // ldr s10, [x4, #236]
-	WORD $0xad50368c // ldp q12, q13, [x20, #512]
+	WORD $0xad5036cc // ldp q12, q13, [x22, #512]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad51368c // ldp q12, q13, [x20, #544]
+	WORD $0xad5136cc // ldp q12, q13, [x22, #544]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -25985,7 +26021,7 @@ other657:
 	WORD $0xbd40f08a // ldr s10, [x4, #240]
 	WORD $0xbd41188c // ldr s12, [x4, #280]
 	WORD $0xbd41448e // ldr s14, [x4, #324]
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -25998,7 +26034,7 @@ other657:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414690 // ldp q16, q17, [x20, #32]
+	WORD $0xad4146d0 // ldp q16, q17, [x22, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26008,14 +26044,14 @@ other657:
 	WORD $0xbd40f48a // ldr s10, [x4, #244]
 	WORD $0xbd411c8c // ldr s12, [x4, #284]
 	WORD $0xbd41488e // ldr s14, [x4, #328]
-	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0xad4246d0 // ldp q16, q17, [x22, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad434690 // ldp q16, q17, [x20, #96]
+	WORD $0xad4346d0 // ldp q16, q17, [x22, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26025,14 +26061,14 @@ other657:
 	WORD $0xbd40f88a // ldr s10, [x4, #248]
 	WORD $0xbd41208c // ldr s12, [x4, #288]
 	WORD $0xbd414c8e // ldr s14, [x4, #332]
-	WORD $0xad444690 // ldp q16, q17, [x20, #128]
+	WORD $0xad4446d0 // ldp q16, q17, [x22, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0xad4546d0 // ldp q16, q17, [x22, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26042,14 +26078,14 @@ other657:
 	WORD $0xbd40fc8a // ldr s10, [x4, #252]
 	WORD $0xbd41248c // ldr s12, [x4, #292]
 	WORD $0xbd41508e // ldr s14, [x4, #336]
-	WORD $0xad464690 // ldp q16, q17, [x20, #192]
+	WORD $0xad4646d0 // ldp q16, q17, [x22, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474690 // ldp q16, q17, [x20, #224]
+	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26059,14 +26095,14 @@ other657:
 	WORD $0xbd41008a // ldr s10, [x4, #256]
 	WORD $0xbd41288c // ldr s12, [x4, #296]
 	WORD $0xbd41548e // ldr s14, [x4, #340]
-	WORD $0xad484690 // ldp q16, q17, [x20, #256]
+	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad494690 // ldp q16, q17, [x20, #288]
+	WORD $0xad4946d0 // ldp q16, q17, [x22, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26076,14 +26112,14 @@ other657:
 	WORD $0xbd41048a // ldr s10, [x4, #260]
 	WORD $0xbd412c8c // ldr s12, [x4, #300]
 	WORD $0xbd41588e // ldr s14, [x4, #344]
-	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
+	WORD $0xad4a46d0 // ldp q16, q17, [x22, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
+	WORD $0xad4b46d0 // ldp q16, q17, [x22, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26093,14 +26129,14 @@ other657:
 	WORD $0xbd41088a // ldr s10, [x4, #264]
 	WORD $0xbd41308c // ldr s12, [x4, #304]
 	WORD $0xbd415c8e // ldr s14, [x4, #348]
-	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
+	WORD $0xad4c46d0 // ldp q16, q17, [x22, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
+	WORD $0xad4d46d0 // ldp q16, q17, [x22, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26110,14 +26146,14 @@ other657:
 	WORD $0xbd410c8a // ldr s10, [x4, #268]
 	WORD $0xbd41348c // ldr s12, [x4, #308]
 	WORD $0xbd41608e // ldr s14, [x4, #352]
-	WORD $0xad4e4690 // ldp q16, q17, [x20, #448]
+	WORD $0xad4e46d0 // ldp q16, q17, [x22, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4f4690 // ldp q16, q17, [x20, #480]
+	WORD $0xad4f46d0 // ldp q16, q17, [x22, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26127,14 +26163,14 @@ other657:
 	WORD $0xbd41108a // ldr s10, [x4, #272]
 	WORD $0xbd41388c // ldr s12, [x4, #312]
 	WORD $0xbd41648e // ldr s14, [x4, #356]
-	WORD $0xad504690 // ldp q16, q17, [x20, #512]
+	WORD $0xad5046d0 // ldp q16, q17, [x22, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad514690 // ldp q16, q17, [x20, #544]
+	WORD $0xad5146d0 // ldp q16, q17, [x22, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26144,14 +26180,14 @@ other657:
 	WORD $0xbd41148a // ldr s10, [x4, #276]
 	WORD $0xbd413c8c // ldr s12, [x4, #316]
 	WORD $0xbd41688e // ldr s14, [x4, #360]
-	WORD $0xad524690 // ldp q16, q17, [x20, #576]
+	WORD $0xad5246d0 // ldp q16, q17, [x22, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad534690 // ldp q16, q17, [x20, #608]
+	WORD $0xad5346d0 // ldp q16, q17, [x22, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26160,21 +26196,21 @@ other657:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41408a // ldr s10, [x4, #320]
 	WORD $0xbd416c8c // ldr s12, [x4, #364]
-	WORD $0xad543e8e // ldp q14, q15, [x20, #640]
+	WORD $0xad543ece // ldp q14, q15, [x22, #640]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad553e8e // ldp q14, q15, [x20, #672]
+	WORD $0xad553ece // ldp q14, q15, [x22, #672]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd41708a // ldr s10, [x4, #368]
-	WORD $0xad56368c // ldp q12, q13, [x20, #704]
+	WORD $0xad5636cc // ldp q12, q13, [x22, #704]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad57368c // ldp q12, q13, [x20, #736]
+	WORD $0xad5736cc // ldp q12, q13, [x22, #736]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -26201,7 +26237,7 @@ other657:
 	WORD $0xbd41748a // ldr s10, [x4, #372]
 	WORD $0xbd41a88c // ldr s12, [x4, #424]
 	WORD $0xbd41e08e // ldr s14, [x4, #480]
-	WORD $0xad404690 // ldp q16, q17, [x20, #0]
+	WORD $0xad4046d0 // ldp q16, q17, [x22, #0]
 	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4ea31c73 // mov v19.16b, v3.16b
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
@@ -26214,7 +26250,7 @@ other657:
 	WORD $0x4ea91d37 // mov v23.16b, v9.16b
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad414690 // ldp q16, q17, [x20, #32]
+	WORD $0xad4146d0 // ldp q16, q17, [x22, #32]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26224,14 +26260,14 @@ other657:
 	WORD $0xbd41788a // ldr s10, [x4, #376]
 	WORD $0xbd41ac8c // ldr s12, [x4, #428]
 	WORD $0xbd41e48e // ldr s14, [x4, #484]
-	WORD $0xad424690 // ldp q16, q17, [x20, #64]
+	WORD $0xad4246d0 // ldp q16, q17, [x22, #64]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad434690 // ldp q16, q17, [x20, #96]
+	WORD $0xad4346d0 // ldp q16, q17, [x22, #96]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26241,14 +26277,14 @@ other657:
 	WORD $0xbd417c8a // ldr s10, [x4, #380]
 	WORD $0xbd41b08c // ldr s12, [x4, #432]
 	WORD $0xbd41e88e // ldr s14, [x4, #488]
-	WORD $0xad444690 // ldp q16, q17, [x20, #128]
+	WORD $0xad4446d0 // ldp q16, q17, [x22, #128]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad454690 // ldp q16, q17, [x20, #160]
+	WORD $0xad4546d0 // ldp q16, q17, [x22, #160]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26258,14 +26294,14 @@ other657:
 	WORD $0xbd41808a // ldr s10, [x4, #384]
 	WORD $0xbd41b48c // ldr s12, [x4, #436]
 	WORD $0xbd41ec8e // ldr s14, [x4, #492]
-	WORD $0xad464690 // ldp q16, q17, [x20, #192]
+	WORD $0xad4646d0 // ldp q16, q17, [x22, #192]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad474690 // ldp q16, q17, [x20, #224]
+	WORD $0xad4746d0 // ldp q16, q17, [x22, #224]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26275,14 +26311,14 @@ other657:
 	WORD $0xbd41848a // ldr s10, [x4, #388]
 	WORD $0xbd41b88c // ldr s12, [x4, #440]
 	WORD $0xbd41f08e // ldr s14, [x4, #496]
-	WORD $0xad484690 // ldp q16, q17, [x20, #256]
+	WORD $0xad4846d0 // ldp q16, q17, [x22, #256]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad494690 // ldp q16, q17, [x20, #288]
+	WORD $0xad4946d0 // ldp q16, q17, [x22, #288]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26292,14 +26328,14 @@ other657:
 	WORD $0xbd41888a // ldr s10, [x4, #392]
 	WORD $0xbd41bc8c // ldr s12, [x4, #444]
 	WORD $0xbd41f48e // ldr s14, [x4, #500]
-	WORD $0xad4a4690 // ldp q16, q17, [x20, #320]
+	WORD $0xad4a46d0 // ldp q16, q17, [x22, #320]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4b4690 // ldp q16, q17, [x20, #352]
+	WORD $0xad4b46d0 // ldp q16, q17, [x22, #352]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26309,14 +26345,14 @@ other657:
 	WORD $0xbd418c8a // ldr s10, [x4, #396]
 	WORD $0xbd41c08c // ldr s12, [x4, #448]
 	WORD $0xbd41f88e // ldr s14, [x4, #504]
-	WORD $0xad4c4690 // ldp q16, q17, [x20, #384]
+	WORD $0xad4c46d0 // ldp q16, q17, [x22, #384]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4d4690 // ldp q16, q17, [x20, #416]
+	WORD $0xad4d46d0 // ldp q16, q17, [x22, #416]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26326,14 +26362,14 @@ other657:
 	WORD $0xbd41908a // ldr s10, [x4, #400]
 	WORD $0xbd41c48c // ldr s12, [x4, #452]
 	WORD $0xbd41fc8e // ldr s14, [x4, #508]
-	WORD $0xad4e4690 // ldp q16, q17, [x20, #448]
+	WORD $0xad4e46d0 // ldp q16, q17, [x22, #448]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad4f4690 // ldp q16, q17, [x20, #480]
+	WORD $0xad4f46d0 // ldp q16, q17, [x22, #480]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26343,14 +26379,14 @@ other657:
 	WORD $0xbd41948a // ldr s10, [x4, #404]
 	WORD $0xbd41c88c // ldr s12, [x4, #456]
 	WORD $0xbd42008e // ldr s14, [x4, #512]
-	WORD $0xad504690 // ldp q16, q17, [x20, #512]
+	WORD $0xad5046d0 // ldp q16, q17, [x22, #512]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad514690 // ldp q16, q17, [x20, #544]
+	WORD $0xad5146d0 // ldp q16, q17, [x22, #544]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26360,14 +26396,14 @@ other657:
 	WORD $0xbd41988a // ldr s10, [x4, #408]
 	WORD $0xbd41cc8c // ldr s12, [x4, #460]
 	WORD $0xbd42048e // ldr s14, [x4, #516]
-	WORD $0xad524690 // ldp q16, q17, [x20, #576]
+	WORD $0xad5246d0 // ldp q16, q17, [x22, #576]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad534690 // ldp q16, q17, [x20, #608]
+	WORD $0xad5346d0 // ldp q16, q17, [x22, #608]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26377,14 +26413,14 @@ other657:
 	WORD $0xbd419c8a // ldr s10, [x4, #412]
 	WORD $0xbd41d08c // ldr s12, [x4, #464]
 	WORD $0xbd42088e // ldr s14, [x4, #520]
-	WORD $0xad544690 // ldp q16, q17, [x20, #640]
+	WORD $0xad5446d0 // ldp q16, q17, [x22, #640]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad554690 // ldp q16, q17, [x20, #672]
+	WORD $0xad5546d0 // ldp q16, q17, [x22, #672]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26394,14 +26430,14 @@ other657:
 	WORD $0xbd41a08a // ldr s10, [x4, #416]
 	WORD $0xbd41d48c // ldr s12, [x4, #468]
 	WORD $0xbd420c8e // ldr s14, [x4, #524]
-	WORD $0xad564690 // ldp q16, q17, [x20, #704]
+	WORD $0xad5646d0 // ldp q16, q17, [x22, #704]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad574690 // ldp q16, q17, [x20, #736]
+	WORD $0xad5746d0 // ldp q16, q17, [x22, #736]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26411,14 +26447,14 @@ other657:
 	WORD $0xbd41a48a // ldr s10, [x4, #420]
 	WORD $0xbd41d88c // ldr s12, [x4, #472]
 	WORD $0xbd42108e // ldr s14, [x4, #528]
-	WORD $0xad584690 // ldp q16, q17, [x20, #768]
+	WORD $0xad5846d0 // ldp q16, q17, [x22, #768]
 	WORD $0x4f8a1212 // fmla v18.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1233 // fmla v19.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1214 // fmla v20.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1235 // fmla v21.4s, v17.4s, v12.s[0]
 	WORD $0x4f8e1216 // fmla v22.4s, v16.4s, v14.s[0]
 	WORD $0x4f8e1237 // fmla v23.4s, v17.4s, v14.s[0]
-	WORD $0xad594690 // ldp q16, q17, [x20, #800]
+	WORD $0xad5946d0 // ldp q16, q17, [x22, #800]
 	WORD $0x4f8a1202 // fmla v2.4s, v16.4s, v10.s[0]
 	WORD $0x4f8a1223 // fmla v3.4s, v17.4s, v10.s[0]
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
@@ -26427,21 +26463,21 @@ other657:
 	WORD $0x4f8e1229 // fmla v9.4s, v17.4s, v14.s[0]
 	WORD $0xbd41dc8a // ldr s10, [x4, #476]
 	WORD $0xbd42148c // ldr s12, [x4, #532]
-	WORD $0xad5a3e8e // ldp q14, q15, [x20, #832]
+	WORD $0xad5a3ece // ldp q14, q15, [x22, #832]
 	WORD $0x4f8a11d4 // fmla v20.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11f5 // fmla v21.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11d6 // fmla v22.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11f7 // fmla v23.4s, v15.4s, v12.s[0]
-	WORD $0xad5b3e8e // ldp q14, q15, [x20, #864]
+	WORD $0xad5b3ece // ldp q14, q15, [x22, #864]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e5 // fmla v5.4s, v15.4s, v10.s[0]
 	WORD $0x4f8c11c8 // fmla v8.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e9 // fmla v9.4s, v15.4s, v12.s[0]
 	WORD $0xbd42188a // ldr s10, [x4, #536]
-	WORD $0xad5c368c // ldp q12, q13, [x20, #896]
+	WORD $0xad5c36cc // ldp q12, q13, [x22, #896]
 	WORD $0x4f8a1196 // fmla v22.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11b7 // fmla v23.4s, v13.4s, v10.s[0]
-	WORD $0xad5d368c // ldp q12, q13, [x20, #928]
+	WORD $0xad5d36cc // ldp q12, q13, [x22, #928]
 	WORD $0x4f8a1188 // fmla v8.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a9 // fmla v9.4s, v13.4s, v10.s[0]
 	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
@@ -26460,10 +26496,10 @@ other657:
 	WORD $0xad010400 // stp q0, q1, [x0, #32]
 	MOVD $64(R0), R0
 	MOVD $64(R1), R1
-	B done658
-other659:
+	B done660
+other661:
 	CMP $1, R2
-	BNE other660
+	BNE other662
 	ADD $16, RSP, R3
 	MOVD offsets_base+48(FP), R4
 	MOVW 60(R4), R5
@@ -26474,106 +26510,106 @@ other659:
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2400(R3), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2400(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 4(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2432(R3), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
+	MOVD $2432(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 8(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2464(R3), R23
-	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
+	MOVD $2464(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 12(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2496(R3), R24
-	WORD $0xad000f02 // stp q2, q3, [x24, #0]
+	MOVD $2496(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 16(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2528(R3), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2528(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 20(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2560(R3), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2560(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 24(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2592(R3), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2592(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 28(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2624(R3), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
+	MOVD $2624(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 32(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2656(R3), R23
-	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
+	MOVD $2656(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVW 36(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2688(R3), R24
-	WORD $0xad000f02 // stp q2, q3, [x24, #0]
+	MOVD $2688(R3), R20
+	WORD $0xad000e82 // stp q2, q3, [x20, #0]
 	MOVW 40(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2720(R3), R19
-	WORD $0xad000e62 // stp q2, q3, [x19, #0]
+	MOVD $2720(R3), R21
+	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
 	MOVW 44(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2752(R3), R20
-	WORD $0xad000e82 // stp q2, q3, [x20, #0]
+	MOVD $2752(R3), R22
+	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
 	MOVW 48(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2784(R3), R21
-	WORD $0xad000ea2 // stp q2, q3, [x21, #0]
+	MOVD $2784(R3), R23
+	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
 	MOVW 52(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2816(R3), R22
-	WORD $0xad000ec2 // stp q2, q3, [x22, #0]
+	MOVD $2816(R3), R24
+	WORD $0xad000f02 // stp q2, q3, [x24, #0]
 	MOVW 56(R4), R6
 	ADD R6<<2, R1, R6
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVD $2848(R3), R23
-	WORD $0xad000ee2 // stp q2, q3, [x23, #0]
+	MOVD $2848(R3), R19
+	WORD $0xad000e62 // stp q2, q3, [x19, #0]
 	MOVD gaussian_base+72(FP), R4
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
@@ -26587,8 +26623,8 @@ other659:
 	WORD $0xbd403c86 // ldr s6, [x4, #60]
 	WORD $0xbd404088 // ldr s8, [x4, #64]
 	WORD $0xbd40488a // ldr s10, [x4, #72]
-	MOVD $2400(R3), R24
-	WORD $0xad40370c // ldp q12, q13, [x24, #0]
+	MOVD $2400(R3), R20
+	WORD $0xad40368c // ldp q12, q13, [x20, #0]
 	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
 	WORD $0x4f8611a1 // fmla v1.4s, v13.4s, v6.s[0]
 	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
@@ -26597,13 +26633,13 @@ other659:
 	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
 	WORD $0xbd404486 // ldr s6, [x4, #68]
 	WORD $0xbd404c88 // ldr s8, [x4, #76]
-	WORD $0xad412f0a // ldp q10, q11, [x24, #32]
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
 	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
 	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
 	WORD $0xbd405086 // ldr s6, [x4, #80]
-	WORD $0xad422708 // ldp q8, q9, [x24, #64]
+	WORD $0xad422688 // ldp q8, q9, [x20, #64]
 	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
 	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
@@ -26624,7 +26660,7 @@ other659:
 	WORD $0xbd405488 // ldr s8, [x4, #84]
 	WORD $0xbd40648a // ldr s10, [x4, #100]
 	WORD $0xbd40788c // ldr s12, [x4, #120]
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26634,7 +26670,7 @@ other659:
 	WORD $0xbd405888 // ldr s8, [x4, #88]
 	WORD $0xbd40688a // ldr s10, [x4, #104]
 	WORD $0xbd407c8c // ldr s12, [x4, #124]
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26644,7 +26680,7 @@ other659:
 	WORD $0xbd405c88 // ldr s8, [x4, #92]
 	WORD $0xbd406c8a // ldr s10, [x4, #108]
 	WORD $0xbd40808c // ldr s12, [x4, #128]
-	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
+	WORD $0xad423e8e // ldp q14, q15, [x20, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26654,7 +26690,7 @@ other659:
 	WORD $0xbd406088 // ldr s8, [x4, #96]
 	WORD $0xbd40708a // ldr s10, [x4, #112]
 	WORD $0xbd40848c // ldr s12, [x4, #132]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
+	WORD $0xad433e8e // ldp q14, q15, [x20, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26663,13 +26699,13 @@ other659:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd407488 // ldr s8, [x4, #116]
 	WORD $0xbd40888a // ldr s10, [x4, #136]
-	WORD $0xad44370c // ldp q12, q13, [x24, #128]
+	WORD $0xad44368c // ldp q12, q13, [x20, #128]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd408c88 // ldr s8, [x4, #140]
-	WORD $0xad452f0a // ldp q10, q11, [x24, #160]
+	WORD $0xad452e8a // ldp q10, q11, [x20, #160]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26690,7 +26726,7 @@ other659:
 	WORD $0xbd409088 // ldr s8, [x4, #144]
 	WORD $0xbd40ac8a // ldr s10, [x4, #172]
 	WORD $0xbd40cc8c // ldr s12, [x4, #204]
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26700,7 +26736,7 @@ other659:
 	WORD $0xbd409488 // ldr s8, [x4, #148]
 	WORD $0xbd40b08a // ldr s10, [x4, #176]
 	WORD $0xbd40d08c // ldr s12, [x4, #208]
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26710,7 +26746,7 @@ other659:
 	WORD $0xbd409888 // ldr s8, [x4, #152]
 	WORD $0xbd40b48a // ldr s10, [x4, #180]
 	WORD $0xbd40d48c // ldr s12, [x4, #212]
-	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
+	WORD $0xad423e8e // ldp q14, q15, [x20, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26720,7 +26756,7 @@ other659:
 	WORD $0xbd409c88 // ldr s8, [x4, #156]
 	WORD $0xbd40b88a // ldr s10, [x4, #184]
 	WORD $0xbd40d88c // ldr s12, [x4, #216]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
+	WORD $0xad433e8e // ldp q14, q15, [x20, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26730,7 +26766,7 @@ other659:
 	WORD $0xbd40a088 // ldr s8, [x4, #160]
 	WORD $0xbd40bc8a // ldr s10, [x4, #188]
 	WORD $0xbd40dc8c // ldr s12, [x4, #220]
-	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
+	WORD $0xad443e8e // ldp q14, q15, [x20, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26740,7 +26776,7 @@ other659:
 	WORD $0xbd40a488 // ldr s8, [x4, #164]
 	WORD $0xbd40c08a // ldr s10, [x4, #192]
 	WORD $0xbd40e08c // ldr s12, [x4, #224]
-	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
+	WORD $0xad453e8e // ldp q14, q15, [x20, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26750,7 +26786,7 @@ other659:
 	WORD $0xbd40a888 // ldr s8, [x4, #168]
 	WORD $0xbd40c48a // ldr s10, [x4, #196]
 	WORD $0xbd40e48c // ldr s12, [x4, #228]
-	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
+	WORD $0xad463e8e // ldp q14, q15, [x20, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26759,13 +26795,13 @@ other659:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd40c888 // ldr s8, [x4, #200]
 	WORD $0xbd40e88a // ldr s10, [x4, #232]
-	WORD $0xad47370c // ldp q12, q13, [x24, #224]
+	WORD $0xad47368c // ldp q12, q13, [x20, #224]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd40ec88 // ldr s8, [x4, #236]
-	WORD $0xad482f0a // ldp q10, q11, [x24, #256]
+	WORD $0xad482e8a // ldp q10, q11, [x20, #256]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26786,7 +26822,7 @@ other659:
 	WORD $0xbd40f088 // ldr s8, [x4, #240]
 	WORD $0xbd41188a // ldr s10, [x4, #280]
 	WORD $0xbd41448c // ldr s12, [x4, #324]
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26796,7 +26832,7 @@ other659:
 	WORD $0xbd40f488 // ldr s8, [x4, #244]
 	WORD $0xbd411c8a // ldr s10, [x4, #284]
 	WORD $0xbd41488c // ldr s12, [x4, #328]
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26806,7 +26842,7 @@ other659:
 	WORD $0xbd40f888 // ldr s8, [x4, #248]
 	WORD $0xbd41208a // ldr s10, [x4, #288]
 	WORD $0xbd414c8c // ldr s12, [x4, #332]
-	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
+	WORD $0xad423e8e // ldp q14, q15, [x20, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26816,7 +26852,7 @@ other659:
 	WORD $0xbd40fc88 // ldr s8, [x4, #252]
 	WORD $0xbd41248a // ldr s10, [x4, #292]
 	WORD $0xbd41508c // ldr s12, [x4, #336]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
+	WORD $0xad433e8e // ldp q14, q15, [x20, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26826,7 +26862,7 @@ other659:
 	WORD $0xbd410088 // ldr s8, [x4, #256]
 	WORD $0xbd41288a // ldr s10, [x4, #296]
 	WORD $0xbd41548c // ldr s12, [x4, #340]
-	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
+	WORD $0xad443e8e // ldp q14, q15, [x20, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26836,7 +26872,7 @@ other659:
 	WORD $0xbd410488 // ldr s8, [x4, #260]
 	WORD $0xbd412c8a // ldr s10, [x4, #300]
 	WORD $0xbd41588c // ldr s12, [x4, #344]
-	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
+	WORD $0xad453e8e // ldp q14, q15, [x20, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26846,7 +26882,7 @@ other659:
 	WORD $0xbd410888 // ldr s8, [x4, #264]
 	WORD $0xbd41308a // ldr s10, [x4, #304]
 	WORD $0xbd415c8c // ldr s12, [x4, #348]
-	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
+	WORD $0xad463e8e // ldp q14, q15, [x20, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26856,7 +26892,7 @@ other659:
 	WORD $0xbd410c88 // ldr s8, [x4, #268]
 	WORD $0xbd41348a // ldr s10, [x4, #308]
 	WORD $0xbd41608c // ldr s12, [x4, #352]
-	WORD $0xad473f0e // ldp q14, q15, [x24, #224]
+	WORD $0xad473e8e // ldp q14, q15, [x20, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26866,7 +26902,7 @@ other659:
 	WORD $0xbd411088 // ldr s8, [x4, #272]
 	WORD $0xbd41388a // ldr s10, [x4, #312]
 	WORD $0xbd41648c // ldr s12, [x4, #356]
-	WORD $0xad483f0e // ldp q14, q15, [x24, #256]
+	WORD $0xad483e8e // ldp q14, q15, [x20, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26876,7 +26912,7 @@ other659:
 	WORD $0xbd411488 // ldr s8, [x4, #276]
 	WORD $0xbd413c8a // ldr s10, [x4, #316]
 	WORD $0xbd41688c // ldr s12, [x4, #360]
-	WORD $0xad493f0e // ldp q14, q15, [x24, #288]
+	WORD $0xad493e8e // ldp q14, q15, [x20, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26885,13 +26921,13 @@ other659:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd414088 // ldr s8, [x4, #320]
 	WORD $0xbd416c8a // ldr s10, [x4, #364]
-	WORD $0xad4a370c // ldp q12, q13, [x24, #320]
+	WORD $0xad4a368c // ldp q12, q13, [x20, #320]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd417088 // ldr s8, [x4, #368]
-	WORD $0xad4b2f0a // ldp q10, q11, [x24, #352]
+	WORD $0xad4b2e8a // ldp q10, q11, [x20, #352]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -26912,7 +26948,7 @@ other659:
 	WORD $0xbd417488 // ldr s8, [x4, #372]
 	WORD $0xbd41a88a // ldr s10, [x4, #424]
 	WORD $0xbd41e08c // ldr s12, [x4, #480]
-	WORD $0xad403f0e // ldp q14, q15, [x24, #0]
+	WORD $0xad403e8e // ldp q14, q15, [x20, #0]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26922,7 +26958,7 @@ other659:
 	WORD $0xbd417888 // ldr s8, [x4, #376]
 	WORD $0xbd41ac8a // ldr s10, [x4, #428]
 	WORD $0xbd41e48c // ldr s12, [x4, #484]
-	WORD $0xad413f0e // ldp q14, q15, [x24, #32]
+	WORD $0xad413e8e // ldp q14, q15, [x20, #32]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26932,7 +26968,7 @@ other659:
 	WORD $0xbd417c88 // ldr s8, [x4, #380]
 	WORD $0xbd41b08a // ldr s10, [x4, #432]
 	WORD $0xbd41e88c // ldr s12, [x4, #488]
-	WORD $0xad423f0e // ldp q14, q15, [x24, #64]
+	WORD $0xad423e8e // ldp q14, q15, [x20, #64]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26942,7 +26978,7 @@ other659:
 	WORD $0xbd418088 // ldr s8, [x4, #384]
 	WORD $0xbd41b48a // ldr s10, [x4, #436]
 	WORD $0xbd41ec8c // ldr s12, [x4, #492]
-	WORD $0xad433f0e // ldp q14, q15, [x24, #96]
+	WORD $0xad433e8e // ldp q14, q15, [x20, #96]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26952,7 +26988,7 @@ other659:
 	WORD $0xbd418488 // ldr s8, [x4, #388]
 	WORD $0xbd41b88a // ldr s10, [x4, #440]
 	WORD $0xbd41f08c // ldr s12, [x4, #496]
-	WORD $0xad443f0e // ldp q14, q15, [x24, #128]
+	WORD $0xad443e8e // ldp q14, q15, [x20, #128]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26962,7 +26998,7 @@ other659:
 	WORD $0xbd418888 // ldr s8, [x4, #392]
 	WORD $0xbd41bc8a // ldr s10, [x4, #444]
 	WORD $0xbd41f48c // ldr s12, [x4, #500]
-	WORD $0xad453f0e // ldp q14, q15, [x24, #160]
+	WORD $0xad453e8e // ldp q14, q15, [x20, #160]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26972,7 +27008,7 @@ other659:
 	WORD $0xbd418c88 // ldr s8, [x4, #396]
 	WORD $0xbd41c08a // ldr s10, [x4, #448]
 	WORD $0xbd41f88c // ldr s12, [x4, #504]
-	WORD $0xad463f0e // ldp q14, q15, [x24, #192]
+	WORD $0xad463e8e // ldp q14, q15, [x20, #192]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26982,7 +27018,7 @@ other659:
 	WORD $0xbd419088 // ldr s8, [x4, #400]
 	WORD $0xbd41c48a // ldr s10, [x4, #452]
 	WORD $0xbd41fc8c // ldr s12, [x4, #508]
-	WORD $0xad473f0e // ldp q14, q15, [x24, #224]
+	WORD $0xad473e8e // ldp q14, q15, [x20, #224]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -26992,7 +27028,7 @@ other659:
 	WORD $0xbd419488 // ldr s8, [x4, #404]
 	WORD $0xbd41c88a // ldr s10, [x4, #456]
 	WORD $0xbd42008c // ldr s12, [x4, #512]
-	WORD $0xad483f0e // ldp q14, q15, [x24, #256]
+	WORD $0xad483e8e // ldp q14, q15, [x20, #256]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -27002,7 +27038,7 @@ other659:
 	WORD $0xbd419888 // ldr s8, [x4, #408]
 	WORD $0xbd41cc8a // ldr s10, [x4, #460]
 	WORD $0xbd42048c // ldr s12, [x4, #516]
-	WORD $0xad493f0e // ldp q14, q15, [x24, #288]
+	WORD $0xad493e8e // ldp q14, q15, [x20, #288]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -27012,7 +27048,7 @@ other659:
 	WORD $0xbd419c88 // ldr s8, [x4, #412]
 	WORD $0xbd41d08a // ldr s10, [x4, #464]
 	WORD $0xbd42088c // ldr s12, [x4, #520]
-	WORD $0xad4a3f0e // ldp q14, q15, [x24, #320]
+	WORD $0xad4a3e8e // ldp q14, q15, [x20, #320]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -27022,7 +27058,7 @@ other659:
 	WORD $0xbd41a088 // ldr s8, [x4, #416]
 	WORD $0xbd41d48a // ldr s10, [x4, #468]
 	WORD $0xbd420c8c // ldr s12, [x4, #524]
-	WORD $0xad4b3f0e // ldp q14, q15, [x24, #352]
+	WORD $0xad4b3e8e // ldp q14, q15, [x20, #352]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -27032,7 +27068,7 @@ other659:
 	WORD $0xbd41a488 // ldr s8, [x4, #420]
 	WORD $0xbd41d88a // ldr s10, [x4, #472]
 	WORD $0xbd42108c // ldr s12, [x4, #528]
-	WORD $0xad4c3f0e // ldp q14, q15, [x24, #384]
+	WORD $0xad4c3e8e // ldp q14, q15, [x20, #384]
 	WORD $0x4f8811c2 // fmla v2.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e3 // fmla v3.4s, v15.4s, v8.s[0]
 	WORD $0x4f8a11c4 // fmla v4.4s, v14.4s, v10.s[0]
@@ -27041,13 +27077,13 @@ other659:
 	WORD $0x4f8c11e7 // fmla v7.4s, v15.4s, v12.s[0]
 	WORD $0xbd41dc88 // ldr s8, [x4, #476]
 	WORD $0xbd42148a // ldr s10, [x4, #532]
-	WORD $0xad4d370c // ldp q12, q13, [x24, #416]
+	WORD $0xad4d368c // ldp q12, q13, [x20, #416]
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
 	WORD $0xbd421888 // ldr s8, [x4, #536]
-	WORD $0xad4e2f0a // ldp q10, q11, [x24, #448]
+	WORD $0xad4e2e8a // ldp q10, q11, [x20, #448]
 	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
 	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -27059,10 +27095,10 @@ other659:
 	WORD $0xad000400 // stp q0, q1, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done658
-other660:
+	B done660
+other662:
+done660:
 done658:
-done656:
 	RET
 
 // func multiplySIMD(dst []float32, a []float32, b []float32, rows int, inner int, vectors int, dstStride int, aRowStride int, aColStride int, bStride int, floor float32)
@@ -27076,15 +27112,15 @@ TEXT ·multiplySIMD(SB), $0-132
 	MOVD $0, R5
 	MOVD vectors+88(FP), R6
 	CMP $3, R6
-	BLT rest662
-group661:
+	BLT rest664
+group663:
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest664
-group663:
+	BLT rest666
+group665:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27114,8 +27150,8 @@ group663:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done666
-loop665:
+	BLT done668
+loop667:
 	WORD $0xad406578 // ldp q24, q25, [x11, #0]
 	WORD $0xad416d7a // ldp q26, q27, [x11, #32]
 	WORD $0xad42757c // ldp q28, q29, [x11, #64]
@@ -27150,10 +27186,10 @@ loop665:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop665
-done666:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400278 // ldr s24, [x19, #0]
+	BNE loop667
+done668:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002b8 // ldr s24, [x21, #0]
 	WORD $0x4e040719 // dup v25.4s, v24.s[0]
 	WORD $0x4e040718 // dup v24.4s, v24.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27200,14 +27236,14 @@ done666:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group663
-rest664:
+	BGE group665
+rest666:
 	CMP $0, R9
-	BNE other668
-	B done667
-other668:
-	CMP $3, R9
 	BNE other670
+	B done669
+other670:
+	CMP $3, R9
+	BNE other672
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27231,8 +27267,8 @@ other668:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done672
-loop671:
+	BLT done674
+loop673:
 	WORD $0xad404d72 // ldp q18, q19, [x11, #0]
 	WORD $0xad415574 // ldp q20, q21, [x11, #32]
 	WORD $0xad425d76 // ldp q22, q23, [x11, #64]
@@ -27260,10 +27296,10 @@ loop671:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop671
-done672:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400292 // ldr s18, [x20, #0]
+	BNE loop673
+done674:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002d2 // ldr s18, [x22, #0]
 	WORD $0x4e040653 // dup v19.4s, v18.s[0]
 	WORD $0x4e040652 // dup v18.4s, v18.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27298,10 +27334,10 @@ done672:
 	WORD $0xad024cf2 // stp q18, q19, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done669
-other670:
+	B done671
+other672:
 	CMP $2, R9
-	BNE other673
+	BNE other675
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27319,8 +27355,8 @@ other670:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done675
-loop674:
+	BLT done677
+loop676:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xad424570 // ldp q16, q17, [x11, #64]
@@ -27341,10 +27377,10 @@ loop674:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop674
-done675:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002ac // ldr s12, [x21, #0]
+	BNE loop676
+done677:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002ec // ldr s12, [x23, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27369,10 +27405,10 @@ done675:
 	WORD $0xad0234ec // stp q12, q13, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done669
-other673:
+	B done671
+other675:
 	CMP $1, R9
-	BNE other676
+	BNE other678
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27384,8 +27420,8 @@ other673:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done678
-loop677:
+	BLT done680
+loop679:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xad412568 // ldp q8, q9, [x11, #32]
 	WORD $0xad422d6a // ldp q10, q11, [x11, #64]
@@ -27399,10 +27435,10 @@ loop677:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop677
-done678:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002c6 // ldr s6, [x22, #0]
+	BNE loop679
+done680:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd400306 // ldr s6, [x24, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27417,28 +27453,28 @@ done678:
 	WORD $0xad021ce6 // stp q6, q7, [x7, #64]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done669
-other676:
+	B done671
+other678:
+done671:
 done669:
-done667:
 	MOVD $96(R5), R5
 	MOVD $-3(R6), R6
 	CMP $3, R6
-	BGE group661
-rest662:
+	BGE group663
+rest664:
 	CMP $0, R6
-	BNE other680
-	B done679
-other680:
-	CMP $2, R6
 	BNE other682
+	B done681
+other682:
+	CMP $2, R6
+	BNE other684
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest684
-group683:
+	BLT rest686
+group685:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27460,8 +27496,8 @@ group683:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done686
-loop685:
+	BLT done688
+loop687:
 	WORD $0xad404570 // ldp q16, q17, [x11, #0]
 	WORD $0xad414d72 // ldp q18, q19, [x11, #32]
 	WORD $0xbd400154 // ldr s20, [x10, #0]
@@ -27487,10 +27523,10 @@ loop685:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop685
-done686:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002f0 // ldr s16, [x23, #0]
+	BNE loop687
+done688:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400270 // ldr s16, [x19, #0]
 	WORD $0x4e040611 // dup v17.4s, v16.s[0]
 	WORD $0x4e040610 // dup v16.4s, v16.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27525,14 +27561,14 @@ done686:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group683
-rest684:
+	BGE group685
+rest686:
 	CMP $0, R9
-	BNE other688
-	B done687
-other688:
-	CMP $3, R9
 	BNE other690
+	B done689
+other690:
+	CMP $3, R9
+	BNE other692
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27550,8 +27586,8 @@ other688:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done692
-loop691:
+	BLT done694
+loop693:
 	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
 	WORD $0xbd400150 // ldr s16, [x10, #0]
@@ -27572,10 +27608,10 @@ loop691:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop691
-done692:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd40030c // ldr s12, [x24, #0]
+	BNE loop693
+done694:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd40028c // ldr s12, [x20, #0]
 	WORD $0x4e04058d // dup v13.4s, v12.s[0]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27601,10 +27637,10 @@ done692:
 	WORD $0xad0134ec // stp q12, q13, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done689
-other690:
+	B done691
+other692:
 	CMP $2, R9
-	BNE other693
+	BNE other695
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27618,8 +27654,8 @@ other690:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done695
-loop694:
+	BLT done697
+loop696:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
 	WORD $0xbd40014c // ldr s12, [x10, #0]
@@ -27635,10 +27671,10 @@ loop694:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop694
-done695:
-	MOVD $floor+128(FP), R19
-	WORD $0xbd400268 // ldr s8, [x19, #0]
+	BNE loop696
+done697:
+	MOVD $floor+128(FP), R21
+	WORD $0xbd4002a8 // ldr s8, [x21, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27657,10 +27693,10 @@ done695:
 	WORD $0xad0124e8 // stp q8, q9, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done689
-other693:
+	B done691
+other695:
 	CMP $1, R9
-	BNE other696
+	BNE other698
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27670,8 +27706,8 @@ other693:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done698
-loop697:
+	BLT done700
+loop699:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xad411d66 // ldp q6, q7, [x11, #32]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
@@ -27682,10 +27718,10 @@ loop697:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop697
-done698:
-	MOVD $floor+128(FP), R20
-	WORD $0xbd400284 // ldr s4, [x20, #0]
+	BNE loop699
+done700:
+	MOVD $floor+128(FP), R22
+	WORD $0xbd4002c4 // ldr s4, [x22, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27697,22 +27733,22 @@ done698:
 	WORD $0xad0114e4 // stp q4, q5, [x7, #32]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done689
-other696:
+	B done691
+other698:
+done691:
 done689:
-done687:
 	MOVD $64(R5), R5
-	B done681
-other682:
+	B done683
+other684:
 	CMP $1, R6
-	BNE other699
+	BNE other701
 	MOVD dst_base+0(FP), R7
 	MOVD a_base+24(FP), R8
 	ADD R5<<0, R7, R7
 	MOVD rows+72(FP), R9
 	CMP $4, R9
-	BLT rest701
-group700:
+	BLT rest703
+group702:
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27726,8 +27762,8 @@ group700:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done703
-loop702:
+	BLT done705
+loop704:
 	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0xbd40014a // ldr s10, [x10, #0]
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -27744,10 +27780,10 @@ loop702:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop702
-done703:
-	MOVD $floor+128(FP), R21
-	WORD $0xbd4002a8 // ldr s8, [x21, #0]
+	BNE loop704
+done705:
+	MOVD $floor+128(FP), R23
+	WORD $0xbd4002e8 // ldr s8, [x23, #0]
 	WORD $0x4e040509 // dup v9.4s, v8.s[0]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27770,14 +27806,14 @@ done703:
 	ADD R0<<2, R8, R8
 	MOVD $-4(R9), R9
 	CMP $4, R9
-	BGE group700
-rest701:
+	BGE group702
+rest703:
 	CMP $0, R9
-	BNE other705
-	B done704
-other705:
-	CMP $3, R9
 	BNE other707
+	B done706
+other707:
+	CMP $3, R9
+	BNE other709
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27789,8 +27825,8 @@ other705:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done709
-loop708:
+	BLT done711
+loop710:
 	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0xbd400148 // ldr s8, [x10, #0]
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -27804,10 +27840,10 @@ loop708:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop708
-done709:
-	MOVD $floor+128(FP), R22
-	WORD $0xbd4002c6 // ldr s6, [x22, #0]
+	BNE loop710
+done711:
+	MOVD $floor+128(FP), R24
+	WORD $0xbd400306 // ldr s6, [x24, #0]
 	WORD $0x4e0404c7 // dup v7.4s, v6.s[0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27824,10 +27860,10 @@ done709:
 	WORD $0xad001ce6 // stp q6, q7, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done706
-other707:
+	B done708
+other709:
 	CMP $2, R9
-	BNE other710
+	BNE other712
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -27837,8 +27873,8 @@ other707:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done712
-loop711:
+	BLT done714
+loop713:
 	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0xbd400146 // ldr s6, [x10, #0]
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -27849,10 +27885,10 @@ loop711:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop711
-done712:
-	MOVD $floor+128(FP), R23
-	WORD $0xbd4002e4 // ldr s4, [x23, #0]
+	BNE loop713
+done714:
+	MOVD $floor+128(FP), R19
+	WORD $0xbd400264 // ldr s4, [x19, #0]
 	WORD $0x4e040485 // dup v5.4s, v4.s[0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27865,10 +27901,10 @@ done712:
 	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done706
-other710:
+	B done708
+other712:
 	CMP $1, R9
-	BNE other713
+	BNE other715
 	WORD $0x6f00e400 // movi v0.2d, #0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	MOVD $0(R8), R10
@@ -27876,8 +27912,8 @@ other710:
 	ADD R5<<0, R11, R11
 	MOVD inner+80(FP), R12
 	CMP $1, R12
-	BLT done715
-loop714:
+	BLT done717
+loop716:
 	WORD $0xad400d62 // ldp q2, q3, [x11, #0]
 	WORD $0xbd400144 // ldr s4, [x10, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -27885,10 +27921,10 @@ loop714:
 	ADD R1<<2, R10, R10
 	ADD R2<<2, R11, R11
 	SUBS $1, R12
-	BNE loop714
-done715:
-	MOVD $floor+128(FP), R24
-	WORD $0xbd400302 // ldr s2, [x24, #0]
+	BNE loop716
+done717:
+	MOVD $floor+128(FP), R20
+	WORD $0xbd400282 // ldr s2, [x20, #0]
 	WORD $0x4e040443 // dup v3.4s, v2.s[0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	MOVD dstStride+96(FP), R13
@@ -27897,15 +27933,15 @@ done715:
 	WORD $0xad000ce2 // stp q2, q3, [x7, #0]
 	ADD R13<<2, R7, R7
 	ADD R0<<2, R8, R8
-	B done706
-other713:
+	B done708
+other715:
+done708:
 done706:
-done704:
 	MOVD $32(R5), R5
-	B done681
-other699:
+	B done683
+other701:
+done683:
 done681:
-done679:
 	RET
 
 // func leadersSIMD(rows []int32, leads []float32, scores []float32, count int, stride int)
@@ -27914,16 +27950,16 @@ TEXT ·leadersSIMD(SB), $0-88
 	MOVD leads_base+24(FP), R1
 	MOVD scores_base+48(FP), R2
 	MOVD stride+80(FP), R3
-	MOVD $constants<>+96(SB), R19
-	WORD $0xad400660 // ldp q0, q1, [x19, #0]
+	MOVD $constants<>+96(SB), R21
+	WORD $0xad4006a0 // ldp q0, q1, [x21, #0]
 	MOVD rows_len+8(FP), R4
 	ASR $3, R4
 	CMP $1, R4
-	BLT done717
-loop716:
-	MOVD $constants<>+128(SB), R20
-	WORD $0xad400e82 // ldp q2, q3, [x20, #0]
-	WORD $0xad401684 // ldp q4, q5, [x20, #0]
+	BLT done719
+loop718:
+	MOVD $constants<>+128(SB), R22
+	WORD $0xad400ec2 // ldp q2, q3, [x22, #0]
+	WORD $0xad4016c4 // ldp q4, q5, [x22, #0]
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
 	WORD $0x6f00e408 // movi v8.2d, #0
@@ -27931,8 +27967,8 @@ loop716:
 	MOVD $0(R2), R5
 	MOVD count+72(FP), R6
 	CMP $1, R6
-	BLT done719
-loop718:
+	BLT done721
+loop720:
 	WORD $0xad402caa // ldp q10, q11, [x5, #0]
 	WORD $0x6ea2e54c // fcmgt v12.4s, v10.4s, v2.4s
 	WORD $0x6ea3e56d // fcmgt v13.4s, v11.4s, v3.4s
@@ -27950,8 +27986,8 @@ loop718:
 	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
 	ADD R3<<2, R5, R5
 	SUBS $1, R6
-	BNE loop718
-done719:
+	BNE loop720
+done721:
 	WORD $0x4ea4d44a // fsub v10.4s, v2.4s, v4.4s
 	WORD $0x4ea5d46b // fsub v11.4s, v3.4s, v5.4s
 	WORD $0xad002c2a // stp q10, q11, [x1, #0]
@@ -27960,159 +27996,179 @@ done719:
 	MOVD $32(R1), R1
 	MOVD $32(R2), R2
 	SUBS $1, R4
-	BNE loop716
-done717:
+	BNE loop718
+done719:
 	RET
 
 // func tintSIMD(dst []uint8, src []uint8, keep int16, colour uint32)
 TEXT ·tintSIMD(SB), $0-56
 	MOVD dst_base+0(FP), R0
 	MOVD src_base+24(FP), R1
-	MOVD $keep+48(FP), R21
-	WORD $0x7d4002a0 // ldr h0, [x21, #0]
+	MOVD $keep+48(FP), R23
+	WORD $0x7d4002e0 // ldr h0, [x23, #0]
 	WORD $0x4e020401 // dup v1.8h, v0.h[0]
 	WORD $0x4e020400 // dup v0.8h, v0.h[0]
-	MOVD $colour+52(FP), R22
-	WORD $0xbd4002cc // ldr s12, [x22, #0]
-	WORD $0x4e04058d // dup v13.4s, v12.s[0]
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	MOVD $constants<>+2240(SB), R23
-	WORD $0xad403eee // ldp q14, q15, [x23, #0]
-	WORD $0x4e0e0182 // tbl v2.16b, {v12.16b}, v14.16b
-	WORD $0x4e0f01a3 // tbl v3.16b, {v13.16b}, v15.16b
-	WORD $0xad413eee // ldp q14, q15, [x23, #32]
-	WORD $0x4e0e0184 // tbl v4.16b, {v12.16b}, v14.16b
-	WORD $0x4e0f01a5 // tbl v5.16b, {v13.16b}, v15.16b
-	WORD $0xad423eee // ldp q14, q15, [x23, #64]
-	WORD $0x4e0e0186 // tbl v6.16b, {v12.16b}, v14.16b
-	WORD $0x4e0f01a7 // tbl v7.16b, {v13.16b}, v15.16b
-	WORD $0xad6126e8 // ldp q8, q9, [x23, #-992]
-	WORD $0xad622eea // ldp q10, q11, [x23, #-960]
+	MOVD $colour+52(FP), R24
+	WORD $0xbd40030e // ldr s14, [x24, #0]
+	WORD $0x4e0405cf // dup v15.4s, v14.s[0]
+	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
+	MOVD $constants<>+2336(SB), R19
+	WORD $0xad404670 // ldp q16, q17, [x19, #0]
+	WORD $0x4e1001c2 // tbl v2.16b, {v14.16b}, v16.16b
+	WORD $0x4e1101e3 // tbl v3.16b, {v15.16b}, v17.16b
+	WORD $0xad414670 // ldp q16, q17, [x19, #32]
+	WORD $0x4e1001c4 // tbl v4.16b, {v14.16b}, v16.16b
+	WORD $0x4e1101e5 // tbl v5.16b, {v15.16b}, v17.16b
+	WORD $0xad424670 // ldp q16, q17, [x19, #64]
+	WORD $0x4e1001c6 // tbl v6.16b, {v14.16b}, v16.16b
+	WORD $0x4e1101e7 // tbl v7.16b, {v15.16b}, v17.16b
+	MOVD $constants<>+1248(SB), R20
+	WORD $0xad402688 // ldp q8, q9, [x20, #0]
+	WORD $0xad412e8a // ldp q10, q11, [x20, #32]
 	MOVD src_len+32(FP), R2
-	ASR $5, R2
-	CMP $3, R2
-	BLT rest721
-group720:
-	WORD $0xad40342c // ldp q12, q13, [x1, #0]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	ADD R2<<0, R0, R3
+	ADD R2<<0, R1, R21
+	WORD $0xad7f3eae // ldp q14, q15, [x21, #-32]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
 	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
 	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
-	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
-	WORD $0xad00340c // stp q12, q13, [x0, #0]
-	WORD $0xad41342c // ldp q12, q13, [x1, #32]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e260e4c // uqadd v12.16b, v18.16b, v6.16b
+	WORD $0x6e270e6d // uqadd v13.16b, v19.16b, v7.16b
+	MOVD src_len+32(FP), R4
+	ASR $5, R4
+	CMP $3, R4
+	BLT rest723
+group722:
+	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
 	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
 	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e240e0c // uqadd v12.16b, v16.16b, v4.16b
-	WORD $0x6e250e2d // uqadd v13.16b, v17.16b, v5.16b
-	WORD $0xad01340c // stp q12, q13, [x0, #32]
-	WORD $0xad42342c // ldp q12, q13, [x1, #64]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e220e4e // uqadd v14.16b, v18.16b, v2.16b
+	WORD $0x6e230e6f // uqadd v15.16b, v19.16b, v3.16b
+	WORD $0xad003c0e // stp q14, q15, [x0, #0]
+	WORD $0xad413c2e // ldp q14, q15, [x1, #32]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
 	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
 	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e260e0c // uqadd v12.16b, v16.16b, v6.16b
-	WORD $0x6e270e2d // uqadd v13.16b, v17.16b, v7.16b
-	WORD $0xad02340c // stp q12, q13, [x0, #64]
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e240e4e // uqadd v14.16b, v18.16b, v4.16b
+	WORD $0x6e250e6f // uqadd v15.16b, v19.16b, v5.16b
+	WORD $0xad013c0e // stp q14, q15, [x0, #32]
+	WORD $0xad423c2e // ldp q14, q15, [x1, #64]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e260e4e // uqadd v14.16b, v18.16b, v6.16b
+	WORD $0x6e270e6f // uqadd v15.16b, v19.16b, v7.16b
+	WORD $0xad023c0e // stp q14, q15, [x0, #64]
 	MOVD $96(R0), R0
 	MOVD $96(R1), R1
-	MOVD $-3(R2), R2
-	CMP $3, R2
-	BGE group720
-rest721:
-	CMP $0, R2
-	BNE other723
-	B done722
-other723:
-	CMP $2, R2
+	MOVD $-3(R4), R4
+	CMP $3, R4
+	BGE group722
+rest723:
+	CMP $0, R4
 	BNE other725
-	WORD $0xad40342c // ldp q12, q13, [x1, #0]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
-	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
-	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
-	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
-	WORD $0xad00340c // stp q12, q13, [x0, #0]
-	WORD $0xad41342c // ldp q12, q13, [x1, #32]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
-	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
-	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e240e0c // uqadd v12.16b, v16.16b, v4.16b
-	WORD $0x6e250e2d // uqadd v13.16b, v17.16b, v5.16b
-	WORD $0xad01340c // stp q12, q13, [x0, #32]
-	MOVD $64(R0), R0
-	MOVD $64(R1), R1
 	B done724
 other725:
-	CMP $1, R2
-	BNE other726
-	WORD $0xad40342c // ldp q12, q13, [x1, #0]
-	WORD $0x4e08018e // tbl v14.16b, {v12.16b}, v8.16b
-	WORD $0x4e0901af // tbl v15.16b, {v13.16b}, v9.16b
+	CMP $2, R4
+	BNE other727
+	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
 	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
 	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
-	WORD $0x4e0a018c // tbl v12.16b, {v12.16b}, v10.16b
-	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
-	WORD $0x6e60b58c // sqrdmulh v12.8h, v12.8h, v0.8h
-	WORD $0x6e61b5ad // sqrdmulh v13.8h, v13.8h, v1.8h
-	WORD $0x2e2129d0 // sqxtun v16.8b, v14.8h
-	WORD $0x2e2129f1 // sqxtun v17.8b, v15.8h
-	WORD $0x6e212990 // sqxtun2 v16.16b, v12.8h
-	WORD $0x6e2129b1 // sqxtun2 v17.16b, v13.8h
-	WORD $0x6e220e0c // uqadd v12.16b, v16.16b, v2.16b
-	WORD $0x6e230e2d // uqadd v13.16b, v17.16b, v3.16b
-	WORD $0xad00340c // stp q12, q13, [x0, #0]
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e220e4e // uqadd v14.16b, v18.16b, v2.16b
+	WORD $0x6e230e6f // uqadd v15.16b, v19.16b, v3.16b
+	WORD $0xad003c0e // stp q14, q15, [x0, #0]
+	WORD $0xad413c2e // ldp q14, q15, [x1, #32]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e240e4e // uqadd v14.16b, v18.16b, v4.16b
+	WORD $0x6e250e6f // uqadd v15.16b, v19.16b, v5.16b
+	WORD $0xad013c0e // stp q14, q15, [x0, #32]
+	MOVD $64(R0), R0
+	MOVD $64(R1), R1
+	B done726
+other727:
+	CMP $1, R4
+	BNE other728
+	WORD $0xad403c2e // ldp q14, q15, [x1, #0]
+	WORD $0x4e0801d0 // tbl v16.16b, {v14.16b}, v8.16b
+	WORD $0x4e0901f1 // tbl v17.16b, {v15.16b}, v9.16b
+	WORD $0x6e60b610 // sqrdmulh v16.8h, v16.8h, v0.8h
+	WORD $0x6e61b631 // sqrdmulh v17.8h, v17.8h, v1.8h
+	WORD $0x4e0a01ce // tbl v14.16b, {v14.16b}, v10.16b
+	WORD $0x4e0b01ef // tbl v15.16b, {v15.16b}, v11.16b
+	WORD $0x6e60b5ce // sqrdmulh v14.8h, v14.8h, v0.8h
+	WORD $0x6e61b5ef // sqrdmulh v15.8h, v15.8h, v1.8h
+	WORD $0x2e212a12 // sqxtun v18.8b, v16.8h
+	WORD $0x2e212a33 // sqxtun v19.8b, v17.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x6e2129f3 // sqxtun2 v19.16b, v15.8h
+	WORD $0x6e220e4e // uqadd v14.16b, v18.16b, v2.16b
+	WORD $0x6e230e6f // uqadd v15.16b, v19.16b, v3.16b
+	WORD $0xad003c0e // stp q14, q15, [x0, #0]
 	MOVD $32(R0), R0
 	MOVD $32(R1), R1
-	B done724
-other726:
+	B done726
+other728:
+done726:
 done724:
-done722:
+	WORD $0xad3f346c // stp q12, q13, [x3, #-32]
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000000000000
@@ -28299,112 +28355,124 @@ DATA constants<>+1440(SB)/8, $0x0000400000004000
 DATA constants<>+1448(SB)/8, $0x0000400000004000
 DATA constants<>+1456(SB)/8, $0x0000400000004000
 DATA constants<>+1464(SB)/8, $0x0000400000004000
-DATA constants<>+1472(SB)/8, $0x0008000800080008
-DATA constants<>+1480(SB)/8, $0x0008000800080008
-DATA constants<>+1488(SB)/8, $0x0008000800080008
-DATA constants<>+1496(SB)/8, $0x0008000800080008
-DATA constants<>+1504(SB)/8, $0x0080008000800080
-DATA constants<>+1512(SB)/8, $0x0080008000800080
-DATA constants<>+1520(SB)/8, $0x0080008000800080
-DATA constants<>+1528(SB)/8, $0x0080008000800080
-DATA constants<>+1536(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1544(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1552(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1560(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+1568(SB)/8, $0x8007800580038001
-DATA constants<>+1576(SB)/8, $0x800f800d800b8009
-DATA constants<>+1584(SB)/8, $0x8007800580038001
-DATA constants<>+1592(SB)/8, $0x800f800d800b8009
-DATA constants<>+1600(SB)/8, $0x8001808008808000
-DATA constants<>+1608(SB)/8, $0x0a80800280800980
-DATA constants<>+1616(SB)/8, $0x8001808008808000
-DATA constants<>+1624(SB)/8, $0x0a80800280800980
-DATA constants<>+1632(SB)/8, $0x0180800880800080
-DATA constants<>+1640(SB)/8, $0x8080028080098080
-DATA constants<>+1648(SB)/8, $0x0180800880800080
-DATA constants<>+1656(SB)/8, $0x8080028080098080
-DATA constants<>+1664(SB)/8, $0x8080088080008080
-DATA constants<>+1672(SB)/8, $0x8002808009808001
-DATA constants<>+1680(SB)/8, $0x8080088080008080
-DATA constants<>+1688(SB)/8, $0x8002808009808001
-DATA constants<>+1696(SB)/8, $0x80800b8080038080
-DATA constants<>+1704(SB)/8, $0x800580800c808004
-DATA constants<>+1712(SB)/8, $0x80800b8080038080
-DATA constants<>+1720(SB)/8, $0x800580800c808004
-DATA constants<>+1728(SB)/8, $0x800b80800380800a
-DATA constants<>+1736(SB)/8, $0x0580800c80800480
-DATA constants<>+1744(SB)/8, $0x800b80800380800a
-DATA constants<>+1752(SB)/8, $0x0580800c80800480
-DATA constants<>+1760(SB)/8, $0x0b80800380800a80
-DATA constants<>+1768(SB)/8, $0x80800c8080048080
-DATA constants<>+1776(SB)/8, $0x0b80800380800a80
-DATA constants<>+1784(SB)/8, $0x80800c8080048080
-DATA constants<>+1792(SB)/8, $0x0e80800680800d80
-DATA constants<>+1800(SB)/8, $0x80800f8080078080
-DATA constants<>+1808(SB)/8, $0x0e80800680800d80
-DATA constants<>+1816(SB)/8, $0x80800f8080078080
-DATA constants<>+1824(SB)/8, $0x80800680800d8080
-DATA constants<>+1832(SB)/8, $0x800f80800780800e
-DATA constants<>+1840(SB)/8, $0x80800680800d8080
-DATA constants<>+1848(SB)/8, $0x800f80800780800e
-DATA constants<>+1856(SB)/8, $0x800680800d808005
-DATA constants<>+1864(SB)/8, $0x0f80800780800e80
-DATA constants<>+1872(SB)/8, $0x800680800d808005
-DATA constants<>+1880(SB)/8, $0x0f80800780800e80
-DATA constants<>+1888(SB)/8, $0x8009800680038000
-DATA constants<>+1896(SB)/8, $0x8080808080808080
-DATA constants<>+1904(SB)/8, $0x8009800680038000
-DATA constants<>+1912(SB)/8, $0x8080808080808080
-DATA constants<>+1920(SB)/8, $0x8080808080808080
-DATA constants<>+1928(SB)/8, $0x800d800a80078004
-DATA constants<>+1936(SB)/8, $0x8080808080808080
-DATA constants<>+1944(SB)/8, $0x800d800a80078004
-DATA constants<>+1952(SB)/8, $0x4000400040004000
-DATA constants<>+1960(SB)/8, $0x4000400040004000
-DATA constants<>+1968(SB)/8, $0x4000400040004000
-DATA constants<>+1976(SB)/8, $0x4000400040004000
-DATA constants<>+1984(SB)/8, $0x2000200020002000
-DATA constants<>+1992(SB)/8, $0x2000200020002000
-DATA constants<>+2000(SB)/8, $0x2000200020002000
-DATA constants<>+2008(SB)/8, $0x2000200020002000
-DATA constants<>+2016(SB)/8, $0x0706050403020100
-DATA constants<>+2024(SB)/8, $0x0706050403020100
-DATA constants<>+2032(SB)/8, $0x0706050403020100
-DATA constants<>+2040(SB)/8, $0x0706050403020100
-DATA constants<>+2048(SB)/8, $0x0a07040109060300
-DATA constants<>+2056(SB)/8, $0x808080800b080502
-DATA constants<>+2064(SB)/8, $0x0a07040109060300
-DATA constants<>+2072(SB)/8, $0x808080800b080502
-DATA constants<>+2080(SB)/8, $0x3400000034000000
-DATA constants<>+2088(SB)/8, $0x3400000034000000
-DATA constants<>+2096(SB)/8, $0x3400000034000000
-DATA constants<>+2104(SB)/8, $0x3400000034000000
-DATA constants<>+2112(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2120(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2128(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2136(SB)/8, $0x3ed886593ed88659
-DATA constants<>+2144(SB)/8, $0xbf150481bf150481
-DATA constants<>+2152(SB)/8, $0xbf150481bf150481
-DATA constants<>+2160(SB)/8, $0xbf150481bf150481
-DATA constants<>+2168(SB)/8, $0xbf150481bf150481
-DATA constants<>+2176(SB)/8, $0x3e2305533e230553
-DATA constants<>+2184(SB)/8, $0x3e2305533e230553
-DATA constants<>+2192(SB)/8, $0x3e2305533e230553
-DATA constants<>+2200(SB)/8, $0x3e2305533e230553
-DATA constants<>+2208(SB)/8, $0x3e8000003e800000
-DATA constants<>+2216(SB)/8, $0x3e8000003e800000
-DATA constants<>+2224(SB)/8, $0x3e8000003e800000
-DATA constants<>+2232(SB)/8, $0x3e8000003e800000
-DATA constants<>+2240(SB)/8, $0x0100020100020100
-DATA constants<>+2248(SB)/8, $0x0002010002010002
-DATA constants<>+2256(SB)/8, $0x0201000201000201
-DATA constants<>+2264(SB)/8, $0x0100020100020100
-DATA constants<>+2272(SB)/8, $0x0002010002010002
-DATA constants<>+2280(SB)/8, $0x0201000201000201
-DATA constants<>+2288(SB)/8, $0x0100020100020100
-DATA constants<>+2296(SB)/8, $0x0002010002010002
-DATA constants<>+2304(SB)/8, $0x0201000201000201
-DATA constants<>+2312(SB)/8, $0x0100020100020100
-DATA constants<>+2320(SB)/8, $0x0002010002010002
-DATA constants<>+2328(SB)/8, $0x0201000201000201
-GLOBL constants<>(SB), RODATA|NOPTR, $2336
+DATA constants<>+1472(SB)/8, $0x0202010101000000
+DATA constants<>+1480(SB)/8, $0x0504040403030302
+DATA constants<>+1488(SB)/8, $0x0202010101000000
+DATA constants<>+1496(SB)/8, $0x0504040403030302
+DATA constants<>+1504(SB)/8, $0x0707070606060505
+DATA constants<>+1512(SB)/8, $0x0a0a090909080808
+DATA constants<>+1520(SB)/8, $0x0707070606060505
+DATA constants<>+1528(SB)/8, $0x0a0a090909080808
+DATA constants<>+1536(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA constants<>+1544(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA constants<>+1552(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA constants<>+1560(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA constants<>+1568(SB)/8, $0x0008000800080008
+DATA constants<>+1576(SB)/8, $0x0008000800080008
+DATA constants<>+1584(SB)/8, $0x0008000800080008
+DATA constants<>+1592(SB)/8, $0x0008000800080008
+DATA constants<>+1600(SB)/8, $0x0080008000800080
+DATA constants<>+1608(SB)/8, $0x0080008000800080
+DATA constants<>+1616(SB)/8, $0x0080008000800080
+DATA constants<>+1624(SB)/8, $0x0080008000800080
+DATA constants<>+1632(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1640(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1648(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1656(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1664(SB)/8, $0x8007800580038001
+DATA constants<>+1672(SB)/8, $0x800f800d800b8009
+DATA constants<>+1680(SB)/8, $0x8007800580038001
+DATA constants<>+1688(SB)/8, $0x800f800d800b8009
+DATA constants<>+1696(SB)/8, $0x8001808008808000
+DATA constants<>+1704(SB)/8, $0x0a80800280800980
+DATA constants<>+1712(SB)/8, $0x8001808008808000
+DATA constants<>+1720(SB)/8, $0x0a80800280800980
+DATA constants<>+1728(SB)/8, $0x0180800880800080
+DATA constants<>+1736(SB)/8, $0x8080028080098080
+DATA constants<>+1744(SB)/8, $0x0180800880800080
+DATA constants<>+1752(SB)/8, $0x8080028080098080
+DATA constants<>+1760(SB)/8, $0x8080088080008080
+DATA constants<>+1768(SB)/8, $0x8002808009808001
+DATA constants<>+1776(SB)/8, $0x8080088080008080
+DATA constants<>+1784(SB)/8, $0x8002808009808001
+DATA constants<>+1792(SB)/8, $0x80800b8080038080
+DATA constants<>+1800(SB)/8, $0x800580800c808004
+DATA constants<>+1808(SB)/8, $0x80800b8080038080
+DATA constants<>+1816(SB)/8, $0x800580800c808004
+DATA constants<>+1824(SB)/8, $0x800b80800380800a
+DATA constants<>+1832(SB)/8, $0x0580800c80800480
+DATA constants<>+1840(SB)/8, $0x800b80800380800a
+DATA constants<>+1848(SB)/8, $0x0580800c80800480
+DATA constants<>+1856(SB)/8, $0x0b80800380800a80
+DATA constants<>+1864(SB)/8, $0x80800c8080048080
+DATA constants<>+1872(SB)/8, $0x0b80800380800a80
+DATA constants<>+1880(SB)/8, $0x80800c8080048080
+DATA constants<>+1888(SB)/8, $0x0e80800680800d80
+DATA constants<>+1896(SB)/8, $0x80800f8080078080
+DATA constants<>+1904(SB)/8, $0x0e80800680800d80
+DATA constants<>+1912(SB)/8, $0x80800f8080078080
+DATA constants<>+1920(SB)/8, $0x80800680800d8080
+DATA constants<>+1928(SB)/8, $0x800f80800780800e
+DATA constants<>+1936(SB)/8, $0x80800680800d8080
+DATA constants<>+1944(SB)/8, $0x800f80800780800e
+DATA constants<>+1952(SB)/8, $0x800680800d808005
+DATA constants<>+1960(SB)/8, $0x0f80800780800e80
+DATA constants<>+1968(SB)/8, $0x800680800d808005
+DATA constants<>+1976(SB)/8, $0x0f80800780800e80
+DATA constants<>+1984(SB)/8, $0x8009800680038000
+DATA constants<>+1992(SB)/8, $0x8080808080808080
+DATA constants<>+2000(SB)/8, $0x8009800680038000
+DATA constants<>+2008(SB)/8, $0x8080808080808080
+DATA constants<>+2016(SB)/8, $0x8080808080808080
+DATA constants<>+2024(SB)/8, $0x800d800a80078004
+DATA constants<>+2032(SB)/8, $0x8080808080808080
+DATA constants<>+2040(SB)/8, $0x800d800a80078004
+DATA constants<>+2048(SB)/8, $0x4000400040004000
+DATA constants<>+2056(SB)/8, $0x4000400040004000
+DATA constants<>+2064(SB)/8, $0x4000400040004000
+DATA constants<>+2072(SB)/8, $0x4000400040004000
+DATA constants<>+2080(SB)/8, $0x2000200020002000
+DATA constants<>+2088(SB)/8, $0x2000200020002000
+DATA constants<>+2096(SB)/8, $0x2000200020002000
+DATA constants<>+2104(SB)/8, $0x2000200020002000
+DATA constants<>+2112(SB)/8, $0x0706050403020100
+DATA constants<>+2120(SB)/8, $0x0706050403020100
+DATA constants<>+2128(SB)/8, $0x0706050403020100
+DATA constants<>+2136(SB)/8, $0x0706050403020100
+DATA constants<>+2144(SB)/8, $0x0a07040109060300
+DATA constants<>+2152(SB)/8, $0x808080800b080502
+DATA constants<>+2160(SB)/8, $0x0a07040109060300
+DATA constants<>+2168(SB)/8, $0x808080800b080502
+DATA constants<>+2176(SB)/8, $0x3400000034000000
+DATA constants<>+2184(SB)/8, $0x3400000034000000
+DATA constants<>+2192(SB)/8, $0x3400000034000000
+DATA constants<>+2200(SB)/8, $0x3400000034000000
+DATA constants<>+2208(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2216(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2224(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2232(SB)/8, $0x3ed886593ed88659
+DATA constants<>+2240(SB)/8, $0xbf150481bf150481
+DATA constants<>+2248(SB)/8, $0xbf150481bf150481
+DATA constants<>+2256(SB)/8, $0xbf150481bf150481
+DATA constants<>+2264(SB)/8, $0xbf150481bf150481
+DATA constants<>+2272(SB)/8, $0x3e2305533e230553
+DATA constants<>+2280(SB)/8, $0x3e2305533e230553
+DATA constants<>+2288(SB)/8, $0x3e2305533e230553
+DATA constants<>+2296(SB)/8, $0x3e2305533e230553
+DATA constants<>+2304(SB)/8, $0x3e8000003e800000
+DATA constants<>+2312(SB)/8, $0x3e8000003e800000
+DATA constants<>+2320(SB)/8, $0x3e8000003e800000
+DATA constants<>+2328(SB)/8, $0x3e8000003e800000
+DATA constants<>+2336(SB)/8, $0x0100020100020100
+DATA constants<>+2344(SB)/8, $0x0002010002010002
+DATA constants<>+2352(SB)/8, $0x0201000201000201
+DATA constants<>+2360(SB)/8, $0x0100020100020100
+DATA constants<>+2368(SB)/8, $0x0002010002010002
+DATA constants<>+2376(SB)/8, $0x0201000201000201
+DATA constants<>+2384(SB)/8, $0x0100020100020100
+DATA constants<>+2392(SB)/8, $0x0002010002010002
+DATA constants<>+2400(SB)/8, $0x0201000201000201
+DATA constants<>+2408(SB)/8, $0x0100020100020100
+DATA constants<>+2416(SB)/8, $0x0002010002010002
+DATA constants<>+2424(SB)/8, $0x0201000201000201
+GLOBL constants<>(SB), RODATA|NOPTR, $2432

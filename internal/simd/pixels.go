@@ -4,6 +4,7 @@ package simd
 var (
 	expandLuma  = expandLumaGo
 	greyFromBGR = greyFromBGRGo
+	bgrFromGrey = bgrFromGreyGo
 )
 
 // ExpandLuma stretches video luma, 16 to 235, over 0 to 255. dst may be src.
@@ -32,5 +33,19 @@ func greyFromBGRGo(dst, src []uint8) {
 	for i := range dst {
 		p := src[3*i:][:3]
 		dst[i] = uint8((3735*int(p[0]) + 19235*int(p[1]) + 9798*int(p[2]) + 1<<14) >> 15)
+	}
+}
+
+// BGRFromGrey repeats each level of src three times.
+func BGRFromGrey(dst, src []uint8) {
+	whole := len(src) &^ 31
+	bgrFromGrey(dst[:3*whole], src[:whole])
+	bgrFromGreyGo(dst[3*whole:], src[whole:])
+}
+
+func bgrFromGreyGo(dst, src []uint8) {
+	for i, level := range src {
+		pixel := dst[3*i:][:3]
+		pixel[0], pixel[1], pixel[2] = level, level, level
 	}
 }

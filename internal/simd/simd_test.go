@@ -161,6 +161,10 @@ func TestPixelConversions(t *testing.T) {
 		for i, v := range dst {
 			require.InDelta(t, min(max((float64(src[i])-16)*255/219, 0), 255), v, 0.51)
 		}
+		BGRFromGrey(src, dst)
+		for i, v := range dst {
+			require.Equal(t, []uint8{v, v, v}, src[3*i:][:3])
+		}
 	}
 }
 

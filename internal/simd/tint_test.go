@@ -17,12 +17,15 @@ func TestTint(t *testing.T) {
 			src[i] = uint8(rng.Uint32())
 		}
 		bgr, opacity := []uint8{uint8(rng.Uint32()), 255, uint8(pixels)}, []int{0, Opaque, rng.IntN(Opaque)}[pixels%3]
-		NewTint(color.RGBA{B: bgr[0], G: bgr[1], R: bgr[2]}, opacity).Apply(dst, src)
+		tint := NewTint(color.RGBA{B: bgr[0], G: bgr[1], R: bgr[2]}, opacity)
+		tint.Apply(dst, src)
 		share := float64(opacity) / Opaque
 		for i, level := range src {
 			require.InDelta(t, (1-share)*float64(level)+share*float64(bgr[i%3]), dst[i], 1)
 		}
 		require.Zero(t, dst[len(src)])
 		require.True(t, opacity > 0 || slices.Equal(src, dst[:len(src)]))
+		tint.Apply(src, src)
+		require.Equal(t, dst[:len(src)], src, "in place")
 	}
 }

@@ -9,8 +9,12 @@ import (
 func pixelKernels() {
 	Kernel("expandLuma", "func(dst, src []uint8)", expandLuma)
 	Kernel("greyFromBGR", "func(dst, src []uint8)", greyFromBGR)
+	Kernel("bgrFromGrey", "func(dst, src []uint8)", bgrFromGrey)
 	Kernel("bgrFromYUV", "func(dst, luma, u, v []uint8, w *YUVWeights)", bgrFromYUV)
 }
+
+// farAhead is how many bytes early a kernel asks for a frame's pixels, which are seldom in the cache.
+const farAhead = 4096
 
 // asI16 returns the indices by which Lookup widens eight bytes to int16.
 func asI16(indices ...int16) Value {
@@ -37,6 +41,8 @@ func greyFromBGR() {
 	blueGreen, red := Hold(asI16(0, 1, 3, 4, 6, 7, 9, 10)), Hold(asI16(2, None, 5, None, 8, None, 11, None))
 	blueGreenWeights, redWeight, half := Hold(Constant[int16](3735, 19235)), Hold(Constant[int16](9798)), Hold(Constant[int32](1<<14))
 	Repeat(vectorsIn("dst", 1), func() {
+		Prefetch(src.Offset(farAhead))
+		Prefetch(src.Offset(farAhead + 64))
 		var grey [4]Value
 		for i := range grey {
 			pixels := LoadHalves(src.Offset(12*i), src.Offset(12*i+48))
@@ -47,6 +53,29 @@ func greyFromBGR() {
 		Advance(Size, dst)
 		Advance(3*Size, src)
 	})
+}
+
+func bgrFromGrey() {
+	dst, src := Base("dst"), Base("src")
+	var thrice []uint8
+	for pixel := range uint8(16) {
+		thrice = append(thrice, pixel, pixel, pixel)
+	}
+	Repeat(vectorsIn("src", 1), func() {
+		grey := Load(src)
+		storePixels(dst, func(third int) Value { return Lookup(grey, Constant(thrice[16*third:][:16]...)) })
+		Advance(3*Size, dst)
+		Advance(Size, src)
+	})
+}
+
+// storePixels writes 32 BGR pixels. Each half of a vector holds a third of the 48 bytes of 16 pixels.
+func storePixels(dst Address, bytesOf func(third int) Value) {
+	for third := range 3 {
+		bytes := bytesOf(third)
+		StoreLow(dst.Offset(16*third), bytes)
+		StoreHigh(dst.Offset(48+16*third), bytes)
+	}
 }
 
 // bgrFromYUV works on the even pixels and the odd ones apart, as they share their colour.
@@ -65,12 +94,10 @@ func bgrFromYUV() {
 		for c, tint := range []Value{MulHighI16(cb, blueU), AddI16(MulHighI16(cb, greenU), MulHighI16(cr, greenV)), MulHighI16(cr, redV)} {
 			channels[c] = PackI16(AddI16(even, tint), AddI16(odd, tint))
 		}
-		for third := range 3 {
+		storePixels(dst, func(third int) Value {
 			pick := func(c int) Value { return Lookup(channels[c], interleaving(third, c)) }
-			bytes := Or(Or(pick(0), pick(1)), pick(2))
-			StoreLow(dst.Offset(16*third), bytes)
-			StoreHigh(dst.Offset(48+16*third), bytes)
-		}
+			return Or(Or(pick(0), pick(1)), pick(2))
+		})
 		Advance(3*Size, dst)
 		Advance(Size, luma)
 		Advance(Size/2, u, v)

@@ -18,12 +18,21 @@ func tint() {
 		colours[i] = Hold(Lookup(colour, Constant(channels...)))
 	}
 	low, high := Hold(asI16(0, 1, 2, 3, 4, 5, 6, 7)), Hold(asI16(8, 9, 10, 11, 12, 13, 14, 15))
+	tinted := func(m Address, colour Value) Value {
+		pixels := Load(m)
+		kept := PackI16(MulFractionI16(Lookup(pixels, low), keep), MulFractionI16(Lookup(pixels, high), keep))
+		return AddClampedU8(kept, colour)
+	}
+
+	// The last vector may overlap the one before, so it is read first and written last.
+	// It ends with a whole pixel, as the third of a group does.
+	length := Length("src")
+	end, last := dst.Index(length, 1).Cursor(), Hold(tinted(src.Index(length, 1).Vec(-1), colours[2]))
 	InGroups(vectorsIn("src", 1), len(colours), func(n int) {
 		for i := range n {
-			pixels := Load(src.Vec(i))
-			kept := PackI16(MulFractionI16(Lookup(pixels, low), keep), MulFractionI16(Lookup(pixels, high), keep))
-			Store(dst.Vec(i), AddClampedU8(kept, colours[i]))
+			Store(dst.Vec(i), tinted(src.Vec(i), colours[i]))
 		}
 		Advance(n*Size, dst, src)
 	})
+	Store(end.Vec(-1), last)
 }
