@@ -28,12 +28,14 @@ type tracer struct {
 	nearby, fineNearby plane.Plane     // the highest of each around every cell
 	core               plane.Plane     // the lowest score around every cell
 	taken              []bool
-	members            []point // of the latest region
-	outline            []point // those members that lie within its outline
+	members            []run // of the latest region
+	outline            []run // the parts of those that lie within its outline
 }
 
-// A point is a cell's column and row.
-type point struct{ x, y int32 }
+// A run is the cells of row y from start up to end.
+type run struct{ y, start, end int }
+
+func (r run) in(p *plane.Plane) []float32 { return p.Row(r.y)[r.start:r.end] }
 
 // regions yields a region for each cell above seed that is in none yet.
 func (t *tracer) regions(scores *plane.Plane, p *Picture, seed, edge float32) iter.Seq[Region] {
@@ -69,53 +71,102 @@ func (t *tracer) start(scores *plane.Plane, p *Picture) {
 // grow returns the region of all cells above edge that touch the first one,
 // directly or through each other.
 func (t *tracer) grow(first image.Point, edge float32) (region Region) {
-	scores, stride := t.scores.Pix, t.scores.Stride
-	t.taken[first.Y*stride+first.X] = true
-	t.members = append(t.members[:0], point{int32(first.X), int32(first.Y)})
+	t.members = t.members[:0]
+	t.takeRun(first.X, first.Y, edge)
 	var finePeak float32
 	for next := 0; next < len(t.members); next++ {
-		x, y := int(t.members[next].x), int(t.members[next].y)
-		left, right := max(x-1, 0), min(x+1, t.scores.Width-1)
-		for row := max(y-1, 0); row <= min(y+1, t.scores.Height-1); row++ {
-			for i := row*stride + left; i <= row*stride+right; i++ {
-				if !t.taken[i] && scores[i] > edge {
-					t.taken[i] = true
-					t.members = append(t.members, point{int32(i - row*stride), int32(row)})
-				}
-			}
+		member := t.members[next]
+		region.Score, finePeak = highest(region.Score, member.in(t.scores)), highest(finePeak, member.in(&t.fine))
+		if member.y > 0 {
+			t.takeTouching(member, member.y-1, edge)
 		}
-		region.Score, finePeak = max(region.Score, scores[y*stride+x]), max(finePeak, t.fine.Pix[y*stride+x])
+		if member.y+1 < t.scores.Height {
+			t.takeTouching(member, member.y+1, edge)
+		}
 	}
 	t.trace(&region, finePeak)
 	return region
 }
 
+// highest is several times as fast as slices.Max, which must look out for NaN.
+func highest(peak float32, scores []float32) float32 {
+	for _, score := range scores {
+		if score > peak {
+			peak = score
+		}
+	}
+	return peak
+}
+
+// takeTouching adds to the region the runs of row y that touch one of its members.
+func (t *tracer) takeTouching(member run, y int, edge float32) {
+	scores, taken := t.scores.Row(y), t.taken[y*t.scores.Stride:]
+	for x := max(member.start-1, 0); x < min(member.end+1, len(scores)); x++ {
+		if !taken[x] && scores[x] > edge {
+			x = t.takeRun(x, y, edge).end
+		}
+	}
+}
+
+// takeRun adds a cell to the region, with the free cells above edge on both its sides.
+func (t *tracer) takeRun(x, y int, edge float32) run {
+	scores, taken := t.scores.Row(y), t.taken[y*t.scores.Stride:]
+	r := run{y: y, start: x, end: x + 1}
+	for r.start > 0 && !taken[r.start-1] && scores[r.start-1] > edge {
+		r.start--
+	}
+	for r.end < len(scores) && !taken[r.end] && scores[r.end] > edge {
+		r.end++
+	}
+	setAll(taken[r.start:r.end])
+	t.members = append(t.members, r)
+	return r
+}
+
+func setAll(flags []bool) {
+	for i := range flags {
+		flags[i] = true
+	}
+}
+
 // trace sets the outline of the latest region, and its box and area.
+func (t *tracer) trace(region *Region, finePeak float32) {
+	t.outline = t.outline[:0]
+	for _, member := range t.members {
+		t.traceRun(member, region.Score, finePeak)
+	}
+	for _, r := range t.outline {
+		box := image.Rect(r.start*Cell, r.y*Cell, r.end*Cell, (r.y+1)*Cell).Intersect(t.bounds)
+		region.Box = region.Box.Union(box)
+		region.Area += box.Dx() * box.Dy()
+	}
+}
+
+// traceRun adds to the outline those parts of a member that lie within it.
 //
 // A strong flaw raises the scores well beyond itself, as every signal is blurred.
 // The edge of a blurred step lies at half its height, so the outline holds the
 // cells that have half the highest score nearby. Where the fine signals show the
 // flaw, the coarse ones only fill in its middle.
-func (t *tracer) trace(region *Region, finePeak float32) {
-	low, high := t.bounds.Max, image.Point{}
-	t.outline = t.outline[:0]
-	for _, cell := range t.members {
-		i := int(cell.y)*t.scores.Stride + int(cell.x)
-		byFine := finePeak > 1 && standsOut(t.fine.Pix[i], t.fineNearby.Pix[i], finePeak)
-		byCoarse := standsOut(t.scores.Pix[i], t.nearby.Pix[i], region.Score)
-		if finePeak > 1 {
-			byCoarse = t.core.Pix[i] > 1 && 2*t.core.Pix[i] >= t.nearby.Pix[i]
+func (t *tracer) traceRun(member run, peak, finePeak float32) {
+	scores, nearby, core := member.in(t.scores), member.in(&t.nearby), member.in(&t.core)
+	fine, fineNearby := member.in(&t.fine), member.in(&t.fineNearby)
+	within := func(i int) bool {
+		if finePeak <= 1 {
+			return standsOut(scores[i], nearby[i], peak)
 		}
-		if !byFine && !byCoarse {
-			continue
-		}
-		t.outline = append(t.outline, cell)
-		left, top := int(cell.x)*Cell, int(cell.y)*Cell
-		right, bottom := min(left+Cell, t.bounds.Max.X), min(top+Cell, t.bounds.Max.Y)
-		region.Area += (right - left) * (bottom - top)
-		low, high = image.Pt(min(low.X, left), min(low.Y, top)), image.Pt(max(high.X, right), max(high.Y, bottom))
+		inMiddle := core[i] > 1 && 2*core[i] >= nearby[i]
+		return inMiddle || standsOut(fine[i], fineNearby[i], finePeak)
 	}
-	region.Box = image.Rectangle{Min: low, Max: high}
+	for i := 0; i < len(scores); i++ {
+		first := i
+		for i < len(scores) && within(i) {
+			i++
+		}
+		if i > first {
+			t.outline = append(t.outline, run{y: member.y, start: member.start + first, end: member.start + i})
+		}
+	}
 }
 
 // standsOut takes a cell's score, the highest nearby, and the highest of its region.
@@ -136,16 +187,18 @@ func (t *tracer) settle(dst *Findings, region *Region, isDefect bool) {
 		gain = justAbove / region.Score
 	}
 	if isDefect != (region.Score > 1) {
-		for _, cell := range t.members {
-			score := &t.scores.Row(int(cell.y))[cell.x]
-			*score = min(gain**score, ceiling)
+		for _, member := range t.members {
+			scores := member.in(t.scores)
+			for i, score := range scores {
+				scores[i] = min(gain*score, ceiling)
+			}
 		}
 		region.Score *= gain
 	}
 	if isDefect {
 		dst.Regions = append(dst.Regions, *region)
-		for _, cell := range t.outline {
-			dst.Flawed[int(cell.y)*t.scores.Width+int(cell.x)] = true
+		for _, r := range t.outline {
+			setAll(dst.Flawed[r.y*t.scores.Width:][r.start:r.end])
 		}
 	}
 }
