@@ -10,18 +10,61 @@ import (
 // compress/zlib goes with the number of bytes: see BenchmarkEncode1080p.
 type runStream struct {
 	out          []byte
-	pending      uint64 // bits, lowest first
-	numPending   int
+	pending      code
 	sum, sumSums uint64 // the halves of Adler-32
 }
+
+// A code is a string of bits, lowest first.
+type code struct {
+	bits  uint64
+	width int
+}
+
+func (c code) then(next code) code { return code{c.bits | next.bits<<c.width, c.width + next.width} }
 
 // The bounds on the length of a copy.
 const minCopy, maxCopy = 3, 258
 
+// literals holds the code of each byte, and copies that of each number of repeats of the byte before.
+var literals, copies = func() (literals [256]code, copies [maxCopy + 1]code) {
+	for value := range literals {
+		literals[value] = symbolCode(value)
+	}
+	distanceOfOne := code{bits: 0, width: 5}
+	for length := minCopy; length <= maxCopy; length++ {
+		copies[length] = lengthCode(length).then(distanceOfOne)
+	}
+	return literals, copies
+}()
+
+// lengthCode has four symbols for each doubling of the length, and then its low bits.
+func lengthCode(length int) code {
+	if length == maxCopy {
+		return symbolCode(285)
+	}
+	above := length - minCopy
+	lowBits := max(bits.Len(uint(above))-3, 0)
+	return symbolCode(257 + 4*lowBits + above>>lowBits).then(code{uint64(above) & (1<<lowBits - 1), lowBits})
+}
+
+func symbolCode(symbol int) code {
+	var huffman, width int
+	switch {
+	case symbol < 144:
+		huffman, width = 0b0011_0000+symbol, 8
+	case symbol < 256:
+		huffman, width = 0b1_1001_0000+symbol-144, 9
+	case symbol < 280:
+		huffman, width = symbol-256, 7
+	default:
+		huffman, width = 0b1100_0000+symbol-280, 8
+	}
+	return code{uint64(bits.Reverse16(uint16(huffman)) >> (16 - width)), width}
+}
+
 func newRunStream(dst []byte) *runStream {
-	s := &runStream{out: append(dst, 0x78, 0x01), sum: 1}
-	s.writeBits(0b011, 3) // the last block, of fixed codes
-	return s
+	lastBlockOfFixedCodes := code{bits: 0b011, width: 3}
+	return &runStream{out: append(dst, 0x78, 0x01), pending: lastBlockOfFixedCodes, sum: 1}
 }
 
 // write adds n bytes of one value: the first as itself, and the rest as copies of
@@ -32,54 +75,28 @@ func (s *runStream) write(value uint8, n int) {
 	s.sumSums = (s.sumSums + count*s.sum + count*(count+1)/2*v) % modulus
 	s.sum = (s.sum + count*v) % modulus
 
-	s.writeSymbol(int(value))
+	s.writeCode(literals[value])
 	for n--; n >= minCopy; n -= min(n, maxCopy) {
-		s.writeCopy(min(n, maxCopy))
+		s.writeCode(copies[min(n, maxCopy)])
 	}
 	for range n {
-		s.writeSymbol(int(value))
+		s.writeCode(literals[value])
 	}
 }
 
-func (s *runStream) writeCopy(length int) {
-	if length == maxCopy {
-		s.writeSymbol(285)
-	} else { // four symbols for each doubling of the length, and its low bits
-		above := length - minCopy
-		lowBits := max(bits.Len(uint(above))-3, 0)
-		s.writeSymbol(257 + 4*lowBits + above>>lowBits)
-		s.writeBits(uint64(above)&(1<<lowBits-1), lowBits)
-	}
-	s.writeBits(0, 5) // from a distance of 1
-}
-
-func (s *runStream) writeSymbol(symbol int) {
-	var code, width int
-	switch {
-	case symbol < 144:
-		code, width = 0b0011_0000+symbol, 8
-	case symbol < 256:
-		code, width = 0b1_1001_0000+symbol-144, 9
-	case symbol < 280:
-		code, width = symbol-256, 7
-	default:
-		code, width = 0b1100_0000+symbol-280, 8
-	}
-	s.writeBits(uint64(bits.Reverse16(uint16(code))>>(16-width)), width)
-}
-
-func (s *runStream) writeBits(value uint64, width int) {
-	s.pending |= value << s.numPending
-	for s.numPending += width; s.numPending >= 8; s.numPending -= 8 {
-		s.out = append(s.out, uint8(s.pending))
-		s.pending >>= 8
-	}
+// writeCode appends all eight bytes that may be pending, and keeps those that are complete.
+func (s *runStream) writeCode(c code) {
+	all := s.pending.then(c)
+	complete := all.width / 8
+	end := len(s.out) + complete
+	s.out = binary.LittleEndian.AppendUint64(s.out, all.bits)[:end]
+	s.pending = code{all.bits >> (8 * complete), all.width % 8}
 }
 
 // close returns what the stream was appended to.
 func (s *runStream) close() []byte {
 	const endOfBlock = 256
-	s.writeSymbol(endOfBlock)
-	s.writeBits(0, 7) // fills the last byte
+	s.writeCode(symbolCode(endOfBlock))
+	s.writeCode(code{width: 7}) // fills the last byte
 	return binary.BigEndian.AppendUint32(s.out, uint32(s.sumSums<<16|s.sum))
 }
