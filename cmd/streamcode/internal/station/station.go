@@ -79,6 +79,9 @@ func (s *Station) Follow(follower event.Follow) { s.follower = follower }
 
 // NewSink returns the sink for one run of the pipeline.
 func (s *Station) NewSink() pipeline.Sink {
+	if s.options.Events == nil && s.publisher == nil && s.Kept == nil && s.follower == nil {
+		return &s.health // as tracking defects takes time
+	}
 	return pipeline.Serial(&s.health, event.Defects(s.report, s.follow), event.Changes(s.options.Debounce, s.report))
 }
 
