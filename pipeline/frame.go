@@ -14,6 +14,7 @@ type Frame struct {
 	Source string        // the file or stream, as shown to the user
 	Index  int           // counted from 0 within the source
 	Time   time.Duration // since the source began
+	Rate   float64       // the nominal frames a second of its video, or 0
 	Still  bool          // a picture, and no part of a video
 	Image  plugins.Image
 	Alpha  []uint8 // opacity, one byte a pixel; nil if the frame is opaque

@@ -139,7 +139,7 @@ func (v *Video) Read(ctx context.Context, f *pipeline.Frame) error {
 			return io.EOF
 		}
 	}
-	f.Source, f.Index, f.Err = v.name, v.index, err
+	f.Source, f.Index, f.Rate, f.Err = v.name, v.index, v.rate, err
 	if err == nil {
 		f.Time, f.Width, f.Height = v.advance(stamp), f.Image.Width, f.Image.Height
 	}

@@ -109,12 +109,8 @@ func (s *Set) overlayRate(first *pipeline.Frame) float64 {
 	if first.Still {
 		return 1
 	}
-	rate := cmp.Or(s.options.Stream.Device.Rate, 30) // of a stream
-	if source, err := media.OpenVideo(first.Source, media.Options{}); err == nil {
-		defer source.Close()
-		rate = source.Rate()
-	}
-	return rate / float64(s.options.Feed.Stride)
+	const usualRate = 30
+	return cmp.Or(first.Rate, s.options.Stream.Device.Rate, usualRate) / float64(s.options.Feed.Stride)
 }
 
 // Write implements pipeline.Sink.
