@@ -16,6 +16,9 @@ type Rejection struct {
 	// Sure holds, for each class, the mean chance of its blocks from which it is
 	// right in at least nine of ten pictures.
 	Sure []float32 `json:"sure"`
+	// Corrections is the number of the dictionary's last atoms that were added to mend
+	// mistakes. The floors and the mask stage know nothing of the blocks near them.
+	Corrections int `json:"corrections,omitempty"`
 }
 
 func (*Rejection) store(arrays)           {}

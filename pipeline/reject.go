@@ -19,6 +19,9 @@ func (l *Labeller) reject(r *Result, f *Frame, w *workspace) {
 		if b.Label == Empty {
 			continue
 		}
+		if predicted := &r.Prediction.Blocks[i]; m.ApplyCorrections(r.chancesOf(i), predicted) {
+			w.classes[i] = int16(predicted.Class)
+		}
 		class, novelty := m.Rejection.Judge(r.chancesOf(i), int(w.classes[i]), l.threshold)
 		w.classes[i], b.Novelty = int16(class), max(b.Novelty, novelty)
 		if !m.Smoothness.Allows(class, r.tones.Of(&f.Image, i)) {

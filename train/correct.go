@@ -12,6 +12,7 @@ import (
 
 	"streamcode/classifier"
 	"streamcode/models"
+	"streamcode/pipeline"
 	"streamcode/riemann"
 	"streamcode/train/sample"
 )
@@ -21,8 +22,6 @@ func CheckCorrectable(m *models.Model) error {
 	switch {
 	case len(m.Classes) == 1:
 		return errors.New("a detector is corrected by saying that a frame is fine or has a defect")
-	case m.Rejection != nil:
-		return errors.New(`a model that was taught "unknown" cannot be corrected: train it again with the new examples`)
 	case m.Codebook.Rule != riemann.Affine:
 		return errors.New("the atoms of a Euclidean rule belong to no class, so its model cannot be corrected")
 	}
@@ -56,7 +55,13 @@ func Correct(ctx context.Context, data Dataset, o Options) (*models.Model, error
 	}
 	addClassesOf(old, s)
 	s.Descriptor = old.Descriptor
-	m, err := correct(ctx, old, s, o.Seed)
+	var wrong sample.Crops
+	if old.Rejection != nil {
+		if wrong, err = addMislabelled(ctx, s, data, &o); err != nil {
+			return nil, err
+		}
+	}
+	m, err := correct(ctx, old.WithClasses(s.Classes[len(old.Classes):]), s, wrong, o.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +69,9 @@ func Correct(ctx context.Context, data Dataset, o Options) (*models.Model, error
 	return m, m.Validate()
 }
 
-func correct(ctx context.Context, old *models.Model, s *sample.Sample, seed uint64) (*models.Model, error) {
+// correct teaches old the sample. It gives atoms to the crops that are known to be
+// wrong, and to the mistakes of old's block classifier.
+func correct(ctx context.Context, old *models.Model, s *sample.Sample, wrong sample.Crops, seed uint64) (*models.Model, error) {
 	const atomsPerClass = 12
 	examples := s.Crops.Unscaled()
 	addPointsBetweenAtoms(old, s, seed)
@@ -76,11 +83,14 @@ func correct(ctx context.Context, old *models.Model, s *sample.Sample, seed uint
 	if err != nil {
 		return nil, err
 	}
-	added, err := clusterClasses(atomsPerClass, 0, seed)(ctx, t, mistakes(before, examples), old.Codebook.Chart)
+	if old.Rejection == nil || old.Masks == nil { // or the new atoms would overrule a context net that is right
+		wrong = append(wrong, mistakes(before, examples)...)
+	}
+	added, err := clusterClasses(atomsPerClass, 0, seed)(ctx, t, wrong, old.Codebook.Chart)
 	if err != nil {
 		return nil, err
 	}
-	m, err := withAtoms(old, s.Classes, rounded(added.atoms))
+	m, err := withAtoms(old, rounded(added.atoms))
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +111,12 @@ func correct(ctx context.Context, old *models.Model, s *sample.Sample, seed uint
 	for _, crop := range s.Crops.Unscaled() {
 		for i := crop.From; i < crop.To; i++ {
 			next := target{after[i].Features, crop.Class, 1}
+			answer, margin := classifier.Best(old.Block.Linear.Scores(nil, before[i].Features)) // which may be unknown
 			if crop.Class == sample.NoClass {
-				next.class = before[i].Class
+				next.class = answer
 			}
-			if next.class == before[i].Class { // what was right need only stay as it was
-				next.margin = min(before[i].Margin, 1)
+			if next.class == answer { // what was right need only stay as it was
+				next.margin = min(margin, 1)
 			}
 			targets = append(targets, next)
 		}
@@ -167,22 +178,51 @@ func mistakes(blocks codedBlocks, crops sample.Crops) (wrong sample.Crops) {
 	return wrong
 }
 
-// withAtoms returns a copy of old with more atoms, which lack their radii, and
-// maybe more classes, which never win. A new atom weighs as its own code did.
-func withAtoms(old *models.Model, classes []string, atoms []float64) (*models.Model, error) {
+// addMislabelled labels the data's pictures with o.From. It adds the blocks that are wrong to s, and
+// returns their crops. The block classifier alone cannot tell them, as floors and context overrule it.
+func addMislabelled(ctx context.Context, s *sample.Sample, data Dataset, o *Options) (sample.Crops, error) {
+	l, err := pipeline.NewLabeller(o.From, pipeline.Options{Find: o.Find})
+	if err != nil {
+		return nil, err
+	}
+	first := len(s.Crops)
+	var r pipeline.Result
+	for _, item := range data.Items {
+		class := slices.Index(s.Classes, data.Classes[item.Class])
+		pictures, _ := item.Load() // sampling has reported those that are unusable
+		for _, p := range pictures {
+			if p.Image.CheckSize() != nil {
+				continue
+			}
+			if err := cmp.Or(ctx.Err(), l.Process(&r, &pipeline.Frame{Image: p.Image, Preprocessed: true})); err != nil {
+				return nil, err
+			}
+			length := len(r.Points) / len(r.Blocks)
+			for i, shown := range p.Shown() {
+				if label := r.Blocks[i].Label; shown && label != pipeline.Empty && int(label) != class {
+					s.Add(r.Points[i*length:][:length], sample.Crop{Class: class})
+				}
+			}
+		}
+	}
+	return slices.Clone(s.Crops[first:]), nil
+}
+
+// withAtoms returns a copy of old with more atoms, which lack their radii. A new atom weighs as its own code did.
+func withAtoms(old *models.Model, atoms []float64) (*models.Model, error) {
 	m := old.WithThreshold(1) // a copy with radii of its own
-	m.Classes, m.Codebook.Atoms, m.Card.HeldOut = classes, slices.Concat(old.Codebook.Atoms, atoms), nil
+	m.Codebook.Atoms, m.Card.HeldOut = slices.Concat(old.Codebook.Atoms, atoms), nil
 	predictor, err := models.NewPredictor(old)
 	if err != nil {
 		return nil, err
 	}
-	rows := slices.Collect(slices.Chunk(old.Block.Linear.Weights(), len(old.Classes)))
-	rows, biases := rows[:len(rows)-1], rows[len(rows)-1]
+	rows := slices.Collect(slices.Chunk(old.Block.Linear.Weights(), old.Outputs()))
+	rows, biases := rows[:len(rows)-1:len(rows)-1], rows[len(rows)-1]
 	firstAtom := old.BlockFeatures() - old.Dictionary().Len()
 	var prediction models.Prediction
 	for j := old.Dictionary().Len(); j < m.Dictionary().Len(); j++ {
 		predictor.Encode(&prediction, slices.Repeat(riemann.Convert[float32](m.Dictionary().Atom(j)), old.Descriptor.Samples()))
-		code, row := prediction.Blocks[0].Features, make([]float32, len(old.Classes))
+		code, row := prediction.Blocks[0].Features, make([]float32, old.Outputs())
 		for k, feature := range code.Features {
 			for class := 0; class < len(row) && int(feature) >= firstAtom; class++ {
 				row[class] += code.Values[k] * rows[feature][class]
@@ -190,19 +230,15 @@ func withAtoms(old *models.Model, classes []string, atoms []float64) (*models.Mo
 		}
 		rows = append(rows, row)
 	}
+	m.Block.Linear = classifier.NewLinear(old.Outputs(), slices.Concat(append(rows, biases)...))
 
-	var weights []float32
-	newClasses := len(classes) - len(old.Classes)
-	for _, row := range rows {
-		weights = append(append(weights, row...), make([]float32, newClasses)...)
-	}
-	weights = slices.Concat(weights, biases, slices.Repeat([]float32{-1}, newClasses)) // the old scores add up to 0
-	m.Block.Linear = classifier.NewLinear(len(classes), weights)
-	if newClasses > 0 {
-		m.Masks = nil
-	}
-	if m.Kernel != nil && (newClasses > 0 || m.Kernel.Linear.Features() > len(m.Kernel.Exemplars)/len(m.Kernel.Centre)) {
+	if m.Kernel != nil && m.Kernel.Linear.Features() > len(m.Kernel.Exemplars)/len(m.Kernel.Centre) { // it sees the code
 		m.Kernel, m.Frame = nil, models.FrameRule{Sharpness: m.Block.Sharpness}
+	}
+	if old.Rejection != nil {
+		rejection := *old.Rejection
+		rejection.Corrections += m.Dictionary().Len() - old.Dictionary().Len()
+		m.Rejection = &rejection
 	}
 	return m, nil
 }

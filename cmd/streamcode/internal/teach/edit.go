@@ -170,9 +170,7 @@ func (t *Teacher) KeepLabels(id string) error {
 		return err
 	}
 	l := t.Labeller()
-	// The labels of a model that was taught unknown are kept too, but teach a new model.
-	corrects := l.Model().Rejection == nil
-	if err := train.CheckCorrectable(l.Model()); err != nil && corrects {
+	if err := train.CheckCorrectable(l.Model()); err != nil {
 		return RefusalError{err}
 	}
 	r, err := e.Label(l)
@@ -209,7 +207,7 @@ func (t *Teacher) KeepLabels(id string) error {
 		}
 	}
 	next := t.now.with(e.with(mask))
-	if corrects && l.Base == t.options.Model && !next.Corrects {
+	if l.Base == t.options.Model && !next.Corrects {
 		next.Corrects, next.Taught = true, tuning{Threshold: next.Loaded.Threshold}
 	}
 	return t.commitPaint(next, Step{What: "keeping the labels", Example: id})
