@@ -27,7 +27,7 @@ func blobs(rng *rand.Rand, noise float64, sizes ...int) Problem {
 
 func TestSolutionZeroesThePrimalGradient(t *testing.T) {
 	const cost = 3
-	sizes := []int{30, 5, 12, 8, 9, 7, 11, 6, 4, 10}
+	sizes := []int{30, 5, 12, 8, 9, 7, 11, 6, 4, 10, 3, 5, 2, 6, 4, 7, 3, 5} // more than maxNewRivals
 	p := blobs(rand.New(rand.NewPCG(1, 2)), 0.4, sizes...)
 	trainer := NewTrainer(p)
 	trainer.Tolerance, trainer.MaxPasses = 1e-5, 5000
@@ -80,6 +80,12 @@ func TestTrainingCanBeCancelled(t *testing.T) {
 	cancel()
 	_, err := Train(ctx, blobs(rand.New(rand.NewPCG(1, 2)), 1, 2, 2), 1)
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestShiftedLeavesTheOriginal(t *testing.T) {
+	l, x := NewLinear(2, []float32{1, 2, 10, 20}), Sparse([]float32{3})
+	assert.Equal(t, []float32{14, 25}, l.Shifted([]float32{1, -1}).Scores(nil, x))
+	assert.Equal(t, []float32{13, 26}, l.Scores(nil, x))
 }
 
 func TestBest(t *testing.T) {

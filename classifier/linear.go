@@ -1,6 +1,7 @@
 package classifier
 
 import (
+	"math"
 	"slices"
 
 	"streamcode/internal/simd"
@@ -22,63 +23,105 @@ func Dense(values []float32) Vector {
 	return Vector{features, values}
 }
 
+// Sparse returns the Vector that lists those of values that are not zero.
+func Sparse(values []float32) Vector {
+	count := 0
+	for _, value := range values {
+		if value != 0 {
+			count++
+		}
+	}
+	x := Vector{make([]int32, 0, count), make([]float32, 0, count)}
+	for i, value := range values {
+		if value != 0 {
+			x.Features, x.Values = append(x.Features, int32(i)), append(x.Values, value)
+		}
+	}
+	return x
+}
+
 // Linear scores each class by an affine function of the features.
 type Linear struct {
-	classes, width int
-	table          []simd.Vec // a row of width for each feature, and then the biases
+	classes int
+	table   []simd.Vec // a row for each feature, as long as biases
+	biases  []simd.Vec
 }
 
 // NewLinear returns the classifier with the given weights: a row of one number
 // a class for each feature, and then a row of biases.
 func NewLinear(classes int, weights []float32) *Linear {
-	l := newLinear(classes, len(weights)/classes-1)
-	for i := range l.Features() + 1 {
+	features := max(len(weights)/classes-1, 0)
+	l := newLinear(classes, features)
+	for i := range features {
 		copy(l.row(i), weights[i*classes:])
 	}
+	copy(simd.Floats(l.biases)[:classes], weights[features*classes:])
 	return l
 }
 
 func newLinear(classes, features int) *Linear {
 	width := simd.Groups(classes)
-	return &Linear{classes, width, make([]simd.Vec, (features+1)*width)}
+	return &Linear{classes, make([]simd.Vec, features*width), make([]simd.Vec, width)}
 }
 
-func (l *Linear) row(i int) []float32 { return simd.Floats(l.table[i*l.width:])[:l.classes] }
+func (l *Linear) clone() *Linear {
+	return &Linear{l.classes, slices.Clone(l.table), slices.Clone(l.biases)}
+}
 
-func (l *Linear) biases() []simd.Vec { return l.table[len(l.table)-l.width:] }
+// stride returns the numbers in a row of the table, which is padded to whole vectors.
+func (l *Linear) stride() int { return len(l.biases) * simd.Lanes }
+
+func (l *Linear) row(feature int) []float32 {
+	return simd.Floats(l.table)[feature*l.stride():][:l.classes]
+}
 
 // Classes returns the number of classes.
 func (l *Linear) Classes() int { return l.classes }
 
 // Features returns the number of features.
-func (l *Linear) Features() int { return len(l.table)/l.width - 1 }
+func (l *Linear) Features() int { return len(l.table) / len(l.biases) }
 
 // Weights returns a copy of the weights, as NewLinear takes them.
 func (l *Linear) Weights() []float32 {
 	weights := make([]float32, 0, (l.Features()+1)*l.classes)
-	for i := range l.Features() + 1 {
+	for i := range l.Features() {
 		weights = append(weights, l.row(i)...)
 	}
-	return weights
+	return append(weights, simd.Floats(l.biases)[:l.classes]...)
+}
+
+// Finite reports whether no weight is NaN or infinite.
+func (l *Linear) Finite() bool {
+	bad := func(w float32) bool { return !(math.Abs(float64(w)) <= math.MaxFloat32) }
+	return !slices.ContainsFunc(simd.Floats(l.table), bad) && !slices.ContainsFunc(simd.Floats(l.biases), bad)
+}
+
+// Shifted returns a classifier that adds an offset to l's score of each class.
+func (l *Linear) Shifted(offsets []float32) *Linear {
+	biases := slices.Clone(l.biases)
+	for class, offset := range offsets {
+		simd.Floats(biases)[class] += offset
+	}
+	return &Linear{l.classes, l.table, biases}
 }
 
 // Scores returns the score of each class for x. It reuses the memory of buffer,
 // which may be nil or an earlier result.
 func (l *Linear) Scores(buffer []float32, x Vector) []float32 {
-	buffer = slices.Grow(buffer[:0], l.width*simd.Lanes)
-	sums := simd.Vecs(buffer[:l.width*simd.Lanes])
-	copy(sums, l.biases())
+	buffer = slices.Grow(buffer[:0], l.stride())
+	sums := simd.Vecs(buffer[:l.stride()])
+	copy(sums, l.biases)
 	simd.MixRows(sums, l.table, x.Features, x.Values)
 	return buffer[:l.classes]
 }
 
 // add adds step·(x, 1) to the weights of a class.
 func (l *Linear) add(class int, step float32, x Vector) {
-	column, stride := simd.Floats(l.table)[class:], l.width*simd.Lanes
+	column, stride := simd.Floats(l.table)[class:], l.stride()
 	for k, feature := range x.Features {
 		column[int(feature)*stride] += step * x.Values[k]
 	}
-	simd.Floats(l.biases())[class] += step
+	simd.Floats(l.biases)[class] += step
 }
 
 // Predict returns the class with the highest score for x.

@@ -5,6 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"streamcode/internal/order"
+	"streamcode/internal/simd"
 )
 
 // A Problem is a set of labelled examples.
@@ -16,7 +19,11 @@ type Problem struct {
 
 // Train returns the classifier that a Trainer finds for one cost.
 func Train(ctx context.Context, p Problem, cost float64) (*Linear, error) {
-	return NewTrainer(p).Train(ctx, cost)
+	t := NewTrainer(p)
+	if err := t.solve(ctx, float32(cost)); err != nil {
+		return nil, err
+	}
+	return t.weights.addDenseTo(t.weights.sparse), nil
 }
 
 // A Trainer minimises Weston and Watkins's objective with a squared hinge,
@@ -39,8 +46,12 @@ type Trainer struct {
 
 	examples []example
 	sizes    []float32 // of the classes
-	weights  *byClass
+	weights  *weights
 	rng      *rand.Rand
+
+	// Scratch space.
+	classes []int32
+	scores  []float32
 }
 
 type example struct {
@@ -58,11 +69,14 @@ type rival struct {
 // clearance is how far past the margin a class stops being a rival.
 const clearance = 0.25
 
+// maxNewRivals is the most that one pass gives an example. At the start, all classes score alike.
+const maxNewRivals = 8
+
 // NewTrainer prepares to train on p.
 func NewTrainer(p Problem) *Trainer {
 	t := &Trainer{
 		Tolerance: 0.05, MaxPasses: 40, rng: rand.New(rand.NewPCG(0, 0)),
-		examples: make([]example, len(p.Examples)), sizes: make([]float32, p.Classes), weights: newByClass(p),
+		examples: make([]example, len(p.Examples)), sizes: make([]float32, p.Classes), weights: newWeights(p),
 	}
 	summed := make([]float32, p.Features)
 	for i, x := range p.Examples {
@@ -83,79 +97,98 @@ func NewTrainer(p Problem) *Trainer {
 // Train solves the problem for a cost, starting from the last solution.
 // A higher cost fits the examples more closely.
 func (t *Trainer) Train(ctx context.Context, cost float64) (*Linear, error) {
+	if err := t.solve(ctx, float32(cost)); err != nil {
+		return nil, err
+	}
+	return t.weights.addDenseTo(t.weights.sparse.clone()), nil
+}
+
+func (t *Trainer) solve(ctx context.Context, cost float32) error {
+	const searchEvery = 8 // passes
 	var active []*example // those that have rivals
-	var scores []float32
 	for pass := range t.MaxPasses {
-		var allClasses *Linear // set on a pass that scores all classes
-		if pass%8 == 0 || len(active) == 0 {
-			allClasses, active = t.weights.linear(), active[:0]
+		search := pass%searchEvery == 0 || len(active) == 0
+		if search {
+			active = active[:0]
 			for i := range t.examples {
 				active = append(active, &t.examples[i])
 			}
 		}
 		t.rng.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
-		var squaredErrors float32
-		for some := range slices.Chunk(active, 1024) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			for _, e := range some {
-				if allClasses != nil {
-					scores = allClasses.Scores(scores, e.Vector)
-					e.findRivals(scores)
-				}
-				squaredErrors += t.visit(e, float32(cost), allClasses)
-			}
+		squaredErrors, err := t.pass(ctx, active, cost, search)
+		if err != nil {
+			return err
 		}
 		active = slices.DeleteFunc(active, func(e *example) bool { return len(e.rivals) == 0 })
 		if squaredErrors <= t.Tolerance*t.Tolerance*float32(len(active)) {
-			if allClasses != nil {
+			if search {
 				break
 			}
 			active = active[:0]
 		}
 	}
-	return t.weights.linear(), nil
+	return nil
 }
 
-// findRivals adds the classes that score near e's own. It overwrites scores.
-func (e *example) findRivals(scores []float32) {
+// pass visits each of some examples. If search is set, it first looks for
+// their new rivals. It returns the sum of the squared projected gradients.
+func (t *Trainer) pass(ctx context.Context, examples []*example, cost float32, search bool) (squaredErrors float32, err error) {
+	for batch := range slices.Chunk(examples, simd.Lanes) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		if search {
+			scores := t.weights.scoreAll(batch)
+			for i, e := range batch {
+				t.findRivals(e, scores.Row(i))
+			}
+		}
+		for _, e := range batch {
+			squaredErrors += t.visit(e, cost)
+		}
+	}
+	return squaredErrors, nil
+}
+
+// findRivals adds the classes that score highest, if they come near e's own. It overwrites scores.
+func (t *Trainer) findRivals(e *example, scores []float32) {
 	least := scores[e.label] - 1 - clearance
 	scores[e.label] = -math.MaxFloat32
 	for _, r := range e.rivals {
 		scores[r.class] = -math.MaxFloat32
 	}
-	for class, score := range scores {
-		if score >= least {
-			e.rivals = append(e.rivals, rival{class: int32(class)})
-		}
+	t.classes = order.Largest(t.classes, scores, maxNewRivals, least)
+	e.rivals = slices.Grow(e.rivals, len(t.classes))
+	for _, class := range t.classes {
+		e.rivals = append(e.rivals, rival{class: class})
 	}
 }
 
 // visit optimises e's dual variables, one after another, and drops the rivals
 // that are well clear. It returns the sum of the squared projected gradients.
-// It keeps the weights of allClasses, which may be nil, equal to the trainer's.
-func (t *Trainer) visit(e *example, cost float32, allClasses *Linear) (squared float32) {
+func (t *Trainer) visit(e *example, cost float32) (squared float32) {
 	if len(e.rivals) == 0 {
 		return 0
 	}
-	add := func(class int, step float32) {
-		t.weights.add(class, step, e.Vector)
-		if allClasses != nil {
-			allClasses.add(class, step, e.Vector)
-		}
-	}
-	ridge := t.sizes[e.label] / (2 * cost)
-	rate, own, kept := 1/(2*e.norm+ridge), t.weights.score(e.label, e.Vector), e.rivals[:0]
-	var total float32
+	t.classes = append(t.classes[:0], int32(e.label))
 	for _, r := range e.rivals {
-		gradient := own + total*e.norm - t.weights.score(int(r.class), e.Vector) - 1 + ridge*r.dual
+		t.classes = append(t.classes, r.class)
+	}
+	t.scores = t.weights.scoreSome(t.scores, t.classes, e.Vector)
+	own, rivals := t.scores[0], t.scores[1:]
+
+	ridge := t.sizes[e.label] / (2 * cost)
+	rate := 1 / (2*e.norm + ridge)
+	kept := e.rivals[:0]
+	var total float32 // of the steps, which e's own class has yet to take
+	for i, r := range e.rivals {
+		gradient := own + total*e.norm - rivals[i] - 1 + ridge*r.dual
 		if r.dual == 0 && gradient > clearance {
 			continue
 		}
 		if r.dual > 0 || gradient < 0 {
 			step := max(-r.dual, -gradient*rate)
-			add(int(r.class), -step)
+			t.weights.add(int(r.class), -step, e.Vector)
 			r.dual += step
 			total += step
 			squared += gradient * gradient
@@ -164,7 +197,7 @@ func (t *Trainer) visit(e *example, cost float32, allClasses *Linear) (squared f
 	}
 	e.rivals = kept
 	if total != 0 {
-		add(e.label, total)
+		t.weights.add(e.label, total, e.Vector)
 	}
 	return squared
 }

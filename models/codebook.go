@@ -13,6 +13,7 @@ type Codebook struct {
 	Locality float64      `json:"locality"`
 	Nearest  int          `json:"nearest"`
 	InChart  bool         `json:"in_chart,omitempty"`
+	AtOrigin bool         `json:"at_origin,omitempty"`
 
 	Atoms []float64      `json:"-"`
 	Chart *riemann.Chart `json:"-"` // nil where neither the coder nor the classifiers need one

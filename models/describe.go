@@ -40,6 +40,8 @@ func (m *Model) String() string {
 		coding = "by " + string(book.Rule)
 	case book.InChart:
 		coding = fmt.Sprintf("in the chart, over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
+	case book.AtOrigin:
+		coding = fmt.Sprintf("at the chart's origin, over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
 	case book.Nearest > 0:
 		coding = fmt.Sprintf("over the nearest %d, λ = %g, μ = %g", book.Nearest, book.Lambda, book.Locality)
 	}

@@ -150,6 +150,7 @@ func decode(entries map[string][]byte, version int) (m *Model, err error) {
 		if stored[strings.TrimSuffix(name, ".npy")], err = ndarray.Floats(data); err != nil {
 			return nil, fmt.Errorf("%q: %w", name, err)
 		}
+		delete(entries, name) // which frees its memory
 	}
 	if version == 1 {
 		m, err = fromVersion1(manifest, stored)

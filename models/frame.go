@@ -33,9 +33,9 @@ const MinPool = 4
 func (m *Model) FrameScores(p *Pool) (scores []float32, sharpness float64) {
 	switch {
 	case p.blocks < MinPool:
-		return m.Block.Linear.Scores(nil, classifier.Dense(p.Mean())), m.Block.Sharpness
+		return m.Block.Linear.Scores(nil, classifier.Sparse(p.Mean())), m.Block.Sharpness
 	case m.Kernel == nil:
-		return m.Block.Linear.Scores(nil, classifier.Dense(p.Mean())), m.Frame.Sharpness
+		return m.Block.Linear.Scores(nil, classifier.Sparse(p.Mean())), m.Frame.Sharpness
 	}
 	return m.Kernel.Linear.Scores(nil, classifier.Dense(m.Kernel.Features(p))), m.Frame.Sharpness
 }

@@ -82,7 +82,8 @@ func (m *Model) Dictionary() riemann.Dictionary {
 func (m *Model) Coding() riemann.Coding {
 	c := &m.Codebook
 	return riemann.Coding{
-		Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, InChart: c.InChart, Chart: c.Chart,
+		Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest,
+		InChart: c.InChart, AtOrigin: c.AtOrigin, Chart: c.Chart,
 		Pool: m.Descriptor.Samples(), KeepTangents: m.Kernel != nil,
 	}
 }

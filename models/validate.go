@@ -75,7 +75,7 @@ func (m *Model) Validate() error {
 
 // fits reports whether l scores m's classes from so many features.
 func (m *Model) fits(l *classifier.Linear, features int) bool {
-	return l != nil && l.Classes() == m.Outputs() && l.Features() == features && finite(l.Weights())
+	return l != nil && l.Classes() == m.Outputs() && l.Features() == features && l.Finite()
 }
 
 func positive(values ...float64) bool {

@@ -9,6 +9,7 @@ type batch struct {
 	size, dim int
 	parts     []part
 	lanes     []simd.Vec
+	tangent   []simd.Vec // at a chart's origin, once a mapper has located the points
 }
 
 // A part is one factor of a batch.
@@ -26,7 +27,7 @@ func newBatch(m Manifold) *batch {
 	}
 	b := new(batch)
 	b.size, b.dim = m.Dims()
-	b.lanes = make([]simd.Vec, b.size)
+	b.lanes, b.tangent = make([]simd.Vec, b.size), make([]simd.Vec, b.dim)
 	product.each(func(f Factor, point, tangent span) {
 		b.parts = append(b.parts, part{
 			geometry: newLaneGeometry(f.Manifold), point: point, tangent: tangent, scale: simd.Broadcast(float32(f.Scale)),

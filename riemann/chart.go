@@ -47,14 +47,14 @@ func (c *Chart) AtomCoordinates(d Dictionary) []float32 {
 
 // A mapper applies a Chart to batches.
 type mapper struct {
-	projection           []float32
-	origins              [][]simd.Vec // for each part, as a base
-	tangent, coordinates []simd.Vec
+	projection  []float32
+	origins     [][]simd.Vec // for each part, as a base
+	coordinates []simd.Vec
 }
 
 // newMapper overwrites b.
 func newMapper(c *Chart, m Manifold, b *batch) *mapper {
-	p := &mapper{projection: c.Projection, tangent: make([]simd.Vec, b.dim), coordinates: make([]simd.Vec, c.Dim(m))}
+	p := &mapper{projection: c.Projection, coordinates: make([]simd.Vec, c.Dim(m))}
 	b.load(Convert[float32](c.Origin))
 	for _, part := range b.parts {
 		p.origins = append(p.origins, slices.Clone(part.asBase))
@@ -65,11 +65,11 @@ func newMapper(c *Chart, m Manifold, b *batch) *mapper {
 // locate returns the coordinates of b's points, valid until the next call.
 func (p *mapper) locate(b *batch) []simd.Vec {
 	for i := range b.parts {
-		b.parts[i].log(p.tangent, p.origins[i], b.parts[i].asTarget)
+		b.parts[i].log(b.tangent, p.origins[i], b.parts[i].asTarget)
 	}
 	if p.projection == nil {
-		return p.tangent
+		return b.tangent
 	}
-	simd.Project(p.coordinates, p.projection, b.dim, p.tangent)
+	simd.Project(p.coordinates, p.projection, b.dim, b.tangent)
 	return p.coordinates
 }

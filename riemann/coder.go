@@ -38,6 +38,10 @@ type Coding struct {
 	// A point then needs one logarithm, and not one more for each of its atoms.
 	InChart bool
 
+	// AtOrigin is like InChart, but takes the difference before Chart's projection,
+	// which may lose much if it was learned from few points.
+	AtOrigin bool
+
 	// Chart is needed where Nearest is positive.
 	Chart *Chart
 
@@ -165,7 +169,7 @@ func (c *Coder) encode(w *workspace, dst *Codes, points []float32) {
 			coordinates = w.mapper.locate(w.batch)
 			dst.Coordinates = simd.AppendRows(dst.Coordinates, coordinates, n)
 			if c.keepTangents {
-				dst.Tangents = simd.AppendRows(dst.Tangents, w.mapper.tangent, n)
+				dst.Tangents = simd.AppendRows(dst.Tangents, w.batch.tangent, n)
 			}
 		}
 		w.solver.solve(dst, w.batch, n, coordinates)

@@ -96,6 +96,27 @@ func TestCodesInTheChartAreThoseOfItsCoordinates(t *testing.T) {
 	})
 }
 
+func TestCodesAtTheOriginAreThoseOfTheWholeTangents(t *testing.T) {
+	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
+		_, dim := m.Dims()
+		atoms, points := randomPoints(m, rng, 8, 1), randomPoints(m, rng, 21, 1)
+		flat, tangents := Dictionary{Euclidean(dim), logs(m, origin(m), atoms)}, logs(m, origin(m), points)
+		c := Coding{Lambda: 0.1, Locality: 0.05}
+		want := encode(t, flat, c, tangents)
+
+		atOrigin := c
+		atOrigin.Nearest, atOrigin.AtOrigin = 8, true
+		atOrigin.Chart = &Chart{Origin: origin(m), Projection: make([]float32, dim)} // which loses everything
+		got := encode(t, Dictionary{m, atoms}, atOrigin, points)
+		var best, reached float64
+		for i := range want.Len() {
+			best += c.Objective(flat, row(tangents, i, dim), want.At(i))
+			reached += c.Objective(flat, row(tangents, i, dim), got.At(i))
+		}
+		assert.InEpsilon(t, best, reached, 0.03)
+	})
+}
+
 func TestAPointOnAnAtomIsCodedByIt(t *testing.T) {
 	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
 		for _, atoms := range []int{1, 5} {

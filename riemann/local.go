@@ -25,9 +25,13 @@ func newLocalSolvers(d Dictionary, c Coding) func() solver {
 	atoms, dim, k := c.Chart.AtomCoordinates(d), c.Chart.Dim(d.Manifold), min(c.Nearest, d.Len())
 	in := newIndex(atoms, dim)
 	var newGrams func() gramMaker
-	if c.InChart {
-		newGrams = newChartGrams(atoms, dim, k)
-	} else {
+	switch {
+	case c.InChart:
+		newGrams = func() gramMaker { return &chartGrams{atoms: atoms} }
+	case c.AtOrigin:
+		tangents := (&Chart{Origin: c.Chart.Origin}).AtomCoordinates(d)
+		newGrams = func() gramMaker { return &originGrams{chartGrams{atoms: tangents}} }
+	default:
 		newGrams = newTrueGrams(d)
 	}
 	return func() solver {
@@ -93,13 +97,8 @@ type chartGrams struct {
 	logs, scratch []simd.Vec
 }
 
-func newChartGrams(atoms []float32, dim, k int) func() gramMaker {
-	return func() gramMaker {
-		return &chartGrams{atoms: atoms, logs: make([]simd.Vec, k*dim), scratch: make([]simd.Vec, k)}
-	}
-}
-
 func (g *chartGrams) fill(gram []simd.Vec, _ *batch, x []simd.Vec, chosen []simd.Ints) {
+	g.logs, g.scratch = scratch.Resize(g.logs, len(chosen)*len(x)), scratch.Resize(g.scratch, len(chosen))
 	for j, starts := range chosen {
 		for lane := range starts {
 			starts[lane] *= int32(len(x))
@@ -110,4 +109,11 @@ func (g *chartGrams) fill(gram []simd.Vec, _ *batch, x []simd.Vec, chosen []simd
 	}
 	clear(gram)
 	simd.AddGram(gram, g.logs, g.scratch, len(chosen), len(x), &plusOne)
+}
+
+// originGrams takes logₓ(a) to be a − x in the tangent space at the chart's origin.
+type originGrams struct{ chartGrams }
+
+func (g *originGrams) fill(gram []simd.Vec, b *batch, _ []simd.Vec, chosen []simd.Ints) {
+	g.chartGrams.fill(gram, b, b.tangent, chosen)
 }

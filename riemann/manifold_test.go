@@ -49,6 +49,16 @@ func TestMeanBalancesItsPoints(t *testing.T) {
 	})
 }
 
+func TestRoughMeanIsNearTheMean(t *testing.T) {
+	onEveryManifold(t, func(t *testing.T, m Manifold, rng *rand.Rand) {
+		size, _ := m.Dims()
+		points, mean, distance := randomPoints(m, rng, 30, 0.7), make([]float64, size), make([]float64, 1)
+		require.NoError(t, Mean(m, mean, points, nil))
+		Distances(m, distance, mean, RoughMean(m, Convert[float32](points)))
+		assert.Less(t, distance[0], 0.02)
+	})
+}
+
 func TestMeanOfFarFlungMatrices(t *testing.T) {
 	m := SPD(5)
 	assert.NoError(t, Mean(m, make([]float64, 25), randomPoints(m, rand.New(rand.NewPCG(1, 2)), 30, 10), nil))

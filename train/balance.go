@@ -4,12 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"streamcode/classifier"
-	"streamcode/internal/linalg"
+	"streamcode/internal/simd"
 	"streamcode/models"
 	"streamcode/riemann"
 )
@@ -18,25 +16,31 @@ import (
 // lower than its old ones did, by a gap that shrinks as 1/√n for n pictures. So a
 // class of many pictures takes them. Raising the rare classes' biases closes the gap.
 
-// favourRareClasses raises the biases of m's classifiers, and the held-out scores with them.
-func favourRareClasses(m *models.Model, h *heldOutScores) {
-	offsets := rarityOffsets(h.blocks, m.Card.Pictures)
-	m.Block.Linear = withOffsets(m.Block.Linear, offsets)
-	h.blocks.shift(offsets) // and so the clean blocks, which are among them
+// favourRareClasses raises the biases of m's classifiers, and the folds' scores with them.
+func favourRareClasses(m *models.Model, folds []*heldOutScores) {
+	all := merge(folds)
+	ofBlocks := rarityOffsets(all.blocks, m.Card.Pictures)
+	m.Block.Linear = m.Block.Linear.Shifted(ofBlocks)
+	ofFrames := ofBlocks
 	if m.Kernel != nil {
-		offsets = rarityOffsets(h.crops, m.Card.Pictures)
-		m.Kernel.Linear = withOffsets(m.Kernel.Linear, offsets)
+		ofFrames = rarityOffsets(all.crops, m.Card.Pictures)
+		m.Kernel.Linear = m.Kernel.Linear.Shifted(ofFrames)
 	}
-	h.crops.shift(offsets)
-	h.cleanParts.shift(offsets)
+	for _, fold := range folds {
+		fold.shift(ofBlocks, ofFrames)
+	}
 }
 
 // rarityOffsets returns g/√n for each class of n pictures. It takes the g at which
 // a class's mean held-out margin no longer falls with its rarity, if that clearly helps.
 func rarityOffsets(heldOut scored, pictures []int) []float32 {
-	rarity := make([]float64, len(pictures))
+	const (
+		maxGap  = 4.0 // bounds g, where the classes differ in difficulty and hardly in size
+		clearly = 0.9 // of the loss: where rare classes are merely hard, offsets take as much as they give
+	)
+	rarity, most := make([]float64, len(pictures)), slices.Max(pictures)
 	for class, n := range pictures {
-		rarity[class] = 1/math.Sqrt(float64(n)) - 1/math.Sqrt(float64(slices.Max(pictures)))
+		rarity[class] = 1/math.Sqrt(float64(n)) - 1/math.Sqrt(float64(most))
 	}
 	offsets := func(gap float64) []float32 {
 		return riemann.Convert[float32](floats.ScaleTo(make([]float64, len(rarity)), gap, rarity))
@@ -47,25 +51,46 @@ func rarityOffsets(heldOut scored, pictures []int) []float32 {
 	some, low, high := heldOut.thinned(3000), 0.0, maxGap
 	for range 12 {
 		middle := (low + high) / 2
-		if margins, present := some.meanMargins(offsets(middle)); stat.Covariance(margins, rarity, present) < 0 {
+		margins, present := meanMargins(some.shifted(offsets(middle)), len(pictures))
+		if stat.Covariance(margins, rarity, present) < 0 {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	// Where rare classes are merely hard, offsets take from the others as much as they give.
-	const clearly = 0.9
-	if some.balancedLoss(offsets(low)) > clearly*some.balancedLoss(offsets(0)) {
+	if balancedLoss(some.shifted(offsets(low))) > clearly*balancedLoss(some) {
 		return offsets(0)
 	}
 	return offsets(low)
 }
 
-// maxGap bounds g, where the classes differ in difficulty and hardly in size.
-const maxGap = 4.0
+// meanMargins returns by how much each class's examples outscore their best
+// rival. present is 1 for a class with examples, or else 0.
+func meanMargins(s scored, numClasses int) (margins, present []float64) {
+	margins, present = make([]float64, numClasses), make([]float64, numClasses)
+	counts := countByClass(s)
+	for _, example := range s {
+		class, own := example.class(), example.scores[example.last()]
+		rival, _ := simd.TwoLargest(example.scores[:example.last()])
+		margins[class] += float64(own-rival) / counts[class]
+		present[class] = 1
+	}
+	return margins, present
+}
 
-func withOffsets(l *classifier.Linear, offsets []float32) *classifier.Linear {
-	weights := l.Weights()
-	blas32.Axpy(1, linalg.Vector(offsets), linalg.Vector(weights[len(weights)-len(offsets):]))
-	return classifier.NewLinear(len(offsets), weights)
+// balancedLoss returns the sum over the classes of their calibrated cross-entropy.
+func balancedLoss(s scored) (loss float64) {
+	counts := countByClass(s)
+	for i, chance := range s.trueChances() {
+		loss -= math.Log(chance+1e-6) / counts[s[i].class()]
+	}
+	return loss
+}
+
+func countByClass(s scored) map[int]float64 {
+	counts := map[int]float64{}
+	for _, example := range s {
+		counts[example.class()]++
+	}
+	return counts
 }

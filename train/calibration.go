@@ -2,16 +2,17 @@ package train
 
 // calibrate sets the confidences and thresholds of the final model, from the
 // scores of crops that the cross-validation models were not trained on.
-func calibrate(final *fit, heldOut *heldOutScores) {
-	m := final.model
-	favourRareClasses(m, heldOut)
+func calibrate(v *validation) {
+	m := v.final.model
+	favourRareClasses(m, v.heldOut)
+	heldOut := merge(v.heldOut)
 	m.Block.Sharpness = heldOut.blocks.sharpness()
 	m.Frame.Sharpness = m.Block.Sharpness
-	if len(heldOut.crops.labels) > 0 {
+	if len(heldOut.crops) > 0 {
 		m.Frame.Sharpness = heldOut.crops.sharpness()
 	}
-	m.Smoothness = smoothness(final.Train.Unscaled(), len(m.Classes))
+	m.Smoothness = smoothness(v.final.Train.Unscaled(), len(m.Classes))
 	m.Novelty.Featureless = 2
-	setThresholds(final, heldOut.novelties)
+	setThresholds(v.final, v.ownNovelties, heldOut.novelties)
 	confinePartialClasses(m, heldOut)
 }

@@ -3,46 +3,59 @@ package train
 import (
 	"context"
 
+	"gonum.org/v1/gonum/stat"
+
 	"streamcode/classifier"
 )
 
 // blockCosts are those to choose from, rising.
 var blockCosts = []float64{3, 30, 300, 3000}
 
-// trainClassifiers gives f's model its classifiers. It tries the block classifier
-// with each of some rising costs, for as long as it does better on the held-out crops.
-func (p *plan) trainClassifiers(ctx context.Context, t *tangents, f *fit, costs []float64) error {
+// trainBlockClassifier gives f's model its block classifier.
+func (p *plan) trainBlockClassifier(ctx context.Context, t *tangents, f *fit, cost float64) error {
+	problem, scaling, err := p.blockProblem(t, f)
+	if err != nil {
+		return err
+	}
+	l, err := classifier.Train(ctx, problem, cost)
+	if err != nil {
+		return err
+	}
+	f.model.Block.Linear, f.model.Card.Cost = scaling.undo(l), cost
+	return nil
+}
+
+// tuneBlockClassifier also chooses the cost. It raises that for as long as the
+// held-out blocks' mean chance of their true class rises: an accuracy that still
+// tells classifiers apart when few blocks are wrong.
+func (p *plan) tuneBlockClassifier(ctx context.Context, t *tangents, f *fit) error {
 	// One fold cannot resolve a smaller difference. As the final model learns from more, the closer fit then wins.
 	const tie = 0.002
-	m, train := f.model, p.blockTrainer(ctx, t, f)
-	var best float64
-	for _, cost := range costs {
-		last := m.Block.Linear
-		var err error
-		if m.Block.Linear, err = train(cost); err != nil {
+	problem, scaling, err := p.blockProblem(t, f)
+	if err != nil {
+		return err
+	}
+	m, trainer := f.model, classifier.NewTrainer(problem)
+	var lastMerit float64
+	for _, cost := range blockCosts {
+		l, err := trainer.Train(ctx, cost)
+		if err != nil {
 			return err
 		}
-		merit := 0.0
-		if len(costs) > 1 {
-			merit = scoreBlocks(f, f.HeldOut.Unscaled()).merit()
-		}
-		if merit < best-tie {
+		last := m.Block.Linear
+		m.Block.Linear = scaling.undo(l)
+		merit := stat.Mean(f.scoreBlocks(f.HeldOut.Unscaled()...).trueChances(), nil)
+		if merit < lastMerit-tie { // never, if nothing is held out
 			m.Block.Linear = last
 			break
 		}
-		best, m.Card.Cost = merit, cost
+		lastMerit, m.Card.Cost = merit, cost
 	}
-	if !p.kernel {
-		return nil
-	}
-	var err error
-	m.Kernel, err = trainKernel(f, p.seed)
-	return err
+	return nil
 }
 
-// blockTrainer returns the function that trains the block classifier for a
-// cost, each time starting from the last solution.
-func (p *plan) blockTrainer(ctx context.Context, t *tangents, f *fit) func(cost float64) (*classifier.Linear, error) {
+// blockProblem returns f's training blocks as the SVM is to see them, and the scaling that made them so.
+func (p *plan) blockProblem(t *tangents, f *fit) (classifier.Problem, scaling, error) {
 	problem := classifier.Problem{Classes: len(t.Classes), Features: f.model.BlockFeatures()}
 	for _, crop := range f.Train.Unscaled() {
 		for _, block := range f.blocks.of(crop) {
@@ -50,20 +63,12 @@ func (p *plan) blockTrainer(ctx context.Context, t *tangents, f *fit) func(cost 
 			problem.Labels = append(problem.Labels, crop.Class)
 		}
 	}
-	var s scaling
-	if p.scaling != nil {
-		var err error
-		if s, err = p.scaling(f.model.Dictionary(), t.origin, problem); err != nil {
-			return func(float64) (*classifier.Linear, error) { return nil, err }
-		}
+	if p.scaling == nil {
+		return problem, scaling{}, nil
+	}
+	s, err := p.scaling(f.model.Dictionary(), t.origin, problem)
+	if err == nil {
 		s.apply(&problem)
 	}
-	trainer := classifier.NewTrainer(problem)
-	return func(cost float64) (*classifier.Linear, error) {
-		l, err := trainer.Train(ctx, cost)
-		if err != nil {
-			return nil, err
-		}
-		return s.undo(l), nil
-	}
+	return problem, s, err
 }

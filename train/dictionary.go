@@ -65,9 +65,6 @@ type refineStage func(ctx context.Context, d riemann.Dictionary, c riemann.Codin
 func learnInRounds(rounds int) refineStage {
 	const maxPoints = 2000
 	return func(ctx context.Context, d riemann.Dictionary, c riemann.Coding, t *tangents, crops sample.Crops) (err error) {
-		if rounds == 0 {
-			return nil
-		}
 		learner := riemann.NewLearner(d, c, slices.Concat(t.choosePoints(crops, maxPoints)...))
 		for i := 0; i < rounds && err == nil; i++ {
 			_, err = learner.Round(ctx)

@@ -8,7 +8,7 @@
 //     the tangent space at their mean (tangents.go).
 //  2. Chart (chart.go) projects that space to the directions that tell surfaces apart.
 //  3. Dictionary (dictionary.go) clusters each class in the chart to get its atoms.
-//     A models.Predictor then codes every block of the sample over them.
+//     A models.Predictor then codes every block of the sample over them (fit.go).
 //  4. Classifier (classifier.go) fits a linear SVM to the blocks, and perhaps a
 //     kernel classifier to whole crops (kernel.go).
 //  5. Calibration (calibration.go) sets the confidences, and the thresholds for unknown.

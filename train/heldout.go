@@ -1,10 +1,6 @@
 package train
 
 import (
-	"cmp"
-	"slices"
-
-	"streamcode/classifier"
 	"streamcode/models"
 	"streamcode/train/sample"
 )
@@ -14,69 +10,81 @@ type heldOutScores struct {
 	blocks, crops           scored // augmented ones too, for calibration
 	cleanBlocks, cleanParts scored // for the report
 	novelties               []cropNovelties
-	model                   *models.Model // of a single fold
 }
 
 func scoreHeldOut(f *fit) *heldOutScores {
 	unscaled := f.HeldOut.Unscaled()
-	h := &heldOutScores{model: f.model, crops: scoreCrops(f), novelties: novelties(f, unscaled)}
+	h := &heldOutScores{novelties: novelties(f, unscaled)}
 	var clean sample.Crops
 	for _, crop := range unscaled {
-		blocks := scoreBlocks(f, sample.Crops{crop})
-		h.blocks.join(blocks)
+		blocks := f.scoreBlocks(crop)
+		h.blocks = append(h.blocks, blocks...)
 		if crop.Kind == sample.Clean {
-			h.cleanBlocks.join(blocks)
+			h.cleanBlocks = append(h.cleanBlocks, blocks...)
 			clean = append(clean, crop)
 		}
 	}
-	h.cleanParts = scoreParts(f, clean)
+	for _, crop := range f.HeldOut {
+		if crop.Len() >= models.MinPool {
+			h.crops = append(h.crops, f.scoreFrame(f.blocks.of(crop), crop.Class))
+		}
+	}
+	h.cleanParts = f.scoreParts(clean)
 	return h
+}
+
+// scoreBlocks scores each block of some crops.
+func (f *fit) scoreBlocks(crops ...sample.Crop) (s scored) {
+	var scores []float32
+	for _, crop := range crops {
+		for _, block := range f.blocks.of(crop) {
+			scores = f.model.Block.Linear.Scores(scores, block.Features)
+			s = append(s, newShortlist(scores, crop.Class))
+		}
+	}
+	return s
+}
+
+func (f *fit) scoreFrame(blocks []models.Block, class int) shortlist {
+	scores, _ := f.model.FrameScores(f.model.Pool(blocks))
+	return newShortlist(scores, class)
+}
+
+// scoreParts scores each picture, or part of one, as a frame that is made of the given crops of it.
+func (f *fit) scoreParts(crops sample.Crops) (s scored) {
+	var blocks []models.Block
+	for i, crop := range crops {
+		blocks = append(blocks, f.blocks.of(crop)...)
+		if next := i + 1; next == len(crops) || crops[next].Item != crop.Item || crops[next].Part != crop.Part {
+			s = append(s, f.scoreFrame(blocks, crop.Class))
+			blocks = blocks[:0]
+		}
+	}
+	return s
 }
 
 func merge(folds []*heldOutScores) *heldOutScores {
 	all := new(heldOutScores)
 	for _, h := range folds {
-		all.blocks.join(h.blocks)
-		all.crops.join(h.crops)
-		all.cleanBlocks.join(h.cleanBlocks)
-		all.cleanParts.join(h.cleanParts)
+		all.blocks = append(all.blocks, h.blocks...)
+		all.crops = append(all.crops, h.crops...)
+		all.cleanBlocks = append(all.cleanBlocks, h.cleanBlocks...)
+		all.cleanParts = append(all.cleanParts, h.cleanParts...)
 		all.novelties = append(all.novelties, h.novelties...)
 	}
 	return all
 }
 
+// shift adds offsets to the scores of each class: some for blocks, and others for frames.
+func (h *heldOutScores) shift(ofBlocks, ofFrames []float32) {
+	h.blocks, h.cleanBlocks = h.blocks.shifted(ofBlocks), h.cleanBlocks.shifted(ofBlocks)
+	h.crops, h.cleanParts = h.crops.shifted(ofFrames), h.cleanParts.shifted(ofFrames)
+}
+
 // report returns the score for a model's card, or nil if there is nothing to say.
 func (h *heldOutScores) report(unit string, classes []string) *models.HeldOut {
-	if len(h.cleanParts.labels) == 0 || len(classes) == 1 {
+	if len(h.cleanParts) == 0 || len(classes) == 1 {
 		return nil
 	}
 	return Summarise(unit, classes, h.cleanParts.confusion(len(classes)), h.cleanBlocks.confusion(len(classes)))
-}
-
-// Summarise returns a model card's score from the confusions of pictures and of blocks.
-func Summarise(on string, classes []string, pictures, blocks classifier.Confusion) *models.HeldOut {
-	const worthTelling, most = 5, 5 // per cent of a class, and pairs
-	h := &models.HeldOut{On: on, Count: pictures.Total(), Pictures: 100 * pictures.MeanRecall(), Blocks: 100 * blocks.MeanRecall(), ClassMeans: true}
-	h.Classes = classScores(classes, blocks)
-	for class, name := range classes {
-		rates := blocks.Rates(class)
-		for other, takenFor := range classes {
-			if share := 100 * rates[other]; other != class && share >= worthTelling {
-				h.Confusions = append(h.Confusions, models.Confusion{Class: name, TakenFor: takenFor, Share: share})
-			}
-		}
-	}
-	slices.SortStableFunc(h.Confusions, func(a, b models.Confusion) int { return cmp.Compare(b.Share, a.Share) })
-	h.Confusions = h.Confusions[:min(most, len(h.Confusions))]
-	return h
-}
-
-// classScores returns the precision and recall of each class that has examples.
-func classScores(classes []string, c classifier.Confusion) (scores []models.ClassScore) {
-	for class, name := range classes {
-		if c.Count(class) > 0 {
-			scores = append(scores, models.ClassScore{Class: name, Precision: 100 * c.Precision(class), Recall: 100 * c.Recall(class)})
-		}
-	}
-	return scores
 }

@@ -14,24 +14,26 @@ import (
 // confinePartialClasses lowers the block classifier's bias for each partial
 // class, until its background class keeps nearly all of its own blocks.
 func confinePartialClasses(m *models.Model, h *heldOutScores) {
-	heldOut := h.blocks
+	const (
+		// The blocks of such a pair are often confused, and yet their frames are well told apart.
+		often, well = 0.1, 0.7
+		enough      = 200 // blocks of a class
+	)
 	if m.Kernel == nil { // frames are then judged by these same scores
 		return
 	}
-	classes := len(m.Classes)
-	byClass, confusion := make([][][]float32, classes), heldOut.confusion(classes)
-	for i, scores := range heldOut.scores {
-		byClass[heldOut.labels[i]] = append(byClass[heldOut.labels[i]], scores)
+	numClasses := len(m.Classes)
+	byClass := make([]scored, numClasses)
+	for _, block := range h.blocks {
+		byClass[block.class()] = append(byClass[block.class()], block)
 	}
-	frames := h.crops.confusion(classes)
-	offsets := make([]float32, classes)
-	for background := range classes {
-		for partial, rate := range confusion.Rates(background)[:classes] {
-			// Their blocks are often confused, and yet their frames are well told apart.
-			const often, well, enough = 0.1, 0.7, 200
-			if background == partial || rate < often ||
-				min(frames.Recall(partial), frames.Recall(background)) < well ||
-				min(len(byClass[partial]), len(byClass[background])) < enough {
+	blocks, frames := h.blocks.confusion(numClasses), h.crops.confusion(numClasses)
+	wellKnown := func(class int) bool { return len(byClass[class]) >= enough && frames.Recall(class) >= well }
+
+	offsets := make([]float32, numClasses)
+	for background := range numClasses {
+		for partial, rate := range blocks.Rates(background)[:numClasses] {
+			if background == partial || rate < often || !wellKnown(partial) || !wellKnown(background) {
 				continue
 			}
 			own, other := leads(byClass[partial], partial, background), leads(byClass[background], partial, background)
@@ -45,14 +47,14 @@ func confinePartialClasses(m *models.Model, h *heldOutScores) {
 			m.Frame.Partial = append(m.Frame.Partial, partial)
 		}
 	}
-	m.Block.Linear = withOffsets(m.Block.Linear, offsets)
+	m.Block.Linear = m.Block.Linear.Shifted(offsets)
 }
 
 // leads returns by how much class a outscores class b in each block, sorted.
-func leads(blocks [][]float32, a, b int) []float32 {
+func leads(blocks scored, a, b int) []float32 {
 	leads := make([]float32, len(blocks))
-	for i, scores := range blocks {
-		leads[i] = scores[a] - scores[b]
+	for i, block := range blocks {
+		leads[i] = block.score(a) - block.score(b)
 	}
 	slices.Sort(leads)
 	return leads

@@ -18,9 +18,10 @@ type plan struct {
 	flatten    func(context.Context, *sample.Sample) (*tangents, error)
 	chart      chartStage
 	dictionary dictionaryStage
-	refine     refineStage
-	scaling    scalingStage
-	kernel     bool // a kernel classifier may label frames
+	refine     refineStage  // may be nil
+	scaling    scalingStage // may be nil
+	kernel     bool         // a kernel classifier may label frames
+	keepFolds  bool         // a detector or a mask stage needs the models of the folds
 
 	seed     uint64
 	progress progress
@@ -47,6 +48,9 @@ func newPlan(s *sample.Sample, o *Options) (*plan, error) {
 	return p, nil
 }
 
+// needsPoints reports whether any stage after flatten reads the points, and not only their tangents.
+func (p *plan) needsPoints() bool { return p.refine != nil || !needsOnlyTangents(&p.template.Codebook) }
+
 // defaultPlan is for pictures, coded on their manifold.
 func defaultPlan(s *sample.Sample, o *Options) *plan {
 	c := o.Coding
@@ -55,15 +59,18 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 			Preset: o.Name, Classes: s.Classes, Preprocessing: o.Preprocessing,
 			Context:  o.Context && len(s.Classes) > 1 && s.Unit != models.OnPoints,
 			Card:     models.Card{Seed: o.Seed, Augmented: o.Augmentation == Full},
-			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, InChart: c.InChart},
+			Codebook: models.Codebook{Rule: c.Rule, Lambda: c.Lambda, Locality: c.Locality, Nearest: c.Nearest, InChart: c.InChart, AtOrigin: c.AtOrigin},
 			Block:    models.BlockClassifier{SeesChart: o.SeesChart},
 		},
 		flatten:    flattenAtMean,
 		dictionary: clusterClasses(atomsPerClass(s, o), o.Atoms, o.Seed),
-		refine:     learnInRounds(o.Rounds),
 		scaling:    tangentScaling(false),
+		keepFolds:  models.IsDetector(s.Classes) || len(s.Scenes) > 0,
 		seed:       o.Seed,
 		progress:   o.Progress,
+	}
+	if o.Rounds > 0 {
+		p.refine = learnInRounds(o.Rounds)
 	}
 	hasChart := o.ChartDim > 0 || c.Nearest > 0 || o.SeesChart
 	switch {
@@ -113,7 +120,10 @@ func (p *plan) adaptToPoints(d models.Descriptor, o *Options) {
 		p.chart = projectedChart(project)
 	}
 	// A chart that is learned from few points loses what the true logarithms keep.
-	p.template.Codebook.InChart = false
+	// Those of large matrices cost too much, and the tangents at the origin do as well.
+	book := &p.template.Codebook
+	book.AtOrigin = book.AtOrigin || book.InChart && isLargeMatrix(d)
+	book.InChart = false
 	p.scaling = tangentScaling(dim > maxDense)
 	if isLargeMatrix(d) && o.Rounds > 0 {
 		p.refine = learnOnline(largeMatrixNumbers/size, o.Seed)
@@ -132,7 +142,7 @@ func isLargeMatrix(d models.Descriptor) bool {
 func (p *plan) adaptToEuclideanRule(o *Options) {
 	p.chart = whiteningChart(o.Whiten)
 	p.dictionary = sharedAtoms(o.Coding, cmp.Or(o.Atoms, o.MaxAtoms), o.Seed)
-	p.refine = learnInRounds(0)
+	p.refine = nil
 	p.scaling = codeScaling
 	p.kernel = false
 }

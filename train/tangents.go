@@ -50,9 +50,7 @@ func flattenAtMean(ctx context.Context, s *sample.Sample) (*tangents, error) {
 	for i := range few {
 		some = append(some, s.Points[(2*i+1)*n/(2*few)*size:][:size]...)
 	}
-	mean := make([]float64, size)
-	_ = riemann.Mean(manifold, mean, riemann.Convert[float64](some), nil) // one that has not converged will do
-	return flattenAt(ctx, s, rounded(mean))
+	return flattenAt(ctx, s, rounded(riemann.RoughMean(manifold, some)))
 }
 
 // flattenAndBalance also scales the factors of the manifold, so that within the

@@ -54,9 +54,9 @@ func novelties(f *fit, crops sample.Crops) []cropNovelties {
 }
 
 // setThresholds calibrates the model's novelty on crops that the cross-validation
-// models were not trained on.
-func setThresholds(f *fit, heldOut []cropNovelties) {
-	n, own := &f.model.Novelty, novelties(f, f.Train.Unscaled())
+// models were not trained on. own holds the novelties of f's training crops.
+func setThresholds(f *fit, own, heldOut []cropNovelties) {
+	n := &f.model.Novelty
 	// Contrasts come from the training crops. A fold that holds the odd corner of
 	// a surface would overstate their tail, as the final model has seen that corner.
 	n.Contrast, n.LeastMedian = fitTail(contrasts(own)), 0.3

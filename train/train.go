@@ -167,7 +167,7 @@ type trained struct {
 	noveltyUnit float32         // by which calibration divided the novelty of the first class
 }
 
-// fromSample runs the stages that follow sampling.
+// fromSample runs the stages that follow sampling. It may free the points of s.
 func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*trained, error) {
 	p, err := newPlan(s, o)
 	if err != nil {
@@ -177,18 +177,17 @@ func fromSample(ctx context.Context, s *sample.Sample, o *Options) (*trained, er
 	if err != nil {
 		return nil, err
 	}
-	final, folds, err := p.crossValidate(ctx, t)
+	if !p.needsPoints() {
+		s.Points = nil
+	}
+	v, err := p.crossValidate(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	m := final.model
+	m := v.final.model
 	m.Card.Pictures = s.Pictures
 	typicalGap := m.Novelty.Radii[0]
-	calibrate(final, merge(folds))
-	m.Card.HeldOut = merge(folds[1:]).report(s.Unit, s.Classes)
-	result := &trained{model: m, heldOut: merge(folds), noveltyUnit: m.Novelty.Radii[0] / typicalGap}
-	for _, fold := range folds {
-		result.folds = append(result.folds, fold.model)
-	}
-	return result, nil
+	calibrate(v)
+	m.Card.HeldOut = merge(v.heldOut[1:]).report(s.Unit, s.Classes)
+	return &trained{model: m, folds: v.folds, heldOut: merge(v.heldOut), noveltyUnit: m.Novelty.Radii[0] / typicalGap}, nil
 }

@@ -14,7 +14,6 @@ import (
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/plugins"
-	"streamcode/riemann"
 	"streamcode/train/sample"
 )
 
@@ -69,7 +68,7 @@ func unknownLast(data Dataset, o *Options) (_ Dataset, others []string, err erro
 func (t *trained) addRejection(ctx context.Context, scenes []sample.FoldedScene, o *Options) (err error) {
 	var trials []trial
 	if t.maskedFolds == nil {
-		trials = cropTrials(t.heldOut, t.model.Block.Sharpness)
+		trials = cropTrials(t.heldOut, t.model)
 	} else if trials, err = sceneTrials(ctx, scenes, t.maskedFolds, o.Find); err != nil {
 		return err
 	}
@@ -85,16 +84,19 @@ type trial struct {
 }
 
 // cropTrials returns the trials of the held-out crops.
-func cropTrials(h *heldOutScores, sharpness float64) (trials []trial) {
-	next := 0
+func cropTrials(h *heldOutScores, m *models.Model) (trials []trial) {
+	blocks := h.blocks // which are in the order of the novelties
 	for _, crop := range h.novelties {
-		t := trial{truth: h.blocks.labels[next:][:crop.Len()], shows: []int{crop.Class}}
-		for _, scores := range h.blocks.scores[next:][:crop.Len()] {
-			chances := make([]float64, len(scores))
-			classifier.Probabilities(chances, scores, sharpness)
-			t.chances = append(t.chances, riemann.Convert[float32](chances))
+		t := trial{truth: slices.Repeat([]int{crop.Class}, crop.Len()), shows: []int{crop.Class}}
+		for _, block := range blocks[:crop.Len()] {
+			chances := make([]float32, len(m.Classes))
+			for i, chance := range block.chances(m.Block.Sharpness) {
+				chances[block.classes[i]] = float32(chance)
+			}
+			t.chances = append(t.chances, chances)
 		}
-		trials, next = append(trials, t), next+crop.Len()
+		trials = append(trials, t)
+		blocks = blocks[crop.Len():]
 	}
 	return trials
 }

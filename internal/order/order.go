@@ -39,3 +39,26 @@ func MedianAndDeviation(values []float32) (median, deviation float32) {
 	}
 	return median, float32(Median(distances))
 }
+
+// Largest returns the indices of the k largest values, the largest first. It
+// passes over those that do not exceed floor, and reuses the memory of buffer.
+func Largest(buffer []int32, values []float32, k int, floor float32) []int32 {
+	found := buffer[:0]
+	for i, value := range values {
+		if !(value > floor) {
+			continue
+		}
+		if len(found) < k {
+			found = append(found, 0)
+		}
+		at := len(found) - 1
+		for ; at > 0 && values[found[at-1]] < value; at-- {
+			found[at] = found[at-1]
+		}
+		found[at] = int32(i)
+		if len(found) == k {
+			floor = values[found[k-1]]
+		}
+	}
+	return found
+}

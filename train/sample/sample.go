@@ -54,13 +54,18 @@ func newSample(d models.Descriptor, classes []string, unit string) *Sample {
 }
 
 // Len returns the number of blocks.
-func (s *Sample) Len() int { return len(s.Points) / s.blockLen }
+func (s *Sample) Len() int {
+	if len(s.Crops) == 0 {
+		return 0
+	}
+	return s.Crops[len(s.Crops)-1].To
+}
 
 // Add appends the points of a crop's blocks, and the crop with their numbers.
 func (s *Sample) Add(points []float32, c Crop) {
 	c.From = s.Len()
 	s.Points = append(s.Points, points...)
-	c.To = s.Len()
+	c.To = c.From + len(points)/s.blockLen
 	s.Crops = append(s.Crops, c)
 }
 
