@@ -55,7 +55,7 @@ func TestRoughMeanIsNearTheMean(t *testing.T) {
 		points, mean, distance := randomPoints(m, rng, 30, 0.7), make([]float64, size), make([]float64, 1)
 		require.NoError(t, Mean(m, mean, points, nil))
 		Distances(m, distance, mean, RoughMean(m, Convert[float32](points)))
-		assert.Less(t, distance[0], 0.02)
+		assert.Less(t, distance[0], 0.002)
 	})
 }
 

@@ -29,12 +29,12 @@ func Mean(m Manifold, dst, points, weights []float64) error {
 }
 
 // RoughMean returns a point near the [Mean] of points, as the origin of a [Chart]
-// should be. It has a Chart's speed, and stops within about 1% of their spread.
+// should be. It has a Chart's speed, and stops within about 0.1% of their spread.
 func RoughMean(m Manifold, points []float32) []float64 {
 	size, dim := m.Dims()
 	n := count(points, size)
 	mean, tangents := Convert[float64](points[:size]), make([]float32, n*dim)
-	seekMean(m, mean, slices.Repeat([]float64{1}, n), 1e-2, func(logs, y []float64) {
+	seekMean(m, mean, slices.Repeat([]float64{1}, n), 1e-3, func(logs, y []float64) {
 		(&Chart{Origin: y}).Coordinates(m, tangents, points)
 		copy(logs, Convert[float64](tangents))
 	})
