@@ -12,7 +12,6 @@ import (
 
 	"streamcode/evaluate/internal/roc"
 	"streamcode/internal/parallel"
-	"streamcode/internal/quote"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/train/sample"
@@ -158,7 +157,8 @@ func sumUp(outcomes []outcome) *Inspection {
 	for _, o := range outcomes {
 		k := slices.IndexFunc(in.Kinds, func(k KindReport) bool { return k.Kind == o.Kind })
 		if k < 0 {
-			k, in.Kinds = len(in.Kinds), append(in.Kinds, KindReport{Kind: o.Kind, Good: o.Good})
+			k = len(in.Kinds)
+			in.Kinds = append(in.Kinds, KindReport{Kind: o.Kind, Good: o.Good})
 		}
 		kind, failed := &in.Kinds[k], o.verdict == pipeline.Fail
 		kind.Parts++
@@ -199,30 +199,4 @@ func areaOf(c roc.Curve, upTo float64) *float64 {
 		return nil
 	}
 	return new(percent(c.Area(upTo)))
-}
-
-// tables returns the rows of the figures, and one for each kind.
-func (in *Inspection) tables() (figures, kinds [][]string) {
-	figures = [][]string{{"part_auroc", "pixel_auroc", "pro", "caught", "false_rejects", "named"}, nil}
-	for _, share := range []*float64{in.PartAUROC, in.PixelAUROC, in.PRO, in.Caught, in.FalseRejects, in.Named} {
-		cell := ""
-		if share != nil {
-			cell = cells(*share)[0]
-		}
-		figures[1] = append(figures[1], cell)
-	}
-	kinds = [][]string{{"kind", "parts", "failed", "share"}}
-	for _, k := range in.Kinds {
-		kinds = append(kinds, cells(quote.Printable(k.Kind), k.Parts, k.Failed, k.Share))
-	}
-	return figures, kinds
-}
-
-// inspectionTables is pictureTables for a detector.
-func inspectionTables(reports []*Report) (figures, kinds [][]string) {
-	figures, kinds = reports[0].tables()
-	for i, cell := range figures[1] {
-		figures[1][i] = cmp.Or(cell, "-")
-	}
-	return figures, kinds
 }

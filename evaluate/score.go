@@ -44,12 +44,16 @@ func (s *Score) add(other *Score) {
 func scoreFor(classes, ofData []string) (*Score, []int, error) {
 	known, truth := len(classes), make([]int, len(ofData))
 	for i, name := range ofData {
-		if truth[i] = slices.Index(classes[:known], name); truth[i] < 0 {
-			truth[i], classes = known, append(classes[:known:known], models.Unknown)
+		truth[i] = slices.Index(classes, name)
+		if truth[i] < 0 {
+			truth[i] = known
 		}
 	}
 	if slices.Min(truth) == known && !slices.Contains(ofData, models.Unknown) {
-		return nil, nil, fmt.Errorf("the model knows none of the classes %q; its own are %q", ofData, classes[:known])
+		return nil, nil, fmt.Errorf("the model knows none of the classes %q; its own are %q", ofData, classes)
+	}
+	if slices.Max(truth) == known {
+		classes = append(slices.Clip(classes), models.Unknown)
 	}
 	return newScore(classes), truth, nil
 }

@@ -107,21 +107,18 @@ func Load(path string) (*Model, error) {
 // Read reads a model file of the given size. An error about its content wraps
 // ErrForeign, ErrDamaged or ErrNewer.
 func Read(file io.ReaderAt, size int64) (*Model, error) {
-	const nameOffset = 30 // in a zip's first entry
-	start := make([]byte, nameOffset+len(manifestName))
-	_, _ = file.ReadAt(start, 0) // a short file just does not match
 	archive, err := zip.NewReader(file, size)
-	var entries map[string][]byte
 	if err == nil {
-		entries, err = unpack(archive)
+		_, err = fs.Stat(archive, manifestName)
 	}
 	if err != nil {
-		if errors.Is(err, ErrForeign) || archive == nil {
-			if !bytes.HasSuffix(start, []byte(manifestName)) {
-				return nil, ErrForeign
-			}
-			err = errors.New("it is cut short, or its index is broken")
+		if !startsAsModel(file) {
+			return nil, ErrForeign
 		}
+		return nil, fmt.Errorf("%w: it is cut short, or its index is broken", ErrDamaged)
+	}
+	entries, err := unpack(archive)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 
@@ -139,6 +136,14 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return m, nil
+}
+
+// startsAsModel reports whether a file is a zip whose first entry is the manifest, however it ends.
+func startsAsModel(file io.ReaderAt) bool {
+	const nameOffset = 30 // in a zip's first entry
+	start := make([]byte, nameOffset+len(manifestName))
+	_, _ = file.ReadAt(start, 0) // a short file just does not match
+	return bytes.HasSuffix(start, []byte(manifestName))
 }
 
 // decode makes a model of the entries of a file of some version.
@@ -169,9 +174,6 @@ func decode(entries map[string][]byte, version int) (m *Model, err error) {
 
 // unpack reads every entry of a model's archive, which verifies their checksums.
 func unpack(archive *zip.Reader) (map[string][]byte, error) {
-	if _, err := fs.Stat(archive, manifestName); err != nil {
-		return nil, ErrForeign
-	}
 	var total uint64
 	for _, f := range archive.File {
 		total += min(f.UncompressedSize64, MaxBytes+1)

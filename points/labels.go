@@ -35,7 +35,8 @@ func (s *Set) ReadLabels(path string) error {
 	if i := slices.IndexFunc(names, func(name string) bool { return name == "" || strings.EqualFold(name, "nan") }); i >= 0 {
 		return fmt.Errorf("%s: the label at index %d is missing", path, i)
 	}
-	s.Classes, s.Labels = slices.Compact(slices.SortedFunc(slices.Values(names), compareNames)), make([]int, len(names))
+	s.Classes = slices.Compact(slices.SortedFunc(slices.Values(names), compareNames))
+	s.Labels = make([]int, len(names))
 	for i, name := range names {
 		s.Labels[i], _ = slices.BinarySearchFunc(s.Classes, name, compareNames)
 	}

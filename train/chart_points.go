@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
@@ -19,13 +17,12 @@ const maxDense = 128
 // as the numbers of a vector may each have a unit of their own.
 func standardised(project projector) projector {
 	return func(s selection) ([]float32, error) {
-		var scales []float32
-		for column := range slices.Chunk(linalg.Transpose(s.rows, s.dim), len(s.classes)) {
-			scale := 0.0
-			if slices.Min(column) < slices.Max(column) {
-				scale = 1 / math.Sqrt(float64(s.dim)*stat.PopVariance(riemann.Convert[float64](column), nil))
+		_, variances := linalg.ColumnMoments(s.rows, s.dim)
+		scales := make([]float32, s.dim)
+		for j, variance := range variances {
+			if variance > 0 {
+				scales[j] = float32(1 / math.Sqrt(float64(s.dim)*variance))
 			}
-			scales = append(scales, float32(scale))
 		}
 		scaleColumns(s.rows, scales)
 		projection, err := project(s)

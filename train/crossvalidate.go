@@ -39,18 +39,22 @@ func (p *plan) crossValidate(ctx context.Context, t *tangents) (*validation, err
 		}
 		step()
 		if fold == 0 {
-			err = p.tuneBlockClassifier(ctx, t, f)
+			if err := p.tuneBlockClassifier(ctx, t, f); err != nil {
+				return err
+			}
 			cost = f.model.Card.Cost
 			endTuning()
-		} else {
+		}
+		if p.kernel {
+			if f.model.Kernel, err = trainKernel(f, p.seed); err != nil {
+				return err
+			}
+		}
+		if fold != 0 {
 			<-tuned
-			err = p.trainBlockClassifier(ctx, t, f, cost)
-		}
-		if err == nil && p.kernel {
-			f.model.Kernel, err = trainKernel(f, p.seed)
-		}
-		if err != nil {
-			return err
+			if err := p.trainBlockClassifier(ctx, t, f, cost); err != nil {
+				return err
+			}
 		}
 		step()
 

@@ -15,16 +15,6 @@ import (
 	"streamcode/pipeline"
 )
 
-// A Defect is a picture of a flawed part, to improve a detector.
-type Defect struct {
-	Name string // for messages
-	Kind string // what regions like it are to be called; may be empty
-
-	// Load returns the picture, preprocessed as the dataset's are. Its Mask marks
-	// the flaw; without one, the flaw is taken to be the spot that stands out most.
-	Load func() (Picture, error)
-}
-
 // maxGoodPictures bounds the time and memory that a detector takes to learn.
 const maxGoodPictures = 1000
 
@@ -64,15 +54,6 @@ func withDetector(ctx context.Context, t *trained, data Dataset, o *Options) (*m
 	return &detector, detector.Validate()
 }
 
-// spreadOut returns at most count elements of s, evenly spaced.
-func spreadOut[T any](s []T, count int) []T {
-	chosen := make([]T, min(count, len(s)))
-	for i := range chosen {
-		chosen[i] = s[(2*i+1)*len(s)/(2*len(chosen))]
-	}
-	return chosen
-}
-
 var scanners = sync.Pool{New: func() any { return new(anomaly.Scanner) }}
 
 // usable returns the pictures of an item that have a block and show the class.
@@ -86,7 +67,7 @@ func usable(item Item) ([]Picture, error) {
 
 var errNoGoodPicture = errors.New("no good picture could be read again")
 
-// learnPatches learns from a few of the items, or from more if none of those loads.
+// learnPatches learns from a few of the items.
 func learnPatches(ctx context.Context, items []Item, seed uint64) ([]float32, error) {
 	const enoughItems, enoughFrames = 32, 8
 	chosen := spreadOut(items, enoughItems)
@@ -123,11 +104,9 @@ type goodPicture struct {
 }
 
 func summariseGood(ctx context.Context, v *unseenView, m *anomaly.Model, items []Item, o *Options) ([]goodPicture, error) {
-	const stage = "learning the good pictures"
 	byItem := make([][]goodPicture, len(items))
 	var reporting sync.Mutex
-	done := 0
-	o.Progress(stage, done, len(items))
+	step := progress(o.Progress).steps("learning the good pictures", len(items))
 	err := parallel.For(ctx, len(items), func(i int) (err error) {
 		pictures, unusable := usable(items[i])
 		if unusable == nil {
@@ -138,8 +117,7 @@ func summariseGood(ctx context.Context, v *unseenView, m *anomaly.Model, items [
 		if unusable != nil && ctx.Err() == nil {
 			o.Skipped(items[i], unusable)
 		}
-		done++
-		o.Progress(stage, done, len(items))
+		step()
 		return err
 	})
 	good := slices.Concat(byItem...)
@@ -186,49 +164,4 @@ func withoutOutliers(m anomaly.Model, pictures []goodPicture, o *Options) (kept 
 		}
 	}
 	return anomaly.Without(all, outliers)
-}
-
-// summariseDefects returns the defects that load, and their summaries.
-func summariseDefects(ctx context.Context, l *pipeline.Labeller, m *anomaly.Model, o *Options) (usable []Defect, summaries []anomaly.Defect, _ error) {
-	var scanner anomaly.Scanner
-	for i, d := range o.Defects {
-		picture, marks, err := loadDefect(l, d)
-		if ctx.Err() != nil {
-			return nil, nil, ctx.Err()
-		}
-		if err != nil {
-			o.Skipped(Item{Name: d.Name}, err)
-		} else {
-			usable, summaries = append(usable, d), append(summaries, scanner.SummariseDefect(m, picture, marks))
-		}
-		o.Progress("learning the defects", i+1, len(o.Defects))
-	}
-	return usable, summaries, nil
-}
-
-func loadDefect(l *pipeline.Labeller, d Defect) (picture *anomaly.Picture, marks []uint8, err error) {
-	p, err := d.Load()
-	if err != nil {
-		return nil, nil, err
-	}
-	picture, err = scannable(l, &Picture{Image: p.Image})
-	return picture, p.Mask, err
-}
-
-// describeKinds returns an example of each defect that has a kind, as the finished detector sees it.
-func describeKinds(ctx context.Context, l *pipeline.Labeller, m *models.Model, defects []Defect) (examples []anomaly.Example, _ error) {
-	var scanner anomaly.Scanner
-	for _, d := range defects {
-		if d.Kind == "" {
-			continue
-		}
-		picture, marks, err := loadDefect(l, d)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return nil, fmt.Errorf("%s: %w", d.Name, err)
-		}
-		example := scanner.WorstExample(&m.Detector.Learned, picture, marks, m.Limit(picture.Width*picture.Height, true, 1))
-		example.Kind = d.Kind
-		examples = append(examples, example)
-	}
-	return examples, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"streamcode/classifier"
 	"streamcode/internal/linalg"
@@ -21,29 +20,31 @@ import (
 func trainKernel(f *fit, seed uint64) (*models.KernelClassifier, error) {
 	const maxCrops, cost = 4000, 1e4
 	crops := f.Train.Where(func(c sample.Crop) bool { return c.Len() >= models.MinPool })
-	n := min(len(crops), maxCrops)
 	problem := classifier.Problem{Classes: len(f.model.Classes)}
-	var profiles [][]float32
-	for i := range n {
-		crop := crops[i*len(crops)/n]
-		profiles = append(profiles, f.model.Pool(f.blocks.of(crop)).Profile())
+	var profiles []float32 // end to end
+	for _, crop := range spreadOut(crops, maxCrops) {
+		profiles = append(profiles, f.model.Pool(f.blocks.of(crop)).Profile()...)
 		problem.Labels = append(problem.Labels, crop.Class)
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(problem.Labels)))) < problem.Classes {
 		return nil, nil
 	}
 
-	k := standardiser(profiles)
-	for _, profile := range profiles {
+	length := len(profiles) / len(problem.Labels)
+	k := standardiser(profiles, length)
+	byClass := make([][]float32, problem.Classes)
+	for i, class := range problem.Labels {
+		profile := profiles[i*length:][:length]
 		k.Standardise(profile)
+		byClass[class] = append(byClass[class], profile...)
 	}
-	k.Exemplars = exemplars(profiles, problem.Labels, problem.Classes, rand.New(rand.NewPCG(seed, 0)))
-	problem.Features = len(k.Exemplars) / len(k.Centre)
+	k.Exemplars = exemplars(byClass, length, rand.New(rand.NewPCG(seed, 0)))
+	problem.Features = len(k.Exemplars) / length
 	whitening, err := kernelWhitening(k, problem.Features)
 	if err != nil {
 		return nil, err
 	}
-	features := linalg.Products(k.Similarities(slices.Concat(profiles...)), whitening, problem.Features)
+	features := linalg.Products(k.Similarities(profiles), whitening, problem.Features)
 	for row := range slices.Chunk(features, problem.Features) {
 		problem.Examples = append(problem.Examples, classifier.Dense(row))
 	}
@@ -54,35 +55,27 @@ func trainKernel(f *fit, seed uint64) (*models.KernelClassifier, error) {
 
 	// Fold the whitening into the weights, but for the biases.
 	weights := l.Weights()
-	byClass := linalg.Transpose(weights[:problem.Features*problem.Classes], problem.Classes)
-	copy(weights, linalg.Products(linalg.Transpose(whitening, problem.Features), byClass, problem.Features))
+	columns := linalg.Transpose(weights[:problem.Features*problem.Classes], problem.Classes)
+	copy(weights, linalg.Products(linalg.Transpose(whitening, problem.Features), columns, problem.Features))
 	k.Linear = classifier.NewLinear(problem.Classes, weights)
 	return k, nil
 }
 
 // standardiser returns a classifier that has only its Centre and Scale.
-func standardiser(profiles [][]float32) *models.KernelClassifier {
-	k, column := new(models.KernelClassifier), make([]float64, len(profiles))
-	for i := range profiles[0] {
-		for j, profile := range profiles {
-			column[j] = float64(profile[i])
-		}
-		mean, variance := stat.PopMeanVariance(column, nil)
-		k.Centre = append(k.Centre, float32(mean))
+func standardiser(profiles []float32, length int) *models.KernelClassifier {
+	means, variances := linalg.ColumnMoments(profiles, length)
+	k := &models.KernelClassifier{Centre: riemann.Convert[float32](means)}
+	for _, variance := range variances {
 		k.Scale = append(k.Scale, float32(1/math.Sqrt(variance+1e-7)))
 	}
 	return k
 }
 
 // exemplars clusters each class's profiles, and returns the centres at unit length.
-func exemplars(profiles [][]float32, labels []int, numClasses int, rng *rand.Rand) (all []float32) {
+func exemplars(byClass [][]float32, length int, rng *rand.Rand) (all []float32) {
 	const maxExemplars, profilesEach, lloydRounds = 400, 2, 3
-	length, byClass := len(profiles[0]), make([][]float32, numClasses)
-	for i, profile := range profiles {
-		byClass[labels[i]] = append(byClass[labels[i]], profile...)
-	}
 	for _, rows := range byClass {
-		k := max(1, min(len(rows)/length/profilesEach, maxExemplars/numClasses))
+		k := max(1, min(len(rows)/length/profilesEach, maxExemplars/len(byClass)))
 		centres, _ := riemann.KMeans(rows, length, k, lloydRounds, rng)
 		all = append(all, centres...)
 	}

@@ -72,8 +72,3 @@ func isPartial(own, other []float32) bool {
 	}
 	return exceeded(own, 0.5) < exceeded(other, 0.25) && beyond > lopsided*below
 }
-
-// exceeded returns the one of sorted values that a given share of them exceed.
-func exceeded(sorted []float32, share float64) float32 {
-	return sorted[int(float64(len(sorted))*(1-share))]
-}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"streamcode/internal/linalg"
 	"streamcode/internal/parallel"
 	"streamcode/models"
 	"streamcode/riemann"
@@ -64,10 +65,7 @@ func flattenAndBalance(ctx context.Context, s *sample.Sample) (*tangents, error)
 	}
 	some := t.choose(s.Crops, 4000)
 	riemann.Centre(some.rows, t.dim, some.classes)
-	variances := make([]float64, t.dim)
-	for i, v := range some.rows {
-		variances[i%t.dim] += float64(v*v) / float64(len(some.classes))
-	}
+	_, variances := linalg.ColumnMoments(some.rows, t.dim)
 
 	numFactors := float64(len(s.Descriptor.Manifold()))
 	var scales []float32 // of each coordinate

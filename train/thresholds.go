@@ -162,9 +162,3 @@ func fitTail(values []float32) models.Tail {
 		Width: max(sum/(top*float64(len(values))), leastWidth),
 	}
 }
-
-// exceededBy sorts values, and returns the one that a given share of them exceed.
-func exceededBy(values []float32, share float64) float64 {
-	slices.Sort(values)
-	return float64(exceeded(values, share))
-}

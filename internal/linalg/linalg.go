@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"streamcode/internal/simd"
 )
@@ -90,4 +91,17 @@ func Orthonormal(rows []float32, dim int) (basis []float32) {
 		return append(make([]float32, dim-1), 1)
 	}
 	return basis
+}
+
+// ColumnMoments returns the mean and the variance of each column of a matrix.
+func ColumnMoments(rows []float32, dim int) (means, variances []float64) {
+	means, variances = make([]float64, dim), make([]float64, dim)
+	column := make([]float64, len(rows)/dim)
+	for j := range dim {
+		for i := range column {
+			column[i] = float64(rows[i*dim+j])
+		}
+		means[j], variances[j] = stat.PopMeanVariance(column, nil)
+	}
+	return means, variances
 }

@@ -21,9 +21,8 @@ func whiten(examples []Example, drawn []int, n int, shrinkage float64) (whitenin
 		enough        = 4096 // examples
 		leastVariance = 1e-4 // so that an input that hardly varied here cannot run wild later
 	)
-	var rows []float32
 	count := min(len(drawn), enough)
-	mean := make([]float64, n)
+	rows, mean := make([]float32, 0, count*n), make([]float64, n)
 	for _, i := range drawn[:count] {
 		inputs := examples[i].Inputs[:n]
 		rows = append(rows, inputs...)

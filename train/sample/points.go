@@ -10,7 +10,8 @@ import (
 	"streamcode/points"
 )
 
-// OfPoints returns a sample of at most budget labelled points. Each is a crop of its own.
+// OfPoints returns a sample of at most budget labelled points. Each is a crop of its own,
+// and a class counts as one item, of which the points are the parts.
 func OfPoints(set *points.Set, budget int, seed uint64) (*Sample, error) {
 	if len(set.Labels) != set.Len() {
 		return nil, errors.New("every point needs a label")

@@ -53,6 +53,14 @@ func newSample(d models.Descriptor, classes []string, unit string) *Sample {
 	return &Sample{Descriptor: d, Classes: classes, Pictures: make([]int, len(classes)), Unit: unit, blockLen: size * d.Samples()}
 }
 
+// Empty returns a sample without blocks, to which those of s can be added.
+func (s *Sample) Empty() *Sample { return newSample(s.Descriptor, s.Classes, s.Unit) }
+
+// Blocks returns the points of each block of a crop.
+func (s *Sample) Blocks(c Crop) [][]float32 {
+	return slices.Collect(slices.Chunk(s.Points[c.From*s.blockLen:c.To*s.blockLen], s.blockLen))
+}
+
 // Len returns the number of blocks.
 func (s *Sample) Len() int {
 	if len(s.Crops) == 0 {

@@ -21,6 +21,13 @@ type Scene struct {
 	Load func() (Marked, error)
 }
 
+// Reload returns the scene, if it can be used. It is for the stages after
+// sampling, which has reported any error.
+func (s Scene) Reload() (Marked, bool) {
+	m, err := s.Load()
+	return m, err == nil && m.Image.CheckSize() == nil
+}
+
 // Marked is an image with the class of each pixel.
 type Marked struct {
 	Image  plugins.Image

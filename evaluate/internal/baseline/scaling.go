@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/stat"
 
+	"streamcode/internal/linalg"
 	"streamcode/riemann"
 )
 
@@ -26,14 +27,8 @@ func scalings(size int) []scaling {
 func standardising(own float64) scaling {
 	return func(p Points) (func([]float32) []float32, error) {
 		size := p.size()
-		means, variances, scales := make([]float64, size), make([]float64, size), make([]float64, size)
-		column := make([]float64, len(p.Labels))
-		for j := range size {
-			for i := range column {
-				column[i] = float64(p.Values[i*size+j])
-			}
-			means[j], variances[j] = stat.PopMeanVariance(column, nil)
-		}
+		means, variances := linalg.ColumnMoments(p.Values, size)
+		scales := make([]float64, size)
 		common := stat.Mean(variances, nil)
 		for j, variance := range variances {
 			if variance > 0 {

@@ -28,8 +28,8 @@ const (
 // A described view holds all that training needs of a view, and no pixels.
 type described struct {
 	fold   int
-	blocks [whole + 1]segment.Blocks // as each first stage sees them
-	shares simd.Matrix               // of each class in each block
+	blocks [whole + 1]packedBlocks // as each first stage sees them
+	shares simd.Matrix             // of each class in each block
 
 	// Some cells, with their own inputs and the number of pixels of each class that they stand for.
 	places []image.Point
@@ -45,9 +45,9 @@ func (t *trainer) collect(ctx context.Context, step func()) ([]*described, error
 	workspaces := sync.Pool{New: func() any { return new(workspace) }}
 	err := parallel.For(ctx, len(t.Scenes), func(i int) error {
 		defer step()
-		scene, err := t.Scenes[i].Load()
-		if err != nil || scene.Image.CheckSize() != nil {
-			return nil //nolint:nilerr // the first stage has reported it
+		scene, ok := t.Scenes[i].Reload()
+		if !ok {
+			return nil
 		}
 		t.pixels.Add(int64(len(scene.Labels)))
 		w := workspaces.Get().(*workspace)
@@ -114,20 +114,18 @@ func (t *trainer) describe(v *view, plain bool, w *workspace) (_ *described, err
 	w.frame.Reset(segment.Picture{
 		Layout: segment.Layout(grid), Channels: v.Image.Format.Channels(), Pix: v.Image.Pix, Colour: t.describer.Descriptor().Colour(),
 	})
-	statistics := matrix(segment.Statistics)
-	w.frame.Statistics(statistics)
+	features := matrix(t.Models[whole].MaskFeatures())
+	w.frame.Statistics(features)
 	for fold, m := range t.Models {
 		if fold > 0 && m == t.Models[fold-1] {
 			d.blocks[fold] = d.blocks[fold-1]
 			continue
 		}
 		t.predictors[fold].Predict(&w.prediction, w.points)
-		features := matrix(m.MaskFeatures())
 		for i := range features.Rows {
-			copy(features.Row(i), statistics.Row(i))
 			w.prediction.Blocks[i].SetMaskFeatures(features.Row(i))
 		}
-		d.blocks[fold] = segment.Blocks{Layout: segment.Layout(grid), Features: features, Frame: v.frame, Window: v.window}
+		d.blocks[fold] = pack(segment.Blocks{Layout: segment.Layout(grid), Features: features, Frame: v.frame, Window: v.window})
 	}
 	for i, b := range w.prediction.Blocks {
 		if plain && slices.Max(d.shares.Row(i)) > 0 {

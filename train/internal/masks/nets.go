@@ -40,7 +40,7 @@ func (l lesson) blockExamples() (examples []perceptron.Example) {
 	rng := rand.New(rand.NewPCG(l.seed, uint64(l.fold)))
 	var context segment.Context
 	for _, v := range l.views {
-		inputs := context.Inputs(v.blocks[l.fold])
+		inputs := context.Inputs(v.blocks[l.fold].unpack())
 		for i := range inputs.Rows {
 			var chance float32
 			for class, share := range v.shares.Row(i) {
@@ -69,7 +69,7 @@ func (l lesson) cellExamples(net *perceptron.Net) (examples []perceptron.Example
 	var context segment.Context
 	var prior segment.Prior
 	for _, v := range l.views {
-		blocks := v.blocks[l.fold]
+		blocks := v.blocks[l.fold].unpack()
 		prior.Reset(blocks.Layout, context.Chances(net, blocks))
 		for i, e := range v.cells {
 			inputs := append(make([]float32, 0, segment.CellInputs(net.Classes)), e.Inputs...)
@@ -122,7 +122,7 @@ func (l lesson) heldOutLoss(net *perceptron.Net, all []*described) (loss, weight
 		if v.fold != l.fold {
 			continue
 		}
-		chances := context.Chances(net, v.blocks[l.fold])
+		chances := context.Chances(net, v.blocks[l.fold].unpack())
 		for i := range chances.Rows {
 			for class, share := range v.shares.Row(i) {
 				if amount := float64(share * l.weights[class]); amount > 0 {

@@ -38,9 +38,9 @@ func (t *trainer) validate(ctx context.Context, candidates [whole + 1][]*models.
 	var mu sync.Mutex
 	err = parallel.For(ctx, len(scenes), func(i int) error {
 		defer step()
-		scene, err := scenes[i].Load()
-		if err != nil || scene.Image.CheckSize() != nil {
-			return nil //nolint:nilerr // the first stage has reported it
+		scene, ok := scenes[i].Reload()
+		if !ok {
+			return nil
 		}
 		var r pipeline.Result
 		for k, l := range labellers[scenes[i].Fold] {

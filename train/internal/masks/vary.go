@@ -136,7 +136,7 @@ func (t *trainer) vary(v *view, fold int, rng *rand.Rand) {
 		if other.Fold != fold {
 			continue
 		}
-		if scene, err := other.Load(); err == nil && scene.Image.CheckSize() == nil {
+		if scene, ok := other.Reload(); ok {
 			v.paste(&scene, rng)
 		}
 		break
