@@ -24,6 +24,10 @@ type Options struct {
 	// Masks asks for Result.Mask. The rest of a result is the same without it.
 	Masks bool
 
+	// CodesOnly saves the time of labelling. A result then has only its Grid, its
+	// Points and its Prediction, and Blocks that are either Empty or Unknown.
+	CodesOnly bool
+
 	// Appearances asks a detector for each Region.Appearance.
 	Appearances bool
 
@@ -43,6 +47,7 @@ type Labeller struct {
 	threshold     float32
 	masks         bool
 	appearances   bool
+	codesOnly     bool
 }
 
 // NewLabeller prepares to label with m, which must not change afterwards.
@@ -63,7 +68,8 @@ func NewLabeller(m *models.Model, o Options) (*Labeller, error) {
 	}
 	return &Labeller{
 		model: m, preprocessing: *cmp.Or(o.Preprocessing, &m.Preprocessing), describer: describer, predictor: predictor,
-		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)), masks: o.Masks, appearances: o.Appearances,
+		threshold: float32(min(cmp.Or(o.Threshold, 1), NoUnknown)),
+		masks:     o.Masks, appearances: o.Appearances, codesOnly: o.CodesOnly,
 	}, nil
 }
 
@@ -94,6 +100,9 @@ func (l *Labeller) Process(r *Result, f *Frame) (err error) {
 	frame, err := l.model.Judge(r.shown, float64(l.threshold))
 	if err != nil {
 		return err
+	}
+	if l.codesOnly {
+		return nil
 	}
 	r.Label, r.Confidence, r.Novelty = Label(frame.Class), frame.Confidence, frame.Novelty
 	r.rule = l.model.Frame

@@ -32,9 +32,10 @@ func (f *pointFlags) check(cmd *cobra.Command, path string) error {
 		unfit, what = []string{"split", "extractor", "network", "plugin", "augment", "coder", "whiten", "max-side", "reduce-video", "bits",
 			"crop", "scale", "false-rejects", "pixel-size", "min-area", "defects"}, "pictures"
 	}
-	switch i := slices.IndexFunc(unfit, cmd.Flags().Changed); {
-	case i >= 0:
+	if i := slices.IndexFunc(unfit, cmd.Flags().Changed); i >= 0 {
 		return usagef("--%s is for %s", unfit[i], what)
+	}
+	switch {
 	case points.IsArray(path) && f.labels == "":
 		return usagef("a .npy array needs --labels")
 	case f.kind != "" && !slices.Contains(points.Kinds, points.Kind(f.kind)):

@@ -60,7 +60,9 @@ func (f *encodeFlags) check() error {
 		return usagef("--errors names a .npy file of its own, and %q is none", f.errors)
 	case f.out == "-" && f.sources.events:
 		return usagef("--events and --out - cannot share standard output")
-	case f.out == "-", ext == ".npz", ext == ".jsonl", f.out == "" && f.descriptors+f.errors != "":
+	case f.out == "-", ext == ".npz", ext == ".jsonl":
+		return nil
+	case f.out == "" && (f.descriptors != "" || f.errors != ""):
 		return nil
 	}
 	return usagef("--out is - or ends in .npz or .jsonl, unlike %q; for a .npy file, use --descriptors", f.out)
@@ -74,6 +76,7 @@ func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, err
 	if slices.ContainsFunc(sources, points.IsArray) {
 		return f.arrays(a, sources)
 	}
+	f.codesOnly = !f.sources.needsLabels()
 	labeller, err := f.labeller(a, f.sources.framing)
 	if err != nil {
 		return nil, nil, err
@@ -83,8 +86,11 @@ func (f *encodeFlags) open(a *app, sources []string) (*models.Model, runner, err
 		return nil, nil, err
 	}
 	line, err := f.sources.station(a, sources)
-	run := func(sinks ...pipeline.Sink) error { return f.sources.run(a.ctx, a, set, line, labeller, sinks...) }
-	return labeller.Model(), run, err
+	if err != nil {
+		return nil, nil, err
+	}
+	run := func(sinks ...pipeline.Sink) error { return a.runSources(a.ctx, set, line, labeller, sinks...) }
+	return labeller.Model(), run, nil
 }
 
 func (a *app) encode(sources []string, f *encodeFlags) error {
@@ -94,12 +100,17 @@ func (a *app) encode(sources []string, f *encodeFlags) error {
 	}
 	var count tally
 	sinks := []pipeline.Sink{&count}
-	paths, options := encode.Paths{Codes: f.out, Descriptors: f.descriptors, Errors: f.errors}, export.Options{Atoms: m.Dictionary().Len(), Pool: f.pool}
+	paths := encode.Paths{Codes: f.out, Descriptors: f.descriptors, Errors: f.errors}
+	options := export.Options{Atoms: m.Dictionary().Len(), Pool: f.pool}
 	if f.out == "-" {
-		paths.Codes, sinks = "", append(sinks, export.NewJSONL(live.Interruptible(a.ctx, a.stdout), options))
+		paths.Codes = ""
+		sinks = append(sinks, export.NewJSONL(live.Interruptible(a.ctx, a.stdout), options))
 	} else if !f.sources.events {
 		step := a.console.Start("encoding", -1)
-		sinks = append(sinks, pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error { step(); return nil }))
+		sinks = append(sinks, pipeline.SinkFunc(func(*pipeline.Frame, *pipeline.Result) error {
+			step()
+			return nil
+		}))
 	}
 	files, err := encode.Create(a.guard(append(sources, f.path)...), paths, m, options)
 	if errors.As(err, new(syscall.Errno)) {
@@ -114,8 +125,9 @@ func (a *app) encode(sources []string, f *encodeFlags) error {
 	if count.labelled == 0 {
 		return errors.New("there was no frame to encode, so nothing was written")
 	}
-	if err = files.Commit(); err == nil {
-		a.log.Info().Msgf("encoded %d frames", count.labelled)
+	if err := files.Commit(); err != nil {
+		return err
 	}
-	return err
+	a.log.Info().Msgf("encoded %d frames", count.labelled)
+	return nil
 }

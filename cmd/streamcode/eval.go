@@ -46,15 +46,7 @@ there is a --model.`,
   streamcode eval covariances.npy --labels y.npy --folds 5 --method all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"method", "repeats", "folds", "extractor", "network", "augment", "whiten", "atoms", "kind"} {
-				switch changed := cmd.Flags().Changed(name); {
-				case changed && f.path != "":
-					return usagef("--%s needs --split, or an array, and no --model", name)
-				case changed && f.split == "" && !points.IsArray(args[0]):
-					return usagef("--%s needs --split", name)
-				}
-			}
-			if err := f.points.check(cmd, args[0]); err != nil {
+			if err := f.check(cmd, args[0]); err != nil {
 				return err
 			}
 			return a.eval(args[0], &f)
@@ -79,10 +71,17 @@ there is a --model.`,
 	return cmd
 }
 
-func (a *app) eval(root string, f *evalFlags) error {
-	write := evaluate.Writers[f.format]
+func (f *evalFlags) check(cmd *cobra.Command, root string) error {
+	for _, name := range []string{"method", "repeats", "folds", "extractor", "network", "augment", "whiten", "atoms", "kind"} {
+		switch changed := cmd.Flags().Changed(name); {
+		case changed && f.path != "":
+			return usagef("--%s needs --split, or an array, and no --model", name)
+		case changed && f.split == "" && !points.IsArray(root):
+			return usagef("--%s needs --split", name)
+		}
+	}
 	switch {
-	case write == nil:
+	case evaluate.Writers[f.format] == nil:
 		return usagef("--format is table, jsonl or csv, not %q", f.format)
 	case f.split != "" && f.split != "blocks" && f.split != "pictures":
 		return usagef("--split is blocks or pictures, not %q", f.split)
@@ -90,11 +89,13 @@ func (a *app) eval(root string, f *evalFlags) error {
 		return usagef("--repeats and --folds are at least 1")
 	case f.confusion != "" && extension(f.confusion) != ".png":
 		return usagef("--confusion names a PNG file")
-	case f.report != "" && extension(f.report) != ".html" && extension(f.report) != ".htm":
-		return usagef("--report ends in .html, and %q does not", f.report)
 	}
+	return f.points.check(cmd, root)
+}
+
+func (a *app) eval(root string, f *evalFlags) error {
 	guard := a.guard(root, f.path, f.points.labels)
-	if err := cmp.Or(checkOutput(guard, output.Confusion, f.confusion), checkOutput(guard, output.EvalReport, f.report)); err != nil {
+	if err := cmp.Or(checkOutput(guard, output.Confusion, f.confusion), checkReport(guard, output.EvalReport, f.report)); err != nil {
 		return err
 	}
 	report := a.evalModel
@@ -111,8 +112,11 @@ func (a *app) eval(root string, f *evalFlags) error {
 		return err
 	}
 	a.console.Clear()
-	if err := write(a.stdout, reports); err != nil || f.confusion == "" {
+	if err := evaluate.Writers[f.format](a.stdout, reports); err != nil {
 		return err
+	}
+	if f.confusion == "" {
+		return nil
 	}
 	return writePNG(guard, output.Confusion, f.confusion, reports[0].DrawConfusion())
 }
@@ -174,8 +178,11 @@ func (a *app) evalPointModel(path string, f *evalFlags) ([]*evaluate.Report, err
 }
 
 func (a *app) evalMethods(root string, f *evalFlags) ([]*evaluate.Report, error) {
+	if err := checkBits(f.bits); err != nil {
+		return nil, err
+	}
 	methods, err := chooseMethods(a, f, evaluate.PictureMethods)
-	if err = cmp.Or(err, checkBits(f.bits)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	reading := media.Options{Colour: true, Bits: f.bits, Preprocessing: sizeLimit(max(f.maxSide, 0), true)}

@@ -55,7 +55,8 @@ func (f *extractorFlags) finder(a *app) (find plugins.Finder, novel []string, er
 		if err != nil {
 			return nil, nil, err
 		}
-		if unused.Store(name, text); pipeline.Builtins[name] == nil {
+		unused.Store(name, text)
+		if pipeline.Builtins[name] == nil {
 			novel = append(novel, name)
 		}
 	}

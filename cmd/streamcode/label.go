@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/record"
 	"streamcode/cmd/streamcode/internal/scorefile"
+	"streamcode/internal/output"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/points"
@@ -98,34 +100,46 @@ func (a *app) label(sources []string, f *labelFlags) (err error) {
 		defer func() { err = errors.Join(err, overlays.Close()) }()
 		sinks = append(sinks, overlays)
 	}
-	if f.masks != "" {
-		masks, err := maskfile.Open(guard, f.masks, sources, classes, a.fail)
-		if err != nil {
-			return usageError{err}
-		}
-		masks.Reserve(set.Streams())
-		sinks = append(sinks, masks)
-	}
-	if f.scores != "" {
-		scores, err := scorefile.Open(guard, f.scores, sources, a.fail)
-		if err != nil {
-			return usageError{err}
-		}
-		scores.Reserve(set.Streams())
-		sinks = append(sinks, scores)
+	folders, err := f.openFolders(a, guard, sources, set.Streams(), classes)
+	if err != nil {
+		return usageError{err}
 	}
 	line, err := f.sources.station(a, sources)
 	if err != nil {
 		return err
 	}
-	if err := f.sources.run(a.ctx, a, set, line, labeller, sinks...); err != nil || count.frames > 0 || set.Endless() {
+	if err := a.runSources(a.ctx, set, line, labeller, append(sinks, folders...)...); err != nil {
 		return err
 	}
-	return errors.New("found no pictures or videos")
+	if count.frames == 0 && !set.Endless() {
+		return errors.New("found no pictures or videos")
+	}
+	return nil
+}
+
+// openFolders returns the sinks of --masks and --scores.
+func (f *labelFlags) openFolders(a *app, guard *output.Guard, sources, streams, classes []string) (sinks []pipeline.Sink, _ error) {
+	if f.masks != "" {
+		masks, err := maskfile.Open(guard, f.masks, sources, classes, a.fail)
+		if err != nil {
+			return nil, err
+		}
+		masks.Reserve(streams)
+		sinks = append(sinks, masks)
+	}
+	if f.scores != "" {
+		scores, err := scorefile.Open(guard, f.scores, sources, a.fail)
+		if err != nil {
+			return nil, err
+		}
+		scores.Reserve(streams)
+		sinks = append(sinks, scores)
+	}
+	return sinks, nil
 }
 
 func (a *app) labelPoints(paths []string, f *labelFlags) error {
-	if f.overlay+f.masks+f.scores+f.sources.keep.folder != "" || f.sources.events || f.sources.Watch {
+	if cmp.Or(f.overlay, f.masks, f.scores, f.sources.keep.folder) != "" || f.sources.events || f.sources.Watch {
 		return usagef("--overlay, --masks, --scores, --events, --keep and --watch are for pictures")
 	}
 	m, run, err := f.arrays(a, paths)

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/gallery"
 	"streamcode/internal/output"
+	"streamcode/models"
 	"streamcode/train/folder"
 )
 
@@ -28,7 +31,7 @@ func (a *app) modelShowCommand() *cobra.Command {
 		Long:  "Show prints the card of the model in FILE, or of the embedded model.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			m, err := loadModel(append(args, "")[0])
+			m, err := loadModel(optional(args))
 			if err != nil {
 				return err
 			}
@@ -44,7 +47,7 @@ func (a *app) modelShowCommand() *cobra.Command {
 }
 
 func (a *app) modelAtomsCommand() *cobra.Command {
-	var f modelFlags
+	f := modelFlags{threshold: 1, maxSide: -1} // it has no flags for these
 	var data, out string
 	cmd := &cobra.Command{
 		Use:   "atoms [FILE]",
@@ -58,19 +61,20 @@ nearest to it among the pictures of --data, grouped by class.`,
 			if extension(out) != ".png" {
 				return usagef("--out names a PNG file")
 			}
-			f.path, f.threshold, f.maxSide = append(args, "")[0], 1, -1
+			f.path = optional(args)
 			guard := a.guard(f.path, data)
 			if err := checkOutput(guard, output.Atoms, out); err != nil {
 				return err
 			}
 			img, err := a.drawAtoms(&f, data)
-			if err == nil {
-				err = writePNG(guard, output.Atoms, out, img)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				a.log.Info().Msgf("wrote %s", out)
+			if err := writePNG(guard, output.Atoms, out, img); err != nil {
+				return err
 			}
-			return err
+			a.log.Info().Msgf("wrote %s", out)
+			return nil
 		},
 	}
 	f.extractorFlags.register(cmd)
@@ -102,4 +106,49 @@ func (a *app) drawAtoms(f *modelFlags, root string) (image.Image, error) {
 	data.Scenes = nil // the search goes by items
 	data = a.counted("searching", data)
 	return gallery.Blocks(a.ctx, labeller, data, a.failItem)
+}
+
+func (a *app) modelSetCommand() *cobra.Command {
+	var f toleranceFlags
+	var out string
+	cmd := &cobra.Command{
+		Use:     "set FILE",
+		Short:   "Change what a detector rejects, without training it again",
+		Example: "  streamcode model set belt.model --false-rejects 0.005 --pixel-size 0.2 --min-area 1.5",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			m, err := models.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if m, err = f.adjust(m); err != nil {
+				return err
+			}
+			if err := saveModel(a.guard(), m, cmp.Or(out, args[0])); err != nil {
+				return err
+			}
+			return a.printDetector(m)
+		},
+	}
+	f.register(cmd)
+	cmd.Flags().StringVarP(&out, "out", "o", "", "write the model to this `FILE` (default: in place)")
+	cmd.MarkFlagsOneRequired("false-rejects", "pixel-size", "min-area")
+	return cmd
+}
+
+// printDetector tells what a detector is set to, and whether its data support that.
+func (a *app) printDetector(m *models.Model) error {
+	if caveat := m.Caveat(); caveat != "" {
+		a.log.Warn().Msg(caveat)
+	}
+	_, err := fmt.Fprintf(a.stdout, "Detector: %s\n", strings.Join(m.DetectorLines(), "\n  "))
+	return err
+}
+
+// optional returns a command's only argument, or "" if it has none.
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
 }

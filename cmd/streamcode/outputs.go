@@ -31,6 +31,14 @@ func checkOutput(g *output.Guard, kind *output.Kind, path string) error {
 	return nil
 }
 
+// checkReport is checkOutput for the page of --report.
+func checkReport(g *output.Guard, kind *output.Kind, path string) error {
+	if ext := extension(path); path != "" && ext != ".html" && ext != ".htm" {
+		return usagef("--report ends in .html, and %q does not", path)
+	}
+	return checkOutput(g, kind, path)
+}
+
 func writePNG(g *output.Guard, kind *output.Kind, path string, img image.Image) error {
 	var file bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img); err != nil {

@@ -17,7 +17,6 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 	"streamcode/plugins"
-	"streamcode/points"
 	"streamcode/train"
 )
 
@@ -93,7 +92,7 @@ func (a *app) serve(sources []string, f *serveFlags) error {
 	group.Go(func() error { return server.Serve(running, listener) })
 	group.Go(func() error {
 		var count tally
-		err := f.sources.run(running, a, set, line, teacher, server, &count)
+		err := a.runSources(running, set, line, teacher, server, &count)
 		if err == nil && count.labelled == 0 && len(sources) > 0 {
 			err = errors.New("no source gave a frame")
 		}
@@ -132,12 +131,9 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading media.Options, e
 	if err != nil {
 		return nil, reading, err
 	}
-	m, threshold, err := f.model.load()
+	m, threshold, err := f.model.loadForPictures()
 	if err != nil {
 		return nil, reading, err
-	}
-	if points.IsModel(m) {
-		return nil, reading, errPointModel
 	}
 	recipe, err := f.recipe.recipe(a, &f.model.extractorFlags)
 	if err != nil {
@@ -147,14 +143,7 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading media.Options, e
 	if err != nil {
 		return nil, reading, err
 	}
-	examples := &teach.Folder{
-		Path: f.examples, WritePicture: media.WritePicture, Skipped: a.fail,
-		ReadPicture: func(path string) (plugins.Image, error) {
-			var frame pipeline.Frame
-			err := media.ReadPicture(path, media.Options{Colour: true}, &frame)
-			return frame.Image, err
-		},
-	}
+	examples := &teach.Folder{Path: f.examples, ReadPicture: readExample, WritePicture: media.WritePicture, Skipped: a.fail}
 	t, err = teach.New(a.ctx, examples, teach.Options{
 		Model: m, ModelPath: f.model.path, Threshold: threshold, Training: recipe(preset),
 		Preprocessing: preprocessing,
@@ -164,4 +153,10 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading media.Options, e
 	}
 	// The page wants colour, whatever the model sees.
 	return t, media.Options{Colour: true, Bits: f.model.bits, Preprocessing: t.Preprocessing()}, nil
+}
+
+func readExample(path string) (plugins.Image, error) {
+	var frame pipeline.Frame
+	err := media.ReadPicture(path, media.Options{Colour: true}, &frame)
+	return frame.Image, err
 }

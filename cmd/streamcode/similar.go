@@ -3,19 +3,16 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"image"
 
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/address"
-	"streamcode/cmd/streamcode/internal/sheet"
 	"streamcode/cmd/streamcode/internal/similar"
 	"streamcode/internal/output"
 	"streamcode/internal/quote"
 	"streamcode/models"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
-	"streamcode/plugins"
 	"streamcode/points"
 )
 
@@ -58,10 +55,8 @@ func (f *similarFlags) check(guard *output.Guard) error {
 		return usagef("--format is table, jsonl or csv, not %q", f.format)
 	case f.top < 1:
 		return usagef("--top must be positive")
-	case f.report != "" && extension(f.report) != ".html" && extension(f.report) != ".htm":
-		return usagef("--report ends in .html, and %q does not", f.report)
 	}
-	return cmp.Or(checkBits(f.bits), checkOutput(guard, output.Matches, f.report))
+	return cmp.Or(checkBits(f.bits), checkReport(guard, output.Matches, f.report))
 }
 
 func (a *app) similar(picture, root string, f *similarFlags) error {
@@ -103,8 +98,11 @@ func (a *app) similar(picture, root string, f *similarFlags) error {
 	}
 	matches := similar.Nearest(signature, pictures, f.top)
 	a.console.Clear()
-	if err := similar.Writers[f.format](a.stdout, matches); err != nil || f.report == "" {
+	if err := similar.Writers[f.format](a.stdout, matches); err != nil {
 		return err
+	}
+	if f.report == "" {
+		return nil
 	}
 
 	report := similar.Report{Query: picture, Matches: matches, Total: len(pictures)}
@@ -147,25 +145,4 @@ func (f *similarFlags) reader(m *models.Model, p models.Preprocessing) func(stri
 		}
 		return frame.Preprocess(p)
 	}
-}
-
-// thumbnailer returns the function that makes the thumbnail of a whole picture.
-func thumbnailer(bits int) func(path string) ([]byte, error) {
-	return func(path string) ([]byte, error) { return thumbnail(path, bits, image.Rectangle{}) }
-}
-
-// thumbnail returns a small JPEG of a picture file, or of a part of it if crop is not empty.
-func thumbnail(path string, bits int, crop image.Rectangle) ([]byte, error) {
-	p := sizeLimit(sheet.ThumbnailSide, false)
-	p.Crop = crop
-	var frame pipeline.Frame
-	if err := media.ReadPicture(path, media.Options{Colour: true, Bits: bits, Preprocessing: p}, &frame); err != nil {
-		return nil, err
-	}
-	if !crop.Empty() {
-		whole := frame.Image
-		frame.Image = plugins.Image{}
-		pipeline.Resize(&frame.Image, &whole, crop, p.Resized(crop.Size(), crop.Size(), true))
-	}
-	return media.EncodeJPEG(&frame.Image, 75)
 }

@@ -23,10 +23,12 @@ type sourceFlags struct {
 	events             bool
 	debounce           time.Duration
 	keep               keepFlags
+	given              func(flag string) bool
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	f.given = flags.Changed
 	f.framing.register(cmd)
 	flags.IntVar(&f.Feed.Stride, "stride", 1, "use every `N`th frame")
 	flags.BoolVar(&f.Stream.Replay, "replay", f.Stream.Replay, "play video files at their own rate, as if they were cameras")
@@ -57,9 +59,9 @@ func (f *sourceFlags) check() error {
 		return usagef("--stride and --stall must be positive")
 	case f.Smooth < 0 || f.debounce < 0 || !(f.Stream.Device.Rate >= 0):
 		return usagef("--smooth, --debounce and --camera-rate cannot be negative")
-	case f.Stream.Loop && !f.Stream.Replay && f.framing.given("loop"):
+	case f.Stream.Loop && !f.Stream.Replay && f.given("loop"):
 		return usagef("--loop needs --replay")
-	case f.framing.given("keep-limit") && !f.keep.wanted():
+	case f.given("keep-limit") && !f.keep.wanted():
 		return usagef("--keep-limit needs --keep")
 	case f.Feed.Dark < 0 || f.Feed.Dark > 255:
 		return usagef("--dark is 0 to 255")
@@ -82,8 +84,11 @@ func (f *sourceFlags) find(a *app, names []string, reading media.Options) (*sour
 	return set, nil
 }
 
-// run runs the sources, logs their failures, and gives their frames to the station.
-func (f *sourceFlags) run(ctx context.Context, a *app, set *sources.Set, line *station.Station, p pipeline.Processor, sinks ...pipeline.Sink) error {
+// needsLabels reports whether any flag works on the frames' labels.
+func (f *sourceFlags) needsLabels() bool { return f.events || f.broker != "" || f.Smooth > 0 }
+
+// runSources runs the sources, logs their failures, and gives their frames to the station.
+func (a *app) runSources(ctx context.Context, set *sources.Set, line *station.Station, p pipeline.Processor, sinks ...pipeline.Sink) error {
 	return set.Run(ctx, p, line, append(sinks, pipeline.SinkFunc(a.noteFailure))...)
 }
 
@@ -92,7 +97,9 @@ func (a *app) noteFailure(f *pipeline.Frame, _ *pipeline.Result) error {
 		return nil
 	}
 	// A camera may fail on every frame for weeks. Each has its record; the log says it once.
-	if last, _ := a.lastFailure.Swap(f.Source + f.Err.Error()).(string); !f.Live() || last != f.Source+f.Err.Error() {
+	failure := f.Source + f.Err.Error()
+	repeated := a.lastFailure.Swap(failure) == failure
+	if !repeated || !f.Live() {
 		a.fail(f.Source, f.Err)
 	}
 	return nil

@@ -41,7 +41,9 @@ func (a *app) readDefects(root string, reading media.Options) (defects []train.D
 // holds pictures of parts. Anything else is scored as for any model.
 func (a *app) partsToInspect(root string, l *pipeline.Labeller, f *evalFlags) (parts []evaluate.Part) {
 	classes := l.Model().Classes
-	if training, _ := folder.Parts(root); !models.IsDetector(classes) || training != root && !folder.Inspection(root) {
+	training, _ := folder.Parts(root)
+	isSplit := training != root
+	if !models.IsDetector(classes) || isSplit && !folder.Inspection(root) {
 		return nil
 	}
 	var failures []func()
@@ -57,7 +59,8 @@ func (a *app) partsToInspect(root string, l *pipeline.Labeller, f *evalFlags) (p
 		report()
 	}
 	for _, s := range specimens {
-		parts = append(parts, evaluate.Part{Name: s.Name, Kind: s.Kind, Good: folder.IsGood(s.Kind) || s.Kind == classes[0], Load: s.Load})
+		good := folder.IsGood(s.Kind) || s.Kind == classes[0]
+		parts = append(parts, evaluate.Part{Name: s.Name, Kind: s.Kind, Good: good, Load: s.Load})
 	}
 	return parts
 }

@@ -57,12 +57,8 @@ func (f *tagFlags) check(guard *output.Guard) error {
 		return usagef("--xmp-share is from 0 to 1, not %v", f.xmpShare)
 	case f.reportLimit < 1:
 		return usagef("--report-limit must be positive")
-	case f.report == "":
-		return nil
-	case extension(f.report) != ".html" && extension(f.report) != ".htm":
-		return usagef("--report ends in .html, and %q does not", f.report)
 	}
-	return guard.Check(output.TagReport, f.report)
+	return checkReport(guard, output.TagReport, f.report)
 }
 
 // settings returns the flags that change a result.
@@ -107,10 +103,16 @@ func (a *app) tag(folder string, f *tagFlags) (err error) {
 		}
 	}
 
-	s, err := job.Run(a.ctx, labeller, func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) })
+	read := func(path string, frame *pipeline.Frame) error { return media.ReadPicture(path, reading, frame) }
+	s, err := job.Run(a.ctx, labeller, read)
 	if err != nil {
 		return err
 	}
+	return a.finishTagging(job, s, f)
+}
+
+// finishTagging writes the sidecars and the report that the flags ask for, and sums up.
+func (a *app) finishTagging(job *tag.Job, s tag.Summary, f *tagFlags) error {
 	summary := fmt.Sprintf("%s has %d rows: %d tagged, %d unchanged, %d failed; %d removed, %d other files skipped",
 		f.out, s.Tagged+s.Unchanged+s.Failed, s.Tagged, s.Unchanged, s.Failed, s.Removed, s.Skipped)
 	if f.xmp {

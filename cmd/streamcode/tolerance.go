@@ -1,10 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"streamcode/models"
@@ -62,41 +58,4 @@ func (f *toleranceFlags) adjust(m *models.Model) (*models.Model, error) {
 		return nil, usageError{err}
 	}
 	return m, nil
-}
-
-func (a *app) modelSetCommand() *cobra.Command {
-	var f toleranceFlags
-	var out string
-	cmd := &cobra.Command{
-		Use:     "set FILE",
-		Short:   "Change what a detector rejects, without training it again",
-		Example: "  streamcode model set belt.model --false-rejects 0.005 --pixel-size 0.2 --min-area 1.5",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			m, err := models.Load(args[0])
-			if err == nil {
-				m, err = f.adjust(m)
-			}
-			if err == nil {
-				err = saveModel(a.guard(), m, cmp.Or(out, args[0]))
-			}
-			if err != nil {
-				return err
-			}
-			return a.printDetector(m)
-		},
-	}
-	f.register(cmd)
-	cmd.Flags().StringVarP(&out, "out", "o", "", "write the model to this `FILE` (default: in place)")
-	cmd.MarkFlagsOneRequired("false-rejects", "pixel-size", "min-area")
-	return cmd
-}
-
-// printDetector tells what a detector is set to, and whether its data support that.
-func (a *app) printDetector(m *models.Model) error {
-	if caveat := m.Caveat(); caveat != "" {
-		a.log.Warn().Msg(caveat)
-	}
-	_, err := fmt.Fprintf(a.stdout, "Detector: %s\n", strings.Join(m.DetectorLines(), "\n  "))
-	return err
 }

@@ -82,7 +82,8 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 	f.recipe.register(cmd)
 	f.register(cmd)
 	f.points.register(cmd)
-	for _, name := range []string{"preset", "coder", "extractor", "network", "whiten", "atoms", "max-side", "reduce-video", "scale", "kind"} { // which the model has settled
+	settledByModel := []string{"preset", "coder", "extractor", "network", "whiten", "atoms", "max-side", "reduce-video", "scale", "kind"}
+	for _, name := range settledByModel {
 		cmd.MarkFlagsMutuallyExclusive("from", name)
 	}
 	registerBits(cmd, &f.bits)
@@ -92,7 +93,8 @@ that it knows, best the old ones too; otherwise train refuses, unless you pass -
 
 func (a *app) train(root string, f *trainFlags) error {
 	start := time.Now()
-	guard := a.guard(root, f.points.labels, f.defects, f.recipe.networkPath()) // a model that is continued may be replaced by its successor
+	// The model of --from is no input, so that its successor may replace it.
+	guard := a.guard(root, f.points.labels, f.defects, f.recipe.networkPath())
 	if err := cmp.Or(checkBits(f.bits), guard.Check(output.Model, f.out)); err != nil {
 		return usageError{err}
 	}
@@ -125,12 +127,7 @@ func (a *app) train(root string, f *trainFlags) error {
 		return err
 	}
 	m = m.WithBlockThreshold(f.blockThreshold)
-	m.Card.Description = cmp.Or(f.description, m.Card.Description)
-	for _, credit := range f.credits {
-		if !slices.Contains(m.Card.Credits, credit) {
-			m.Card.Credits = append(m.Card.Credits, credit)
-		}
-	}
+	f.describe(&m.Card)
 	if options.From != nil {
 		a.log.Info().Msgf("the held-out data are new to the classifier, but may have shaped the chart and atoms of %s", f.from)
 		if lost := options.Lost(m.Classes); len(lost) > 0 {
@@ -141,12 +138,29 @@ func (a *app) train(root string, f *trainFlags) error {
 		return err
 	}
 	a.log.Info().Msgf("wrote %s in %.1f s: %d classes, %d atoms", f.out, time.Since(start).Seconds(), len(m.Classes), m.Dictionary().Len())
+	return a.printScores(m)
+}
+
+// describe adds the flags' description and credits to a card.
+func (f *trainFlags) describe(card *models.Card) {
+	card.Description = cmp.Or(f.description, card.Description)
+	for _, credit := range f.credits {
+		if !slices.Contains(card.Credits, credit) {
+			card.Credits = append(card.Credits, credit)
+		}
+	}
+}
+
+func (a *app) printScores(m *models.Model) error {
 	if m.Detector != nil {
-		if err := a.printDetector(m); err != nil || m.Card.HeldOut == nil {
+		if err := a.printDetector(m); err != nil {
 			return err
 		}
 	}
-	_, err = fmt.Fprintf(a.stdout, "Held-out score: %s\n", strings.Join(m.Card.HeldOut.Lines(), "\n  "))
+	if m.Card.HeldOut == nil {
+		return nil
+	}
+	_, err := fmt.Fprintf(a.stdout, "Held-out score: %s\n", strings.Join(m.Card.HeldOut.Lines(), "\n  "))
 	return err
 }
 
@@ -172,11 +186,6 @@ func (f *trainFlags) options(a *app) (train.Options, error) {
 	o := recipe(train.Resume(from).Preset)
 	o.From, o.Forget, o.Preprocessing = from, f.forget, from.Preprocessing
 	return o, nil
-}
-
-// sizeLimit returns the preprocessing that reduces pictures, and perhaps video, to maxSide unless that is zero.
-func sizeLimit(maxSide int, video bool) models.Preprocessing {
-	return models.Preprocessing{MaxSide: maxSide, ReducesVideo: video && maxSide > 0}
 }
 
 func (a *app) trainPoints(path string, f *trainFlags, o train.Options) (*models.Model, error) {

@@ -41,8 +41,12 @@ func Create(g *output.Guard, paths Paths, m *models.Model, o export.Options) (*F
 			f.npz, err = export.NewNPZ(file, filepath.Dir(paths.Codes), o)
 			return f.npz, err
 		}),
-		f.add(output.Array, paths.Descriptors, func(file *os.File) (pipeline.Sink, error) { return export.NewDescriptors(file, m.Descriptor), nil }),
-		f.add(output.Array, paths.Errors, func(file *os.File) (pipeline.Sink, error) { return export.NewErrors(file, m) }),
+		f.add(output.Array, paths.Descriptors, func(file *os.File) (pipeline.Sink, error) {
+			return export.NewDescriptors(file, m.Descriptor), nil
+		}),
+		f.add(output.Array, paths.Errors, func(file *os.File) (pipeline.Sink, error) {
+			return export.NewErrors(file, m)
+		}),
 	)
 	if err != nil {
 		f.Close()

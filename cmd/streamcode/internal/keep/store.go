@@ -186,7 +186,8 @@ func (s *Store) insert(e entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i, _ := s.search(e.id)
-	s.entries, s.bytes = slices.Insert(s.entries, i, e), s.bytes+e.bytes
+	s.entries = slices.Insert(s.entries, i, e)
+	s.bytes += e.bytes
 }
 
 func (s *Store) forget(id string) {

@@ -184,7 +184,8 @@ func (o *Output) take(f *pipeline.Frame) (taken, more bool) {
 		o.queue.pop(f)
 		signal(o.taken)
 	case o.notice != nil:
-		o.notice.Image.Pix, o.notice.Dropped = f.Image.Pix, o.notice.Dropped+o.queue.dropped
+		o.notice.Image.Pix = f.Image.Pix
+		o.notice.Dropped += o.queue.dropped
 		*f, o.notice = *o.notice, nil
 	default:
 		return false, !o.ended

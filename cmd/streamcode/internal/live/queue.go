@@ -41,7 +41,8 @@ func (q *queue) push(f *pipeline.Frame, now time.Time) {
 		q.interval += (min(now.Sub(q.came), maxLead) - q.interval) / time.Duration(min(q.pushed, meanSpan))
 		lead = q.due.Sub(now) + time.Duration(burstPace*float64(q.interval))
 	}
-	q.pushed, q.came, q.due = q.pushed+1, now, now.Add(min(max(lead, 0), maxLead))
+	q.pushed++
+	q.came, q.due = now, now.Add(min(max(lead, 0), maxLead))
 	q.waiting = append(q.waiting, queued{*f, q.due})
 	q.prune(now)
 
@@ -69,5 +70,6 @@ func (q *queue) pop(f *pipeline.Frame) {
 }
 
 func (q *queue) shift(spare []uint8) {
-	q.waiting, q.spare = slices.Delete(q.waiting, 0, 1), append(q.spare, spare)
+	q.waiting = slices.Delete(q.waiting, 0, 1)
+	q.spare = append(q.spare, spare)
 }

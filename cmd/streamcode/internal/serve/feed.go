@@ -64,8 +64,14 @@ type feedStatus struct {
 
 func newFeed(name string, m *metrics) *feed {
 	id := quote.Printable(name)
-	m.defects.WithLabelValues(id) // so that the first one is a rise
-	return &feed{name: name, id: id, metrics: m, screen: screen{preview: preview{Source: id}}, latest: feedStatus{ID: id, Name: id, State: stateWaiting}}
+	// A counter must exist for its first count to be a rise.
+	m.defects.WithLabelValues(id)
+	m.outages.WithLabelValues(id)
+	return &feed{
+		name: name, id: id, metrics: m,
+		screen: screen{preview: preview{Source: id}},
+		latest: feedStatus{ID: id, Name: id, State: stateWaiting},
+	}
 }
 
 // count adds a frame to the status and the metrics.
@@ -74,8 +80,8 @@ func (d *feed) count(f *pipeline.Frame, r *pipeline.Result) {
 	defer d.mu.Unlock()
 	m, s := d.metrics, &d.latest
 	m.dropped.WithLabelValues(d.id).Add(float64(max(f.Dropped-s.Dropped, 0)))
-	if outages := m.outages.WithLabelValues(d.id); f.Event == pipeline.Outage && s.State != pipeline.Outage {
-		outages.Inc()
+	if f.Event == pipeline.Outage && s.State != pipeline.Outage {
+		m.outages.WithLabelValues(d.id).Inc()
 	}
 	s.Name, s.Dropped = quote.Printable(f.Source), max(f.Dropped, s.Dropped)
 	d.live = f.Live() || f.Event != ""

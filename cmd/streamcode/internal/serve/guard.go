@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// healthPath needs no token, so it tells nothing but counts.
-const healthPath = "/healthz"
-
 // guard keeps other machines, and other sites in the user's browser, from next.
 func guard(token string, next http.Handler) http.Handler {
 	return handler(func(w http.ResponseWriter, r *http.Request) error {

@@ -1,12 +1,6 @@
 package serve
 
 import (
-	"fmt"
-	"maps"
-	"net/http"
-	"slices"
-	"strings"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -43,23 +37,4 @@ func newMetrics(kept *keep.Store) *metrics {
 			Buckets: []float64{0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25, 0.5, 1},
 		}, source),
 	}
-}
-
-// health fails while any live source gives no usable pictures.
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	feeds, faults := s.allFeeds(), map[string]int{}
-	for _, feed := range feeds {
-		if fault := feed.fault(); fault != "" {
-			faults[fault]++
-		}
-	}
-	var lines []string
-	for _, fault := range slices.Sorted(maps.Keys(faults)) {
-		lines = append(lines, fmt.Sprintf("%s in %d of %d sources", fault, faults[fault], len(feeds)))
-	}
-	if lines != nil {
-		http.Error(w, strings.Join(lines, "\n"), http.StatusServiceUnavailable)
-		return
-	}
-	write(w, "text/plain; charset=utf-8", []byte("ok\n"))
 }

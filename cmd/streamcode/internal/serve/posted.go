@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
+	"sync"
 	"time"
 
 	"streamcode/cmd/streamcode/internal/maskfile"
@@ -12,6 +13,14 @@ import (
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
+
+// A posting is the memory for one posted picture.
+type posting struct {
+	frame  pipeline.Frame
+	result pipeline.Result
+}
+
+var postings = sync.Pool{New: func() any { return new(posting) }}
 
 // label answers a posted picture with its record, and treats it as a frame of any other source.
 func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
@@ -31,8 +40,12 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer s.labelling.giveBack()
 
-	f := &pipeline.Frame{Source: cmp.Or(r.URL.Query().Get("name"), "upload"), Still: true}
-	result := s.inspect(f, data)
+	memory := postings.Get().(*posting)
+	defer postings.Put(memory)
+	f := &memory.frame
+	f.Recycle()
+	f.Source, f.Still = cmp.Or(r.URL.Query().Get("name"), "upload"), true
+	result := s.inspect(memory, data)
 	answer := record.NewJSONL(blocks).Append(nil, f, result)
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(idleTimeout)) // every real connection can
 	if f.Err != nil {
@@ -47,9 +60,9 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// inspect reads a posted file into f, and passes its result on. If that is nil, f.Err says why.
-func (s *Server) inspect(f *pipeline.Frame, file []byte) *pipeline.Result {
-	labeller, result := s.options.Teacher.Labeller(), new(pipeline.Result)
+// inspect reads a posted file into p's frame, and passes its result on. If that is nil, the frame's Err says why.
+func (s *Server) inspect(p *posting, file []byte) *pipeline.Result {
+	labeller, f, result := s.options.Teacher.Labeller(), &p.frame, &p.result
 	f.Err = decode(file, s.options.Posting(labeller.Model()), f)
 	if f.Err == nil {
 		f.Err = labeller.Process(result, f)

@@ -1,10 +1,8 @@
 package serve
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -19,16 +17,6 @@ const (
 )
 
 const jsonLines = "application/x-ndjson"
-
-// asksFor reports whether a request's query turns an option on.
-func asksFor(r *http.Request, option string) (bool, error) {
-	query := r.URL.Query()
-	on, err := strconv.ParseBool(cmp.Or(query.Get(option), strconv.FormatBool(query.Has(option))))
-	if err != nil {
-		return false, statusError{http.StatusBadRequest, fmt.Errorf("%s is true or false", option)}
-	}
-	return on, nil
-}
 
 // streamRecords sends every record from now on, a line each.
 func (s *Server) streamRecords(w http.ResponseWriter, r *http.Request) error {

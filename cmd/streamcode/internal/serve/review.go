@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"net/http"
-	"slices"
 
 	"streamcode/cmd/streamcode/internal/keep"
 	"streamcode/cmd/streamcode/internal/teach"
@@ -93,9 +92,16 @@ func (s *Server) learnDefect(l *teach.Labeller, d *keep.Defect, review keep.Revi
 	if err != nil {
 		return nil, err
 	}
+	return train.Learn(l.Labeller, f, train.Review{
+		Verdict: verdicts[review], Marks: marksOf(f, d.Boxes()), Appearances: s.appearances.of(l.Base, d.ID),
+	})
+}
+
+// marksOf returns a byte for each pixel of f.Image, which is 1 within boxes that are given in the source's pixels.
+func marksOf(f *pipeline.Frame, boxes []image.Rectangle) []uint8 {
 	shown, width, height := f.Shown(), f.Image.Width, f.Image.Height
 	marks := make([]uint8, width*height)
-	for _, box := range d.Boxes() {
+	for _, box := range boxes {
 		box = box.Intersect(shown).Sub(shown.Min)
 		box = image.Rect(box.Min.X*width/shown.Dx(), box.Min.Y*height/shown.Dy(), box.Max.X*width/shown.Dx(), box.Max.Y*height/shown.Dy())
 		for y := box.Min.Y; y < box.Max.Y; y++ {
@@ -104,13 +110,13 @@ func (s *Server) learnDefect(l *teach.Labeller, d *keep.Defect, review keep.Revi
 			}
 		}
 	}
-	return train.Learn(l.Labeller, f, train.Review{Verdict: verdicts[review], Marks: marks, Appearances: s.appearances.of(l.Base, d.ID)})
+	return marks
 }
 
 // readDefect returns the frame of a defect as l sees those of its source.
 func (s *Server) readDefect(l *teach.Labeller, d *keep.Defect) (*pipeline.Frame, error) {
 	o, preprocessing := s.options.Reading, l.Preprocessing()
-	hasFiles := slices.ContainsFunc(s.allFeeds(), func(d *feed) bool { return d.name == filesFeed })
+	hasFiles := findFeed(s.allFeeds(), filesFeed) != nil
 	switch {
 	case !d.Still:
 		o.Preprocessing = models.Preprocessing{} // which would reduce it as a still picture

@@ -8,26 +8,20 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
-	"errors"
 	"io/fs"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"streamcode/cmd/streamcode/internal/keep"
 	"streamcode/cmd/streamcode/internal/station"
 	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/models"
-	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
 
@@ -78,7 +72,11 @@ func New(o Options) *Server {
 		s.feeds = append(s.feeds, newFeed(name, s.metrics))
 	}
 	o.Station.Follow(s.followDefect)
+	s.Handler = guard(o.Token, s.routes())
+	return s
+}
 
+func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	assets, _ := fs.Sub(page, "page") // the name is valid
 	mux.Handle("GET /", http.FileServerFS(assets))
@@ -103,8 +101,8 @@ func New(o Options) *Server {
 		"POST /api/examples/{id}/review":  s.reviewExample,
 		"POST /api/classes":               changingBy(s, s.nameClass),
 		"POST /api/forget":                changingBy(s, s.forget),
-		"POST /api/undo":                  s.retracing("Undid", o.Teacher.Undo),
-		"POST /api/redo":                  s.retracing("Redid", o.Teacher.Redo),
+		"POST /api/undo":                  s.retracing("Undid", s.options.Teacher.Undo),
+		"POST /api/redo":                  s.retracing("Redid", s.options.Teacher.Redo),
 		"GET /api/defects":                s.listDefects,
 		"GET /api/defects/{id}/picture":   s.defectPicture,
 		"GET /api/defects/{id}/marked":    s.markedPicture,
@@ -113,8 +111,7 @@ func New(o Options) *Server {
 	} {
 		mux.Handle(pattern, h)
 	}
-	s.Handler = guard(o.Token, mux)
-	return s
+	return mux
 }
 
 // Serve answers requests on l until ctx is done.
@@ -136,109 +133,4 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 		return server.Close()
 	}
 	return nil
-}
-
-// Write implements pipeline.Sink.
-func (s *Server) Write(f *pipeline.Frame, r *pipeline.Result) error {
-	s.show(s.feedOf(f), f, r)
-	return nil
-}
-
-// show gives a frame to everyone who watches its feed.
-func (s *Server) show(d *feed, f *pipeline.Frame, r *pipeline.Result) {
-	s.records.send(f, r)
-	var picture *int
-	if d.name == filesFeed && (f.Still || f.Err != nil) {
-		picture = new(s.album.add(f))
-	}
-	if r != nil {
-		d.screen.offer(f, r, s.options.Teacher.Labeller(), picture)
-		s.mu.Lock()
-		for _, n := range s.normals {
-			n.Add(d.id, r)
-		}
-		s.mu.Unlock()
-	}
-	d.count(f, r)
-}
-
-// Ended says that a live source will give no more frames.
-func (s *Server) Ended(source string) { s.feedOf(&pipeline.Frame{Source: source}).end() }
-
-// maxFeeds bounds the page's list and the metrics when a source is a large folder.
-const maxFeeds = 64
-
-// The feeds that several sources share.
-const (
-	filesFeed  = "files"  // all pictures, and the videos past maxFeeds
-	postedFeed = "posted" // the pictures of POST /api/label
-)
-
-func (s *Server) feedOf(f *pipeline.Frame) *feed {
-	feeds := s.allFeeds()
-	if i := slices.IndexFunc(feeds, func(d *feed) bool { return d.name == f.Source }); i >= 0 && !f.Still {
-		return feeds[i]
-	}
-	failedFile := f.Err != nil && !f.Live() && f.Event == ""
-	if f.Still || failedFile || len(feeds) >= maxFeeds {
-		return s.feed(filesFeed)
-	}
-	return s.feed(f.Source)
-}
-
-// feed returns the feed with a name, which may be new.
-func (s *Server) feed(name string) *feed {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.feeds, func(d *feed) bool { return d.name == name }); i >= 0 {
-		return s.feeds[i]
-	}
-	d := newFeed(name, s.metrics)
-	s.feeds = append(s.feeds, d)
-	return d
-}
-
-func (s *Server) allFeeds() []*feed {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.feeds)
-}
-
-// A handler answers a request, or leaves an error to be answered as JSON.
-type handler func(http.ResponseWriter, *http.Request) error
-
-// A statusError is an error with its HTTP status.
-type statusError struct {
-	status int
-	error
-}
-
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := h(w, r)
-	var known statusError
-	switch {
-	case err == nil:
-		return
-	case errors.As(err, &known):
-	case errors.As(err, new(teach.RefusalError)):
-		known.status = http.StatusBadRequest
-	case errors.Is(err, teach.ErrNoExample), errors.Is(err, keep.ErrNoDefect):
-		known.status = http.StatusNotFound
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(cmp.Or(known.status, http.StatusInternalServerError))
-	_ = writeJSON(w, map[string]string{"error": err.Error()}) // strings always encode
-}
-
-func writeJSON(w http.ResponseWriter, v any) error {
-	data, err := json.Marshal(v)
-	if err == nil {
-		write(w, "application/json", append(data, '\n'))
-	}
-	return err
-}
-
-func write(w http.ResponseWriter, contentType string, data []byte) {
-	w.Header().Set("Content-Type", contentType)
-	_, _ = w.Write(data) // it fails only if the client has gone
 }

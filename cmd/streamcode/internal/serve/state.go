@@ -1,9 +1,6 @@
 package serve
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"net/http"
 
 	"streamcode/cmd/streamcode/internal/keep"
@@ -66,17 +63,4 @@ func changingBy[T any](s *Server, apply func(*http.Request, T) error) handler {
 		}
 		return s.state(w, r)
 	}
-}
-
-func readJSON(w http.ResponseWriter, r *http.Request, body any) error {
-	data, err := readBody(w, r, smallUpload)
-	if err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // or a stroke with a misspelt "class" would erase
-	if err := decoder.Decode(body); err != nil {
-		return statusError{http.StatusBadRequest, fmt.Errorf("the request's JSON: %w", err)}
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"streamcode/cmd/streamcode/internal/teach"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
-	"streamcode/plugins"
 )
 
 // An exampleView is a frozen frame with its paint, as the taught model labels it if there is one.
@@ -62,18 +61,6 @@ func (s *Server) examplePicture(w http.ResponseWriter, r *http.Request) error {
 		write(w, "image/png", file)
 		return nil
 	})
-}
-
-const thumbnailSide = 240
-
-// writeJPEG answers with a picture, reduced to fit within side.
-func writeJPEG(w http.ResponseWriter, img *plugins.Image, side int) error {
-	const quality = 90
-	data, err := media.EncodeJPEG(reduce(new(plugins.Image), img, side), quality)
-	if err == nil {
-		write(w, "image/jpeg", data)
-	}
-	return err
 }
 
 func (s *Server) restoreExample(w http.ResponseWriter, r *http.Request) error {

@@ -38,8 +38,11 @@ func (s *Server) measureThreshold(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	s.watch(r.Context(), normal, time.Duration(seconds*float64(time.Second)))
+	if err := r.Context().Err(); err != nil {
+		return err
+	}
 	threshold, flawed, err := normal.Threshold()
-	if err = cmp.Or(r.Context().Err(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := s.options.Teacher.SetThreshold(normal.Labeller, threshold); err != nil {
@@ -80,17 +83,29 @@ func (s *Server) watch(ctx context.Context, normal *teach.Normal, period time.Du
 	ctx, stop := context.WithTimeout(ctx, maxMeasureSeconds*time.Second)
 	defer stop()
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.normals = append(s.normals, normal)
-	isLive := func(d *feed) bool { return d.status().State == stateLive }
-	for waiting := true; waiting; period = 100 * time.Millisecond {
-		s.mu.Unlock()
-		select {
-		case <-ctx.Done():
-		case <-time.After(period):
-		}
-		s.mu.Lock()
-		waiting = ctx.Err() == nil && normal.Empty() && slices.ContainsFunc(s.feeds, isLive)
+	s.mu.Unlock()
+
+	sleep(ctx, period)
+	for ctx.Err() == nil && s.awaitsFrame(normal) {
+		sleep(ctx, 100*time.Millisecond)
 	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.normals = slices.DeleteFunc(s.normals, func(n *teach.Normal) bool { return n == normal })
+}
+
+// awaitsFrame reports whether normal has had no frame, though some source is live.
+func (s *Server) awaitsFrame(normal *teach.Normal) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return normal.Empty() && slices.ContainsFunc(s.feeds, func(d *feed) bool { return d.status().State == stateLive })
+}
+
+func sleep(ctx context.Context, period time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(period):
+	}
 }

@@ -1,11 +1,8 @@
 package serve
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"time"
 )
 
@@ -70,39 +67,3 @@ func (u *upload) Read(p []byte) (int, error) {
 }
 
 func (u *upload) Close() error { return u.body.Close() }
-
-// readBody returns the body or, if it is a form, its first file.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	errLarge := statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over the limit of %d MiB", limit>>20)}
-	if r.ContentLength > limit {
-		return nil, errLarge
-	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ioTimeout)) // every real connection can
-	r.Body = http.MaxBytesReader(w, r.Body, limit)
-	data, err := readFirstFile(r)
-	switch {
-	case errors.As(err, new(*http.MaxBytesError)):
-		return nil, errLarge
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, statusError{http.StatusRequestTimeout, errors.New("the request's body stalled, or took too long to arrive")}
-	case err != nil:
-		return nil, statusError{http.StatusBadRequest, err}
-	}
-	return data, nil
-}
-
-func readFirstFile(r *http.Request) ([]byte, error) {
-	form, err := r.MultipartReader()
-	if err != nil {
-		return io.ReadAll(r.Body)
-	}
-	for {
-		part, err := form.NextPart()
-		if err != nil {
-			return nil, fmt.Errorf("the form has no file: %w", err)
-		}
-		if part.FileName() != "" {
-			return io.ReadAll(part)
-		}
-	}
-}

@@ -64,10 +64,14 @@ func newView(r *pipeline.Result, by *teach.Labeller, maskSide int) view {
 	if r.Verdict != "" {
 		unknown.Colour = "#ff3030" // as the page outlines defects
 	}
-	v.Shares = append(v.Shares, unknown)
 	for _, s := range r.Shares {
-		v.Shares[(int(s.Label)+len(v.Shares))%len(v.Shares)].Share = s.Fraction // Unknown is -1, and comes last
+		if s.Label == pipeline.Unknown {
+			unknown.Share = s.Fraction
+		} else {
+			v.Shares[s.Label].Share = s.Fraction
+		}
 	}
+	v.Shares = append(v.Shares, unknown)
 	for _, region := range r.Regions {
 		v.Regions = append(v.Regions, boxOf(region.Box))
 	}

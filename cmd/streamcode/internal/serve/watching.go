@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"time"
 
 	"streamcode/internal/quote"
 	"streamcode/pipeline"
@@ -60,7 +59,7 @@ func (s *Server) liveView(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) pictureView(w http.ResponseWriter, r *http.Request, number int, seen string) error {
 	p := preview{Source: filesFeed, Picture: &number, Serial: fmt.Sprint(s.options.Teacher.Status().Revision, "-", number)}
 	if p.Serial == seen {
-		time.Sleep(viewerWait)
+		sleep(r.Context(), viewerWait)
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}

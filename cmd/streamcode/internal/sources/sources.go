@@ -55,7 +55,8 @@ func Find(names []string, o Options) (*Set, error) {
 		case camera == nil:
 			s.files = append(s.files, name)
 		default:
-			if uses[camera.Name]++; uses[camera.Name] > 1 {
+			uses[camera.Name]++
+			if uses[camera.Name] > 1 {
 				camera.Name += fmt.Sprint("#", uses[camera.Name])
 			}
 			s.cameras = append(s.cameras, *camera)

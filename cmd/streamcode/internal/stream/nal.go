@@ -92,11 +92,13 @@ type assembler struct {
 	entry bool                   // they show a place where the stream can be joined
 }
 
-// fedBy returns a depacketiser that gets its NAL units from one of gortsplib's.
-func (a *assembler) fedBy(d interface {
+// A nalDecoder is gortsplib's depacketiser of H.264 or H.265.
+type nalDecoder interface {
 	Decode(*rtp.Packet) ([][]byte, error)
-},
-) depacketiser {
+}
+
+// fedBy returns a depacketiser that gets its NAL units from d.
+func (a *assembler) fedBy(d nalDecoder) depacketiser {
 	first := true
 	return func(packet *rtp.Packet) (*unit, error) {
 		nals, err := d.Decode(packet)

@@ -70,7 +70,8 @@ func (j *Job) WriteReport(ctx context.Context, path string, limit int, thumbnail
 		if pic.err != nil {
 			failures.Total++
 			if failures.Total <= limit {
-				failures.Cards = append(failures.Cards, failure{Name: quote.Printable(pic.name), Reason: quote.Printable(scan.Cause(pic.err).Error())})
+				reason := scan.Cause(pic.err).Error()
+				failures.Cards = append(failures.Cards, failure{Name: quote.Printable(pic.name), Reason: quote.Printable(reason)})
 			}
 		}
 	}

@@ -164,14 +164,6 @@ func (j *Job) path(name string) string { return scan.Prefix(j.Folder) + name }
 // the first run, so that all rows agree.
 func (j *Job) source(name string) string { return string(j.store.id.Prefix) + name }
 
-// resolve follows links, so that replacing a file does not replace a link to it.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
 // A queue is the source of the pictures that need labelling.
 type queue struct {
 	job  *Job

@@ -83,7 +83,8 @@ func (t *Teacher) retrace(from, to *[]entry, verb string) (Step, error) {
 	if err := t.moveTo(e.lesson); err != nil {
 		return Step{}, err
 	}
-	*from, *to = slices.Delete(*from, last, last+1), append(*to, entry{e.Step, before})
+	*from = slices.Delete(*from, last, last+1)
+	*to = append(*to, entry{e.Step, before})
 	if e.Follow != nil {
 		return e.Step, e.Follow(to == &t.undo)
 	}

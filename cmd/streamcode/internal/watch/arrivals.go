@@ -145,7 +145,8 @@ func (a *arrivals) take(file *arrival) bool {
 func (a *arrivals) putBack(file *arrival, failed bool) bool {
 	now, exists := stampOf(file.path)
 	changed := exists && now != file.stamp
-	if !changed && (!failed || exists && time.Since(file.changed) >= unreadable) {
+	hadItsTime := exists && time.Since(file.changed) >= unreadable
+	if !changed && (!failed || hadItsTime) {
 		return false
 	}
 	file.ledger.release(file.path)
@@ -184,7 +185,8 @@ func (a *arrivals) hear(n notice) {
 	if l == nil {
 		return
 	}
-	if now, exists := stampOf(n.path); exists && a.ledgerOf(n.from) != nil && a.ledgerOf(n.from).has(n.from, now) {
+	now, exists := stampOf(n.path)
+	if old := a.ledgerOf(n.from); exists && old != nil && old.has(n.from, now) {
 		l.record(n.path, now) // it has been labelled under its old name
 	}
 	if file := a.observe(l, n.path); file != nil {

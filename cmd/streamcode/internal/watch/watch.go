@@ -68,8 +68,9 @@ func (s *Source) Read(ctx context.Context, f *pipeline.Frame) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		s.count(err == nil, err != nil || f.Still)
-		if err == nil {
+		gotFrame := err == nil
+		s.count(gotFrame, !gotFrame || f.Still)
+		if gotFrame {
 			return nil
 		}
 		f.Recycle()

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"image"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"streamcode/cmd/streamcode/internal/sources"
@@ -20,8 +17,9 @@ type modelFlags struct {
 	threshold     float64
 	noUnknown     bool
 	bits, maxSide int
-	needsMasks    bool // set by the command
 	tolerance     toleranceFlags
+
+	needsMasks, codesOnly bool // set by the command; see pipeline.Options
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
@@ -59,21 +57,27 @@ func (f *modelFlags) load() (m *models.Model, threshold float64, err error) {
 	if f.noUnknown {
 		threshold = pipeline.NoUnknown
 	}
-	m, err = loadModel(f.path)
-	if err == nil {
-		m, err = f.tolerance.adjust(m)
+	if m, err = loadModel(f.path); err != nil {
+		return nil, 0, err
+	}
+	m, err = f.tolerance.adjust(m)
+	return m, threshold, err
+}
+
+// loadForPictures is like load, but refuses a model of points.
+func (f *modelFlags) loadForPictures() (m *models.Model, threshold float64, err error) {
+	m, threshold, err = f.load()
+	if err == nil && points.IsModel(m) {
+		return nil, 0, errPointModel
 	}
 	return m, threshold, err
 }
 
 // labeller loads a model of pictures, and its extractors.
 func (f *modelFlags) labeller(a *app, framing framingFlags) (*pipeline.Labeller, error) {
-	m, threshold, err := f.load()
+	m, threshold, err := f.loadForPictures()
 	if err != nil {
 		return nil, err
-	}
-	if points.IsModel(m) {
-		return nil, errPointModel
 	}
 	preprocessing, err := framing.apply(f.limit(m.Preprocessing))
 	if err != nil {
@@ -83,7 +87,9 @@ func (f *modelFlags) labeller(a *app, framing framingFlags) (*pipeline.Labeller,
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold, Preprocessing: &preprocessing, Find: find, Masks: f.needsMasks})
+	return pipeline.NewLabeller(m, pipeline.Options{
+		Threshold: threshold, Preprocessing: &preprocessing, Find: find, Masks: f.needsMasks, CodesOnly: f.codesOnly,
+	})
 }
 
 // limit returns p with the size limit that --max-side gives, if it gives one.
@@ -97,40 +103,6 @@ func (f *modelFlags) limit(p models.Preprocessing) models.Preprocessing {
 // reading returns how frames are to be read for a labeller.
 func (f *modelFlags) reading(l *pipeline.Labeller) media.Options {
 	return media.Options{Colour: l.Model().Descriptor.Colour(), Bits: f.bits, Preprocessing: l.Preprocessing()}
-}
-
-// framingFlags choose the part of each frame that is used, and its scale.
-type framingFlags struct {
-	crop  []int
-	scale float64
-	given func(flag string) bool // nil for a command without these flags
-}
-
-func (f *framingFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	f.given = flags.Changed
-	flags.IntSliceVar(&f.crop, "crop", nil, "use only the part `X,Y,WIDTH,HEIGHT` of each frame")
-	flags.Float64Var(&f.scale, "scale", 1, "resize each frame by this `FACTOR`, after any crop")
-}
-
-// apply returns p with what the flags replace in it.
-func (f *framingFlags) apply(p models.Preprocessing) (models.Preprocessing, error) {
-	if f.given == nil {
-		return p, nil
-	}
-	if f.given("crop") {
-		if len(f.crop) != 4 || slices.Min(f.crop) < 0 || slices.Min(f.crop[2:]) < 1 || slices.Max(f.crop) > pipeline.MaxPixels {
-			return p, usagef("--crop is X,Y,WIDTH,HEIGHT in pixels, such as 0,100,640,320")
-		}
-		p.Crop = image.Rect(0, 0, f.crop[2], f.crop[3]).Add(image.Pt(f.crop[0], f.crop[1]))
-	}
-	if f.given("scale") {
-		if !(f.scale > 0 && f.scale <= models.MaxScale) {
-			return p, usagef("--scale is above 0 and at most %d", models.MaxScale)
-		}
-		p.Scale = f.scale
-	}
-	return p, nil
 }
 
 // A runner sends the frames of a command's sources to sinks.
