@@ -91,7 +91,7 @@ arm64: setup-test
 	STREAMCODE_EMULATOR=$$(command -v qemu-aarch64) GOARCH=arm64 CGO_ENABLED=0 \
 		$(GO_TEST) -short -exec 'env -u GOARCH qemu-aarch64' $(TESTFLAGS) $(PURE)
 
-bench: PARTS = presets wide
+bench: PARTS = presets wide maps similar $(if $(NETWORK),network) serve line
 bench: build
 	@scripts/setup bench >&2
 	@scripts/bench $(PARTS)

@@ -3,7 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,8 +21,8 @@ import (
 )
 
 // BenchmarkServe labels cameras at 30 frames a second, while a viewer asks for
-// previews as the page does. The model is a taught one of the default preset, or
-// a detector whose defects are kept. An iteration is a frame: run it with -benchtime 600x.
+// previews as the page does. The model is the embedded one, a taught one of the default
+// preset, or a detector whose defects are kept. An iteration is a frame: run it with -benchtime 600x.
 func BenchmarkServe(b *testing.B) {
 	masks := func(cameras int, size string) func(*testing.B) {
 		return func(b *testing.B) {
@@ -30,8 +33,9 @@ func BenchmarkServe(b *testing.B) {
 			s.measure(b, cameras)
 		}
 	}
-	b.Run("1080p", masks(1, "1920x1080"))
-	b.Run("4x480p", masks(4, "640x480"))
+	b.Run("1080p", func(b *testing.B) { serveClip(b, 1, "1920x1080").measure(b, 1) })
+	b.Run("1080p-taught", masks(1, "1920x1080"))
+	b.Run("4x480p-taught", masks(4, "640x480"))
 	b.Run("1080p-defects", func(b *testing.B) {
 		filmLargeBelt(b)
 		startServe(b, "belt.mp4 --keep kept"+withBeltModel).measure(b, 1)
@@ -58,6 +62,7 @@ func (s *served) measure(b *testing.B, cameras int) {
 	b.ReportMetric(float64(previews.Load())/time.Since(start).Seconds(), "previews/s")
 	b.ReportMetric(1000*(after.CPUTime()-before.CPUTime())/float64(frames), "cpu-ms/frame")
 	b.ReportMetric(float64(status.VmHWM)/1e6, "peak-MB")
+	b.ReportMetric(float64(status.VmRSS)/1e6, "end-MB")
 }
 
 // BenchmarkTeach times a stroke on a 1080p stream, from the request to the first
@@ -71,6 +76,26 @@ func BenchmarkTeach(b *testing.B) {
 		worst = max(worst, s.teachStripe(i%5))
 	}
 	b.ReportMetric(worst.Seconds(), "worst-s")
+}
+
+// BenchmarkPost times POST /api/label with the embedded model. An iteration is a JPEG.
+func BenchmarkPost(b *testing.B) {
+	for _, size := range []image.Point{{256, 256}, {1920, 1080}, {4000, 3000}} {
+		b.Run(fmt.Sprintf("%dx%d", size.X, size.Y), func(b *testing.B) {
+			picture := oneJPEG(b, size)
+			b.Chdir(b.TempDir())
+			s := startServe(b, "")
+			for b.Loop() {
+				s.ask("POST /api/label", picture)
+			}
+		})
+	}
+}
+
+func oneJPEG(b *testing.B, size image.Point) []byte {
+	file, err := os.ReadFile(filepath.Join(jpegTree(b, 1, size.X, size.Y), "roll-000/IMG_000000.jpg"))
+	require.NoError(b, err)
+	return file
 }
 
 // teachStripe paints a class on one of five stripes of a new frame, and returns

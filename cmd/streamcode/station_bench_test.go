@@ -55,6 +55,24 @@ func BenchmarkDefectEvent(b *testing.B) {
 	b.ReportMetric(delays[b.N-1].Seconds()*1000, "worst-ms")
 }
 
+// BenchmarkWatch times a 1080p JPEG from its arrival in a watched folder to its
+// record, with the embedded model. An iteration is a file.
+func BenchmarkWatch(b *testing.B) {
+	picture := oneJPEG(b, image.Pt(1920, 1080))
+	b.Chdir(b.TempDir())
+	arrive := func(i int) { require.NoError(b, os.WriteFile(fmt.Sprint(i, ".jpg"), picture, 0o666)) }
+	arrive(0) // its record shows that the watching has begun
+	files := 1
+	for r := range follow(b, "label . --watch --format jsonl") {
+		require.Empty(b, r.Error)
+		if !b.Loop() {
+			break
+		}
+		arrive(files)
+		files++
+	}
+}
+
 // BenchmarkSoak has serve inspect 200,000 small frames of a camera that comes
 // and goes. In the first half it is killed ten times, each soon after a defect.
 // The second half is one run, whose memory is reported. Run it with -benchtime 1x.
