@@ -90,12 +90,12 @@ func (f *evalFlags) check(cmd *cobra.Command, root string) error {
 	case f.confusion != "" && extension(f.confusion) != ".png":
 		return usagef("--confusion names a PNG file")
 	}
-	return f.points.check(cmd, root)
+	return cmp.Or(checkReportName(f.report), f.points.check(cmd, root))
 }
 
 func (a *app) eval(root string, f *evalFlags) error {
 	guard := a.guard(root, f.path, f.points.labels)
-	if err := cmp.Or(checkOutput(guard, output.Confusion, f.confusion), checkReport(guard, output.EvalReport, f.report)); err != nil {
+	if err := cmp.Or(checkOutput(guard, output.Confusion, f.confusion), checkOutput(guard, output.EvalReport, f.report)); err != nil {
 		return err
 	}
 	report := a.evalModel

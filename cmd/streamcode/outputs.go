@@ -31,12 +31,12 @@ func checkOutput(g *output.Guard, kind *output.Kind, path string) error {
 	return nil
 }
 
-// checkReport is checkOutput for the page of --report.
-func checkReport(g *output.Guard, kind *output.Kind, path string) error {
+// checkReportName allows an empty path.
+func checkReportName(path string) error {
 	if ext := extension(path); path != "" && ext != ".html" && ext != ".htm" {
 		return usagef("--report ends in .html, and %q does not", path)
 	}
-	return checkOutput(g, kind, path)
+	return nil
 }
 
 func writePNG(g *output.Guard, kind *output.Kind, path string, img image.Image) error {

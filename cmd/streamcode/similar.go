@@ -56,7 +56,7 @@ func (f *similarFlags) check(guard *output.Guard) error {
 	case f.top < 1:
 		return usagef("--top must be positive")
 	}
-	return cmp.Or(checkBits(f.bits), checkReport(guard, output.Matches, f.report))
+	return cmp.Or(checkBits(f.bits), checkReportName(f.report), checkOutput(guard, output.Matches, f.report))
 }
 
 func (a *app) similar(picture, root string, f *similarFlags) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -57,8 +58,10 @@ func (f *tagFlags) check(guard *output.Guard) error {
 		return usagef("--xmp-share is from 0 to 1, not %v", f.xmpShare)
 	case f.reportLimit < 1:
 		return usagef("--report-limit must be positive")
+	case f.report == "":
+		return nil
 	}
-	return checkReport(guard, output.TagReport, f.report)
+	return cmp.Or(checkReportName(f.report), guard.Check(output.TagReport, f.report))
 }
 
 // settings returns the flags that change a result.
