@@ -30,7 +30,7 @@ func addStrangers(ctx context.Context, reasons map[string]string, s *sample.Samp
 		for i, name := range names {
 			var blocks [][]float32
 			for _, crop := range items[name] {
-				blocks = append(blocks, s.Blocks(crop)...)
+				blocks = append(blocks, s.PointsOf(crop)...)
 			}
 			some.Add(slices.Concat(spreadOut(blocks, blocksEach)...), sample.Crop{Class: class, Item: i})
 		}

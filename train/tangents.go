@@ -116,7 +116,7 @@ type selection struct {
 
 // choose returns up to limit tangents of the crops, evenly spread.
 func (t *tangents) choose(crops sample.Crops, limit int) selection {
-	s := selection{dim: t.dim, rows: make([]float32, 0, min(limit*t.dim, len(t.values)))}
+	s := selection{dim: t.dim, rows: make([]float32, 0, min(limit, crops.Blocks()*t.samples)*t.dim)}
 	for i, crop := range t.spread(crops, limit) {
 		s.rows = append(s.rows, t.values[i*t.dim:][:t.dim]...)
 		s.classes, s.items = append(s.classes, crop.Class), append(s.items, crop.Item)
@@ -135,10 +135,7 @@ func (t *tangents) choosePoints(crops sample.Crops, limit int) (points [][]float
 // spread yields the numbers of up to limit points of the crops, each with its crop.
 func (t *tangents) spread(crops sample.Crops, limit int) iter.Seq2[int, sample.Crop] {
 	return func(yield func(int, sample.Crop) bool) {
-		total, credit := 0, 0
-		for _, c := range crops {
-			total += c.Len() * t.samples
-		}
+		total, credit := crops.Blocks()*t.samples, 0
 		for _, c := range crops {
 			for i := c.From * t.samples; i < c.To*t.samples; i++ {
 				credit -= min(limit, total)

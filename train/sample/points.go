@@ -22,7 +22,9 @@ func OfPoints(set *points.Set, budget int, seed uint64) (*Sample, error) {
 		byClass[set.Labels[i]] = append(byClass[set.Labels[i]], i)
 	}
 	size := set.Spec.PointLen()
-	share := classShare(byClass, min(budget, maxNumbers/size))
+	budget = min(budget, maxNumbers/size)
+	share := classShare(byClass, budget)
+	s.Points = make([]float32, 0, min(budget, set.Len())*size)
 	for class, members := range byClass {
 		if len(members) == 0 {
 			return nil, fmt.Errorf("the class %q has no point", set.Classes[class])

@@ -56,8 +56,8 @@ func newSample(d models.Descriptor, classes []string, unit string) *Sample {
 // Empty returns a sample without blocks, to which those of s can be added.
 func (s *Sample) Empty() *Sample { return newSample(s.Descriptor, s.Classes, s.Unit) }
 
-// Blocks returns the points of each block of a crop.
-func (s *Sample) Blocks(c Crop) [][]float32 {
+// PointsOf returns the points of each block of a crop.
+func (s *Sample) PointsOf(c Crop) [][]float32 {
 	return slices.Collect(slices.Chunk(s.Points[c.From*s.blockLen:c.To*s.blockLen], s.blockLen))
 }
 
@@ -91,6 +91,14 @@ func (c Crop) Len() int { return c.To - c.From }
 
 // Crops is a part of a sample.
 type Crops []Crop
+
+// Blocks returns the number of blocks in all the crops.
+func (crops Crops) Blocks() (total int) {
+	for _, c := range crops {
+		total += c.Len()
+	}
+	return total
+}
 
 // Where returns the crops for which keep is true.
 func (crops Crops) Where(keep func(Crop) bool) Crops {
