@@ -3,8 +3,6 @@ package train
 import (
 	"context"
 
-	"gonum.org/v1/gonum/stat"
-
 	"streamcode/classifier"
 )
 
@@ -26,8 +24,7 @@ func (p *plan) trainBlockClassifier(ctx context.Context, t *tangents, f *fit, co
 }
 
 // tuneBlockClassifier also chooses the cost. It raises that for as long as the
-// held-out blocks' mean chance of their true class rises: an accuracy that still
-// tells classifiers apart when few blocks are wrong.
+// classifier does better on the held-out blocks.
 func (p *plan) tuneBlockClassifier(ctx context.Context, t *tangents, f *fit) error {
 	// One fold cannot resolve a smaller difference. As the final model learns from more, the closer fit then wins.
 	const tie = 0.002
@@ -44,8 +41,8 @@ func (p *plan) tuneBlockClassifier(ctx context.Context, t *tangents, f *fit) err
 		}
 		last := m.Block.Linear
 		m.Block.Linear = scaling.undo(l)
-		merit := stat.Mean(f.scoreBlocks(f.HeldOut.Unscaled()...).trueChances(), nil)
-		if merit < lastMerit-tie { // never, if nothing is held out
+		merit := f.scoreBlocks(f.HeldOut.Unscaled()...).merit()
+		if merit < lastMerit-tie {
 			m.Block.Linear = last
 			break
 		}

@@ -17,15 +17,15 @@ type validation struct {
 	folds        []*models.Model // each nil, unless the plan keeps them
 }
 
-// crossValidate fits a model without each fold, and one to the whole sample. The
-// first fold chooses the block classifier's cost for all the others.
+// crossValidate fits a model without each fold, and one to the whole sample. The first
+// fold chooses for all the block classifier's cost, and whether to keep the kernel classifier.
 func (p *plan) crossValidate(ctx context.Context, t *tangents) (*validation, error) {
 	const whole = sample.Folds // the number of the split that holds nothing out
 	step := p.progress.steps("learning", 2*(sample.Folds+1))
 	v := &validation{heldOut: make([]*heldOutScores, sample.Folds), folds: make([]*models.Model, sample.Folds)}
 	order := []int{0, whole, 1, 2} // the final model takes longest, and so starts early
-	cost := blockCosts[0]
-	tuned := make(chan struct{}) // closed once the first fold has set cost, or has failed
+	cost, dropKernel := blockCosts[0], false
+	tuned := make(chan struct{}) // closed once the first fold has chosen those two, or has failed
 	endTuning := sync.OnceFunc(func() { close(tuned) })
 
 	return v, parallel.For(ctx, len(order), func(i int) error {
@@ -37,24 +37,26 @@ func (p *plan) crossValidate(ctx context.Context, t *tangents) (*validation, err
 		if err != nil {
 			return err
 		}
-		step()
-		if fold == 0 {
-			if err := p.tuneBlockClassifier(ctx, t, f); err != nil {
-				return err
-			}
-			cost = f.model.Card.Cost
-			endTuning()
-		}
 		if p.kernel {
 			if f.model.Kernel, err = trainKernel(f, p.seed); err != nil {
 				return err
 			}
 		}
-		if fold != 0 {
+		step()
+		if fold == 0 {
+			if err := p.tuneBlockClassifier(ctx, t, f); err != nil {
+				return err
+			}
+			cost, dropKernel = f.model.Card.Cost, f.kernelLoses()
+			endTuning()
+		} else {
 			<-tuned
 			if err := p.trainBlockClassifier(ctx, t, f, cost); err != nil {
 				return err
 			}
+		}
+		if dropKernel {
+			f.model.Kernel = nil
 		}
 		step()
 

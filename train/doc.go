@@ -14,9 +14,10 @@
 //  5. Calibration (calibration.go) sets the confidences, and the thresholds for unknown.
 //
 // Stages 2 to 4 run once for each fold that is held out, and once on the whole
-// sample (crossvalidate.go). The first fold picks the block classifier's
-// cost. The other two, which had no say in that, give the held-out
-// score. The scores of all three calibrate the model that learned from everything.
+// sample (crossvalidate.go). The first fold picks the block classifier's cost,
+// and drops a kernel classifier that does badly. The other two, which had no say in
+// that, give the held-out score. The scores of all three calibrate the model that
+// learned from everything.
 //
 // [Train] adds a step at each end. It first sets aside the pictures that would
 // spoil the thresholds, such as black ones, and samples again (spoiled.go). At the

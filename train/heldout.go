@@ -24,11 +24,7 @@ func scoreHeldOut(f *fit) *heldOutScores {
 			clean = append(clean, crop)
 		}
 	}
-	for _, crop := range f.HeldOut {
-		if crop.Len() >= models.MinPool {
-			h.crops = append(h.crops, f.scoreFrame(f.blocks.of(crop), crop.Class))
-		}
-	}
+	h.crops = f.scoreCrops()
 	h.cleanParts = f.scoreParts(clean)
 	return h
 }
@@ -40,6 +36,16 @@ func (f *fit) scoreBlocks(crops ...sample.Crop) (s scored) {
 		for _, block := range f.blocks.of(crop) {
 			scores = f.model.Block.Linear.Scores(scores, block.Features)
 			s = append(s, newShortlist(scores, crop.Class))
+		}
+	}
+	return s
+}
+
+// scoreCrops scores each held-out crop as a frame.
+func (f *fit) scoreCrops() (s scored) {
+	for _, crop := range f.HeldOut {
+		if crop.Len() >= models.MinPool {
+			s = append(s, f.scoreFrame(f.blocks.of(crop), crop.Class))
 		}
 	}
 	return s

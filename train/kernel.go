@@ -15,6 +15,22 @@ import (
 	"streamcode/train/sample"
 )
 
+// maxExemplars bounds the time of trainKernel, which grows as its cube. Each class needs one.
+const maxExemplars = 400
+
+// kernelLoses reports whether f's kernel classifier labels the held-out crops
+// clearly worse than the mean of their blocks' scores does. That happens with
+// many classes, which then have few crops and exemplars each.
+func (f *fit) kernelLoses() bool {
+	const clearly = 0.05
+	if f.model.Kernel == nil {
+		return false
+	}
+	model, without := *f.model, *f
+	model.Kernel, without.model = nil, &model
+	return without.scoreCrops().merit() > f.scoreCrops().merit()+clearly
+}
+
 // trainKernel returns a least-squares SVM on the profiles of f's crops, or nil
 // if some class has no crop that is large enough to have one.
 func trainKernel(f *fit, seed uint64) (*models.KernelClassifier, error) {
@@ -73,7 +89,7 @@ func standardiser(profiles []float32, length int) *models.KernelClassifier {
 
 // exemplars clusters each class's profiles, and returns the centres at unit length.
 func exemplars(byClass [][]float32, length int, rng *rand.Rand) (all []float32) {
-	const maxExemplars, profilesEach, lloydRounds = 400, 2, 3
+	const profilesEach, lloydRounds = 2, 3
 	for _, rows := range byClass {
 		k := max(1, min(len(rows)/length/profilesEach, maxExemplars/len(byClass)))
 		centres, _ := riemann.KMeans(rows, length, k, lloydRounds, rng)

@@ -83,7 +83,7 @@ func defaultPlan(s *sample.Sample, o *Options) *plan {
 		p.chart = noChart
 	}
 	// One picture of a class says nothing of how its pictures vary.
-	p.kernel = hasChart && len(s.Classes) > 1 && s.Unit != sample.PartsOfPictures
+	p.kernel = hasChart && len(s.Classes) > 1 && len(s.Classes) <= maxExemplars && s.Unit != sample.PartsOfPictures
 	return p
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"streamcode/classifier"
 	"streamcode/internal/order"
 )
@@ -92,6 +94,10 @@ func (s scored) trueChances() []float64 {
 	}
 	return chances
 }
+
+// merit is the mean of the trueChances, or 0: an accuracy that still tells
+// classifiers apart when few examples are wrong.
+func (s scored) merit() float64 { return floats.Sum(s.trueChances()) / float64(max(len(s), 1)) }
 
 func (s scored) confusion(numClasses int) classifier.Confusion {
 	c := classifier.NewConfusion(numClasses)

@@ -103,6 +103,18 @@ func TestEveryPresetLearnsFromOnePictureAClass(t *testing.T) {
 	}
 }
 
+func TestAmongManyClassesAPictureIsSurerThanItsBlocks(t *testing.T) {
+	var surfaces []surface
+	for kind := range 100 {
+		surfaces = append(surfaces, plain(kind, 96))
+	}
+	o := Options{Preset: Fast}
+	o.Blocks = 6000
+	m := teach(t, dataset(3, surfaces...), o).Model()
+	assert.Nil(t, m.Kernel)
+	assert.Greater(t, m.Card.HeldOut.Pictures, m.Card.HeldOut.Blocks)
+}
+
 func TestOneTileAClassIsEnough(t *testing.T) {
 	for _, preset := range Presets {
 		m := teach(t, dataset(1, plain(0, 32), plain(1, 32)), quick(preset)).Model()
