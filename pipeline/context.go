@@ -26,6 +26,9 @@ func (l *Labeller) mapSurfaces(r *Result, f *Frame, median float64) {
 	l.reject(r, f, w)
 	l.findRegions(r, f, median)
 	r.excuseSpecks(w)
+	if r.Label == Unknown && l.model.Rejection == nil {
+		l.reconsiderUnknown(r)
+	}
 	l.fillMask(r, f, w)
 	r.countShares()
 	if l.model.Rejection != nil {

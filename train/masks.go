@@ -41,6 +41,7 @@ func (t *trained) addMasks(ctx context.Context, scenes []sample.FoldedScene, o *
 	// The thresholds were set on blocks of one class, and scenes have mixed ones too.
 	if len(result.Novelties) > 0 {
 		t.model = m.WithBlockThreshold(max(exceededBy(result.Novelties, sceneAlarms), 1))
+		t.model.Novelty.Frame = 1 // a scene is unknown only if most of it is, as a tighter limit would blank a usable map
 	}
 	return nil
 }

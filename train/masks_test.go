@@ -108,6 +108,25 @@ func TestOnePictureAClassGivesCleanBorders(t *testing.T) {
 	require.Greater(t, pixels.Rates(3)[4], 0.9)
 }
 
+func TestAnUnknownFrameIsMostlyUnknown(t *testing.T) {
+	m, err := Train(t.Context(), dataset(1, plain(0, 256), plain(1, 256)), quick(Accurate))
+	require.NoError(t, err)
+	m.Novelty.Frame = 0.6
+	label := func(threshold float64) (r pipeline.Result) {
+		l, err := pipeline.NewLabeller(m, pipeline.Options{Threshold: threshold})
+		require.NoError(t, err)
+		require.NoError(t, l.Process(&r, &pipeline.Frame{Image: plain(0, 256)(testSpecimen), Still: true}))
+		return r
+	}
+	novelty := label(pipeline.NoUnknown).Novelty
+	require.Equal(t, []pipeline.Share{{Label: 0, Fraction: 1}}, label(1.01*novelty).Shares)
+
+	r := label(0.99 * novelty)
+	require.Equal(t, pipeline.Unknown, r.Label)
+	require.Equal(t, pipeline.Unknown, r.Shares[0].Label)
+	require.InDelta(t, 0.5, r.Shares[0].Fraction, 0.05)
+}
+
 // stems draws green lines, far thinner than a block, on brown ground.
 func stems(specimen uint64) sample.Marked {
 	rng := rand.New(rand.NewPCG(specimen, 0))
