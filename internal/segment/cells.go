@@ -172,7 +172,8 @@ func (c *cellMeasures) rowData(level, y int) []float32 {
 	above, middle, below := c.rowData(level-1, y-reach), c.rowData(level-1, y), c.rowData(level-1, y+reach)
 	c.vertical = scratch.Resize(c.vertical, length)
 	simd.Blur(c.vertical, above, middle, below)
-	kept.y, kept.data = y, scratch.Resize(kept.data, length)
+	kept.y = y
+	kept.data = scratch.Resize(kept.data, length)
 	simd.Blur(kept.data[margin:length-margin], c.vertical[margin-reach:], c.vertical[margin:], c.vertical[margin+reach:])
 	c.extend(kept.data)
 	return kept.data
@@ -194,7 +195,7 @@ type blockMeasures [measures * blockCells]simd.Vec
 func (b *blockMeasures) measure(i int) []simd.Vec { return b[i*blockCells:][:blockCells] }
 
 // cellShare is the share of a block that a cell covers.
-const cellShare = 1.0 / (blockCells * blockCells)
+const cellShare = 1.0 / blockArea
 
 var cellShares = simd.Broadcast(cellShare)
 

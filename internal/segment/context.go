@@ -2,48 +2,10 @@ package segment
 
 import (
 	"image"
-	"math"
 
 	"streamcode/internal/perceptron"
 	"streamcode/internal/simd"
 )
-
-// Statistics is the number of features that a block gets from its cells: the
-// mean and the variance of each measure, and its covariance with each colour.
-const Statistics = 2*measures + colours*(colours-1)/2 + colours*len(gaps)
-
-// Statistics sets the first columns of dst, which has a row for each block.
-// Variances and covariances are given as signed square roots.
-func (f *Frame) Statistics(dst simd.Matrix) {
-	var products [colours + 1][measures]simd.Vec // with each colour, and of each measure with itself
-	f.measured = true
-	f.measures.measure(f.picture, func(block int, cells *blockMeasures) {
-		row, means := dst.Row(block)[:Statistics], &f.measures.means[block]
-		copy(row, means[:])
-		for j := range colours {
-			simd.Dots(products[j][j:], cells[j*blockCells:], blockCells, cells.measure(j))
-		}
-		for i := colours; i < measures; i++ {
-			simd.Dots(products[colours][i:i+1], cells.measure(i), blockCells, cells.measure(i))
-		}
-		next := measures
-		for i := range measures {
-			for j := range min(i, colours) {
-				row[next] = signedRoot(products[j][i].Sum()*cellShare - means[i]*means[j])
-				next++
-			}
-			row[next] = signedRoot(products[min(i, colours)][i].Sum()*cellShare - means[i]*means[i])
-			next++
-		}
-	})
-}
-
-func signedRoot(x float32) float32 {
-	const sign = 1 << 31
-	bits := math.Float32bits(x)
-	root := float32(math.Sqrt(float64(math.Float32frombits(bits &^ sign))))
-	return math.Float32frombits(math.Float32bits(root) | bits&sign)
-}
 
 // contextBlurs lists the reach in blocks of the blurs that lead from each of the
 // context net's views of the features to the next. The first view is not blurred.
@@ -98,9 +60,10 @@ func (c *Context) inputs(b Blocks, hidden int) simd.Matrix {
 		next += features
 	}
 	for i := range count {
-		row, centre := inputs.Row(i), b.corner(i).Mul(CellSide).Add(image.Pt(BlockSide/2, BlockSide/2))
+		centre := b.corner(i).Mul(CellSide).Add(image.Pt(BlockSide/2, BlockSide/2))
 		x := b.Window.Min.X + centre.X*b.Window.Dx()/b.Width
 		y := b.Window.Min.Y + centre.Y*b.Window.Dy()/b.Height
+		row := inputs.Row(i)
 		row[0] = 1
 		setBumps(row[next:][:placeBumps], float32(y)/float32(b.Frame.Y))
 		setBumps(row[next+placeBumps:][:placeBumps], float32(x)/float32(b.Frame.X))

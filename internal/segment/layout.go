@@ -13,6 +13,7 @@ const (
 	// BlockSide is the side of a block in pixels. A row of its cells fills one vector.
 	BlockSide  = blockCells * CellSide
 	blockCells = simd.Lanes
+	blockArea  = blockCells * blockCells // in cells
 )
 
 // A Picture is grey or BGR pixels, row by row without padding. It is at least a block each way.

@@ -22,9 +22,9 @@ type Frame struct {
 	measures cellMeasures
 	snapper  snapper
 
-	spread        [2]spreadRow
-	units, scores []float32
-	leaders       []int32
+	spread               [2]spreadRow
+	units, scores, leads []float32
+	leaders              []int32
 }
 
 // Reset starts on a picture.

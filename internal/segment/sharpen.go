@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"sync"
+
+	"streamcode/internal/plane"
 )
 
 // SharpSide is the side in pixels of the cells that Sharpen makes.
@@ -20,39 +22,48 @@ func ColourInput(measure int) int { return 1 + measure }
 // differs from theirs. Labels below zero have no slope.
 func (f *Frame) Sharpen(dst, src Cells, slopes []Slope) {
 	l := f.picture.Layout
-	cols, rows := l.CellCols(), l.CellRows()
-	sharpCols, sharpRows := (l.Width+SharpSide-1)/SharpSide, (l.Height+SharpSide-1)/SharpSide
-	for y := range sharpRows {
-		labels, leads := dst.Labels[y*sharpCols:][:sharpCols], dst.Leads[y*sharpCols:][:sharpCols]
-		if y%2 == 1 {
-			copy(labels, dst.Labels[(y-1)*sharpCols:])
-		} else {
-			double(labels, src.Labels[y/2*cols:][:cols])
-		}
-		if y == 0 {
-			fill(leads, sure)
-		} else {
-			copy(leads, dst.Leads)
-		}
-	}
+	l.split(dst, src)
 
 	// Four small cells lie between the centres of four cells. Those at the picture's edge stay as they are.
-	for row := range rows - 1 {
+	cols := l.CellCols()
+	for row := range l.CellRows() - 1 {
 		top, bottom := src.Labels[row*cols:][:cols], src.Labels[(row+1)*cols:][:cols]
 		for col := range cols - 1 {
 			label := top[col]
-			if (label^top[col+1])|(label^bottom[col])|(label^bottom[col+1]) == 0 {
-				continue
-			}
-			for corner := range 4 {
-				right, down := corner%2, corner/2
-				x, y, otherX, otherY := col+right, row+down, col+1-right, row+1-down
-				around := [4]weighted{{x, y, 9. / 16}, {otherX, y, 3. / 16}, {x, otherY, 3. / 16}, {otherX, otherY, 1. / 16}}
-				smallX, smallY := 2*col+1+right, 2*row+1+down
-				i := smallY*sharpCols + smallX
-				dst.Labels[i], dst.Leads[i] = f.settle(src, &around, image.Pt(smallX, smallY), slopes)
+			if label != top[col+1] || label != bottom[col] || label != bottom[col+1] {
+				f.sharpenBetween(dst, src, col, row, slopes)
 			}
 		}
+	}
+}
+
+func (l Layout) sharpCols() int { return (l.Width + SharpSide - 1) / SharpSide }
+func (l Layout) sharpRows() int { return (l.Height + SharpSide - 1) / SharpSide }
+
+// split gives each small cell the label of the cell that holds it, and a sure lead.
+func (l Layout) split(dst, src Cells) {
+	cols, sharpCols := l.CellCols(), l.sharpCols()
+	for y := range l.sharpRows() {
+		labels := dst.Labels[y*sharpCols:][:sharpCols]
+		if y%2 == 0 {
+			double(labels, src.Labels[y/2*cols:][:cols])
+		} else {
+			copy(labels, dst.Labels[(y-1)*sharpCols:])
+		}
+	}
+	plane.Fill(dst.Leads, sure)
+}
+
+// sharpenBetween settles the four small cells between the centres of a cell and of those to its right and below it.
+func (f *Frame) sharpenBetween(dst, src Cells, col, row int, slopes []Slope) {
+	for corner := range 4 {
+		right, down := corner%2, corner/2
+		nearX, farX := col+right, col+1-right
+		nearY, farY := row+down, row+1-down
+		around := [4]weighted{{nearX, nearY, 9. / 16}, {farX, nearY, 3. / 16}, {nearX, farY, 3. / 16}, {farX, farY, 1. / 16}}
+		small := image.Pt(2*col+1+right, 2*row+1+down)
+		i := small.Y*f.picture.sharpCols() + small.X
+		dst.Labels[i], dst.Leads[i] = f.settle(src, &around, small, slopes)
 	}
 }
 

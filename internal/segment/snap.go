@@ -5,18 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/mat"
-
-	"streamcode/internal/linalg"
 	"streamcode/internal/simd"
 )
 
-const (
-	// snapBlurs is how often the measures that Snap sees are blurred.
-	snapBlurs = 1
-	// sure is the lead of a cell that no other label is near.
-	sure = 4
-)
+// sure is the lead of a cell that no other label is near.
+const sure = 4
 
 // Snap labels each cell as its block or one of that block's neighbours, so that
 // borders follow the picture. It needs no training: each label is scored by how
@@ -59,10 +52,8 @@ func (l Layout) Paint(dst Cells, block int, label int16) {
 	}
 }
 
-const (
-	maxCandidates = 9 // a block and its neighbours
-	blockArea     = blockCells * blockCells
-)
+// maxCandidates counts a block and its neighbours.
+const maxCandidates = 9
 
 // A snapper is the working memory of Snap.
 type snapper struct {
@@ -93,42 +84,10 @@ func (s *snapper) findCandidates(block int) {
 	}
 }
 
-// survey finds how cells vary about the mean measures of their block.
-func (s *snapper) survey(cells *cellMeasures) {
-	const (
-		leastVariance = 1e-3 // for pictures that are flat, or grey
-		sampledRows   = 6    // of blocks, roughly
-	)
-	s.deviations = s.deviations[:0]
-	cols, rowStep := s.blockCols(), max(s.blockRows()/sampledRows, 1)
-	for block := range cells.means {
-		if block/cols%rowStep != 0 {
-			continue
-		}
-		corner := s.corner(block)
-		row := cells.row(snapBlurs, corner.Y+blockCells/2)
-		for x := corner.X; x < corner.X+blockCells; x += 2 {
-			for i, mean := range &cells.means[block] {
-				s.deviations = append(s.deviations, row.Row(i)[x]-mean)
-			}
-		}
-	}
-	covariance := linalg.Scatter(s.deviations, measures)
-	for i := range measures {
-		covariance.SetSym(i, i, covariance.At(i, i)+leastVariance)
-	}
-	var inverse mat.Dense
-	_ = inverse.Inverse(covariance) // it is definite
-	for i := range measures {
-		for j := range measures {
-			s.precision[i][j] = float32(inverse.At(i, j))
-		}
-	}
-}
-
 // scoreNearness sets each candidate's scores to the logarithm of how near its blocks are.
 func (s *snapper) scoreNearness(block int) {
-	scores, one, bells := s.scores[:len(s.candidates)*blockCells], simd.Broadcast(1), nearnesses()
+	one, bells := simd.Broadcast(1), nearnesses()
+	scores := s.scores[:len(s.candidates)*blockCells]
 	clear(scores)
 	for other, offset := range s.Neighbours(block, 1) {
 		if k := slices.Index(s.candidates, s.labels[other]); k >= 0 {
@@ -138,50 +97,8 @@ func (s *snapper) scoreNearness(block int) {
 	simd.Log2(scores, 0)
 }
 
-// addLikeness adds to the scores the linear discriminants between the surfaces around a block.
-func (s *snapper) addLikeness(cells *cellMeasures, block int) {
-	n := len(s.candidates)
-	var weights [maxCandidates * measures]float32
-	var biases [maxCandidates]float32
-	for k, label := range s.candidates {
-		mean := s.surface(cells, block, label)
-		for i := range measures {
-			var weight float32
-			for j, v := range &mean {
-				weight += s.precision[i][j] * v
-			}
-			weights[k*measures+i] = weight
-			biases[k] -= weight * mean[i] / 2
-		}
-	}
-	cells.loadBlock(&s.cells, snapBlurs, block)
-	likenesses := s.likenesses[:n*blockCells]
-	simd.Multiply(byCell(likenesses), simd.NewMatrix(weights[:n*measures], measures), byCell(s.cells[:]))
-	scores := simd.Floats(s.scores[:len(likenesses)])
-	for i, likeness := range simd.Floats(likenesses) {
-		scores[i] += likeness + biases[uint(i)/blockArea]
-	}
-}
-
 // byCell views vectors as a matrix with a column for each cell of a block.
 func byCell(v []simd.Vec) simd.Matrix { return simd.NewMatrix(simd.Floats(v), blockArea) }
-
-// surface returns the mean measures of the blocks near a block that have a label.
-func (s *snapper) surface(cells *cellMeasures, block int, label int16) (mean [measures]float32) {
-	var count float32
-	for other := range s.Neighbours(block, 2) {
-		if s.labels[other] == label {
-			count++
-			for i, v := range &cells.means[other] {
-				mean[i] += v
-			}
-		}
-	}
-	for i := range mean {
-		mean[i] /= count
-	}
-	return mean
-}
 
 // choose gives each cell of a block the candidate with the best score.
 func (s *snapper) choose(dst Cells, block int) {
@@ -210,8 +127,9 @@ var nearnesses = sync.OnceValue(func() *[3][3][blockCells]simd.Vec {
 	}
 	var bells [3][3][blockCells]simd.Vec
 	for block := range 9 {
-		for cell := range blockCells * blockCells {
-			row, col, y, x := block/3, block%3, cell/blockCells, cell%blockCells
+		for cell := range blockArea {
+			row, col := block/3, block%3
+			y, x := cell/blockCells, cell%blockCells
 			bells[row][col][y][x] = bell(row, y) * bell(col, x)
 		}
 	}
