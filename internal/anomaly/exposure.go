@@ -30,7 +30,11 @@ func exposureRange(good []Good) ExposureRange {
 // leastExcess returns the excess that every cell of a frame has for its exposure:
 // one far above any limit if it is twice as dark or bright as any good picture, or blank.
 func (r ExposureRange) leastExcess(e exposure) float32 {
-	const leeway, blankFactor, unusable = 1, 5, 100
+	const (
+		leeway      = 1 // a power of two
+		blankFactor = 5 // by which a blank frame has less contrast than any good picture
+		unusable    = 100
+	)
 	if e.brightness < r.Darkest-leeway || e.brightness > r.Brightest+leeway || blankFactor*e.contrast < r.LeastContrast {
 		return unusable
 	}

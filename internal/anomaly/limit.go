@@ -1,8 +1,6 @@
 package anomaly
 
-import (
-	"math"
-)
+import "math"
 
 // baseline is how far below zero the excess of a wholly ordinary cell lies.
 const baseline = 4
@@ -24,10 +22,13 @@ func Scaled(limit float32, factor float64) float32 {
 // maximum tends to be. Few pictures lean on a tail that is common.
 func (m *Model) Limit(rate float64, cells int) float32 {
 	const (
-		tailShare                = 0.25
-		priorStart, startWeight  = 4.5, 3
-		priorWidth, widthWeight  = 1.0, 5
-		leastStart, largestShare = 1.5, 0.5
+		tailShare   = 0.25 // of the pictures
+		leastStart  = 1.5  // the excess at which the tail starts, at least
+		largestRate = 0.5
+
+		// The common tail, and for how many pictures it counts.
+		priorStart, startWeight = 4.5, 3
+		priorWidth, widthWeight = 1.0, 5
 	)
 	n := len(m.HeldOut)
 	tail := m.HeldOut[n-1-int(tailShare*float64(n)):]
@@ -37,6 +38,6 @@ func (m *Model) Limit(rate float64, cells int) float32 {
 	}
 	start := (float64(n)*max(float64(tail[0]), leastStart) + startWeight*priorStart) / float64(n+startWeight)
 	width := (sum + widthWeight*priorWidth) / float64(len(tail)-1+widthWeight)
-	rate = min(rate, largestShare) / max(float64(cells)/float64(m.Cells), 1)
+	rate = min(rate, largestRate) / max(float64(cells)/float64(m.Cells), 1)
 	return float32(max(start+width*math.Log(tailShare/rate), 0))
 }

@@ -14,7 +14,12 @@ import (
 // left out together. Those are outliers that a model of the rest then finds
 // far worse than any of so many good pictures should be.
 func Outliers(m Model, good []Good) []int {
-	const leastPictures, mostShare, chance, margin = 8, 0.2, 0.01, 1.25
+	const (
+		leastPictures = 8
+		mostShare     = 0.2  // of the pictures, that may be outliers
+		chance        = 0.01 // that any of the good pictures passes the limit
+		margin        = 1.25 // the least score of an outlier, at that limit
+	)
 	if len(good) < leastPictures {
 		return nil
 	}

@@ -57,8 +57,7 @@ func (s *Scanner) SamplePatches(p *Picture, count int, rng *rand.Rand) (sample P
 		image := &s.levels[level]
 		for range count {
 			cell := s.probes[rng.IntN(len(s.probes))]
-			left := min(max((2*cell.X+rng.IntN(2))>>level-1, 0), image.Width-patchSide)
-			top := min(max((2*cell.Y+rng.IntN(2))>>level-1, 0), image.Height-patchSide)
+			left, top := patchStart(cell.X, level, image.Width, rng), patchStart(cell.Y, level, image.Height, rng)
 			last := image.Row(top + patchSide - 1)[left+patchSide-1]
 			for i := range simd.PatchDim {
 				sample[level] = append(sample[level], image.Row(top + i/patchSide)[left+i%patchSide]-last)
@@ -66,6 +65,12 @@ func (s *Scanner) SamplePatches(p *Picture, count int, rng *rand.Rand) (sample P
 		}
 	}
 	return sample
+}
+
+// patchStart returns the first column or row of a random patch on a cell, at a level with that many.
+func patchStart(cell, level, side int, rng *rand.Rand) int {
+	centre := (2*cell + rng.IntN(2)) >> level
+	return min(max(centre-1, 0), side-patchSide)
 }
 
 // LearnPatches returns the Gaussians of some samples, for Model.Patches.

@@ -1,27 +1,12 @@
 package anomaly
 
 import (
-	"image"
 	"slices"
 
 	"streamcode/internal/order"
 	"streamcode/internal/plane"
 	"streamcode/internal/simd"
 )
-
-const (
-	placesPerSide = 24
-	numPlaces     = placesPerSide * placesPerSide
-)
-
-// firstCell returns the first of n cells in a row or column that belongs to a
-// place. Where cells are few, some places have none.
-func firstCell(place, n int) int { return (place*n + placesPerSide - 1) / placesPerSide }
-
-// placeOf returns the place of one of cols×rows cells.
-func placeOf(cell image.Point, cols, rows int) int {
-	return cell.Y*placesPerSide/rows*placesPerSide + cell.X*placesPerSide/cols
-}
 
 // A Summary holds the peak of each signal of a picture at each place.
 type Summary struct {
@@ -64,7 +49,8 @@ func (s *Scanner) addPeaks(dst *Summary, sig signal) {
 			dst.peaks = append(dst.peaks, peak-sig.sign*sig.centre)
 		}
 	}
-	dst.spreads, dst.traits = append(dst.spreads, sig.spread), append(dst.traits, sig.traits)
+	dst.spreads = append(dst.spreads, sig.spread)
+	dst.traits = append(dst.traits, sig.traits)
 }
 
 // Repeats reports whether s shows the same spot of a surface as the earlier
