@@ -44,3 +44,11 @@ func stamp(dst *plugins.Image, stencil *image.Alpha, at image.Point, c color.RGB
 		}
 	}
 }
+
+// border traces the inside of a box.
+func border(dst *plugins.Image, box image.Rectangle, c color.RGBA, width int) {
+	inward := image.Pt(max(box.Dx()-width, 0), max(box.Dy()-width, 0))
+	for _, shift := range [...]image.Point{{X: -inward.X}, {X: inward.X}, {Y: -inward.Y}, {Y: inward.Y}} {
+		fill(dst, box.Intersect(box.Add(shift)), c)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strings"
 
 	"streamcode/internal/plot"
 	"streamcode/models"
@@ -42,7 +43,8 @@ func (l *legend) measure(frame plugins.Grid, classes []string, heat bool) {
 	if l.pen == nil || l.pen.Size != em {
 		l.pen = plot.NewPen(em)
 	}
-	l.frame, l.classes, l.heat, l.stencils = frame, classes, heat, map[text]*image.Alpha{}
+	l.frame, l.classes, l.heat = frame, classes, heat
+	l.stencils = map[text]*image.Alpha{}
 	widest := l.pen.Width(models.Unknown)
 	for _, class := range classes {
 		widest = max(widest, min(l.pen.Width(class), 16*em))
@@ -79,7 +81,11 @@ func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipe
 	}
 	room := l.rows*l.cols - 1
 	if l.heat {
-		l.drawScale(strip, min(room, 2))
+		scale := scoreScale
+		if r.Scores.Empty() {
+			scale = noveltyScale
+		}
+		l.drawScale(strip, scale[:min(room, len(scale))])
 		return
 	}
 	for i, s := range r.Shares[:min(len(r.Shares), room)] {
@@ -95,14 +101,45 @@ func (l *legend) draw(strip *plugins.Image, r *pipeline.Result, colour func(pipe
 	}
 }
 
-// drawScale explains the heat map, in so many cells after the first.
-func (l *legend) drawScale(strip *plugins.Image, cells int) {
-	for i, name := range []string{"usual", "novel"}[:cells] {
+// drawVerdict fills the first cell of the legend with PASS or FAIL, and the score.
+func (l *legend) drawVerdict(strip *plugins.Image, r *pipeline.Result) {
+	word, background, ink := "PASS", passed, dark
+	if r.Verdict == pipeline.Fail {
+		word, background, ink = "FAIL", alarm, light
+	}
+	box := l.box(0)
+	fill(strip, box, background)
+	at := box.Min.Add(image.Pt(l.pen.Size/2, 0))
+	// The characters are drawn one by one, so that a changing score makes no new stencils.
+	digits := strings.Split(fmt.Sprintf("%.2f", min(r.Score, 999)), "")
+	for _, piece := range append([]string{word + "  "}, digits...) {
+		stencil := l.stencil(text{piece, box.Dx()})
+		stamp(strip, stencil, at, ink)
+		at.X += stencil.Rect.Dx()
+	}
+}
+
+// A heatRange is a named part of a heat map's scale.
+type heatRange struct {
+	name      string
+	low, high float64
+}
+
+// The scales of the blocks' novelty, and of a detector's scores.
+var (
+	noveltyScale = []heatRange{{"usual", 0, 1}, {"novel", 1, 2}}
+	scoreScale   = []heatRange{{"faint", faintScore, 1}, {"defect", 1, topScore}}
+)
+
+// drawScale explains the heat map, in the cells after the first.
+func (l *legend) drawScale(strip *plugins.Image, scale []heatRange) {
+	for i, part := range scale {
 		box := l.box(1 + i)
-		l.write(strip, box, muted, name, "")
+		l.write(strip, box, muted, part.name, "")
 		bar := image.Rect(box.Min.X+l.pen.Size*7/2, box.Min.Y+box.Dy()/4, box.Max.X, box.Max.Y-box.Dy()/4)
 		for x := bar.Min.X; x < bar.Max.X; x++ {
-			fill(strip, image.Rect(x, bar.Min.Y, x+1, bar.Max.Y), plot.Heat(float64(i)+float64(x-bar.Min.X)/float64(bar.Dx())))
+			along := float64(x-bar.Min.X) / float64(bar.Dx())
+			fill(strip, image.Rect(x, bar.Min.Y, x+1, bar.Max.Y), plot.Heat(part.low+along*(part.high-part.low)))
 		}
 	}
 }

@@ -2,13 +2,10 @@
 package overlay
 
 import (
-	"image"
 	"image/color"
 	"slices"
 
 	"streamcode/internal/palette"
-	"streamcode/internal/plot"
-	"streamcode/internal/scratch"
 	"streamcode/internal/simd"
 	"streamcode/models"
 	"streamcode/pipeline"
@@ -104,7 +101,8 @@ func (p *Painter) mixInks(classes []string) {
 	if p.inks != nil && slices.Equal(p.classes, classes) {
 		return
 	}
-	p.classes, p.inks = classes, []ink{{palette.None, hidden}, {palette.None, dimmed}}
+	p.classes = classes
+	p.inks = []ink{{palette.None, hidden}, {palette.None, dimmed}}
 	for _, c := range palette.Of(classes) {
 		p.inks = append(p.inks, ink{c, simd.NewTint(c, classOpacity)})
 	}
@@ -112,82 +110,3 @@ func (p *Painter) mixInks(classes []string) {
 
 func (p *Painter) ink(l pipeline.Label) *ink          { return &p.inks[l-pipeline.Empty] }
 func (p *Painter) colour(l pipeline.Label) color.RGBA { return p.ink(l).colour }
-
-// drawMask tints each class, and traces the inside of its outline.
-func (p *Painter) drawMask(dst, src *plugins.Image, r *pipeline.Result, line int) {
-	if len(r.Mask.Labels) == 0 {
-		r.MaskBlocks()
-	}
-	p.scanMask(r, src.Grid())
-	for y, spans := range p.rows {
-		to, from := dst.Pix[y*dst.Stride():], src.Pix[y*src.Stride():]
-		outline := func(l pipeline.Label, start, end int) {
-			if l >= 0 {
-				setPixels(to, start, end, p.colour(l))
-			}
-		}
-		start := 0
-		for _, s := range spans {
-			p.ink(s.Label).tint.Apply(to[3*start:], from[3*start:3*s.End])
-			if start > 0 {
-				outline(s.Label, start, min(start+line, s.End))
-			}
-			if s.End < src.Width {
-				outline(s.Label, max(s.End-line, start), s.End)
-			}
-			start = s.End
-		}
-		differences(spans, p.rows[max(y-line, 0)], outline)
-		differences(spans, p.rows[min(y+line, src.Height-1)], outline)
-	}
-}
-
-// scanMask sets p.rows to those of r.Mask.
-func (p *Painter) scanMask(r *pipeline.Result, size plugins.Grid) {
-	p.rows = scratch.Resize(p.rows, size.Height)
-	for y, spans := range r.Mask.Scan(image.Pt(size.Width, size.Height)) {
-		p.rows[y] = append(p.rows[y][:0], spans...)
-	}
-}
-
-// differences visits the stretches of a row in which another has other labels.
-func differences(row, other []pipeline.Span, visit func(l pipeline.Label, start, end int)) {
-	for start := 0; len(row) > 0; {
-		end := min(row[0].End, other[0].End)
-		if row[0].Label != other[0].Label {
-			visit(row[0].Label, start, end)
-		}
-		if row[0].End == end {
-			row = row[1:]
-		}
-		if other[0].End == end {
-			other = other[1:]
-		}
-		start = end
-	}
-}
-
-func drawNovelty(dst *plugins.Image, r *pipeline.Result) {
-	for i, b := range r.Blocks {
-		novelty := float64(b.Novelty)
-		t := simd.NewTint(plot.Heat(novelty), int(50+80*min(max(novelty, 0), 1)))
-		if b.Label == pipeline.Empty {
-			t = hidden
-		}
-		tintBox(dst, cell(r.Grid, i), t)
-	}
-}
-
-// cell returns the pixels of block i that no earlier block covers.
-func cell(g plugins.Grid, i int) image.Rectangle {
-	corner := image.Pt(i%g.Cols(), i/g.Cols()).Mul(plugins.BlockSize)
-	return image.Rectangle{Min: corner, Max: g.Bounds(i).Max}
-}
-
-// border traces the inside of a box.
-func border(dst *plugins.Image, box image.Rectangle, c color.RGBA, width int) {
-	inward := image.Pt(max(box.Dx()-width, 0), max(box.Dy()-width, 0))
-	for _, shift := range [...]image.Point{{X: -inward.X}, {X: inward.X}, {Y: -inward.Y}, {Y: inward.Y}} {
-		fill(dst, box.Intersect(box.Add(shift)), c)
-	}
-}
