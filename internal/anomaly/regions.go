@@ -74,7 +74,7 @@ func (t *tracer) grow(first image.Point, edge float32) (region Region) {
 	t.members = t.members[:0]
 	t.takeRun(first.X, first.Y, edge)
 	var finePeak float32
-	for next := 0; next < len(t.members); next++ {
+	for next := 0; next < len(t.members); next++ { //nolint:intrange // the members grow
 		member := t.members[next]
 		region.Score = highest(region.Score, member.in(t.scores))
 		finePeak = highest(finePeak, member.in(&t.fine))
