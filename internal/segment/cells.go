@@ -134,7 +134,6 @@ func (c *cellMeasures) measureColour(row simd.Matrix, p Picture, y int, grey []u
 	}
 	simd.CellColours(blue, green, red, p.Pix[y*CellSide*p.Width*p.Channels:], p.Width)
 	simd.Log2(green, dark)
-	minusOne := simd.Broadcast(-1)
 	for _, tint := range [][]simd.Vec{blue, red} {
 		simd.Log2(tint, dark)
 		simd.AddScaled(tint, &minusOne, green)
@@ -197,7 +196,8 @@ func (b *blockMeasures) measure(i int) []simd.Vec { return b[i*blockCells:][:blo
 // cellShare is the share of a block that a cell covers.
 const cellShare = 1.0 / blockArea
 
-var cellShares = simd.Broadcast(cellShare)
+// The kernels take factors by address, which would move a local one to the heap.
+var cellShares, one, minusOne = simd.Broadcast(cellShare), simd.Broadcast(1), simd.Broadcast(-1)
 
 func fill[T any](s []T, v T) {
 	for i := range s {

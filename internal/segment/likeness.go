@@ -46,7 +46,6 @@ func (s *snapper) survey(cells *cellMeasures) {
 // addLikeness adds to the scores the linear discriminants between the surfaces around a block.
 func (s *snapper) addLikeness(cells *cellMeasures, block int) {
 	n := len(s.candidates)
-	var weights [maxCandidates * measures]float32
 	var biases [maxCandidates]float32
 	for k, label := range s.candidates {
 		mean := s.surface(cells, block, label)
@@ -55,13 +54,13 @@ func (s *snapper) addLikeness(cells *cellMeasures, block int) {
 			for j, v := range &mean {
 				weight += s.precision[i][j] * v
 			}
-			weights[k*measures+i] = weight
+			s.weights[k*measures+i] = weight
 			biases[k] -= weight * mean[i] / 2
 		}
 	}
 	cells.loadBlock(&s.cells, snapBlurs, block)
 	likenesses := s.likenesses[:n*blockCells]
-	simd.Multiply(byCell(likenesses), simd.NewMatrix(weights[:n*measures], measures), byCell(s.cells[:]))
+	simd.Multiply(byCell(likenesses), simd.NewMatrix(s.weights[:n*measures], measures), byCell(s.cells[:]))
 	scores := simd.Floats(s.scores[:len(likenesses)])
 	for i, likeness := range simd.Floats(likenesses) {
 		scores[i] += likeness + biases[uint(i)/blockArea]

@@ -141,3 +141,18 @@ func TestSharpenFollowsTheColourWithinACell(t *testing.T) {
 		require.Equal(t, edge/SharpSide, slices.Index(sharp.Labels[row*cols:], 1))
 	}
 }
+
+func TestSnapAllocatesNothingForEachBlock(t *testing.T) {
+	l := Layout{640, 480}
+	picture, cells := randomPicture(rand.New(rand.NewPCG(1, 2)), l, 3), newCells(l)
+	labels := make([]int16, l.numBlocks())
+	for i := range labels {
+		labels[i] = int16(i % 3)
+	}
+	var f Frame
+	allocations := testing.AllocsPerRun(3, func() {
+		f.Reset(picture)
+		f.Snap(cells, labels, -1)
+	})
+	require.Less(t, allocations, float64(l.numBlocks()/4))
+}

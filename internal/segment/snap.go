@@ -68,6 +68,9 @@ type snapper struct {
 	candidates         []int16
 	cells              blockMeasures
 	scores, likenesses [maxCandidates * blockCells]simd.Vec
+	weights            [maxCandidates * measures]float32
+	leaders            [blockArea]int32
+	leads              [blockArea]float32
 }
 
 // findCandidates lists the labels of a block and its neighbours, its own first.
@@ -86,7 +89,7 @@ func (s *snapper) findCandidates(block int) {
 
 // scoreNearness sets each candidate's scores to the logarithm of how near its blocks are.
 func (s *snapper) scoreNearness(block int) {
-	one, bells := simd.Broadcast(1), nearnesses()
+	bells := nearnesses()
 	scores := s.scores[:len(s.candidates)*blockCells]
 	clear(scores)
 	for other, offset := range s.Neighbours(block, 1) {
@@ -102,16 +105,14 @@ func byCell(v []simd.Vec) simd.Matrix { return simd.NewMatrix(simd.Floats(v), bl
 
 // choose gives each cell of a block the candidate with the best score.
 func (s *snapper) choose(dst Cells, block int) {
-	var leaders [blockArea]int32
-	var leads [blockArea]float32
-	simd.Leaders(leaders[:], leads[:], byCell(s.scores[:len(s.candidates)*blockCells]))
+	simd.Leaders(s.leaders[:], s.leads[:], byCell(s.scores[:len(s.candidates)*blockCells]))
 	corner, cols := s.corner(block), s.CellCols()
 	for y := range blockCells {
 		first := (corner.Y+y)*cols + corner.X
-		*(*simd.Vec)(dst.Leads[first:]) = simd.Vec(leads[y*blockCells:])
+		*(*simd.Vec)(dst.Leads[first:]) = simd.Vec(s.leads[y*blockCells:])
 		labels := dst.Labels[first:][:blockCells]
 		for x := range labels {
-			labels[x] = s.candidates[leaders[y*blockCells+x]]
+			labels[x] = s.candidates[s.leaders[y*blockCells+x]]
 		}
 	}
 }
