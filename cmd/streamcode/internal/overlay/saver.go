@@ -32,14 +32,10 @@ func newSaver(save func(string, *plugins.Image) error) *saver {
 // start waits for room, has draw make a picture of that size, and begins to
 // save it. It fails if an earlier picture has.
 func (s *saver) start(path string, size plugins.Grid, draw func(canvas *plugins.Image)) error {
-	share := int64(min(max(size.Width*size.Height, budgetPixels/runtime.GOMAXPROCS(0)), budgetPixels))
+	leastShare := budgetPixels / runtime.GOMAXPROCS(0) // so that no more are saved at once than there are cores
+	share := int64(min(max(size.Width*size.Height, leastShare), budgetPixels))
 	_ = s.room.Acquire(context.Background(), share) // which only a context can fail
-	s.mu.Lock()
-	canvas, failed := new(plugins.Image), s.err != nil
-	if last := len(s.canvases) - 1; last >= 0 {
-		canvas, s.canvases = s.canvases[last], s.canvases[:last]
-	}
-	s.mu.Unlock()
+	canvas, failed := s.takeCanvas()
 	if failed {
 		s.room.Release(share)
 		return s.wait()
@@ -53,9 +49,21 @@ func (s *saver) start(path string, size plugins.Grid, draw func(canvas *plugins.
 		err := s.save(path, canvas)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.canvases, s.err = append(s.canvases, canvas), cmp.Or(s.err, err)
+		s.canvases = append(s.canvases, canvas)
+		s.err = cmp.Or(s.err, err)
 	}()
 	return nil
+}
+
+// takeCanvas returns a free canvas or a new one, and whether a picture has failed.
+func (s *saver) takeCanvas() (canvas *plugins.Image, failed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	canvas = new(plugins.Image)
+	if last := len(s.canvases) - 1; last >= 0 {
+		canvas, s.canvases = s.canvases[last], s.canvases[:last]
+	}
+	return canvas, s.err != nil
 }
 
 // wait returns when every picture is saved, with the first error if start has not had it.

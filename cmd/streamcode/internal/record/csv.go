@@ -126,8 +126,6 @@ func (e *CSV) appendBlocks(dst, prefix []byte, f *pipeline.Frame, r *pipeline.Re
 	return dst
 }
 
-func number(x float64) string { return string(appendFloat(nil, x)) }
-
 // joinCells returns a row without its newline.
 func joinCells(cells ...string) []byte {
 	var row bytes.Buffer

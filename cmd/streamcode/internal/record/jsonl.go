@@ -28,14 +28,7 @@ func (*JSONL) Header() []byte { return nil }
 func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte {
 	dst = appendString(append(dst, `{"source":`...), f.Source)
 	if f.Err != nil {
-		if f.Event != "" {
-			dst = appendString(append(dst, `,"event":`...), f.Event)
-		}
-		if midVideo(f) {
-			dst = appendInt(append(dst, `,"frame":`...), f.Index)
-		}
-		dst = appendString(append(dst, `,"error":`...), f.Err.Error())
-		return append(appendLive(dst, f), "}\n"...)
+		return append(appendFailure(dst, f), "}\n"...)
 	}
 	if e.labels == nil || !slices.Equal(e.classes, r.Classes) {
 		e.classes = r.Classes
@@ -44,7 +37,8 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 	size, labels := f.SourceSize(), e.labels
 	dst = appendInt(append(dst, `,"frame":`...), f.Index)
 	dst = appendFloat(append(dst, `,"time":`...), f.Time.Seconds())
-	dst = appendInt(append(appendLive(dst, f), `,"width":`...), size.X)
+	dst = appendLive(dst, f)
+	dst = appendInt(append(dst, `,"width":`...), size.X)
 	dst = appendInt(append(dst, `,"height":`...), size.Y)
 	if !f.Crop.Empty() {
 		dst = appendBox(append(dst, `,"crop":`...), f.Crop)
@@ -56,12 +50,7 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 	}
 	dst = appendFloat(append(dst, `,"confidence":`...), r.Confidence)
 	dst = appendFloat(append(dst, `,"novelty":`...), r.Novelty)
-	dst = append(dst, `,"shares":{`...)
-	for _, s := range r.Shares {
-		dst = append(append(dst, labels.of(s.Label)...), ':')
-		dst = append(appendFloat(dst, s.Fraction), ',')
-	}
-	dst = closeList(dst, '}')
+	dst = appendShares(append(dst, `,"shares":`...), labels, r.Shares)
 	if len(r.Regions) > 0 {
 		dst = AppendRegions(append(dst, `,"regions":`...), f, r)
 	}
@@ -69,6 +58,26 @@ func (e *JSONL) Append(dst []byte, f *pipeline.Frame, r *pipeline.Result) []byte
 		dst = appendBlocks(append(dst, `,"blocks":`...), labels, f, r)
 	}
 	return append(dst, "}\n"...)
+}
+
+func appendFailure(dst []byte, f *pipeline.Frame) []byte {
+	if f.Event != "" {
+		dst = appendString(append(dst, `,"event":`...), f.Event)
+	}
+	if midVideo(f) {
+		dst = appendInt(append(dst, `,"frame":`...), f.Index)
+	}
+	dst = appendString(append(dst, `,"error":`...), f.Err.Error())
+	return appendLive(dst, f)
+}
+
+func appendShares(dst []byte, labels labelText, shares []pipeline.Share) []byte {
+	dst = append(dst, '{')
+	for _, s := range shares {
+		dst = append(append(dst, labels.of(s.Label)...), ':')
+		dst = append(appendFloat(dst, s.Fraction), ',')
+	}
+	return closeList(dst, '}')
 }
 
 func appendLive(dst []byte, f *pipeline.Frame) []byte {

@@ -139,8 +139,6 @@ func (e *Table) appendSymbol(dst []byte, l pipeline.Label) []byte {
 	return dst
 }
 
-func percent(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) }
-
 func pad(s string, width int) string {
 	return s + strings.Repeat(" ", max(0, width-uniseg.StringWidth(s)))
 }
