@@ -50,8 +50,8 @@ func discriminants(dimension int, prior float64) projector {
 	return func(s selection) ([]float32, error) {
 		n := len(s.classes)
 		riemann.Centre(s.rows, s.dim, make([]int, n))
-		betweenClasses := scatterOfMeans(riemann.Centre(s.rows, s.dim, s.classes), s.dim, s.classes)
-		betweenItems := scatterOfMeans(riemann.Centre(s.rows, s.dim, s.items), s.dim, s.items)
+		betweenClasses := removeMeans(s, s.classes)
+		betweenItems := removeMeans(s, s.items)
 		withinItems := linalg.Scatter(s.rows, s.dim)
 
 		var total, nuisance mat.SymDense
@@ -74,7 +74,8 @@ func leadingEigenvectors(a, b *mat.SymDense, k int) ([]float32, error) {
 	if !cholesky.Factorize(b) {
 		return nil, errors.New("the descriptors' scatter is not positive definite")
 	}
-	dim, upper, whitened := a.SymmetricDim(), cholesky.RawU().(mat.RawTriangular).RawTriangular(), mat.DenseCopyOf(a)
+	dim, whitened := a.SymmetricDim(), mat.DenseCopyOf(a)
+	upper := cholesky.RawU().(mat.RawTriangular).RawTriangular()
 	blas64.Trsm(blas.Left, blas.Trans, 1, upper, whitened.RawMatrix())
 	blas64.Trsm(blas.Right, blas.NoTrans, 1, upper, whitened.RawMatrix())
 	var eigen mat.EigenSym
@@ -88,9 +89,10 @@ func leadingEigenvectors(a, b *mat.SymDense, k int) ([]float32, error) {
 	return riemann.Convert[float32](leading.RawMatrix().Data), nil
 }
 
-// scatterOfMeans returns the scatter of rows that each equal the mean of their group.
-// It overwrites means.
-func scatterOfMeans(means []float32, dim int, groups []int) *mat.SymDense {
+// removeMeans subtracts from each row of s the mean of its group. It returns the scatter of what it took away.
+func removeMeans(s selection, groups []int) *mat.SymDense {
+	dim := s.dim
+	means := riemann.Centre(s.rows, dim, groups)
 	sizes := make([]float64, len(means)/dim)
 	for _, group := range groups {
 		sizes[group]++

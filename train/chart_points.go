@@ -36,20 +36,31 @@ func inLeadingSubspace(project projector) projector {
 	const principal = 96 // directions
 	return func(s selection) ([]float32, error) {
 		dim := s.dim
-		riemann.Centre(s.rows, dim, make([]int, len(s.classes)))
-		means := riemann.Centroids(s.rows, dim, s.classes)
-		basis := linalg.Orthonormal(slices.Concat(means, leadingSpan(s.rows, dim, principal)), dim)
+		basis := leadingBasis(s.rows, dim, s.classes, principal)
 		s.rows, s.dim = linalg.Products(s.rows, basis, dim), len(basis)/dim
 		projection, err := project(s)
 		return linalg.Products(projection, linalg.Transpose(basis, dim), s.dim), err
 	}
 }
 
+// leadingBasis returns orthonormal rows that span the means of the classes and
+// about k principal directions. It centres rows.
+func leadingBasis(rows []float32, dim int, classes []int, k int) []float32 {
+	const enoughRows = 4000 // to find the directions from
+	riemann.Centre(rows, dim, make([]int, len(classes)))
+	means := riemann.Centroids(rows, dim, classes)
+	if len(classes) > enoughRows {
+		rows = slices.Concat(spreadOut(slices.Collect(slices.Chunk(rows, dim)), enoughRows)...)
+	}
+	return linalg.Orthonormal(slices.Concat(means, leadingSpan(rows, dim, k)), dim)
+}
+
 // leadingSpan returns up to k rows that span about the principal directions of
 // centred rows, by subspace iteration from a random start.
 func leadingSpan(rows []float32, dim, k int) []float32 {
 	const rounds = 2
-	n, columns, rng := len(rows)/dim, linalg.Transpose(rows, dim), rand.New(rand.NewPCG(0, 0))
+	n, columns := len(rows)/dim, linalg.Transpose(rows, dim)
+	rng := rand.New(rand.NewPCG(0, 0))
 	span := make([]float32, k*dim)
 	for i := range span {
 		span[i] = float32(rng.NormFloat64())

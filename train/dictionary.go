@@ -46,7 +46,8 @@ func clusterClasses(size, total int, seed uint64) dictionaryStage {
 			if total > 0 {
 				k = min((total+class)/len(atoms), n/2)
 			}
-			_, clusters := riemann.KMeans(coordinates, len(coordinates)/n, max(1, k), lloydRounds, rand.New(rand.NewPCG(seed, uint64(class))))
+			rng := rand.New(rand.NewPCG(seed, uint64(class)))
+			_, clusters := riemann.KMeans(coordinates, len(coordinates)/n, max(1, k), lloydRounds, rng)
 			atoms[class] = t.exp(riemann.Centroids(rows, t.dim, clusters))
 			return nil
 		})
@@ -64,12 +65,14 @@ type refineStage func(ctx context.Context, d riemann.Dictionary, c riemann.Codin
 // learnInRounds runs so many rounds of the paper's dictionary learning.
 func learnInRounds(rounds int) refineStage {
 	const maxPoints = 2000
-	return func(ctx context.Context, d riemann.Dictionary, c riemann.Coding, t *tangents, crops sample.Crops) (err error) {
+	return func(ctx context.Context, d riemann.Dictionary, c riemann.Coding, t *tangents, crops sample.Crops) error {
 		learner := riemann.NewLearner(d, c, slices.Concat(t.choosePoints(crops, maxPoints)...))
-		for i := 0; i < rounds && err == nil; i++ {
-			_, err = learner.Round(ctx)
+		for range rounds {
+			if _, err := learner.Round(ctx); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"streamcode/internal/linalg"
 	"streamcode/models"
 	"streamcode/plugins"
-	"streamcode/riemann"
 )
 
 // A Network is a pretrained network, whose features join those of a preset's extractors.
@@ -35,18 +34,15 @@ func (p *plan) adaptToNetwork(d models.Descriptor, o *Options) {
 // is a network, and of its many coordinates the projection sees only the directions
 // in which the classes differ or the points vary most. It sees all the others.
 func withNetworkReduced(project projector, d models.Descriptor) projector {
-	const principal, enoughRows = 128, 4000 // directions, and the rows to find them from
+	const principal = 128 // directions
 	long := d[len(d)-1].Size
 	if long <= principal {
 		return project
 	}
 	return func(s selection) ([]float32, error) {
-		riemann.Centre(s.rows, s.dim, make([]int, len(s.classes)))
 		short := s.dim - long
 		own, features := splitColumns(s.rows, s.dim, short)
-		some := slices.Concat(spreadOut(slices.Collect(slices.Chunk(features, long)), enoughRows)...)
-		means := riemann.Centroids(features, long, s.classes)
-		basis := linalg.Orthonormal(slices.Concat(means, leadingSpan(some, long, principal)), long)
+		basis := leadingBasis(features, long, s.classes, principal)
 		reduced := len(basis) / long
 
 		s.rows, s.dim = joinColumns(own, linalg.Products(features, basis, long), len(s.classes)), short+reduced

@@ -22,7 +22,9 @@ func Resume(m *models.Model) Options {
 	if m.Card.Augmented {
 		o.Augmentation = Full
 	}
-	o.Name, o.Coding, o.SeesChart = m.Preset, m.Coding(), m.Block.SeesChart
+	o.Name = m.Preset
+	o.Coding = m.Coding()
+	o.SeesChart = m.Block.SeesChart
 	o.AtomsPerClass = max(m.Dictionary().Len()/len(m.Classes), 1)
 	o.MaxAtoms = riemann.MaxAtoms
 	o.Extractors, o.ColourExtractors = nil, nil

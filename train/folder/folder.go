@@ -17,14 +17,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 
 	"streamcode/internal/output"
-	"streamcode/internal/scan"
 	"streamcode/models"
 	"streamcode/pipeline/media"
 	"streamcode/train/sample"
@@ -117,71 +112,3 @@ func isOurChart(path string) bool { return output.Confusion.Wrote(path) || outpu
 
 // goodNames are those of a folder of sound parts.
 var goodNames = []string{"good", "ok", "normal", "pass"}
-
-// CheckWrapper returns an error if root, from which data was read, seems only to
-// wrap the folder of classes: its one class is made of several folders.
-func CheckWrapper(root string, data sample.Dataset) error {
-	if len(data.Classes) != 1 || data.Scenes != nil || IsGood(data.Classes[0]) {
-		return nil
-	}
-	pictures := &listing{root: root}
-	for _, item := range data.Items {
-		pictures.media = append(pictures.media, file{path: item.Name})
-	}
-	inner := pictures
-	for next := inner.unwrapped(); next != nil; next = next.unwrapped() {
-		inner = next
-	}
-	folders, loose := inner.folders()
-	if inner == pictures || len(folders) < 2 || 2*loose > len(inner.media) {
-		return nil
-	}
-	return fmt.Errorf("all the pictures lie in %s, which would make them one class: if %q and %q in it are classes, name that folder instead; for a defect detector, rename %s to good",
-		inner.root, folders[0], folders[1], filepath.Join(root, data.Classes[0]))
-}
-
-// subfolders returns the names of the folders in root.
-func subfolders(root string) (names []string) {
-	entries, _ := os.ReadDir(root) // listing the files reports the error
-	for _, e := range entries {
-		if !scan.Hidden(e.Name()) && (e.IsDir() || !e.Type().IsRegular() && isFolder(filepath.Join(root, e.Name()))) {
-			names = append(names, e.Name())
-		}
-	}
-	return names
-}
-
-// findFolder returns the path of the first of the names that is a folder in root,
-// in any case of letters, or "".
-func findFolder(root string, names ...string) string {
-	present := subfolders(root)
-	for _, name := range names {
-		if i := slices.IndexFunc(present, func(p string) bool { return strings.EqualFold(p, name) }); i >= 0 {
-			return filepath.Join(root, present[i])
-		}
-	}
-	return ""
-}
-
-func checkFolder(root string) error {
-	_, err := os.ReadDir(root)
-	if errors.Is(err, syscall.ENOTDIR) {
-		return fmt.Errorf("%s is a file: put it in a folder that is named after its class", root)
-	}
-	return err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
-
-func hasExtension(path, ext string) bool { return strings.EqualFold(filepath.Ext(path), ext) }
-
-// nameOf returns a folder's own name, even if its path is "." or "..".
-func nameOf(folder string) string {
-	absolute, _ := filepath.Abs(folder) // without a working directory nothing can be read
-	return filepath.Base(absolute)
-}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"streamcode/models"
 	"streamcode/train/folder/internal/annotation"
 )
 
@@ -153,58 +152,4 @@ func (r *reader) noteUnmarked(paths []string) {
 	if paths != nil {
 		r.note("left out %d pictures that have no annotation, such as %s", len(paths), paths[0])
 	}
-}
-
-// checkStrayMasks keeps masks that fit no layout from being taken for pictures.
-func checkStrayMasks(l *listing) error {
-	hasLegend := annotation.HasLegend(l.root)
-	var supposed []file
-	for _, f := range l.media {
-		folders := strings.Split(filepath.Dir(l.relative(f.path)), string(filepath.Separator))
-		if hasLegend || slices.ContainsFunc(folders, func(name string) bool { return isOneOf(name, maskFolders) }) {
-			supposed = append(supposed, file{mask: f.path})
-		}
-	}
-	if !looksMasked(supposed) {
-		return nil
-	}
-	return fmt.Errorf("%s is a mask, but not where it can be paired with a picture: %s needs the pictures in images/ and their masks in masks/; a tool must export the images too",
-		supposed[0].mask, l.root)
-}
-
-// checkForeignMarks keeps pictures whose annotations cannot be read from making one class in silence.
-func (r *reader) checkForeignMarks(l *listing) error {
-	folders, _ := l.folders()
-	if len(folders) > 1 {
-		return nil
-	}
-	inPictureFolder := folders != nil && isOneOf(folders[0], pictureFolders)
-	stems := map[string]bool{}
-	for _, f := range l.media {
-		stems[stem(filepath.Base(f.path))] = true
-	}
-	for _, path := range l.others {
-		name := filepath.Base(path)
-		if !mayBeAnnotation(name, stems) {
-			continue
-		}
-		const advice = "damaged, or in a format that cannot be read: export it as COCO, as LabelMe's JSON or as masks"
-		if name == "annotations.xml" || inPictureFolder {
-			return fmt.Errorf("the annotation %s is %s", path, advice)
-		}
-		r.note("all the pictures make one class; if %s is an annotation, it is %s", path, advice)
-		break
-	}
-	if inPictureFolder && (annotation.HasLegend(l.root) || findFolder(l.root, maskFolders...) != "") {
-		return fmt.Errorf("%s has pictures in %s, but no masks or shapes for them", l.root, folders[0])
-	}
-	return nil
-}
-
-// mayBeAnnotation goes by a file's name, and by the stems of the pictures' names.
-func mayBeAnnotation(name string, stems map[string]bool) bool {
-	if hasExtension(name, ".xml") || hasExtension(name, ".txt") {
-		return stems[stem(name)] || maskWord.MatchString(stem(name))
-	}
-	return hasExtension(name, ".json") && name != models.PreprocessingName
 }

@@ -53,7 +53,8 @@ func pair(pictures, masks *listing) (paired []file, orphans []string) {
 	for _, f := range pictures.media {
 		name := pictures.relative(f.path)
 		f.mask = cmp.Or(exact[name], loose[name], exact[stem(name)], loose[stem(name)], loose[without(pictureWord, stem(name))])
-		paired, used[f.mask] = append(paired, f), true
+		paired = append(paired, f)
+		used[f.mask] = true
 	}
 	for _, m := range masks.media {
 		if !used[m.path] {
@@ -123,12 +124,8 @@ func looksMasked(files []file) bool {
 // them. A mask that matches nothing is skipped.
 func (r *reader) withMasks(l *listing) []file {
 	files, orphans := pair(separate(l))
-	r.skipOrphans(orphans)
-	return files
-}
-
-func (r *reader) skipOrphans(masks []string) {
-	for _, path := range masks {
+	for _, path := range orphans {
 		r.skipped(path, errors.New("no picture or video beside this mask has its name"))
 	}
+	return files
 }

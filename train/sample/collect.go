@@ -33,7 +33,8 @@ type Options struct {
 func Collect(ctx context.Context, data Dataset, describer *pipeline.Describer, o Options) (*Sample, error) {
 	s := newSample(describer.Descriptor(), data.Classes, "pictures")
 	limits := limitsFor(s.Descriptor)
-	quotas := shareOut(data, min(o.Blocks, limits.numbers/s.blockLen), limits.cropSide, rand.New(rand.NewPCG(o.Seed, 0)))
+	budget := min(o.Blocks, limits.numbers/s.blockLen)
+	quotas := shareOut(data, budget, limits.cropSide, rand.New(rand.NewPCG(o.Seed, 0)))
 	groupFolds := foldGroups(data, o.Seed)
 	for i, q := range quotas {
 		if q.item.Group != "" && q.fold != NeverHeldOut {
@@ -120,13 +121,18 @@ func (s *Sample) describe(pictures []Picture, q quota, d *pipeline.Describer, a 
 	}
 	s.LeastSide = min(pictures[0].Image.Width, pictures[0].Image.Height)
 	parts := cut(pictures, q.fold)
+	if len(parts) == 0 {
+		return nil
+	}
 	if len(parts) > 1 {
 		s.Unit = PartsOfPictures
 	}
+	least, budget := q.least/len(parts), max(q.budget/len(parts), 1)
+	leastSide := limitsFor(d.Descriptor()).cropSide
 	var points []float32
 	var tones pipeline.ToneMeter
 	for number, p := range parts {
-		for picture, kind := range p.crops(q.least/len(parts), max(q.budget/len(parts), 1), limitsFor(d.Descriptor()).cropSide, a, rng) {
+		for picture, kind := range p.crops(least, budget, leastSide, a, rng) {
 			if points, err = d.Describe(points, &picture.Image); err != nil {
 				return fmt.Errorf("%s: %w", q.item.Name, err)
 			}

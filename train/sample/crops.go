@@ -54,7 +54,8 @@ func (p part) crops(least, budget, leastSide int, a Augmentation, rng *rand.Rand
 			if i > 0 { // mostly leave room for the grid to shift
 				room = room.Sub(image.Pt(rng.IntN(3), rng.IntN(3)).Mul(plugins.BlockSize / 4))
 			}
-			size := image.Pt(min(max(room.X/plugins.BlockSize, 1), side), min(max(room.Y/plugins.BlockSize, 1), side))
+			size := room.Div(plugins.BlockSize)
+			size.X, size.Y = min(max(size.X, 1), side), min(max(size.Y, 1), side)
 			budget -= size.X * size.Y
 			box := w.place(size.Mul(plugins.BlockSize), rng)
 			d, kind := undistorted, Clean
