@@ -73,7 +73,8 @@ func (s *screen) offer(f *pipeline.Frame, r *pipeline.Result, by *teach.Labeller
 }
 
 func (s *screen) show(r *pipeline.Result, by *teach.Labeller) {
-	s.preview.View, s.preview.Serial = newView(r, by, previewMaskSide), strconv.FormatInt(time.Now().UnixNano(), 36)
+	s.preview.View.set(r, by, previewMaskSide)
+	s.preview.Serial = strconv.FormatInt(time.Now().UnixNano(), 36)
 	s.by, s.encoded = by, nil
 	if s.wanted != nil {
 		close(s.wanted)

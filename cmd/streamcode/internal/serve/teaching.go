@@ -28,11 +28,8 @@ func (s *Server) exampleView(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	side := min(max(e.Grid.Width, e.Grid.Height, previewMaskSide), largestMask)
-	v := exampleView{
-		view:  newView(result, labeller, side),
-		Paint: runs{Width: e.Grid.Width, Height: e.Grid.Height},
-		Names: append([]string{}, names...),
-	}
+	v := exampleView{Paint: runs{Width: e.Grid.Width, Height: e.Grid.Height}, Names: append([]string{}, names...)}
+	v.set(result, labeller, side)
 	for _, run := range e.Runs {
 		v.Paint.add(int(run.Value), int(run.Length))
 	}

@@ -3,7 +3,6 @@ package serve
 import (
 	"cmp"
 	"image"
-	"math"
 	"slices"
 
 	"streamcode/cmd/streamcode/internal/teach"
@@ -34,26 +33,13 @@ type share struct {
 	Share  float64 `json:"share"`
 }
 
-// runs is a picture of small numbers, as pairs of a number and how many pixels in a row have it.
-type runs struct {
-	Width  int   `json:"width"`
-	Height int   `json:"height"`
-	Runs   []int `json:"runs"`
-}
-
-func (r *runs) add(value, length int) {
-	if last := len(r.Runs) - 2; last >= 0 && r.Runs[last] == value {
-		r.Runs[last+1] += length
-	} else {
-		r.Runs = append(r.Runs, value, length)
-	}
-}
-
-// newView returns the view of a result, with a mask whose longer side is maskSide.
-func newView(r *pipeline.Result, by *teach.Labeller, maskSide int) view {
-	v := view{
+// set makes v the view of a result, with a mask whose longer side is maskSide. It reuses v's memory.
+func (v *view) set(r *pipeline.Result, by *teach.Labeller, maskSide int) {
+	mask, heat := v.Mask, v.Heat
+	mask.setMask(&r.Mask, maskSide)
+	*v = view{
 		Width: r.Grid.Width, Height: r.Grid.Height, Label: r.Name(r.Label), Confidence: r.Confidence, Verdict: r.Verdict,
-		Mask: maskRuns(&r.Mask, maskSide), Unsure: [][4]int{}, Regions: [][4]int{},
+		Mask: mask, Unsure: [][4]int{}, Regions: [][4]int{},
 	}
 	none := palette.Hex(palette.None)
 	for _, name := range r.Classes {
@@ -76,47 +62,16 @@ func newView(r *pipeline.Result, by *teach.Labeller, maskSide int) view {
 		v.Regions = append(v.Regions, boxOf(region.Box))
 	}
 	if r.Verdict != "" {
-		v.Heat = heatRuns(r)
-		return v
+		heat.setHeat(r)
+		v.Heat = heat
+		return
 	}
 	for _, block := range leastSure(r) {
 		v.Unsure = append(v.Unsure, boxOf(r.Grid.Bounds(block)))
 	}
-	return v
 }
 
 func boxOf(b image.Rectangle) [4]int { return [4]int{b.Min.X, b.Min.Y, b.Dx(), b.Dy()} }
-
-func maskRuns(m *pipeline.Mask, side int) runs {
-	longer := max(m.Grid.Width, m.Grid.Height)
-	r := runs{Width: max(m.Grid.Width*side/longer, 1), Height: max(m.Grid.Height*side/longer, 1)}
-	for _, spans := range m.Scan(image.Pt(r.Width, r.Height)) {
-		start := 0
-		for _, span := range spans {
-			r.add(int(span.Label), span.End-start)
-			start = span.End
-		}
-	}
-	return r
-}
-
-// heatLevels is the level of a score at the limit. Level 0 is for the scores of a quiet surface.
-const heatLevels = 10
-
-func heatRuns(r *pipeline.Result) runs {
-	const cell, quiet = 4, 0.7
-	heat := runs{Width: (r.Grid.Width + cell - 1) / cell, Height: (r.Grid.Height + cell - 1) / cell}
-	for _, row := range r.Scores.Scan(image.Pt(heat.Width, heat.Height)) {
-		for _, score := range row {
-			level := 0
-			if score > quiet {
-				level = int(math.Min(float64(score-quiet)/(1-quiet), 1) * heatLevels)
-			}
-			heat.add(level, 1)
-		}
-	}
-	return heat
-}
 
 // leastSure returns the twentieth of the blocks that come nearest to having another class.
 func leastSure(r *pipeline.Result) []int {

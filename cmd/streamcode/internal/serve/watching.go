@@ -77,7 +77,7 @@ func (s *Server) pictureView(w http.ResponseWriter, r *http.Request, number int,
 		p.Error = err.Error()
 		return writeJSON(w, p)
 	}
-	p.View = newView(result, labeller, previewMaskSide)
+	p.View.set(result, labeller, previewMaskSide)
 	data, err := p.encode(&f.Image, new(plugins.Image))
 	if err == nil {
 		write(w, "application/json", data)
