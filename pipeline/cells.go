@@ -4,7 +4,6 @@ import (
 	"image"
 	"math"
 	"slices"
-	"sync"
 
 	"streamcode/internal/scratch"
 	"streamcode/internal/segment"
@@ -27,11 +26,11 @@ type workspace struct {
 	spare    Mask
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var workspaces scratch.Pool[workspace]
 
 // newWorkspace returns a workspace for img, which goes back to workspaces.
 func (l *Labeller) newWorkspace(img *plugins.Image) *workspace {
-	w := workspaces.Get().(*workspace)
+	w := workspaces.Get()
 	w.frame.Reset(segment.Picture{
 		Layout: segment.Layout(img.Grid()), Channels: img.Format.Channels(), Pix: img.Pix, Colour: l.model.Descriptor.Colour(),
 	})

@@ -3,9 +3,9 @@ package pipeline
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"streamcode/internal/anomaly"
+	"streamcode/internal/scratch"
 )
 
 // A Verdict is a detector's answer. It is empty for a model of several classes.
@@ -31,11 +31,11 @@ func (r *Result) SetScore(score float64) {
 // maxDetectorThreshold stands in for NoUnknown, by which scores could not be divided.
 const maxDetectorThreshold = 1e12
 
-var scanners = sync.Pool{New: func() any { return new(anomaly.Scanner) }}
+var scanners scratch.Pool[anomaly.Scanner]
 
 // inspect applies the model's Detector to a frame whose blocks are scored.
 func (l *Labeller) inspect(r *Result, f *Frame) {
-	scanner := scanners.Get().(*anomaly.Scanner)
+	scanner := scanners.Get()
 	defer scanners.Put(scanner)
 	found, width, height := &r.findings, f.Image.Width, f.Image.Height
 	learned := &l.model.Detector.Learned

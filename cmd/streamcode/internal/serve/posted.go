@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
-	"sync"
 	"time"
 
 	"streamcode/cmd/streamcode/internal/maskfile"
 	"streamcode/cmd/streamcode/internal/record"
+	"streamcode/internal/scratch"
 	"streamcode/pipeline"
 	"streamcode/pipeline/media"
 )
@@ -20,7 +20,7 @@ type posting struct {
 	result pipeline.Result
 }
 
-var postings = sync.Pool{New: func() any { return new(posting) }}
+var postings scratch.Pool[posting]
 
 // label answers a posted picture with its record, and treats it as a frame of any other source.
 func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
@@ -40,7 +40,7 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer s.labelling.giveBack()
 
-	memory := postings.Get().(*posting)
+	memory := postings.Get()
 	defer postings.Put(memory)
 	f := &memory.frame
 	f.Recycle()
