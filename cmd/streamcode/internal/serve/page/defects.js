@@ -86,7 +86,8 @@ async function fetchList() {
 
 /** @param {string[]} pages */
 function turnTo(pages) {
-  [turned, heldUntil] = [pages, 0];
+  turned = pages;
+  heldUntil = 0;
   element("#history").scrollTop = 0;
   fetchList();
 }

@@ -7,7 +7,8 @@ import { ink, Layer } from "./layers.js";
 import { colourOf } from "./store.js";
 
 const UNKNOWN = -1;
-const [DARK, RED] = ["#101218", "#ff3030"];
+const DARK = "#101218";
+const RED = "#ff3030";
 
 /** A Painter draws the frames of one canvas. */
 export class Painter {

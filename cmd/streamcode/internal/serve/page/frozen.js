@@ -45,7 +45,8 @@ let shownRevision;
 
 /** Fetches the frozen frame's paint and labels, if they may have changed. */
 async function refresh() {
-  const [frame, revision] = [store.frozen, store.state?.revision];
+  const frame = store.frozen;
+  const revision = store.state?.revision;
   if (!frame || revision === shownRevision) return;
   const view = await withFrame(frame, () => requestJSON("GET", examplePath(frame.id)));
   shownRevision = revision;

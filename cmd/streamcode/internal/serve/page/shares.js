@@ -34,7 +34,8 @@ function drawChart() {
   /** @param {number} i */
   const edge = (i) => Math.round(((COLUMNS - history.length + i) * width) / COLUMNS);
   history.forEach((shares, i) => {
-    let [sum, bottom] = [0, height];
+    let sum = 0;
+    let bottom = height;
     for (const { colour, share } of shares) {
       sum += share;
       const top = Math.round((1 - sum) * height);

@@ -16,14 +16,17 @@ function watch(source, picture) {
   update({ source, picture, live: source === store.source ? store.live : undefined });
 }
 
-/** Falls back on the first source, if the server does not have the one that was chosen. */
+/** Shows what the address asks for, or the first source if the server does not have that. */
 function checkChoice() {
-  const [first, source] = [store.state?.sources[0], currentSource()];
+  if (!store.state) return;
   const wanted = new URLSearchParams(location.hash.slice(1));
-  const id = store.state?.sources.find(({ id }) => id === wanted.get("source"))?.id ?? first?.id;
-  if (store.state && id !== store.source) return update({ source: id, picture: undefined, live: undefined });
-  const number = id === wanted.get("source") ? Number(wanted.get("picture")) : 0;
-  const picture = Number.isInteger(number) && number >= 1 && number <= (source?.pictures ?? 0) ? number - 1 : undefined;
+  const chosen = store.state.sources.find(({ id }) => id === wanted.get("source"));
+  const source = (chosen ?? store.state.sources[0])?.id;
+  if (source !== store.source) return update({ source, picture: undefined, live: undefined });
+
+  const number = Number(wanted.get("picture"));
+  const exists = Number.isInteger(number) && number >= 1 && number <= (chosen?.pictures ?? 0);
+  const picture = exists ? number - 1 : undefined;
   if (picture !== store.picture) update({ picture });
 }
 

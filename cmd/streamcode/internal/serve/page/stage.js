@@ -8,9 +8,12 @@ import { listenForGestures } from "./gestures.js";
 import { store, subscribe } from "./store.js";
 import { Viewport } from "./viewport.js";
 
-const [picture, inset] = [canvas("#picture"), canvas("#live")];
-const [viewport, insetViewport] = [new Viewport(picture), new Viewport(inset)];
-const [livePainter, frozenPainter] = [new Painter(), new Painter()];
+const picture = canvas("#picture");
+const viewport = new Viewport(picture);
+const inset = canvas("#live");
+const insetViewport = new Viewport(inset);
+const livePainter = new Painter();
+const frozenPainter = new Painter();
 
 /** @type {Point[]} The stroke under way. */
 let path = [];

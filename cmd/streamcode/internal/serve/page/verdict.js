@@ -31,7 +31,8 @@ function badge() {
 }
 
 function show() {
-  const [cause, { text, tone }] = [trouble(), badge()];
+  const cause = trouble();
+  const { text, tone } = badge();
   say("#verdict", text);
   element("#verdict").hidden = text === "";
   element("#stage").dataset.verdict = tone;

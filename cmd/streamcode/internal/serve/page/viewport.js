@@ -24,7 +24,9 @@ export class Viewport {
    * @param {{width: number, height: number}} size
    */
   fit({ width, height }) {
-    [this.#width, this.#height, this.zoom] = [width, height, 1];
+    this.#width = width;
+    this.#height = height;
+    this.zoom = 1;
     this.#centre = [width / 2, height / 2];
   }
 
