@@ -87,9 +87,11 @@ func (b build) install(ctx context.Context, path string) error {
 	defer os.RemoveAll(work)
 	npm := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", npmPackage+"@"+Version)
 	npm.Dir, npm.Stderr = work, os.Stderr
-	if err := npm.Run(); errors.Is(err, exec.ErrNotFound) {
+	err = npm.Run()
+	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("npm fetches ONNX Runtime, and is not installed: as root, run apt-get install --no-install-recommends npm")
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("npm could not fetch %s: %w", npmPackage, err)
 	}
 

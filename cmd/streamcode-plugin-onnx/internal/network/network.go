@@ -41,12 +41,20 @@ func New(file []byte, settings plugins.Settings) (plugins.Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &extractor{
-		spec: plugins.Spec{Name: plugins.NetworkExtractor, Version: "1", Settings: settings, Pixels: plugins.BGR, Manifold: plugins.Euclidean, Size: 1, Points: 1},
-		idle: make(chan *workspace, runtime.GOMAXPROCS(0)),
+	levels, err := newLevels(settings)
+	if err != nil {
+		return nil, err
 	}
-	if e.levels, err = newLevels(settings); err != nil || file == nil {
-		return e, err
+	e := &extractor{
+		spec: plugins.Spec{
+			Name: plugins.NetworkExtractor, Version: "1", Settings: settings,
+			Pixels: plugins.BGR, Manifold: plugins.Euclidean, Size: 1, Points: 1,
+		},
+		levels: levels,
+		idle:   make(chan *workspace, runtime.GOMAXPROCS(0)),
+	}
+	if file == nil {
+		return e, nil
 	}
 	g, err := graph.Parse(file)
 	if err != nil {
@@ -118,14 +126,19 @@ func (e *extractor) open(g *graph.Graph, names []string) (maps []string, _ error
 	}
 	for i, output := range w.outputs {
 		m, ok := asMap(output)
-		// A map is twice as wide as high, like the picture, but for the cells that go at its edges.
-		if ok && m.size.X > m.size.Y && math.Abs(float64(m.size.X-2*m.size.Y)) <= 2+float64(m.size.Y)/4 {
+		if ok && isTwiceAsWide(m.size) { // like the picture
 			e.layers[i] = newLayer(names[i], m.Rows, float64(m.Cols)/float64(blank.Grid().Len()))
 			e.spec.Size += e.layers[i].length()
 			maps = append(maps, names[i])
 		}
 	}
 	return maps, nil
+}
+
+// isTwiceAsWide reports whether a map is about twice as wide as high. Unpadded convolutions lose cells at its edges.
+func isTwiceAsWide(size image.Point) bool {
+	slack := 2 + float64(size.Y)/4
+	return size.X > size.Y && math.Abs(float64(size.X-2*size.Y)) <= slack
 }
 
 func (e *extractor) Spec() plugins.Spec { return e.spec }
@@ -157,7 +170,7 @@ func (e *extractor) Extract(dst []float32, img *plugins.Image) error {
 	return nil
 }
 
-// A sync.Pool would drop workspaces without releasing them.
+// takeWorkspace returns an idle workspace, or a new one. A sync.Pool would drop workspaces without releasing them.
 func (e *extractor) takeWorkspace() *workspace {
 	select {
 	case w := <-e.idle:

@@ -21,9 +21,10 @@ var LoadRuntime = sync.OnceValue(func() error {
 		return ort.DisableTelemetry()
 	}
 	remedy := fmt.Sprintf("run %s install", os.Args[0])
-	if os.Getenv(library.Variable) != "" {
+	switch {
+	case os.Getenv(library.Variable) != "":
 		remedy = "correct or unset " + library.Variable
-	} else if !filepath.IsAbs(path) {
+	case !filepath.IsAbs(path):
 		return fmt.Errorf("a network needs ONNX Runtime %s or later, which is not installed: %s", library.Version, remedy)
 	}
 	return fmt.Errorf("%s does not load as ONNX Runtime %s or later (%w): %s", path, library.Version, err, remedy)
