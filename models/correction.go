@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"streamcode/classifier"
+	"streamcode/internal/order"
 	"streamcode/internal/segment"
 )
 
@@ -45,11 +46,7 @@ func (s *MaskStage) withClasses(m *Model, added int) *MaskStage {
 	const never = -100 // a score
 	// withGap returns the numbers below n, with -1 for each added class at an index.
 	withGap := func(n, at int) []int {
-		numbers := make([]int, n)
-		for i := range numbers {
-			numbers[i] = i
-		}
-		return slices.Insert(numbers, at, slices.Repeat([]int{-1}, added)...)
+		return slices.Insert(order.Upto(n), at, slices.Repeat([]int{-1}, added)...)
 	}
 	features := withGap(m.MaskFeatures(), segment.Statistics+len(m.Classes))
 	inputs := segment.ContextColumns(features, m.MaskFeatures(), s.seesPlace(m))

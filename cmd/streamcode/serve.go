@@ -143,6 +143,9 @@ func (f *serveFlags) teacher(a *app) (t *teach.Teacher, reading media.Options, e
 	if err != nil {
 		return nil, reading, err
 	}
+	if f.model.path == "" { // the embedded model only waits for a taught one, which must get the camera's full detail
+		preprocessing.ReducesVideo = false
+	}
 	examples := &teach.Folder{Path: f.examples, ReadPicture: readExample, WritePicture: media.WritePicture, Skipped: a.fail}
 	t, err = teach.New(a.ctx, examples, teach.Options{
 		Model: m, ModelPath: f.model.path, Threshold: threshold, Training: recipe(preset),

@@ -238,7 +238,7 @@ func TestMaxSideReducesVideoLikePictures(t *testing.T) {
 		return decodeLines[struct{ Box, Weights []float64 }](t, out)
 	}
 	assert.Equal(t, codes("photos/kind1/a.png"), codes("exact.mkv"))
-	assert.Equal(t, 64, blocks("--max-side 128"), "the embedded model sees video at its own size")
+	assert.Equal(t, 16, blocks("--max-side 128"), "the embedded model reduces video too")
 	w.expect(exitOK, "train photos --preset fast --max-side 128 --reduce-video=false --out m")
 	assert.Equal(t, 64, blocks("--model m"))
 }

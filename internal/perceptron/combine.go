@@ -25,3 +25,26 @@ func (n *Net) Rearranged(inputs, classes []int) *Net {
 	}
 	return r
 }
+
+// Mean returns the net whose scores are the mean of those of a and b, which have the same inputs and classes.
+func Mean(a, b *Net) *Net {
+	mean := &Net{Inputs: a.Inputs, Hidden: a.Hidden + b.Hidden, Classes: a.Classes}
+	mean.Weights = make([]float32, mean.numWeights())
+	first, second := mean.layers(mean.Weights)
+	add := func(n *Net, firstHidden int) {
+		ownFirst, ownSecond := n.layers(n.Weights)
+		for unit := range n.Units() {
+			row := unit + firstHidden
+			if unit < n.Inputs {
+				row = unit
+				copy(first.Row(unit)[firstHidden:], ownFirst.Row(unit))
+			}
+			for class, weight := range ownSecond.Row(unit) {
+				second.Row(row)[class] += weight / 2
+			}
+		}
+	}
+	add(a, 0)
+	add(b, a.Hidden)
+	return mean
+}

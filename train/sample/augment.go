@@ -117,7 +117,7 @@ func (d *distortion) apply(w window, box image.Rectangle, rng *rand.Rand) Pictur
 		out.Image = *out.Image.In(plugins.Grey, new(plugins.Image))
 	}
 	if d.quality > 0 {
-		compress(&out.Image, d.quality)
+		Compress(&out.Image, d.quality)
 	}
 	return out
 }
@@ -131,8 +131,8 @@ var gaussians = sync.OnceValue(func() *[1 << 14]float32 {
 	return noise
 })
 
-// compress gives img's brightness the artefacts of JPEG compression.
-func compress(img *plugins.Image, quality int) {
+// Compress gives img's brightness the artefacts of JPEG compression.
+func Compress(img *plugins.Image, quality int) {
 	luma := img.In(plugins.Grey, new(plugins.Image))
 	var file bytes.Buffer
 	before := &image.Gray{Pix: luma.Pix, Stride: luma.Width, Rect: image.Rect(0, 0, luma.Width, luma.Height)}

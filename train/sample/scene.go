@@ -16,6 +16,8 @@ const NoClass = -1
 // has scenes also has an item, of the same name, for each class in each of them.
 type Scene struct {
 	Name string // for messages
+	// Synthetic says that it has no items and is never held out, as it would flatter a score.
+	Synthetic bool
 
 	// Load may be called more than once, and from any goroutine.
 	Load func() (Marked, error)
@@ -67,7 +69,7 @@ func Resample[T any](labels []T, width int, box image.Rectangle, size image.Poin
 
 // preprocessed returns s with a step applied to its image, which its labels follow.
 func (s Scene) preprocessed(p models.Preprocessing) Scene {
-	return Scene{s.Name, func() (Marked, error) {
+	return Scene{s.Name, s.Synthetic, func() (Marked, error) {
 		m, err := s.Load()
 		if err != nil {
 			return m, err
@@ -99,6 +101,9 @@ func foldScenes(scenes []Scene, quotas []quota, groupFolds map[string]int) []Fol
 		fold, sampled := folds[scene.Name]
 		if !sampled {
 			fold = i % Folds
+		}
+		if scene.Synthetic {
+			fold = NeverHeldOut
 		}
 		folded[i] = FoldedScene{scene, fold}
 	}

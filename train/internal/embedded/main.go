@@ -53,6 +53,7 @@ func run(marks, folder, out string) error {
 	if err != nil {
 		return err
 	}
+	data.Scenes = append(data.Scenes, drawnScenes(data.Classes)...)
 
 	o := recipe()
 	var unusable error
@@ -77,11 +78,11 @@ func recipe() train.Options {
 	o := train.Options{Preset: train.Accurate}
 	o.Augmentation = train.Full
 	o.Blocks, o.ChartDim = 8*o.Blocks, 128
-	// The marks hold few roads and many objects, beside the pictures that users take.
-	o.Weights = map[string]float32{"concrete": 3, models.Unknown: 0.6}
+	// The marks hold few roads and trees, and much water and many objects, beside the pictures that users take.
+	o.Weights = map[string]float32{"concrete": 6, "vegetation": 1.3, "water": 0.7, models.Unknown: 0.6}
 	// These classes are rare in most pictures, and tend to claim animals, walls and roads.
-	o.Precisions = map[string]float32{"bark": 0.6, "fabric": 0.75, "metal": 0.6, "snow": 0.7, "water": 0.7, "wood": 0.8}
+	o.Precisions = map[string]float32{"bark": 0.5, "fabric": 0.65, "metal": 0.5, "snow": 0.7, "water": 0.75, "wood": 0.8}
 	o.Precisions["concrete"] = 0.25 // many of its errors are other hard ground
-	o.Preprocessing = models.Preprocessing{MaxSide: 640, MinSide: 288}
+	o.Preprocessing = models.Preprocessing{MaxSide: 640, MinSide: 288, ReducesVideo: true}
 	return o
 }

@@ -7,6 +7,7 @@ import (
 	"streamcode/internal/parallel"
 	"streamcode/internal/perceptron"
 	"streamcode/models"
+	"streamcode/train/sample"
 )
 
 // trainCandidates returns, for each first stage, the mask stages to choose from, the simplest first.
@@ -23,6 +24,11 @@ func (t *trainer) trainCandidates(ctx context.Context, views []*described) (cand
 		blocks, net := l.blockExamples(), contexts[fold]
 		if net == nil {
 			if net, err = l.trainContext(ctx, blocks, place); err != nil {
+				return err
+			}
+		}
+		if t.Augmentation == sample.Full && t.Rejects { // broad classes; narrow ones need their fine texture
+			if net, err = l.steadied(ctx, net, blocks, place); err != nil {
 				return err
 			}
 		}

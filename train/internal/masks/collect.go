@@ -31,6 +31,8 @@ type described struct {
 	blocks [whole + 1]packedBlocks // as each first stage sees them
 	shares simd.Matrix             // of each class in each block
 
+	greyCloseUp bool
+
 	// Some cells, with their own inputs and the number of pixels of each class that they stand for.
 	places []image.Point
 	cells  []perceptron.Example
@@ -81,8 +83,9 @@ func (t *trainer) collect(ctx context.Context, step func()) ([]*described, error
 // numViews returns how many views a scene gets for its quota of blocks. One that
 // shows a class of more weight gets more.
 func (t *trainer) numViews(scene *sample.Marked, quota int) int {
+	views := min(max(quota/scene.Image.Grid().Len(), 1), maxViews)
 	if t.isCloseUp(scene) {
-		return min(max(2*quota/closeUpBlocks, 1), 2*maxViews)
+		views = min(max(2*quota/closeUpBlocks, 1), 2*maxViews)
 	}
 	factor := float32(1)
 	for class, weight := range t.Weights {
@@ -90,7 +93,7 @@ func (t *trainer) numViews(scene *sample.Marked, quota int) int {
 			factor = weight
 		}
 	}
-	return int(factor * float32(min(max(quota/scene.Image.Grid().Len(), 1), maxViews)))
+	return int(factor * float32(views))
 }
 
 // A workspace is the memory for describing one view at a time.
@@ -106,7 +109,7 @@ func (t *trainer) describe(v *view, plain bool, w *workspace) (_ *described, err
 	}
 	grid := v.Image.Grid()
 	matrix := func(cols int) simd.Matrix { return simd.NewMatrix(make([]float32, grid.Len()*cols), cols) }
-	d := &described{shares: matrix(t.classes)}
+	d := &described{shares: matrix(t.classes), greyCloseUp: v.greyCloseUp}
 	for i := range grid.Len() {
 		v.addLabels(d.shares.Row(i), grid.Bounds(i), 1.0/(plugins.BlockSize*plugins.BlockSize))
 	}

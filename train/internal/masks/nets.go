@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"streamcode/classifier"
+	"streamcode/internal/order"
 	"streamcode/internal/perceptron"
 	"streamcode/internal/segment"
 	"streamcode/internal/simd"
@@ -38,26 +40,57 @@ func (l lesson) blockExamples() (examples []perceptron.Example) {
 		marked += float64(perceptron.Example{Amounts: v.shares.Data}.Weight())
 	}
 	rng := rand.New(rand.NewPCG(l.seed, uint64(l.fold)))
+	closeUpFactors := l.closeUpFactors()
 	var context segment.Context
 	for _, v := range l.views {
-		inputs := context.Inputs(v.blocks[l.fold].unpack())
+		inputs, factor := context.Inputs(v.blocks[l.fold].unpack()), float32(1)
+		if v.greyCloseUp {
+			class, _ := classifier.Best(v.shares.Row(0))
+			factor = closeUpFactors[class]
+		}
 		for i := range inputs.Rows {
 			var chance float32
 			for class, share := range v.shares.Row(i) {
 				chance += share * l.weights[class]
 			}
-			chance = min(chance*float32(most/marked), 1)
+			chance = min(factor*chance*float32(most/marked), 1)
 			if rng.Float32() >= chance {
 				continue
 			}
 			e := perceptron.Example{Inputs: slices.Clone(inputs.Row(i)), Amounts: slices.Clone(v.shares.Row(i))}
 			for class := range e.Amounts {
-				e.Amounts[class] /= chance
+				e.Amounts[class] /= chance / factor
 			}
 			examples = append(examples, e)
 		}
 	}
 	return examples
+}
+
+// closeUpFactors returns, for each class, the factor on the weight of its grey close-ups. How
+// common a class is in scenes says nothing of those, so the classes weigh nearly alike among them.
+func (l lesson) closeUpFactors() []float32 {
+	const (
+		share = 0.25 // their weight, beside that of all views before
+		power = 0.3  // of a class's area, by which its weight grows
+	)
+	closeUps := slices.DeleteFunc(slices.Clone(l.views), func(v *described) bool { return !v.greyCloseUp })
+	if len(closeUps) == 0 {
+		return nil
+	}
+	areas := classTotals(closeUps)
+	var weight, powers float64
+	for class, area := range classTotals(l.views) {
+		weight += area * float64(l.weights[class])
+		powers += math.Pow(areas[class], power)
+	}
+	factors := make([]float32, len(areas))
+	for class, area := range areas {
+		if area > 0 {
+			factors[class] = float32(share*weight*math.Pow(area, power)/powers/area) / l.weights[class]
+		}
+	}
+	return factors
 }
 
 // cellExamples returns the sampled cells, with the priors that a context net gives them.
@@ -80,20 +113,52 @@ func (l lesson) cellExamples(net *perceptron.Net) (examples []perceptron.Example
 }
 
 func (l lesson) trainContext(ctx context.Context, examples []perceptron.Example, place bool) (*perceptron.Net, error) {
+	s := l.contextSettings(len(examples))
+	s.Inputs = len(examples[0].Inputs)
+	if !place {
+		s.Inputs -= segment.PlaceInputs
+	}
+	return perceptron.Train(ctx, l.weighted(examples), s)
+}
+
+// contextSettings returns those of a context net, but for its inputs.
+func (l lesson) contextSettings(numExamples int) perceptron.Settings {
 	classes := len(l.weights)
 	s := perceptron.Settings{
-		Inputs: len(examples[0].Inputs), Hidden: min(max(simd.Groups(4*classes)*simd.Lanes, 32), 96),
-		Steps: min(2000+125*classes, 5000, 200+len(examples)/8), Decay: 0.01, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
+		Hidden: min(max(simd.Groups(4*classes)*simd.Lanes, 32), 96),
+		Steps:  min(2000+125*classes, 5000, 200+numExamples/8), Decay: 0.01, Noise: 0.3, Shrinkage: 0.5, Seed: l.seed,
 	}
 	// More data bear a larger net, and need less restraint.
 	growth := math.Sqrt(float64(l.effort))
 	s.Hidden = simd.Groups(int(float64(s.Hidden)*growth)) * simd.Lanes
 	s.Steps = int(float64(s.Steps) * growth)
 	s.Decay /= float32(l.effort)
-	if !place {
-		s.Inputs -= segment.PlaceInputs
+	return s
+}
+
+// steadied averages a context net with one that sees only the statistics of the
+// blocks' cells, and their place if the first does. The first stage's features tell more,
+// but they learned from these very scenes, and mislead where a camera has wiped out fine texture.
+func (l lesson) steadied(ctx context.Context, net *perceptron.Net, examples []perceptron.Example, place bool) (*perceptron.Net, error) {
+	numFeatures := l.views[0].blocks[l.fold].blocks.Features.Cols
+	statistics := order.Upto(segment.Statistics)
+	columns := segment.ContextColumns(statistics, numFeatures, place)
+	examples = l.weighted(examples)
+	for i, e := range examples {
+		examples[i].Inputs = make([]float32, len(columns))
+		for k, column := range columns {
+			examples[i].Inputs[k] = e.Inputs[column]
+		}
 	}
-	return perceptron.Train(ctx, l.weighted(examples), s)
+	s := l.contextSettings(len(examples))
+	s.Inputs = len(columns)
+	plain, err := perceptron.Train(ctx, examples, s)
+	if err != nil {
+		return nil, err
+	}
+	features := slices.Concat(statistics, slices.Repeat([]int{-1}, numFeatures-segment.Statistics))
+	inputs := segment.ContextColumns(features, segment.Statistics, place)
+	return perceptron.Mean(net, plain.Rearranged(inputs, order.Upto(net.Classes))), nil
 }
 
 func (l lesson) trainCells(ctx context.Context, examples []perceptron.Example) (*perceptron.Net, error) {

@@ -16,6 +16,8 @@ type view struct {
 	sample.Marked
 	frame  image.Point     // the size of the scene
 	window image.Rectangle // the part of it that the view shows, mirrored if the view is
+
+	greyCloseUp bool
 }
 
 // newView returns a view of at most so many blocks. Unless it is to be plain,
@@ -42,7 +44,11 @@ func newView(scene *sample.Marked, maxBlocks int, plain bool, a sample.Augmentat
 	size := image.Pt(max(int(float64(box.Dx())*zoom), plugins.BlockSize), max(int(float64(box.Dy())*zoom), plugins.BlockSize))
 
 	v := view{frame: frame, window: box}
-	pipeline.Resize(&v.Image, &scene.Image, box, size)
+	if a == sample.Full {
+		resizeSmoothly(&v.Image, &scene.Image, box, size)
+	} else {
+		pipeline.Resize(&v.Image, &scene.Image, box, size)
+	}
 	v.Labels = sample.Resample(scene.Labels, frame.X, box, size)
 	if plain {
 		return v
@@ -80,7 +86,6 @@ func markedPart(scene *sample.Marked, box image.Rectangle, scale float64, rng *r
 
 // relight changes the exposure, contrast and white balance. What is blown out stays so.
 func relight(img *plugins.Image, rng *rand.Rand) {
-	const midGrey = 110
 	exposure, gamma := spread(0.5, rng), spread(0.2, rng)
 	channels := img.Format.Channels()
 	for c := range channels {
