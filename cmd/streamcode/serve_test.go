@@ -114,6 +114,17 @@ func TestServeShowsNoPasswordAndStopsInAnOutage(t *testing.T) {
 	assert.NoDirExists(t, "streamcode-examples")
 }
 
+func TestServeTeachesFromWholeFramesThoughTheEmbeddedModelReducesThem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	camera := camtest.Start(t, camtest.HTTP, camtest.Film(t, camtest.HTTP, "-f lavfi -i testsrc2=d=0.2:s=960x96"), 10)
+	s := startServe(t, camera.URL(camtest.Password))
+	var frozen struct{ ID string }
+	require.NoError(t, json.Unmarshal(s.ask("POST /api/sources/0/freeze", nil), &frozen))
+	var example struct{ Paint struct{ Width int } }
+	require.NoError(t, json.Unmarshal(s.ask("GET /api/examples/"+frozen.ID, nil), &example))
+	assert.Equal(t, 960, example.Paint.Width)
+}
+
 func TestServeRefusals(t *testing.T) {
 	w := newWorkshop(t, 0)
 	t.Setenv(tokenVariable, "")
