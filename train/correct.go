@@ -83,7 +83,9 @@ func correct(ctx context.Context, old *models.Model, s *sample.Sample, wrong sam
 	if err != nil {
 		return nil, err
 	}
-	if old.Rejection == nil || old.Masks == nil { // or the new atoms would overrule a context net that is right
+	// A context net is often right where the block classifier is wrong, and it needs the scores that it was trained on.
+	keepsContextNet := old.Rejection != nil && old.Masks != nil
+	if !keepsContextNet {
 		wrong = append(wrong, mistakes(before, examples)...)
 	}
 	added, err := clusterClasses(atomsPerClass, 0, seed)(ctx, t, wrong, old.Codebook.Chart)
@@ -121,7 +123,11 @@ func correct(ctx context.Context, old *models.Model, s *sample.Sample, wrong sam
 			targets = append(targets, next)
 		}
 	}
-	m.Block.Linear = learnLastFeatures(m.Block.Linear, old.BlockFeatures()-old.Dictionary().Len(), targets, seed)
+	firstLearned := old.BlockFeatures() // the first new atom
+	if !keepsContextNet {
+		firstLearned -= old.Dictionary().Len()
+	}
+	m.Block.Linear = learnLastFeatures(m.Block.Linear, firstLearned, targets, seed)
 	return m, nil
 }
 

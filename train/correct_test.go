@@ -3,6 +3,7 @@ package train
 import (
 	"image/jpeg"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,6 +76,15 @@ func TestCorrectOverrulesTheEmbeddedModelOnlyNearItsExamples(t *testing.T) {
 			}
 		}
 		assert.Greater(t, kept, len(after.Blocks)*95/100, name)
+
+		far := 0 // blocks that are coded as before
+		for i, b := range after.Prediction.Blocks {
+			if was := before.Prediction.Blocks[i]; slices.Equal(b.Features.Features, was.Features.Features) {
+				require.InDeltaSlice(t, was.Scores, b.Scores[:len(was.Scores)], 1e-3, "block %d, taught %s", i, name)
+				far++
+			}
+		}
+		assert.Positive(t, far, name)
 	}
 }
 
